@@ -1,0 +1,8 @@
+// From a config file to a problem.
+#pragma once
+
+#include "problem/problem.h"
+
+// Each override is KEY=VALUE, as typed after --set. On failure *problem is null.
+hs_status hs_config_load(const char *path, const char *const *overrides, int override_count,
+                         const hs_warnings *warnings, hs_problem **problem, hs_error *error);

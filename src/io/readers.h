@@ -1,0 +1,6 @@
+// The readers of the pictures and datasets that a config may name.
+#pragma once
+
+#include "model/raster.h"
+
+const hs_readers *hs_io_readers(void);

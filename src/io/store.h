@@ -1,0 +1,34 @@
+// The files of one run: its result, checkpoint, preview and lock. Calls come from one thread at a time.
+#pragma once
+
+#include "model/snapshot.h"
+
+typedef struct hs_store hs_store;
+
+typedef enum { HS_STORE_NEW, HS_STORE_RESUME, HS_STORE_FORCE } hs_store_mode;
+
+// Once, before anything else in src/io.
+hs_status hs_io_start(hs_error *error);
+
+typedef struct {
+    double needed;    // by the result, and by two checkpoints while one replaces the other
+    double available; // on the file system that `path` would lie on
+} hs_disk;
+hs_disk hs_store_disk(const hs_model *model, const char *path, int64_t frames, int64_t samples);
+
+// Decides whether the run may use `path`, and changes nothing. When a run is resumed from a checkpoint, that is read
+// into the state and the arrays of `snapshot`, and *resumed is set. On failure *store is null.
+hs_status hs_store_open(const hs_model *model, const char *path, hs_store_mode mode, hs_snapshot *snapshot,
+                        bool *resumed, hs_store **store, hs_error *error);
+// Makes the result ready for this many frames and samples in all, those before a checkpoint included.
+hs_status hs_store_begin(hs_store *store, int64_t frames, int64_t samples, const char *device, hs_error *error);
+
+// At any one step these come in this order. A frame's index is state.frames - 1, and a sample's is state.samples - 1.
+hs_status hs_store_sample(hs_store *store, const hs_state *state, const hs_measures *measures, hs_error *error);
+hs_status hs_store_frame(hs_store *store, const hs_snapshot *snapshot, hs_error *error);
+hs_status hs_store_checkpoint(hs_store *store, const hs_snapshot *snapshot, hs_error *error);
+// After the last step's checkpoint: draws the preview and marks the result finished. A run resumed with no steps left
+// calls it without hs_store_begin, and it then does only what a killed run left undone.
+hs_status hs_store_finish(hs_store *store, const hs_snapshot *snapshot, const hs_measures *measures, hs_error *error);
+
+void hs_store_close(hs_store *store); // accepts null

@@ -1,0 +1,26 @@
+// Pictures and datasets that a config names. The model is handed their readers, and so knows no file format.
+#pragma once
+
+#include "base/error.h"
+#include "problem/problem.h"
+
+// Arrays come from malloc, and belong to the caller. Rows run from the top of the picture.
+typedef struct {
+    int64_t width, height;
+    uint16_t (*pixels)[4]; // red, green, blue and opacity, each from 0 to 65535
+} hs_picture;
+
+typedef struct {
+    int rank;         // 1 to 3, after the choice of a frame
+    int64_t cells[3]; // x first; one beyond the rank
+    double *values;   // x fastest
+} hs_dataset;
+
+// A file that cannot be read is bad input, reported at `origin`.
+typedef struct {
+    hs_status (*picture)(const char *path, const hs_origin *origin, hs_picture *picture, hs_error *error);
+    // Takes the last whole frame of a dataset that has frames. With `units` not null the values are temperatures, and
+    // are converted if the dataset says that it is on the other scale.
+    hs_status (*dataset)(const char *path, const char *name, int dimensions, const hs_units *units,
+                         const hs_origin *origin, hs_dataset *dataset, hs_error *error);
+} hs_readers;

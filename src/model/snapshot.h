@@ -1,0 +1,62 @@
+// A run's state at one step, and all that observers derive from it. Nothing here evaluates an expression or changes
+// the model, so an observer's thread may call it while the run goes on.
+#pragma once
+
+#include "problem/problem.h"
+
+typedef struct hs_model hs_model;
+
+const hs_problem *hs_model_problem(const hs_model *model);
+const hs_grid *hs_model_grid(const hs_model *model);
+// The material, or HS_VOID, of `count` cells from the cell numbered `first`.
+void hs_model_materials(const hs_model *model, int64_t first, int64_t count, int16_t *materials);
+
+// All of a run's state but its fields. Times are in seconds.
+typedef struct {
+    int64_t step;
+    double time;
+    // The stretch of equal steps that is under way, or has just ended.
+    int64_t stretch_first_step, stretch_last_step;
+    double stretch_start, stretch_end, step_size;
+    int64_t frames, samples; // so far, with those that fall on this step
+    double reference;        // the temperature from which the fields are offsets
+    double initial_heat;     // sum of capacity * offset at time zero, J
+    double source_energy;    // since time zero, J
+} hs_state;
+
+// The heat flux into the solid through a boundary face is gain + conductance * (far - the cell's temperature).
+typedef struct {
+    double conductance; // W/(m² K)
+    double far;
+    double gain; // W/m²
+} hs_exchange;
+
+typedef struct {
+    hs_state state;
+    void *field, *peak;     // raw, as the back end holds them, in the solver's precision; `peak` may be null
+    hs_exchange *exchanges; // of the time-dependent boundary conditions, at this time
+} hs_snapshot;
+
+typedef enum { HS_FIELD_TEMPERATURE, HS_FIELD_PEAK_TEMPERATURE, HS_FIELD_HEAT_FLUX } hs_field;
+
+// A field of `count` cells from the cell numbered `first`, with NaN in voids. The heat flux, in W/m², has one value for
+// each of the grid's dimensions, side by side.
+void hs_snapshot_read(const hs_model *model, const hs_snapshot *snapshot, hs_field field, int64_t first, int64_t count,
+                      double *values);
+
+// All but `size` are NaN where there is nothing to measure.
+typedef struct {
+    double min, mean, max;
+    double min_at[3], max_at[3]; // m
+    double size;                 // volume or area
+} hs_statistics;
+
+// Watts and joules are NaN in a problem that has none. The arrays follow the problem's.
+typedef struct {
+    hs_statistics solid;
+    hs_statistics *regions;
+    hs_statistics *surfaces; // of the boundaries
+    double *heat_flows;      // through the boundaries, W into the solid
+    double *probes;
+    double stored, sources; // J since time zero
+} hs_measures;

@@ -1,0 +1,176 @@
+// What the user asked for, valid, and in SI. Temperatures alone stay on the user's scale, since a degree is a kelvin
+// on both. Every position has three coordinates; in 2D the third is zero.
+#pragma once
+
+#include "base/grid.h"
+#include "base/memory.h"
+#include "problem/value.h"
+
+// Materials and regions are numbered in 16 bits.
+enum { HS_MAX_ITEMS = 30000 };
+enum { HS_VOID = -1, HS_UNSET = -2 }; // in place of an index
+
+typedef struct {
+    const char *length_name, *time_name, *temperature_name; // as in the config: "mm", "min", "C"
+    double length, time;                                    // one unit, in metres and in seconds
+    double absolute_zero;                                   // on the user's scale
+} hs_units;
+
+// An SI length or time in the user's unit, rounded to 15 digits so that 3 * 0.1 s comes out as 0.3.
+double hs_units_from_si(double value, double unit);
+
+typedef struct {
+    hs_origin origin;
+    int dimensions;
+    double low[3], size[3]; // in 2D, size[2] is the thickness (one about an axis)
+    int64_t cells[3];       // of a uniform grid; all zero for a graded one
+    double min_cell[3], max_cell[3], growth;
+    int refine;
+    bool axisymmetric, periodic[3];
+    int material; // index or HS_VOID
+} hs_domain;
+
+typedef struct {
+    const char *name;
+    double conductivity[3]; // W/(m K)
+    double capacity;        // density * specific heat, J/(m³ K)
+} hs_material;
+
+typedef struct {
+    hs_origin origin;
+    int between[2];    // two different materials; no pair comes twice
+    double resistance; // m² K/W
+} hs_contact;
+
+// Closed bounds with from <= to. An axis without bounds, such as z in 2D, runs from minus to plus infinity.
+typedef struct {
+    double from[3], to[3];
+} hs_bounds;
+
+typedef enum { HS_SHAPE_BOX, HS_SHAPE_CIRCLE, HS_SHAPE_POLYGON, HS_SHAPE_WHERE, HS_SHAPE_IMAGE } hs_shape_kind;
+
+typedef struct {
+    hs_shape_kind kind;
+    hs_origin origin;
+    hs_bounds bounds; // the box itself, or the bounding box of a circle or polygon, and any `z`
+    double center[2], radius;
+    const double (*corners)[2];
+    int corner_count;
+    hs_value where; // inside where it is not zero
+    const char *file;
+    uint32_t color; // 0xRRGGBB
+} hs_shape;
+
+typedef struct {
+    const char *name;
+    hs_origin origin;
+    hs_shape shape;
+    int material;     // index, HS_VOID or HS_UNSET
+    hs_value initial; // may be absent
+} hs_region;
+
+// Sides and the faces of a cell are numbered 2 * axis + (1 for the high one).
+enum { HS_SIDES = 6 };
+
+typedef struct {
+    const char *name;
+    hs_origin origin;
+    bool sides[HS_SIDES]; // with "all" spelt out; never a periodic one
+    const int *voids;     // indices of void regions
+    int void_count;
+    bool every_void; // on = "void"
+    hs_bounds within;
+    // Either a temperature, or any of the rest. With none of them the faces are insulated.
+    hs_value temperature, flux, convection, ambient;
+} hs_boundary;
+
+typedef struct {
+    int axes; // zero if the source has no Gaussian; two in a 3D model make a beam
+    double sigma[3];
+    hs_table path[3]; // a fixed centre is a path of one row
+} hs_gaussian;
+
+typedef struct {
+    const char *name;
+    hs_origin origin;
+    hs_value power; // of time at most; W, or W/m³ if is_density
+    bool is_density;
+    int region;       // index, or HS_UNSET for all solid
+    hs_value profile; // of position; may be absent
+    hs_gaussian gaussian;
+} hs_source;
+
+typedef struct {
+    const char *name;
+    hs_origin origin;
+    double at[3];
+    int material; // index or HS_UNSET
+} hs_probe;
+
+typedef struct {
+    hs_origin origin; // of `step` if there is one, else of the group
+    double end;       // step * steps, if given so
+    double step;      // zero if not given
+    int64_t steps;    // zero if not given
+} hs_time;
+
+typedef enum { HS_METHOD_AUTO, HS_METHOD_EXPLICIT } hs_method;
+typedef enum { HS_DEVICE_AUTO, HS_DEVICE_CPU, HS_DEVICE_CUDA } hs_device_kind;
+
+typedef struct {
+    hs_device_kind kind;
+    int index; // of the GPU, or HS_UNSET for the first usable one
+} hs_device_choice;
+
+// Reads "auto", "cpu", "cuda" or "cuda:N", in any letter case.
+hs_status hs_device_parse(const char *text, const hs_origin *origin, hs_device_choice *choice, hs_error *error);
+
+// Intervals that are not given are zero.
+typedef struct {
+    hs_origin origin;
+    const char *file; // with the default filled in
+    double every, sample_every;
+    int64_t every_steps;
+    bool heat_flux, peak_temperature;
+} hs_output;
+
+typedef struct {
+    int64_t every_steps;  // or zero, and then
+    double every_seconds; // of wall time
+} hs_checkpointing;
+
+typedef struct {
+    hs_pool pool;
+    hs_expression *expressions; // all of them, chained, for hs_problem_destroy
+
+    const char *title; // empty if there is none
+    const char *text;  // the config as run, overrides applied
+    // A line "setting = value" for all that a resumed run must share with its checkpoint, input files' contents
+    // included.
+    const char *physics;
+    const char **input_files; // the config first
+    int input_file_count;
+
+    hs_units units;
+    hs_domain domain;
+    // A lone diffusivity is stored as a conductivity with unit capacity. Watts and joules then mean nothing.
+    bool has_watts;
+    hs_value initial;
+
+    hs_material *materials; // those in use, in order of first use
+    hs_contact *contacts;
+    hs_region *regions;
+    hs_boundary *boundaries;
+    hs_source *sources;
+    hs_probe *probes;
+    int material_count, contact_count, region_count, boundary_count, source_count, probe_count;
+
+    hs_time time;
+    hs_method method;
+    hs_precision precision;
+    hs_device_choice device;
+    hs_output output;
+    hs_checkpointing checkpoint;
+} hs_problem;
+
+void hs_problem_destroy(hs_problem *problem); // accepts null

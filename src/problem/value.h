@@ -1,0 +1,55 @@
+// A quantity that may vary over space and time. Positions and times go in, and values come out, in SI; temperatures
+// stay on the user's scale. Expressions keep state, so only one thread at a time may evaluate a problem's values.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct hs_expression hs_expression;
+
+// Linear between rows, or held until the next row, and constant beyond its ends.
+typedef struct {
+    int64_t rows;
+    const double *times; // never decreasing
+    const double *values;
+    bool hold;
+} hs_table;
+
+double hs_table_at(const hs_table *table, double time);
+// The exact mean from one time to a later one.
+double hs_table_mean(const hs_table *table, double from, double to);
+
+typedef enum {
+    HS_VALUE_ABSENT, // evaluates to zero
+    HS_VALUE_CONSTANT,
+    HS_VALUE_EXPRESSION,
+    HS_VALUE_TABLE,
+    HS_VALUE_DATASET, // these two have a value for each cell, which the model reads from `file`
+    HS_VALUE_IMAGE,
+} hs_value_kind;
+
+typedef struct {
+    hs_value_kind kind;
+    hs_origin origin;
+    bool of_position, of_time;
+    double least; // lower values are bad input; minus infinity if there is no such limit
+    // Over the whole run, for a value of time alone: exact for a table, and as sampled for an expression.
+    double lowest, highest;
+
+    double constant;
+    hs_expression *expression;
+    hs_table table;
+    const char *file, *dataset;
+    double black, white;
+} hs_value;
+
+// Not for datasets and images. `position` may be null unless the value is of position.
+double hs_value_at(const hs_value *value, const double position[3], double time);
+// The mean from one time to a later one, which depends on these arguments alone. It includes any pulse, however short
+// against the interval: exactly for a table, and for an expression of time alone down to a millionth of the run.
+double hs_value_mean(const hs_value *value, const double position[3], double from, double to);
+// Rejects a number that the value gave, if it is not finite or is below `least`. The message names the position and
+// the time, where they matter, in the user's units.
+hs_status hs_value_check(const hs_value *value, double number, const double position[3], double time, hs_error *error);

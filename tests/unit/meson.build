@@ -1,0 +1,3 @@
+foreach name : unit_tests
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [core, cmocka]))
+endforeach
