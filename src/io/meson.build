@@ -1,0 +1,24 @@
+core_sources += files(
+  'checkpoint.c',
+  'dataset.c',
+  'files.c',
+  'hdf.c',
+  'layout.c',
+  'picture.c',
+  'preview.c',
+  'readers.c',
+  'result.c',
+  'settings.c',
+  'store.c',
+  'tracks.c',
+)
+
+# Debian's plain `hdf5` may be the MPI build.
+hdf5 = dependency('hdf5-serial', required: false, include_type: 'system')
+if not hdf5.found()
+  hdf5 = dependency('hdf5', language: 'c', include_type: 'system')
+endif
+core_deps += hdf5
+foreach name : ['GraphicsMagick', 'cairo', 'glib-2.0', 'zlib']
+  core_deps += dependency(name, include_type: 'system')
+endforeach

@@ -1,0 +1,165 @@
+#include "io/dataset.h"
+
+#include "io/hdf.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    hs_hdf hdf;
+    const char *path, *name;
+    const hs_origin *origin;
+    hid_t dataset, space;
+    int rank;
+    hsize_t start[H5S_MAX_RANK], shape[H5S_MAX_RANK]; // of the part to read
+} source;
+
+static hs_status refuse_damaged(const source *s, hs_error *error) {
+    return HS_REJECT(
+        error, s->origin,
+        "cannot read \"%s\" in %s: the file is damaged, or is compressed with a filter that HDF5 lacks here", s->name,
+        s->path);
+}
+
+enum { LISTED_BYTES = 300 };
+
+static herr_t list_name(hid_t group, const char *name, const H5L_info_t *link, void *names) {
+    (void)group, (void)link;
+    GString *list = names;
+    const bool full = list->len > LISTED_BYTES;
+    g_string_append_printf(list, "%s%.100s", list->len ? ", " : "", full ? "..." : name);
+    return full;
+}
+
+static hs_status open_dataset(source *s, hs_error *error) {
+    hs_hdf *hdf = &s->hdf;
+    if (hdf->failed) return HS_REJECT(error, s->origin, "%s is not an HDF5 file, or is damaged", s->path);
+    s->dataset = H5Dopen2(hdf->file, s->name, H5P_DEFAULT);
+    if (s->dataset < 0) {
+        GString *names = g_string_new(NULL);
+        hs_hdf_check(hdf, H5Literate(hdf->file, H5_INDEX_NAME, H5_ITER_INC, NULL, list_name, names));
+        hs_error_set(error, s->origin, "%s has no dataset \"%s\"; it holds %s", s->path, s->name,
+                     names->len ? names->str : "nothing");
+        g_string_free(names, true);
+        return HS_BAD_INPUT;
+    }
+    const H5T_class_t class = H5Tget_class(hs_hdf_hold(hdf, H5Dget_type(hs_hdf_hold(hdf, s->dataset))));
+    s->space = hs_hdf_hold(hdf, H5Dget_space(s->dataset));
+    s->rank = H5Sget_simple_extent_dims(s->space, s->shape, NULL);
+    if (!hs_hdf_check(hdf, s->rank)) return refuse_damaged(s, error);
+    if (class != H5T_INTEGER && class != H5T_FLOAT && class != H5T_ENUM) // h5py saves booleans as an enumeration
+        return HS_REJECT(error, s->origin, "\"%s\" in %s does not hold real numbers", s->name, s->path);
+    return HS_OK;
+}
+
+// Sets *frames to the count of whole frames, or to -1 if the dataset has no axis of frames.
+static hs_status count_frames(source *s, int dimensions, int64_t *frames, hs_error *error) {
+    hs_hdf *hdf = &s->hdf;
+    *frames = s->rank == dimensions + 1 ? (int64_t)s->shape[0] : -1;
+    if (!hs_hdf_has(hdf, hdf->file, "heatsim_version")) return HS_OK;
+    int64_t version = 0;
+    hs_hdf_get(hdf, hdf->file, "format_version", H5T_NATIVE_INT64, &version);
+    if (version > HS_FORMAT_VERSION) {
+        hs_format_refuse(&(hs_origin){.file = s->path}, version, error);
+        return HS_REJECT(error, s->origin, "%s", error->message);
+    }
+    // The result's own dimensions count here, or a 2D result's frames could pass for the layers of a 3D model.
+    const htri_t is_3d = H5Lexists(hdf->file, "z", H5P_DEFAULT);
+    const htri_t counted = H5Lexists(hdf->file, "frames_written", H5P_DEFAULT);
+    if (!hs_hdf_check(hdf, MIN(is_3d, counted))) return refuse_damaged(s, error);
+    *frames = s->rank > (is_3d ? 3 : 2) ? (int64_t)s->shape[0] : -1;
+    // A copy that xarray has cut down to a few frames still bears the original's count.
+    int64_t written = *frames;
+    if (*frames > 0 && counted) hs_hdf_read(hdf, "frames_written", H5T_NATIVE_INT64, 1, &written);
+    if (*frames > 0) *frames = CLAMP(written, 0, *frames);
+    return HS_OK;
+}
+
+static double attribute_or(source *s, const char *name, double otherwise) {
+    double value = otherwise;
+    if (hs_hdf_has(&s->hdf, s->dataset, name)) hs_hdf_get(&s->hdf, s->dataset, name, H5T_NATIVE_DOUBLE, &value);
+    return value;
+}
+
+// What to add to the dataset's temperatures to put them on the user's scale.
+static hs_status scale_shift(source *s, const hs_units *units, double *shift, hs_error *error) {
+    static const struct {
+        const char *names[8]; // in lower case
+        double absolute_zero;
+    } scales[] = {
+        {{"k", "kelvin", "degk", "deg_k", "degree_k", "degrees_k"}, 0},
+        {{"c", "°c", "celsius", "degc", "deg_c", "degree_celsius", "degrees_celsius"}, -273.15},
+        {{"f", "°f", "fahrenheit", "degf", "deg_f", "degree_fahrenheit", "degrees_fahrenheit"}, NAN},
+    };
+    *shift = 0;
+    char *text = units ? hs_hdf_get_text(&s->hdf, s->dataset, "units") : NULL;
+    if (!text) return HS_OK;
+    char *name = g_ascii_strdown(text, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(scales); i++)
+        if (g_strv_contains(scales[i].names, name)) *shift = units->absolute_zero - scales[i].absolute_zero;
+    g_free(name);
+    free(text);
+    if (isnan(*shift))
+        return HS_REJECT(error, s->origin, "\"%s\" in %s is in Fahrenheit; convert it to degC or K", s->name, s->path);
+    return HS_OK;
+}
+
+// Applies netCDF's packing and its mark for missing values, as xarray would, and the change of scale.
+static hs_status decode(source *s, const hs_units *units, double *values, size_t count, hs_error *error) {
+    double shift = 0;
+    HS_TRY(scale_shift(s, units, &shift, error));
+    const double missing = attribute_or(s, "_FillValue", NAN), factor = attribute_or(s, "scale_factor", 1);
+    const double offset = attribute_or(s, "add_offset", 0) + shift;
+    for (size_t i = 0; i < count; i++) values[i] = values[i] == missing ? NAN : values[i] * factor + offset;
+    return s->hdf.failed ? refuse_damaged(s, error) : HS_OK;
+}
+
+static hs_status read_source(source *s, int dimensions, const hs_units *units, hs_dataset *dataset, hs_error *error) {
+    HS_TRY(open_dataset(s, error));
+    int64_t frames = 0;
+    HS_TRY(count_frames(s, dimensions, &frames, error));
+    if (frames == 0) return HS_REJECT(error, s->origin, "\"%s\" in %s has no whole frame", s->name, s->path);
+    if (frames > 0) {
+        s->start[0] = (hsize_t)frames - 1;
+        s->shape[0] = 1;
+    }
+    dataset->rank = s->rank - (frames > 0);
+    if (dataset->rank < 1 || dataset->rank > 3)
+        return HS_REJECT(error, s->origin, "\"%s\" in %s has %d axes; this model needs (%sy, x), or frames of that",
+                         s->name, s->path, s->rank, dimensions == 3 ? "z, " : "");
+    double count = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const hsize_t cells = axis < dataset->rank ? s->shape[s->rank - 1 - axis] : 1;
+        dataset->cells[axis] = (int64_t)cells;
+        count *= (double)cells;
+    }
+    if (count == 0) return HS_REJECT(error, s->origin, "\"%s\" in %s is empty", s->name, s->path);
+    if (count * sizeof(double) > fmin(hs_memory_available(), (double)PTRDIFF_MAX / 2))
+        return HS_REJECT(error, s->origin, "\"%s\" in %s needs %s of memory, which is more than is available", s->name,
+                         s->path, hs_size_format(count * sizeof(double)).text);
+
+    dataset->values = malloc((size_t)count * sizeof(double));
+    if (!dataset->values) return HS_OUT_OF_MEMORY(error);
+    hs_hdf *hdf = &s->hdf;
+    hs_hdf_check(hdf, H5Sselect_hyperslab(s->space, H5S_SELECT_SET, s->start, NULL, s->shape, NULL));
+    const hid_t memory = hs_hdf_space(hdf, s->rank, s->shape);
+    if (hdf->failed ||
+        !hs_hdf_check(hdf, H5Dread(s->dataset, H5T_NATIVE_DOUBLE, memory, s->space, H5P_DEFAULT, dataset->values)))
+        return refuse_damaged(s, error);
+    return decode(s, units, dataset->values, (size_t)count, error);
+}
+
+hs_status hs_dataset_read(const char *path, const char *name, int dimensions, const hs_units *units,
+                          const hs_origin *origin, hs_dataset *dataset, hs_error *error) {
+    source s = {.path = path, .name = name, .origin = origin};
+    hs_hdf_open(&s.hdf, path);
+    const hs_status status = read_source(&s, dimensions, units, dataset, error);
+    hs_hdf_close(&s.hdf);
+    if (status != HS_OK) {
+        free(dataset->values);
+        *dataset = (hs_dataset){0};
+    }
+    return status;
+}

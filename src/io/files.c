@@ -1,0 +1,192 @@
+#include "io/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+bool hs_file_exists(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+static bool same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+// The nearest thing above `path` that exists, to be freed with g_free.
+static char *existing_parent(const char *path) {
+    char *parent = g_path_get_dirname(path);
+    while (!hs_file_exists(parent) && strcmp(parent, ".") != 0 && strcmp(parent, "/") != 0) {
+        char *above = g_path_get_dirname(parent);
+        g_free(parent);
+        parent = above;
+    }
+    return parent;
+}
+
+double hs_file_space_available(const char *path) {
+    char *parent = existing_parent(path);
+    struct statvfs system;
+    const bool known = statvfs(parent, &system) == 0 && system.f_blocks > 0;
+    g_free(parent);
+    return known ? (double)system.f_bavail * (double)system.f_frsize : INFINITY;
+}
+
+hs_status hs_file_write_failed(const char *path, int cause, hs_error *error) {
+    return HS_FAIL(error, "cannot write %s: %s", path, strerror(cause));
+}
+
+hs_status hs_file_remove(const char *path, hs_error *error) {
+    if (!hs_file_exists(path) || unlink(path) == 0) return HS_OK;
+    return HS_FAIL(error, "cannot remove %s: %s", path, strerror(errno));
+}
+
+hs_status hs_file_rename(const char *from, const char *to, hs_error *error) {
+    if (rename(from, to) == 0) return HS_OK;
+    return HS_FAIL(error, "cannot rename %s to %s: %s", from, to, strerror(errno));
+}
+
+// Returns an errno, or zero.
+static int synchronise(const char *path) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return errno;
+    // Some file systems cannot do this for a folder, and say EINVAL.
+    const int cause = fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
+    close(descriptor);
+    return cause;
+}
+
+hs_status hs_files_publish(const hs_files *files, const char *path, hs_error *error) {
+    int cause = synchronise(files->temporary);
+    if (cause) return hs_file_write_failed(path, cause, error);
+    HS_TRY(hs_file_rename(files->temporary, path, error));
+    cause = synchronise(files->folder);
+    return cause ? hs_file_write_failed(path, cause, error) : HS_OK;
+}
+
+hs_status hs_files_check(const hs_problem *problem, const char *path, hs_error *error) {
+    const hs_origin origin = {.file = path};
+    struct stat output, input;
+    if (stat(path, &output) != 0)
+        return errno == ENOENT ? HS_OK : HS_REJECT(error, &origin, "cannot be written: %s", strerror(errno));
+    if (!S_ISREG(output.st_mode))
+        return HS_REJECT(error, &origin, "this is %s; name a file for the result, such as output/run.h5",
+                         S_ISDIR(output.st_mode) ? "a folder" : "not an ordinary file");
+    for (int i = 0; i < problem->input_file_count; i++) {
+        if (stat(problem->input_files[i], &input) == 0 && same_file(&input, &output))
+            return HS_REJECT(error, &origin,
+                             "writing this would replace the run's input file %s; give the result another name with -o",
+                             problem->input_files[i]);
+    }
+    return HS_OK;
+}
+
+// The path that the files are named after, to be freed with g_free. Two names for one result must give one lock, so a
+// link is followed; and "new/../a.h5" is a.h5 once the folder has been made, so it must be judged as that beforehand.
+static char *true_path(const char *path) {
+    char *parent = existing_parent(path), *real = realpath(parent, NULL), *found = NULL;
+    const bool is_prefix = g_str_has_prefix(path, parent) && path[strlen(parent)] == '/';
+    const char *rest = path + (is_prefix ? strlen(parent) + 1 : 0);
+    found = real && strstr(rest, "/../") ? g_canonicalize_filename(rest, real) : g_strdup(path);
+    g_free(parent);
+    free(real);
+    real = g_file_test(found, G_FILE_TEST_IS_SYMLINK) ? realpath(found, NULL) : NULL;
+    if (real) {
+        g_free(found);
+        found = g_strdup(real);
+        free(real);
+    }
+    return found;
+}
+
+static hs_status name_files(hs_files *files, const char *given, hs_error *error) {
+    char *path = true_path(given), *folder = g_path_get_dirname(path);
+    const int stem = (int)(strlen(path) - (g_str_has_suffix(path, ".h5") ? strlen(".h5") : 0));
+    files->folder = hs_pool_print(&files->pool, "%s", folder);
+    files->result = hs_pool_print(&files->pool, "%s", path);
+    files->previous = hs_pool_print(&files->pool, "%.*s.prev.h5", stem, path);
+    files->checkpoint = hs_pool_print(&files->pool, "%.*s.checkpoint.h5", stem, path);
+    files->preview = hs_pool_print(&files->pool, "%.*s.preview.png", stem, path);
+    files->temporary = hs_pool_print(&files->pool, "%.*s.heatsim-part", stem, path);
+    files->lock = hs_pool_print(&files->pool, "%.*s.heatsim-lock", stem, path);
+    g_free(path);
+    g_free(folder);
+    const bool named = files->folder && files->result && files->previous && files->checkpoint && files->preview &&
+                       files->temporary && files->lock;
+    return named ? HS_OK : HS_OUT_OF_MEMORY(error);
+}
+
+static hs_status refuse_second_run(const hs_files *files, hs_error *error) {
+    return HS_REJECT(error, &(hs_origin){.file = files->result},
+                     "in use by another heatsim run; wait for it to end, or give this result another name with -o");
+}
+
+// The lock is on the file and not its mere presence, so it ends with the process, however that ends.
+static hs_status take_lock(hs_files *files, bool create, hs_error *error) {
+    while (files->lock_descriptor < 0) {
+        const int descriptor = open(files->lock, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (create ? O_CREAT : 0), 0666);
+        if (descriptor < 0 && !create && errno == ENOENT) return HS_OK;
+        if (descriptor < 0)
+            return HS_REJECT(error, &(hs_origin){.file = files->lock}, "cannot be written: %s", strerror(errno));
+        // Some cluster file systems have no locks, which is no reason to refuse a run.
+        if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+            close(descriptor);
+            return refuse_second_run(files, error);
+        }
+        // The last holder may have removed the file between our opening and locking it.
+        struct stat held, named;
+        if (fstat(descriptor, &held) == 0 && stat(files->lock, &named) == 0 && same_file(&held, &named))
+            files->lock_descriptor = descriptor;
+        else
+            close(descriptor);
+    }
+    return HS_OK;
+}
+
+static struct stat look_at(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 ? status : (struct stat){0};
+}
+
+hs_status hs_files_open(hs_files *files, const hs_problem *problem, const char *path, hs_error *error) {
+    *files = (hs_files){.lock_descriptor = -1};
+    if (!*path || g_str_has_suffix(path, "/") || g_str_has_suffix(path, "/.") || g_str_has_suffix(path, "/.."))
+        return HS_REJECT(error, NULL, "\"%s\" is not a file's name; name a file for the result, such as output/run.h5",
+                         path);
+    HS_TRY(name_files(files, path, error));
+    const char *const written[] = {files->result, files->checkpoint, files->preview, files->temporary, files->lock};
+    for (size_t i = 0; i < G_N_ELEMENTS(written); i++) HS_TRY(hs_files_check(problem, written[i], error));
+    HS_TRY(take_lock(files, false, error));
+    files->seen = look_at(files->result);
+    return HS_OK;
+}
+
+hs_status hs_files_claim(hs_files *files, hs_error *error) {
+    if (files->in_use) return HS_OK;
+    if (g_mkdir_with_parents(files->folder, 0777) != 0)
+        return HS_REJECT(error, &(hs_origin){.file = files->folder}, "cannot make this folder: %s", strerror(errno));
+    HS_TRY(take_lock(files, true, error));
+    files->in_use = true;
+    // Until now there may have been no lock file to hold, and another run may have come and gone.
+    const struct stat now = look_at(files->result);
+    if (!same_file(&now, &files->seen) || now.st_mtim.tv_sec != files->seen.st_mtim.tv_sec ||
+        now.st_mtim.tv_nsec != files->seen.st_mtim.tv_nsec)
+        return refuse_second_run(files, error);
+    return hs_file_remove(files->temporary, error);
+}
+
+void hs_files_close(hs_files *files) {
+    if (files->in_use) {
+        unlink(files->temporary);
+        unlink(files->lock);
+    }
+    if (files->lock_descriptor >= 0) close(files->lock_descriptor);
+    hs_pool_free(&files->pool);
+}

@@ -1,0 +1,332 @@
+// Every track is one contiguous block of native numbers, allocated in advance, so the run fills it without touching
+// any of HDF5's metadata. No kill and no failed write can then leave a file that does not open.
+#include "io/layout.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_RANK = 5, PIECE = 1 << 18 };
+
+// A dataset's use of a dimension scale, as HDF5's specification of scales has it.
+typedef struct {
+    hobj_ref_t dataset;
+    int dimension;
+} scale_use;
+
+// H5DSattach_scale rewrites the list of uses for each new one, which takes minutes with thousands of series. So the
+// uses are gathered here, and written once.
+typedef struct {
+    const char *name;
+    hsize_t length;
+    hobj_ref_t reference;
+    GArray *uses;
+} scale;
+
+enum { AXIS_X, AXIS_Y, AXIS_Z, FRAMES, SAMPLES, COMPONENTS, EDGES_X, SCALE_COUNT = EDGES_X + 3 };
+
+typedef struct {
+    int rank;
+    scale *scales[MAX_RANK];
+} axes;
+
+typedef struct {
+    hs_hdf hdf;
+    const hs_model *model;
+    scale scales[SCALE_COUNT];
+} builder;
+
+static hobj_ref_t reference_to(hs_hdf *hdf, hid_t object) {
+    hobj_ref_t reference = 0;
+    hs_hdf_check(hdf, H5Rcreate(&reference, object, ".", H5R_OBJECT, H5I_INVALID_HID));
+    return reference;
+}
+
+// The attributes that mark a scale must be strings of fixed length.
+static void put_fixed_text(hs_hdf *hdf, hid_t object, const char *name, const char *text) {
+    const hid_t type = hs_hdf_hold(hdf, H5Tcopy(H5T_C_S1));
+    hs_hdf_check(hdf, H5Tset_size(type, strlen(text) + 1));
+    hs_hdf_put(hdf, object, name, type, 0, text);
+}
+
+static void attach_scales(hs_hdf *hdf, hid_t dataset, const axes *along) {
+    const hobj_ref_t reference = reference_to(hdf, dataset);
+    hvl_t lists[MAX_RANK];
+    for (int i = 0; i < along->rank; i++) {
+        const scale_use use = {reference, i};
+        g_array_append_val(along->scales[i]->uses, use);
+        lists[i] = (hvl_t){1, &along->scales[i]->reference};
+    }
+    const hid_t type = hs_hdf_hold(hdf, H5Tvlen_create(H5T_STD_REF_OBJ));
+    hs_hdf_put(hdf, dataset, "DIMENSION_LIST", type, (hsize_t)along->rank, lists);
+}
+
+static void finish_scale(hs_hdf *hdf, const scale *finished) {
+    if (!finished->uses->len || hdf->failed) return;
+    const int mark = hdf->count;
+    const hid_t dataset = hs_hdf_hold(hdf, H5Dopen2(hdf->file, finished->name, H5P_DEFAULT));
+    const hid_t type = hs_hdf_hold(hdf, H5Tcreate(H5T_COMPOUND, sizeof(scale_use)));
+    hs_hdf_check(hdf, H5Tinsert(type, "dataset", offsetof(scale_use, dataset), H5T_STD_REF_OBJ));
+    hs_hdf_check(hdf, H5Tinsert(type, "dimension", offsetof(scale_use, dimension), H5T_NATIVE_INT));
+    hs_hdf_put(hdf, dataset, "REFERENCE_LIST", type, finished->uses->len, finished->uses->data);
+    hs_hdf_release(hdf, mark);
+}
+
+// Returns a held dataset. With no `fill`, its space is taken and not written. One whose only axis is a scale that has
+// no dataset yet becomes that scale.
+static hid_t add_dataset(hs_hdf *hdf, const char *name, hid_t type, const axes *along, const void *fill,
+                         H5D_alloc_time_t allocation) {
+    if (hdf->failed) return H5I_INVALID_HID;
+    hsize_t shape[MAX_RANK];
+    for (int i = 0; i < along->rank; i++) shape[i] = along->scales[i]->length;
+    const hid_t links = hs_hdf_hold(hdf, H5Pcreate(H5P_LINK_CREATE));
+    hs_hdf_check(hdf, H5Pset_create_intermediate_group(links, true));
+    const hid_t creation = hs_hdf_hold(hdf, H5Pcreate(H5P_DATASET_CREATE));
+    hs_hdf_check(hdf, H5Pset_attr_creation_order(creation, H5P_CRT_ORDER_TRACKED));
+    hs_hdf_check(hdf, H5Pset_obj_track_times(creation, false));
+    hs_hdf_check(hdf, H5Pset_alloc_time(creation, allocation));
+    if (fill) hs_hdf_check(hdf, H5Pset_fill_value(creation, type, fill));
+    const hid_t space = hs_hdf_space(hdf, along->rank, shape);
+    const hid_t dataset = hs_hdf_hold(hdf, H5Dcreate2(hdf->file, name, type, space, links, creation, H5P_DEFAULT));
+
+    if (along->rank == 1 && !along->scales[0]->name) {
+        const char *slash = strrchr(name, '/');
+        along->scales[0]->name = name;
+        along->scales[0]->reference = reference_to(hdf, dataset);
+        put_fixed_text(hdf, dataset, "CLASS", "DIMENSION_SCALE");
+        put_fixed_text(hdf, dataset, "NAME", slash ? slash + 1 : name);
+    } else if (along->rank > 0) {
+        attach_scales(hdf, dataset, along);
+    }
+    return dataset;
+}
+
+// Writes `count` values from the index `start`, in a box of `shape`.
+static void write_box(hs_hdf *hdf, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape, int rank,
+                      const void *values) {
+    if (hdf->failed) return;
+    const int mark = hdf->count;
+    const hid_t space = hs_hdf_hold(hdf, H5Dget_space(dataset));
+    hs_hdf_check(hdf, H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, shape, NULL));
+    hs_hdf_check(hdf, H5Dwrite(dataset, type, hs_hdf_space(hdf, rank, shape), space, H5P_DEFAULT, values));
+    hs_hdf_release(hdf, mark);
+}
+
+static void add_positions(builder *b, const char *name, scale *along, const double *metres, int64_t count) {
+    hs_hdf *hdf = &b->hdf;
+    const hs_units *units = &hs_model_problem(b->model)->units;
+    const int mark = hdf->count;
+    along->length = (hsize_t)count;
+    const hid_t dataset = add_dataset(hdf, name, H5T_NATIVE_DOUBLE, &(axes){1, {along}}, NULL, H5D_ALLOC_TIME_EARLY);
+    hs_hdf_put_text(hdf, dataset, "units", units->length_name);
+    double piece[4096];
+    for (hsize_t first = 0; first < along->length; first += G_N_ELEMENTS(piece)) {
+        const hsize_t size = MIN(G_N_ELEMENTS(piece), along->length - first);
+        for (hsize_t i = 0; i < size; i++) piece[i] = hs_units_from_si(metres[first + i], units->length);
+        write_box(hdf, dataset, H5T_NATIVE_DOUBLE, &first, &size, 1, piece);
+    }
+    hs_hdf_release(hdf, mark);
+}
+
+static void add_coordinates(builder *b) {
+    static const char *const names[] = {"x", "y", "z"}, *const edges[] = {"x_edges", "y_edges", "z_edges"};
+    const hs_grid *grid = hs_model_grid(b->model);
+    for (int axis = 0; axis < MIN(grid->dimensions, 3); axis++) {
+        add_positions(b, names[axis], &b->scales[axis], grid->centres[axis], grid->cells[axis]);
+        add_positions(b, edges[axis], &b->scales[EDGES_X + axis], grid->edges[axis], grid->cells[axis] + 1);
+    }
+    if (!hs_model_problem(b->model)->output.heat_flux) return;
+    scale *components = &b->scales[COMPONENTS];
+    components->length = (hsize_t)grid->dimensions;
+    const int mark = b->hdf.count;
+    const hid_t type = hs_hdf_text_type(&b->hdf);
+    const hid_t dataset = add_dataset(&b->hdf, "component", type, &(axes){1, {components}}, NULL, H5D_ALLOC_TIME_LATE);
+    write_box(&b->hdf, dataset, type, &(hsize_t){0}, &components->length, 1, names);
+    hs_hdf_release(&b->hdf, mark);
+}
+
+static void add_cell_axes(builder *b, axes *along) {
+    for (int axis = hs_model_grid(b->model)->dimensions - 1; axis >= 0; axis--)
+        along->scales[along->rank++] = &b->scales[axis];
+}
+
+static bool is_one_material(const hs_problem *problem) {
+    for (int i = 0; i < problem->region_count; i++) {
+        const int material = problem->regions[i].material;
+        if (material != HS_UNSET && material != problem->domain.material) return false;
+    }
+    return true;
+}
+
+// Each piece is a box of cells that lie next to each other in memory: part of a row, whole rows or whole layers.
+static void write_materials(builder *b, hid_t dataset) {
+    const hs_grid *grid = hs_model_grid(b->model);
+    const int64_t *cells = grid->cells, layer = cells[0] * cells[1];
+    int16_t *piece = malloc(PIECE * sizeof *piece);
+    hs_hdf_check(&b->hdf, piece ? 0 : -1);
+    for (int64_t first = 0; first < hs_grid_count(grid) && !b->hdf.failed;) {
+        const int64_t x = first % cells[0], y = first % layer / cells[0], z = first / layer;
+        const hsize_t start[] = {z, y, x};
+        const hsize_t shape[] = {CLAMP(PIECE / layer, 1, cells[2] - z), CLAMP(PIECE / cells[0], 1, cells[1] - y),
+                                 MIN(PIECE, cells[0] - x)};
+        const int64_t count = (int64_t)(shape[0] * shape[1] * shape[2]);
+        hs_model_materials(b->model, first, count, piece);
+        const int unused = 3 - grid->dimensions;
+        write_box(&b->hdf, dataset, H5T_NATIVE_INT16, start + unused, shape + unused, grid->dimensions, piece);
+        first += count;
+    }
+    free(piece);
+}
+
+static void add_materials(builder *b) {
+    hs_hdf *hdf = &b->hdf;
+    const hs_problem *problem = hs_model_problem(b->model);
+    const int mark = hdf->count;
+    axes along = {0};
+    add_cell_axes(b, &along);
+    // A dataset that is never written takes no space, and reads as its fill value.
+    const int16_t only = (int16_t)problem->domain.material;
+    const bool uniform = is_one_material(problem);
+    const hid_t dataset =
+        add_dataset(hdf, "material", H5T_NATIVE_INT16, &along, uniform ? &only : NULL, H5D_ALLOC_TIME_LATE);
+    if (!uniform) write_materials(b, dataset);
+    hs_hdf_put_text(hdf, dataset, "long_name", "index of the material in names, or -1 for void");
+    const char **names = g_new(const char *, problem->material_count);
+    for (int i = 0; i < problem->material_count; i++) names[i] = problem->materials[i].name;
+    hs_hdf_put(hdf, dataset, "names", hs_hdf_text_type(hdf), (hsize_t)problem->material_count, names);
+    g_free(names);
+    hs_hdf_release(hdf, mark);
+}
+
+static hid_t track_type(const hs_track *track, const hs_model *model) {
+    if (track->is_integer) return H5T_NATIVE_INT64;
+    const bool single = track->quantity == HS_FIELD_VALUES && hs_model_problem(model)->precision == HS_SINGLE;
+    return single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+}
+
+static void add_track(builder *b, hs_track *track) {
+    hs_hdf *hdf = &b->hdf;
+    const int mark = hdf->count;
+    axes along = {0};
+    if (track->pace != HS_ONCE)
+        along.scales[along.rank++] = &b->scales[track->pace == HS_EACH_FRAME ? FRAMES : SAMPLES];
+    if (track->quantity == HS_FIELD_VALUES) add_cell_axes(b, &along);
+    if (track->components > 1) along.scales[along.rank++] = &b->scales[COMPONENTS];
+    const hid_t dataset =
+        add_dataset(hdf, track->name, track_type(track, b->model), &along, NULL, H5D_ALLOC_TIME_EARLY);
+    hs_hdf_put_text(hdf, dataset, "long_name", track->description);
+    if (track->units) hs_hdf_put_text(hdf, dataset, "units", track->units);
+    track->offset = (int64_t)H5Dget_offset(dataset);
+    hs_hdf_check(hdf, track->offset);
+    hs_hdf_release(hdf, mark);
+}
+
+static void add_attributes(hs_hdf *hdf, const hs_problem *problem, const hs_labels *labels) {
+    char *title = g_utf8_make_valid(problem->title, -1);
+    hs_hdf_put_text(hdf, hdf->file, "title", title);
+    g_free(title);
+    hs_hdf_put(hdf, hdf->file, "format_version", H5T_NATIVE_INT64, 0, &(int64_t){HS_FORMAT_VERSION});
+    hs_hdf_put_text(hdf, hdf->file, "heatsim_version", HS_VERSION);
+    hs_hdf_put_text(hdf, hdf->file, "device", labels->device);
+    hs_hdf_put_text(hdf, hdf->file, "config", labels->config);
+    hs_hdf_put_text(hdf, hdf->file, "physics", labels->physics);
+    hs_hdf_put_text(hdf, hdf->file, "run_id", labels->run_id);
+}
+
+// These exist even when they are empty, so that a script can loop over them. They and the groups made on the way to a
+// dataset track the order of creation, as the root does.
+static void add_groups(hs_hdf *hdf) {
+    static const char *const names[] = {"series", "series/probes", "series/regions", "series/boundaries"};
+    const int mark = hdf->count;
+    const hid_t root = hs_hdf_hold(hdf, H5Gopen2(hdf->file, "/", H5P_DEFAULT));
+    const hid_t creation = hs_hdf_hold(hdf, H5Gget_create_plist(root));
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && !hdf->failed; i++)
+        hs_hdf_hold(hdf, H5Gcreate2(hdf->file, names[i], H5P_DEFAULT, creation, H5P_DEFAULT));
+    hs_hdf_release(hdf, mark);
+}
+
+int hs_layout_create(const char *path, const hs_model *model, const hs_labels *labels, hs_tracks *tracks) {
+    builder b = {.model = model};
+    for (int i = 0; i < SCALE_COUNT; i++) b.scales[i].uses = g_array_new(false, false, sizeof(scale_use));
+    b.scales[FRAMES].length = (hsize_t)tracks->length[HS_EACH_FRAME];
+    b.scales[SAMPLES].length = (hsize_t)tracks->length[HS_EACH_SAMPLE];
+    hs_hdf_create(&b.hdf, path, false);
+    add_groups(&b.hdf);
+    add_coordinates(&b);
+    for (int64_t i = 0; i < tracks->list.count && !b.hdf.failed; i++) add_track(&b, &tracks->list.items[i]);
+    add_materials(&b);
+    add_attributes(&b.hdf, hs_model_problem(model), labels);
+    for (int i = 0; i < SCALE_COUNT; i++) {
+        finish_scale(&b.hdf, &b.scales[i]);
+        g_array_free(b.scales[i].uses, true);
+    }
+    return hs_hdf_close(&b.hdf) ? 0 : b.hdf.cause;
+}
+
+double hs_layout_size(const hs_model *model, const hs_tracks *tracks) {
+    enum { FILE_METADATA = 64 * 1024, TRACK_METADATA = 1024 };
+    const hs_problem *problem = hs_model_problem(model);
+    const hs_grid *grid = hs_model_grid(model);
+    double bytes = FILE_METADATA + (double)(strlen(problem->text) + strlen(problem->physics));
+    for (int axis = 0; axis < grid->dimensions; axis++) bytes += 2.0 * sizeof(double) * (double)grid->cells[axis];
+    if (!is_one_material(problem)) bytes += sizeof(int16_t) * (double)hs_grid_count(grid);
+    for (int64_t i = 0; i < tracks->list.count; i++) {
+        const hs_track *track = &tracks->list.items[i];
+        bytes += TRACK_METADATA + (double)track->item_bytes * (double)tracks->length[track->pace];
+    }
+    return bytes;
+}
+
+static bool locate_track(hs_hdf *hdf, hs_track *track, hs_tracks *tracks) {
+    const int mark = hdf->count;
+    const hid_t dataset = hs_hdf_hold(hdf, H5Dopen2(hdf->file, track->name, H5P_DEFAULT));
+    const int64_t bytes = (int64_t)H5Dget_storage_size(dataset);
+    const bool native = H5Tget_order(hs_hdf_hold(hdf, H5Dget_type(dataset))) == H5Tget_order(H5T_NATIVE_DOUBLE);
+    track->offset = (int64_t)H5Dget_offset(dataset);
+    hs_hdf_check(hdf, track->offset);
+    hs_hdf_release(hdf, mark);
+    if (track->quantity == HS_FRAME_TIME || track->quantity == HS_SAMPLE_TIME)
+        tracks->length[track->pace] = bytes / track->item_bytes;
+    return !hdf->failed && native && bytes == tracks->length[track->pace] * track->item_bytes;
+}
+
+const char *hs_layout_locate(const char *path, hs_tracks *tracks) {
+    hs_hdf hdf;
+    hs_hdf_open(&hdf, path);
+    const char *unusable = NULL;
+    for (int64_t i = 0; i < tracks->list.count && !unusable; i++)
+        if (!locate_track(&hdf, &tracks->list.items[i], tracks)) unusable = tracks->list.items[i].name;
+    hs_hdf_close(&hdf);
+    return unusable;
+}
+
+hs_heading hs_heading_read(const char *path) {
+    hs_heading heading = {0};
+    hs_hdf hdf;
+    hs_hdf_open(&hdf, path);
+    if (hs_hdf_has(&hdf, hdf.file, "heatsim_version"))
+        hs_hdf_get(&hdf, hdf.file, "format_version", H5T_NATIVE_INT64, &heading.version);
+    bool whole = heading.version > HS_FORMAT_VERSION;
+    if (heading.version == HS_FORMAT_VERSION) {
+        hs_hdf_read(&hdf, "frames_written", H5T_NATIVE_INT64, 1, &heading.frames_written);
+        hs_hdf_read(&hdf, "series/samples_written", H5T_NATIVE_INT64, 1, &heading.samples_written);
+        hs_hdf_read(&hdf, "finished", H5T_NATIVE_INT64, 1, &heading.finished);
+        hs_labels *labels = &heading.labels;
+        labels->run_id = hs_hdf_get_text(&hdf, hdf.file, "run_id");
+        labels->config = hs_hdf_get_text(&hdf, hdf.file, "config");
+        labels->physics = hs_hdf_get_text(&hdf, hdf.file, "physics");
+        labels->device = hs_hdf_get_text(&hdf, hdf.file, "device");
+        whole = labels->run_id && labels->config && labels->physics && labels->device;
+    }
+    if (!hs_hdf_close(&hdf) || !whole) hs_heading_free(&heading);
+    return heading;
+}
+
+void hs_heading_free(hs_heading *heading) {
+    free(heading->labels.run_id);
+    free(heading->labels.config);
+    free(heading->labels.physics);
+    free(heading->labels.device);
+    *heading = (hs_heading){0};
+}

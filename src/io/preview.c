@@ -1,0 +1,316 @@
+#include "io/preview.h"
+
+#include <cairo.h>
+#include <errno.h>
+#include <glib.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+// In pixels.
+enum {
+    LONGEST_2D = 720,
+    LONGEST_3D = 400,
+    SHORTEST = 48, // a side that would be shorter is stretched, and the picture says so
+    LEFT = 84,     // the margins round each panel
+    RIGHT = 28,
+    ABOVE = 28,
+    BELOW = 52,
+    HEADER = 52,
+    BAR_WIDTH = 18,
+    BAR_MIN_HEIGHT = 160,
+    BAR_ROOM = 124,
+    MIN_WIDTH = 520,
+    TICK = 4,
+    LEVELS = 256,
+};
+
+static const uint32_t void_colour = 0xdde5ec; // a pale blue, which the colour map is far from
+
+// A slice of the grid, and its place in the picture. Pairs are (across, up).
+typedef struct {
+    int axes[2], normal;
+    int left, top, size[2];
+} panel;
+
+typedef struct {
+    cairo_t *cairo;
+    const hs_model *model;
+    const hs_snapshot *snapshot;
+    const hs_grid *grid;
+    const hs_units *units;
+    double low, high; // the range of the colour map
+    uint32_t colours[LEVELS];
+    int64_t through[3]; // the cell that the slices pass through
+    int pixels[3];      // the domain's length along each axis
+    bool stretched;
+    panel panels[3];
+    int panel_count, width, height;
+} view;
+
+// Matplotlib's "inferno" at every tenth of its range: lightness rises evenly along it, in colour and in grey.
+static uint32_t colour_at(double fraction) {
+    static const uint32_t stops[] = {0x000004, 0x160b39, 0x420a68, 0x6a176e, 0x932667, 0xbc3754,
+                                     0xdd513a, 0xf37819, 0xfca50a, 0xf6d746, 0xfcffa4};
+    const int spans = G_N_ELEMENTS(stops) - 1, span = MIN((int)(fraction * spans), spans - 1);
+    const double weight = fraction * spans - span;
+    uint32_t colour = 0;
+    for (int shift = 0; shift < 24; shift += 8) {
+        const double from = stops[span] >> shift & 0xff, to = stops[span + 1] >> shift & 0xff;
+        colour |= (uint32_t)lround(from + weight * (to - from)) << shift;
+    }
+    return colour;
+}
+
+static uint32_t colour_of(const view *v, double temperature) {
+    if (isnan(temperature)) return void_colour;
+    const double fraction = (temperature - v->low) / (v->high - v->low);
+    return v->colours[(int)fmin(fmax(fraction * LEVELS, 0), LEVELS - 1)];
+}
+
+static double extent(const hs_grid *grid, int axis) {
+    return grid->edges[axis][grid->cells[axis]] - grid->edges[axis][0];
+}
+
+static int64_t cell_at(const hs_grid *grid, int axis, double position) {
+    int64_t low = 0, high = grid->cells[axis] - 1;
+    while (low < high) {
+        const int64_t middle = (low + high + 1) / 2;
+        if (grid->edges[axis][middle] <= position)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+// The cell under the centre of a pixel, counted from the low end of the axis. A pixel that covers the hottest cell
+// shows that one, so a hot spot smaller than a pixel is not lost.
+static int64_t cell_under(const view *v, int axis, int pixel) {
+    const double start = v->grid->edges[axis][0], width = extent(v->grid, axis) / v->pixels[axis];
+    if (floor((v->grid->centres[axis][v->through[axis]] - start) / width) == pixel) return v->through[axis];
+    return cell_at(v->grid, axis, start + (pixel + 0.5) * width);
+}
+
+static uint32_t *pixel_row(const view *v, int y) {
+    cairo_surface_t *surface = cairo_get_target(v->cairo);
+    return (uint32_t *)(cairo_image_surface_get_data(surface) + (ptrdiff_t)y * cairo_image_surface_get_stride(surface));
+}
+
+static void paint_field(const view *v, const panel *p) {
+    const int64_t strides[] = {1, v->grid->cells[0], v->grid->cells[0] * v->grid->cells[1]};
+    int64_t columns[LONGEST_2D];
+    for (int x = 0; x < p->size[0]; x++) columns[x] = cell_under(v, p->axes[0], x) * strides[p->axes[0]];
+    int64_t last_row = -1;
+    for (int y = 0; y < p->size[1]; y++) {
+        const int64_t row = cell_under(v, p->axes[1], p->size[1] - 1 - y) * strides[p->axes[1]] +
+                            v->through[p->normal] * strides[p->normal];
+        uint32_t *pixels = pixel_row(v, p->top + y) + p->left;
+        if (row == last_row) {
+            memcpy(pixels, pixel_row(v, p->top + y - 1) + p->left, (size_t)p->size[0] * sizeof *pixels);
+            continue;
+        }
+        last_row = row;
+        double temperature = NAN;
+        for (int x = 0; x < p->size[0]; x++) {
+            if (x == 0 || columns[x] != columns[x - 1])
+                hs_snapshot_read(v->model, v->snapshot, HS_FIELD_TEMPERATURE, row + columns[x], 1, &temperature);
+            pixels[x] = colour_of(v, temperature);
+        }
+    }
+}
+
+// `anchor` is the part of the text's width that lies left of x; y is the middle of the line.
+__attribute__((format(printf, 5, 6))) static void label(const view *v, double x, double y, double anchor,
+                                                        const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    cairo_text_extents_t size;
+    cairo_text_extents(v->cairo, text, &size);
+    cairo_move_to(v->cairo, round(x - anchor * size.x_advance), round(y + 4));
+    cairo_show_text(v->cairo, text);
+    g_free(text);
+}
+
+static void line(const view *v, double x, double y, double width, double height) {
+    cairo_rectangle(v->cairo, floor(x), floor(y), width, height);
+    cairo_fill(v->cairo);
+}
+
+static void frame(const view *v, int left, int top, int width, int height) {
+    cairo_rectangle(v->cairo, left - 0.5, top - 0.5, width + 1, height + 1);
+    cairo_stroke(v->cairo);
+}
+
+typedef enum { MARKS_BELOW, MARKS_LEFT, MARKS_RIGHT } marks_side;
+
+// A scale of `length` pixels, whose low end is at (x, y).
+typedef struct {
+    marks_side side;
+    int x, y, length;
+    double low, high;
+} ruler;
+
+static void mark(const view *v, const ruler *r, double value, int digits) {
+    const double along = (value - r->low) / (r->high - r->low) * (r->length + 1) * (1 - 1e-9);
+    if (r->side == MARKS_BELOW) {
+        line(v, r->x - 1 + along, r->y, 1, TICK + 1);
+        label(v, r->x + along, r->y + TICK + 10, 0.5, "%.*g", digits, value);
+    } else {
+        const bool left = r->side == MARKS_LEFT;
+        line(v, left ? r->x - TICK - 1 : r->x, r->y - along, TICK + 1, 1);
+        label(v, r->x + (left ? -1 : 1) * (TICK + 4), r->y - along, left, "%.*g", digits, value);
+    }
+}
+
+// Marks both ends, and the round values between them that have room.
+static void draw_ruler(const view *v, const ruler *r) {
+    const double range = r->high - r->low, largest = fmax(fabs(r->low), fabs(r->high));
+    const int digits = (int)fmin(fmax(ceil(log10(largest / range)) + 3, 4), 10);
+    const double room = (r->side == MARKS_BELOW ? 9.0 * digits + 8 : 18) / r->length * range;
+    const double decade = pow(10, floor(log10(2 * room))), least = 2 * room / decade;
+    const double step = decade * (least <= 2 ? 2 : least <= 5 ? 5 : 10);
+    // An end that differs from zero by rounding alone is shown as zero.
+    mark(v, r, fabs(r->low) < 1e-6 * range ? 0 : r->low, digits);
+    mark(v, r, fabs(r->high) < 1e-6 * range ? 0 : r->high, digits);
+    for (int i = 0; i < r->length; i++) {
+        const double value = (ceil((r->low + room) / step) + i) * step + 0.0;
+        if (!(value <= r->high - room)) break;
+        mark(v, r, value, digits);
+    }
+}
+
+static void draw_axes(const view *v, const panel *p) {
+    const char *const names[] = {v->grid->axisymmetric ? "radius x" : "x", "y", "z"}, *unit = v->units->length_name;
+    const int bottom = p->top + p->size[1];
+    frame(v, p->left, p->top, p->size[0], p->size[1]);
+    for (int i = 0; i < 2; i++) {
+        const double *edges = v->grid->edges[p->axes[i]];
+        const double low = edges[0] / v->units->length, high = edges[v->grid->cells[p->axes[i]]] / v->units->length;
+        draw_ruler(v, &(ruler){i ? MARKS_LEFT : MARKS_BELOW, p->left, bottom, p->size[i], low, high});
+    }
+    label(v, p->left + p->size[0] / 2.0, bottom + 34, 0.5, "%s (%s)", names[p->axes[0]], unit);
+    label(v, p->left - TICK - 4, p->top - 18, 1, "%s (%s)", names[p->axes[1]], unit);
+    if (v->grid->dimensions == 3)
+        label(v, p->left + 4, p->top - 11, 0, "at %s = %.5g", names[p->normal],
+              v->grid->centres[p->normal][v->through[p->normal]] / v->units->length);
+}
+
+static int bar_height(const view *v) {
+    return v->height - HEADER - ABOVE - BELOW;
+}
+
+static void paint_bar(const view *v) {
+    const int height = bar_height(v);
+    for (int y = 0; y < height; y++) {
+        uint32_t *pixels = pixel_row(v, HEADER + ABOVE + y) + v->width - BAR_ROOM;
+        for (int x = 0; x < BAR_WIDTH; x++) pixels[x] = v->colours[(height - 1 - y) * (LEVELS - 1) / (height - 1)];
+    }
+}
+
+static void draw_bar_labels(const view *v) {
+    const int left = v->width - BAR_ROOM, top = HEADER + ABOVE, height = bar_height(v);
+    frame(v, left, top, BAR_WIDTH, height);
+    draw_ruler(v, &(ruler){MARKS_RIGHT, left + BAR_WIDTH, top + height, height, v->low, v->high});
+    label(v, left + BAR_WIDTH / 2.0, top - 18, 0.5, "%s", strcmp(v->units->temperature_name, "K") ? "°C" : "K");
+}
+
+// The title on one line, cut short to fit.
+static void draw_title(const view *v, const char *title) {
+    enum { MOST_BYTES = 400, MARGIN = 16 };
+    char *text = g_strdelimit(g_utf8_make_valid(title, (gssize)strnlen(title, MOST_BYTES)), "\n\r\t", ' ');
+    const char *ending = "";
+    cairo_set_font_size(v->cairo, 17);
+    for (cairo_text_extents_t size; *text; ending = "…") {
+        cairo_text_extents(v->cairo, text, &size);
+        if (size.x_advance <= v->width - 3 * MARGIN) break;
+        *g_utf8_find_prev_char(text, text + strlen(text)) = '\0';
+    }
+    // Cairo refuses the code points that Unicode keeps for internal use, and would then draw nothing more.
+    for (char *at = text; *at; at = g_utf8_next_char(at)) {
+        if (!g_unichar_isprint(g_utf8_get_char(at))) memset(at, ' ', (size_t)(g_utf8_next_char(at) - at));
+    }
+    label(v, MARGIN, 20, 0, "%s%s", text, ending);
+    g_free(text);
+    cairo_set_font_size(v->cairo, 12);
+    label(v, MARGIN, 40, 0, "t = %.6g %s%s%s", v->snapshot->state.time / v->units->time, v->units->time_name,
+          v->grid->dimensions == 3 ? "  ·  slices through the hottest cell" : "",
+          v->stretched ? "  ·  not to scale" : "");
+}
+
+static void add_panel(view *v, int across, int up, int left, int top) {
+    const panel p = {{across, up}, 3 - across - up, left + LEFT, top + ABOVE, {v->pixels[across], v->pixels[up]}};
+    v->panels[v->panel_count++] = p;
+    v->width = MAX(v->width, p.left + p.size[0] + RIGHT + BAR_ROOM);
+    v->height = MAX(v->height, p.top + p.size[1] + BELOW);
+}
+
+// In 3D the plan lies above the front view, and the side view beside that, all to one scale.
+static void arrange(view *v) {
+    const bool is_3d = v->grid->dimensions == 3;
+    const double longest = fmax(fmax(extent(v->grid, 0), extent(v->grid, 1)), is_3d ? extent(v->grid, 2) : 0);
+    for (int axis = 0; axis < (is_3d ? 3 : 2); axis++) {
+        const int pixels = (int)lround(extent(v->grid, axis) / longest * (is_3d ? LONGEST_3D : LONGEST_2D));
+        v->pixels[axis] = MAX(pixels, SHORTEST);
+        v->stretched |= pixels < SHORTEST;
+    }
+    v->width = MIN_WIDTH;
+    v->height = HEADER + ABOVE + BAR_MIN_HEIGHT + BELOW;
+    add_panel(v, 0, 1, 0, HEADER);
+    if (!is_3d) return;
+    const int second_row = HEADER + ABOVE + v->pixels[1] + BELOW;
+    add_panel(v, 0, 2, 0, second_row);
+    add_panel(v, 1, 2, LEFT + v->pixels[0] + RIGHT, second_row);
+}
+
+static void draw(view *v) {
+    cairo_set_source_rgb(v->cairo, 1, 1, 1);
+    cairo_paint(v->cairo);
+    cairo_surface_flush(cairo_get_target(v->cairo));
+    for (int i = 0; i < v->panel_count; i++) paint_field(v, &v->panels[i]);
+    paint_bar(v);
+    cairo_surface_mark_dirty(cairo_get_target(v->cairo));
+
+    cairo_set_source_rgb(v->cairo, 0.15, 0.15, 0.15);
+    cairo_set_line_width(v->cairo, 1);
+    cairo_select_font_face(v->cairo, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    cairo_set_font_options(v->cairo, options);
+    cairo_font_options_destroy(options);
+    const char *title = hs_model_problem(v->model)->title;
+    draw_title(v, *title ? title : "Temperature");
+    for (int i = 0; i < v->panel_count; i++) draw_axes(v, &v->panels[i]);
+    draw_bar_labels(v);
+}
+
+int hs_preview_write(const char *path, const hs_model *model, const hs_snapshot *snapshot,
+                     const hs_measures *measures) {
+    view v = {.model = model, .snapshot = snapshot, .grid = hs_model_grid(model)};
+    v.units = &hs_model_problem(model)->units;
+    v.low = measures->solid.min;
+    v.high = measures->solid.max;
+    // A field that is even, but for rounding, gets the middle colour.
+    const double size = fmax(1, fabs(v.high));
+    if (!(v.high - v.low > 1e-9 * size)) {
+        v.low -= fmax(1, 1e-3 * size);
+        v.high += fmax(1, 1e-3 * size);
+    }
+    for (int i = 0; i < LEVELS; i++) v.colours[i] = colour_at(i / (LEVELS - 1.0));
+    for (int axis = 0; axis < 3; axis++) v.through[axis] = cell_at(v.grid, axis, measures->solid.max_at[axis]);
+    arrange(&v);
+
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, v.width, v.height);
+    v.cairo = cairo_create(surface);
+    int cause = ENOMEM;
+    if (cairo_status(v.cairo) == CAIRO_STATUS_SUCCESS) {
+        draw(&v); // text that cannot be drawn, for want of any font, is no reason to lose the picture
+        errno = 0;
+        cause = cairo_surface_write_to_png(surface, path) == CAIRO_STATUS_SUCCESS ? 0 : errno ? errno : EIO;
+    }
+    cairo_destroy(v.cairo);
+    cairo_surface_destroy(surface);
+    return cause;
+}

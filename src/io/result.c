@@ -1,0 +1,223 @@
+#include "io/result.h"
+
+#include "io/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    PIECE = 1 << 16,             // values; small enough to stay in cache between conversion and writing
+    BATCH_BYTES = 8 << 20,       // of samples in waiting
+    BATCH_MICROSECONDS = 250000, // the least time between writes of samples, unless a frame or a full batch needs one
+};
+
+hs_status hs_result_init(hs_result *result, const hs_model *model, const char *name, hs_error *error) {
+    *result = (hs_result){.model = model, .name = name, .descriptor = -1};
+    HS_TRY(hs_tracks_list(&result->tracks, model, error));
+    const int64_t tracks = result->tracks.list.count;
+    result->batch_capacity = CLAMP(BATCH_BYTES / (int64_t)sizeof(double) / tracks, 1, 4096);
+    HS_POOL_NEW(&result->tracks.pool, result->batch, tracks * result->batch_capacity, error);
+    HS_POOL_NEW(&result->tracks.pool, result->piece, PIECE, error);
+    HS_POOL_NEW(&result->tracks.pool, result->narrowed, PIECE, error);
+    return HS_OK;
+}
+
+void hs_result_close(hs_result *result) {
+    if (result->descriptor >= 0) close(result->descriptor);
+    hs_tracks_free(&result->tracks);
+    result->descriptor = -1;
+}
+
+hs_status hs_result_open(hs_result *result, const char *path, hs_error *error) {
+    result->descriptor = open(path, O_RDWR | O_CLOEXEC);
+    struct stat status;
+    if (result->descriptor < 0 || fstat(result->descriptor, &status) != 0)
+        return hs_file_write_failed(result->name, errno, error);
+    // A file system that cannot reserve space reports a full disk at the write that meets it.
+    const bool has_holes = status.st_blocks * S_BLKSIZE < status.st_size;
+    if (has_holes && fallocate(result->descriptor, 0, 0, status.st_size) != 0 && errno != EOPNOTSUPP)
+        return hs_file_write_failed(result->name, errno, error);
+    return HS_OK;
+}
+
+static hs_status write_at(const hs_result *result, int64_t offset, const void *data, int64_t bytes, hs_error *error) {
+    for (int64_t done = 0; done < bytes;) {
+        const ssize_t written =
+            pwrite(result->descriptor, (const char *)data + done, (size_t)(bytes - done), offset + done);
+        if (written < 0 && errno != EINTR) return hs_file_write_failed(result->name, errno, error);
+        done += hs_max(written, 0);
+    }
+    return HS_OK;
+}
+
+static hs_status read_at(const hs_result *result, int descriptor, int64_t offset, void *data, int64_t bytes,
+                         hs_error *error) {
+    const ssize_t got = pread(descriptor, data, (size_t)bytes, offset);
+    if (got == bytes) return HS_OK;
+    return HS_FAIL(error, "cannot read %s: %s", result->name, strerror(got < 0 ? errno : EIO));
+}
+
+static int64_t item_offset(const hs_track *track, int64_t item) {
+    return track->offset + item * track->item_bytes;
+}
+
+static hs_status write_items(const hs_result *result, const hs_track *track, int64_t first, int64_t count,
+                             const void *items, hs_error *error) {
+    if (first < 0 || first + count > result->tracks.length[track->pace])
+        return HS_FAIL(error, "%s has no room for item %" PRId64 " of /%s", result->name, first + count, track->name);
+    return write_at(result, item_offset(track, first), items, count * track->item_bytes, error);
+}
+
+static hs_status set_counter(const hs_result *result, hs_quantity counter, int64_t value, hs_error *error) {
+    return write_items(result, &result->tracks.list.items[counter], 0, 1, &value, error);
+}
+
+static int64_t items_up_to(const hs_track *track, const hs_state *state) {
+    return track->pace == HS_EACH_FRAME ? state->frames : state->samples;
+}
+
+static hs_status copy_tracks(hs_result *result, int source, const hs_tracks *from, const hs_state *state,
+                             hs_error *error) {
+    for (int64_t i = 0; i < from->list.count; i++) {
+        const hs_track *old = &from->list.items[i], *new = &result->tracks.list.items[i];
+        if (old->pace == HS_ONCE) continue;
+        if (items_up_to(old, state) > result->tracks.length[old->pace])
+            return HS_FAIL(error, "%s has no room for /%s up to its checkpoint", result->name, old->name);
+        const int64_t total = items_up_to(old, state) * old->item_bytes, most = PIECE * sizeof(double);
+        for (int64_t done = 0; done < total; done += most) {
+            const int64_t bytes = hs_min(most, total - done);
+            HS_TRY(read_at(result, source, old->offset + done, result->piece, bytes, error));
+            HS_TRY(write_at(result, new->offset + done, result->piece, bytes, error));
+        }
+    }
+    return HS_OK;
+}
+
+hs_status hs_result_copy(hs_result *result, const char *path, const hs_tracks *from, const hs_state *state,
+                         hs_error *error) {
+    const int source = open(path, O_RDONLY | O_CLOEXEC);
+    if (source < 0) return HS_FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    const hs_status status = copy_tracks(result, source, from, state, error);
+    close(source);
+    return status;
+}
+
+// Marks the items from `first` on as not yet written: NaN, or -1 in a track of integers.
+static hs_status blank(hs_result *result, const hs_track *track, int64_t first, hs_error *error) {
+    const int64_t length = result->tracks.length[track->pace], size = CLAMP(length - first, 0, PIECE);
+    if (track->is_integer)
+        memset(result->piece, 0xff, (size_t)size * sizeof(int64_t));
+    else
+        for (int64_t i = 0; i < size; i++) result->piece[i] = NAN;
+    for (; first < length; first += size)
+        HS_TRY(write_items(result, track, first, hs_min(size, length - first), result->piece, error));
+    return HS_OK;
+}
+
+hs_status hs_result_rewind(hs_result *result, const hs_state *state, hs_error *error) {
+    HS_TRY(set_counter(result, HS_FINISHED, 0, error));
+    HS_TRY(set_counter(result, HS_FRAMES_WRITTEN, state->frames, error));
+    HS_TRY(set_counter(result, HS_SAMPLES_WRITTEN, state->samples, error));
+    for (int64_t i = 0; i < result->tracks.list.count; i++) {
+        const hs_track *track = &result->tracks.list.items[i];
+        if (track->pace != HS_ONCE && track->quantity != HS_FIELD_VALUES)
+            HS_TRY(blank(result, track, items_up_to(track, state), error));
+    }
+    return HS_OK;
+}
+
+static hs_status flush_samples(hs_result *result, hs_error *error) {
+    if (!result->batch_count) return HS_OK;
+    // Backwards, so that the times come last: readers may take a time that is not NaN to mean a whole sample.
+    for (int64_t i = result->tracks.list.count - 1; i >= 0; i--) {
+        const hs_track *track = &result->tracks.list.items[i];
+        if (track->pace != HS_EACH_SAMPLE) continue;
+        const double *row = result->batch + i * result->batch_capacity;
+        HS_TRY(write_items(result, track, result->batch_first, result->batch_count, row, error));
+    }
+    HS_TRY(set_counter(result, HS_SAMPLES_WRITTEN, result->batch_first + result->batch_count, error));
+    result->batch_count = 0;
+    result->next_flush = g_get_monotonic_time() + BATCH_MICROSECONDS;
+    return HS_OK;
+}
+
+hs_status hs_result_sample(hs_result *result, const hs_state *state, const hs_measures *measures, hs_error *error) {
+    const hs_units *units = &hs_model_problem(result->model)->units;
+    if (!result->batch_count) result->batch_first = state->samples - 1;
+    double *column = result->batch + result->batch_count++;
+    for (int64_t i = 0; i < result->tracks.list.count; i++) {
+        const hs_track *track = &result->tracks.list.items[i];
+        if (track->pace == HS_EACH_SAMPLE)
+            column[i * result->batch_capacity] = hs_track_sample(track, units, state, measures);
+    }
+    const bool due = result->batch_count == result->batch_capacity || g_get_monotonic_time() >= result->next_flush;
+    return due ? flush_samples(result, error) : HS_OK;
+}
+
+static hs_status write_field(hs_result *result, const hs_track *track, const hs_snapshot *snapshot, hs_error *error) {
+    const hs_precision precision = hs_model_problem(result->model)->precision;
+    const int64_t cells = hs_grid_count(hs_model_grid(result->model)), most = PIECE / track->components;
+    const int64_t cell_bytes = track->item_bytes / cells, start = item_offset(track, snapshot->state.frames - 1);
+    for (int64_t first = 0; first < cells; first += most) {
+        const int64_t count = hs_min(most, cells - first);
+        hs_snapshot_read(result->model, snapshot, (hs_field)track->index, first, count, result->piece);
+        const void *values = result->piece;
+        if (precision == HS_SINGLE) {
+            for (int64_t i = 0; i < count * track->components; i++) result->narrowed[i] = (float)result->piece[i];
+            values = result->narrowed;
+        }
+        HS_TRY(write_at(result, start + first * cell_bytes, values, count * cell_bytes, error));
+    }
+    // Starts a large frame on its way to the disk, so that a checkpoint has little to wait for. It is only a hint: any
+    // fault shows at the next sync.
+    if (cells > most) sync_file_range(result->descriptor, start, track->item_bytes, SYNC_FILE_RANGE_WRITE);
+    return HS_OK;
+}
+
+hs_status hs_result_frame(hs_result *result, const hs_snapshot *snapshot, hs_error *error) {
+    const hs_state *state = &snapshot->state;
+    const hs_track *tracks = result->tracks.list.items;
+    HS_TRY(flush_samples(result, error));
+    // First, because it checks that the file has room for this frame.
+    HS_TRY(write_items(result, &tracks[HS_FRAME_STEP], state->frames - 1, 1, &state->step, error));
+    for (int64_t i = 0; i < result->tracks.list.count; i++)
+        if (tracks[i].quantity == HS_FIELD_VALUES) HS_TRY(write_field(result, &tracks[i], snapshot, error));
+    const double time = hs_units_from_si(state->time, hs_model_problem(result->model)->units.time);
+    HS_TRY(write_items(result, &tracks[HS_FRAME_TIME], state->frames - 1, 1, &time, error));
+    return set_counter(result, HS_FRAMES_WRITTEN, state->frames, error);
+}
+
+hs_status hs_result_sync(hs_result *result, hs_error *error) {
+    HS_TRY(flush_samples(result, error));
+    return fdatasync(result->descriptor) == 0 ? HS_OK : hs_file_write_failed(result->name, errno, error);
+}
+
+hs_status hs_result_finish(hs_result *result, hs_error *error) {
+    HS_TRY(set_counter(result, HS_FINISHED, 1, error));
+    return hs_result_sync(result, error);
+}
+
+static hs_status last_time_is(const hs_result *result, int descriptor, hs_quantity clock, const hs_state *state,
+                              bool *answer, hs_error *error) {
+    const hs_track *track = &result->tracks.list.items[clock];
+    double time = NAN;
+    HS_TRY(read_at(result, descriptor, item_offset(track, items_up_to(track, state) - 1), &time, sizeof time, error));
+    *answer = time == hs_units_from_si(state->time, hs_model_problem(result->model)->units.time);
+    return HS_OK;
+}
+
+hs_status hs_result_ends_at(const hs_result *result, const hs_state *state, bool *frame, bool *sample,
+                            hs_error *error) {
+    const int descriptor = open(result->name, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return HS_FAIL(error, "cannot read %s: %s", result->name, strerror(errno));
+    hs_status status = last_time_is(result, descriptor, HS_FRAME_TIME, state, frame, error);
+    if (status == HS_OK) status = last_time_is(result, descriptor, HS_SAMPLE_TIME, state, sample, error);
+    close(descriptor);
+    return status;
+}

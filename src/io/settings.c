@@ -1,0 +1,64 @@
+#include "io/settings.h"
+
+#include <glib.h>
+#include <string.h>
+
+char *hs_settings_describe(const hs_problem *problem) {
+    GString *text = g_string_new(problem->physics);
+    if (text->len && text->str[text->len - 1] != '\n') g_string_append_c(text, '\n');
+    g_string_append_printf(text, "output.fields = temperature%s%s\n", problem->output.heat_flux ? ", heat_flux" : "",
+                           problem->output.peak_temperature ? ", peak_temperature" : "");
+    for (int i = 0; i < problem->probe_count; i++) {
+        const hs_probe *probe = &problem->probes[i];
+        g_string_append_printf(text, "probes.%s = at (%.15g, %.15g, %.15g) m\n", probe->name, probe->at[0],
+                               probe->at[1], probe->at[2]);
+    }
+    char *valid = g_utf8_make_valid(text->str, -1);
+    g_string_free(text, true);
+    return valid;
+}
+
+typedef struct {
+    const char *name, *value;
+    int name_length, value_length;
+} setting;
+
+static setting read_setting(const char *line) {
+    const int length = (int)strcspn(line, "\n");
+    const char *equals = memmem(line, (size_t)length, " = ", 3), *value = equals ? equals + 3 : line + length;
+    return (setting){line, value, equals ? (int)(equals - line) : length, length - (int)(value - line)};
+}
+
+// Whether any line of `text` sets the same thing.
+static bool is_set(const char *text, const setting *wanted) {
+    for (const char *line = text; *line; line += *line == '\n') {
+        const setting found = read_setting(line);
+        if (found.name_length == wanted->name_length && !memcmp(line, wanted->name, (size_t)found.name_length))
+            return true;
+        line = found.value + found.value_length;
+    }
+    return false;
+}
+
+hs_status hs_settings_compare(const char *path, const char *before, const char *now, hs_error *error) {
+    if (strcmp(before, now) == 0) return HS_OK;
+    size_t line = 0;
+    for (size_t i = 0; before[i] == now[i]; i++)
+        if (now[i] == '\n') line = i + 1;
+    const setting old = read_setting(before + line), new = read_setting(now + line);
+
+    enum { SHOWN = 200 };
+    hs_error change;
+    if (old.name_length == new.name_length && !memcmp(old.name, new.name, (size_t)old.name_length))
+        hs_error_set(&change, NULL, "%.*s was %.*s and is now %.*s", MIN(new.name_length, SHOWN), new.name,
+                     MIN(old.value_length, SHOWN), old.value, MIN(new.value_length, SHOWN), new.value);
+    else if (new.name_length && !is_set(before, &new))
+        hs_error_set(&change, NULL, "%.*s was not set before", MIN(new.name_length, SHOWN), new.name);
+    else
+        hs_error_set(&change, NULL, "%.*s %s", MIN(old.name_length, SHOWN), old.name,
+                     is_set(now, &old) ? "has changed its place in the order" : "is no longer set");
+    return HS_REJECT(error, &(hs_origin){.file = path},
+                     "cannot resume with other physics or outputs: %s. Restore the setting, or start a new run with "
+                     "--force or under another name with -o",
+                     change.message);
+}

@@ -1,0 +1,260 @@
+// The rules for a run's files, and the order of writes that keeps them safe from a kill at any moment.
+#include "io/store.h"
+
+#include "io/checkpoint.h"
+#include "io/files.h"
+#include "io/layout.h"
+#include "io/preview.h"
+#include "io/result.h"
+#include "io/settings.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct hs_store {
+    const hs_model *model;
+    hs_files files;
+    hs_heading earlier; // what lay at the result's path
+    hs_labels labels;   // of the result as it is now to be
+    hs_result result;
+    bool resumed, begun;
+    hs_state start; // the checkpoint's, if resumed
+};
+
+hs_status hs_io_start(hs_error *error) {
+    // After a failed write, HDF5's handler at exit can crash.
+    if (H5dont_atexit() < 0 || H5open() < 0) return HS_FAIL(error, "cannot start the HDF5 library");
+    return HS_OK;
+}
+
+static double disk_needed(const hs_model *model, hs_tracks tracks, int64_t frames, int64_t samples) {
+    tracks.length[HS_EACH_FRAME] = frames;
+    tracks.length[HS_EACH_SAMPLE] = samples;
+    return hs_layout_size(model, &tracks) + 2 * hs_checkpoint_size(model) + HS_PREVIEW_BYTES;
+}
+
+hs_disk hs_store_disk(const hs_model *model, const char *path, int64_t frames, int64_t samples) {
+    hs_tracks tracks;
+    hs_error error;
+    const bool listed = hs_tracks_list(&tracks, model, &error) == HS_OK;
+    const hs_disk disk = {listed ? disk_needed(model, tracks, frames, samples) : NAN, hs_file_space_available(path)};
+    hs_tracks_free(&tracks);
+    return disk;
+}
+
+static bool is_finished_result(const char *path) {
+    hs_heading heading = hs_heading_read(path);
+    const bool finished = heading.finished;
+    hs_heading_free(&heading);
+    return finished;
+}
+
+static hs_status refuse_foreign(const char *path, const char *expected, hs_error *error) {
+    return HS_REJECT(error, &(hs_origin){.file = path},
+                     "this file is not a %s, or is damaged; use --force to replace it, or give the result another name "
+                     "with -o",
+                     expected);
+}
+
+// Checks what a run from the start would move or replace, beyond the result itself.
+static hs_status allow_fresh_start(const hs_store *store, hs_store_mode mode, hs_error *error) {
+    const hs_files *files = &store->files;
+    if (store->earlier.finished) HS_TRY(hs_files_check(hs_model_problem(store->model), files->previous, error));
+    if (mode == HS_STORE_FORCE) return HS_OK;
+    if (store->earlier.finished && hs_file_exists(files->previous) && !is_finished_result(files->previous))
+        return refuse_foreign(files->previous, "finished heatsim result", error);
+    if (!store->earlier.version && hs_file_exists(files->checkpoint) && !hs_checkpoint_recognise(files->checkpoint))
+        return refuse_foreign(files->checkpoint, "heatsim checkpoint", error);
+    return HS_OK;
+}
+
+static hs_status read_checkpoint(hs_store *store, hs_snapshot *snapshot, hs_error *error) {
+    const hs_files *files = &store->files;
+    const hs_origin origin = {.file = files->result};
+    HS_TRY(hs_checkpoint_read(files->checkpoint, store->model, store->earlier.labels.run_id, snapshot, error));
+    const char *unusable = hs_layout_locate(files->result, &store->result.tracks);
+    if (unusable)
+        return HS_REJECT(error, &origin,
+                         "cannot resume: /%s is missing, or another program has rewritten it; put back the file as "
+                         "heatsim wrote it, or use --force to start again",
+                         unusable);
+    if (store->earlier.frames_written < snapshot->state.frames ||
+        store->earlier.samples_written < snapshot->state.samples)
+        return HS_REJECT(error, &origin,
+                         "cannot resume: this is an older copy of the result than its checkpoint %s; put back the "
+                         "newer one, or use --force to start again",
+                         files->checkpoint);
+    store->resumed = true;
+    store->start = snapshot->state;
+    return HS_OK;
+}
+
+static hs_status decide(hs_store *store, const char *path, hs_store_mode mode, hs_snapshot *snapshot, hs_error *error) {
+    const hs_problem *problem = hs_model_problem(store->model);
+    hs_files *files = &store->files;
+    HS_TRY(hs_files_open(files, problem, path, error));
+    HS_TRY(hs_result_init(&store->result, store->model, files->result, error));
+    store->labels.config = g_utf8_make_valid(problem->text, -1);
+    store->labels.physics = hs_settings_describe(problem);
+
+    const bool exists = hs_file_exists(files->result);
+    if (exists) store->earlier = hs_heading_read(files->result);
+    if (!exists || mode == HS_STORE_FORCE) return allow_fresh_start(store, mode, error);
+
+    const hs_origin origin = {.file = files->result};
+    if (!store->earlier.version) return refuse_foreign(files->result, "heatsim result", error);
+    if (store->earlier.version > HS_FORMAT_VERSION) return hs_format_refuse(&origin, store->earlier.version, error);
+    if (mode == HS_STORE_RESUME) {
+        HS_TRY(hs_settings_compare(files->result, store->earlier.labels.physics, store->labels.physics, error));
+        if (hs_file_exists(files->checkpoint)) return read_checkpoint(store, snapshot, error);
+    } else if (!store->earlier.finished) {
+        return HS_REJECT(error, &origin,
+                         "this run is unfinished; use --resume to continue it, or --force to start again");
+    }
+    return allow_fresh_start(store, mode, error);
+}
+
+hs_status hs_store_open(const hs_model *model, const char *path, hs_store_mode mode, hs_snapshot *snapshot,
+                        bool *resumed, hs_store **store, hs_error *error) {
+    *resumed = false;
+    *store = malloc(sizeof **store);
+    if (!*store) return HS_OUT_OF_MEMORY(error);
+    **store = (hs_store){.model = model, .result.descriptor = -1};
+    const hs_status status = decide(*store, path, mode, snapshot, error);
+    if (status == HS_OK) {
+        *resumed = (*store)->resumed;
+    } else {
+        hs_store_close(*store);
+        *store = NULL;
+    }
+    return status;
+}
+
+// Every device that has computed a part of the result, in order of first use.
+static char *list_devices(const hs_store *store, const char *device) {
+    if (!store->resumed) return g_utf8_make_valid(device, -1);
+    const char *before = store->earlier.labels.device;
+    char **names = g_strsplit(before, "; ", 0);
+    const bool listed = !device || g_strv_contains((const char *const *)names, device);
+    g_strfreev(names);
+    return listed ? g_strdup(before) : g_strconcat(before, "; ", device, NULL);
+}
+
+// Neither a size nor an attribute can be changed safely in place.
+static bool can_continue_in_place(const hs_store *store, int64_t frames, int64_t samples) {
+    const int64_t *length = store->result.tracks.length;
+    const hs_labels *before = &store->earlier.labels;
+    return store->resumed && length[HS_EACH_FRAME] == frames && length[HS_EACH_SAMPLE] == samples &&
+           strcmp(before->config, store->labels.config) == 0 && strcmp(before->device, store->labels.device) == 0;
+}
+
+// The result goes first: a checkpoint with no result beside it is ignored, and is never taken for the new run's.
+static hs_status retire_earlier(const hs_store *store, hs_error *error) {
+    const hs_files *files = &store->files;
+    HS_TRY(store->earlier.finished ? hs_file_rename(files->result, files->previous, error)
+                                   : hs_file_remove(files->result, error));
+    HS_TRY(hs_file_remove(files->checkpoint, error));
+    return hs_file_remove(files->preview, error);
+}
+
+// Builds the whole file under the temporary name, so that nothing is moved or replaced until it exists.
+static hs_status make_result(hs_store *store, const hs_tracks *earlier, int64_t frames, int64_t samples,
+                             hs_error *error) {
+    const hs_files *files = &store->files;
+    hs_result *result = &store->result;
+    HS_TRY(hs_result_init(result, store->model, files->result, error));
+    result->tracks.length[HS_EACH_FRAME] = frames;
+    result->tracks.length[HS_EACH_SAMPLE] = samples;
+    const int cause = hs_layout_create(files->temporary, store->model, &store->labels, &result->tracks);
+    if (cause) return hs_file_write_failed(files->result, cause, error);
+    HS_TRY(hs_result_open(result, files->temporary, error));
+    HS_TRY(hs_result_rewind(result, &store->start, error));
+    HS_TRY(store->resumed ? hs_result_copy(result, files->result, earlier, &store->start, error)
+                          : hs_result_sync(result, error));
+    if (!store->resumed) HS_TRY(retire_earlier(store, error));
+    return hs_files_publish(files, files->result, error);
+}
+
+hs_status hs_store_begin(hs_store *store, int64_t frames, int64_t samples, const char *device, hs_error *error) {
+    store->labels.run_id = store->resumed ? g_strdup(store->earlier.labels.run_id) : g_uuid_string_random();
+    store->labels.device = list_devices(store, device);
+    const bool in_place = can_continue_in_place(store, frames, samples);
+
+    // A resumed run's present checkpoint is one of the two, and has its space already.
+    const double checkpoint = hs_checkpoint_size(store->model);
+    const double needed =
+        in_place ? checkpoint + HS_PREVIEW_BYTES
+                 : disk_needed(store->model, store->result.tracks, frames, samples) - (store->resumed ? checkpoint : 0);
+    const double available = hs_file_space_available(store->files.result);
+    if (needed > available)
+        return HS_REJECT(error, &(hs_origin){.file = store->files.result},
+                         "the run needs %s of disk space, and %s is free; write fewer frames or samples (output.every, "
+                         "output.sample_every), or choose another disk with -o",
+                         hs_size_format(needed).text, hs_size_format(available).text);
+
+    HS_TRY(hs_files_claim(&store->files, error));
+    store->begun = true;
+    if (in_place) {
+        HS_TRY(hs_result_open(&store->result, store->files.result, error));
+        return hs_result_rewind(&store->result, &store->start, error);
+    }
+    hs_result earlier = store->result;
+    const hs_status status = make_result(store, &earlier.tracks, frames, samples, error);
+    hs_result_close(&earlier);
+    return status;
+}
+
+hs_status hs_store_sample(hs_store *store, const hs_state *state, const hs_measures *measures, hs_error *error) {
+    return hs_result_sample(&store->result, state, measures, error);
+}
+
+hs_status hs_store_frame(hs_store *store, const hs_snapshot *snapshot, hs_error *error) {
+    return hs_result_frame(&store->result, snapshot, error);
+}
+
+hs_status hs_store_checkpoint(hs_store *store, const hs_snapshot *snapshot, hs_error *error) {
+    const hs_files *files = &store->files;
+    HS_TRY(hs_result_sync(&store->result, error)); // a checkpoint vouches for all the frames that it counts
+    const int cause = hs_checkpoint_write(files->temporary, store->model, store->labels.run_id, snapshot);
+    if (cause) return hs_file_write_failed(files->checkpoint, cause, error);
+    return hs_files_publish(files, files->checkpoint, error);
+}
+
+// A stopped run that is resumed with its end at the checkpoint may still lack its last frame and sample.
+static hs_status end_at_checkpoint(hs_store *store, hs_snapshot last, const hs_measures *measures, hs_error *error) {
+    bool has_frame = false, has_sample = false;
+    HS_TRY(hs_result_ends_at(&store->result, &last.state, &has_frame, &has_sample, error));
+    last.state.frames += !has_frame;
+    last.state.samples += !has_sample;
+    HS_TRY(hs_store_begin(store, last.state.frames, last.state.samples, NULL, error));
+    if (!has_sample) HS_TRY(hs_store_sample(store, &last.state, measures, error));
+    if (!has_frame) HS_TRY(hs_store_frame(store, &last, error));
+    return has_frame && has_sample ? HS_OK : hs_store_checkpoint(store, &last, error);
+}
+
+hs_status hs_store_finish(hs_store *store, const hs_snapshot *snapshot, const hs_measures *measures, hs_error *error) {
+    hs_files *files = &store->files;
+    if (!store->begun) {
+        // A lock file is there only if a killed run left it; claiming it clears away that run's litter.
+        if (store->earlier.finished) return files->lock_descriptor >= 0 ? hs_files_claim(files, error) : HS_OK;
+        HS_TRY(end_at_checkpoint(store, *snapshot, measures, error));
+    }
+    const int cause = hs_preview_write(files->temporary, store->model, snapshot, measures);
+    if (cause) return hs_file_write_failed(files->preview, cause, error);
+    HS_TRY(hs_files_publish(files, files->preview, error));
+    return hs_result_finish(&store->result, error);
+}
+
+void hs_store_close(hs_store *store) {
+    if (!store) return;
+    hs_result_close(&store->result);
+    hs_files_close(&store->files);
+    hs_heading_free(&store->earlier);
+    g_free(store->labels.run_id);
+    g_free(store->labels.config);
+    g_free(store->labels.physics);
+    g_free(store->labels.device);
+    free(store);
+}

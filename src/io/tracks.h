@@ -1,0 +1,53 @@
+// A track is a dataset of the result that fills up as the run goes on: one item for each frame or sample, or a counter.
+#pragma once
+
+#include "model/snapshot.h"
+
+typedef enum { HS_ONCE, HS_EACH_FRAME, HS_EACH_SAMPLE } hs_pace;
+
+typedef enum {
+    HS_FRAMES_WRITTEN,
+    HS_FINISHED,
+    HS_SAMPLES_WRITTEN,
+    HS_FRAME_TIME,
+    HS_FRAME_STEP,
+    HS_SAMPLE_TIME,
+    HS_FIELD_VALUES,
+    HS_PROBE_VALUE,
+    HS_MINIMUM,
+    HS_MEAN,
+    HS_MAXIMUM,
+    HS_HEAT_FLOW,
+    HS_STORED_ENERGY,
+    HS_SOURCE_ENERGY,
+} hs_quantity;
+
+typedef struct {
+    const char *name, *description;
+    const char *units; // may be null
+    hs_quantity quantity;
+    int index; // the hs_field, probe, boundary or region; HS_UNSET for the whole solid
+    hs_pace pace;
+    bool is_integer;
+    int components;     // of a field, for each cell
+    int64_t item_bytes; // of one frame or sample
+    int64_t offset;     // of the first item in the file
+} hs_track;
+
+// There is one track for each quantity before HS_FIELD_VALUES, and the quantity is its index.
+typedef struct {
+    hs_pool pool;
+    HS_LIST(hs_track) list;
+    int64_t length[3]; // items in a track of each pace
+} hs_tracks;
+
+// Lists the tracks of a model's result, with no lengths or offsets yet.
+hs_status hs_tracks_list(hs_tracks *tracks, const hs_model *model, hs_error *error);
+void hs_tracks_free(hs_tracks *tracks);
+
+// What a sampled track records, in the user's units.
+double hs_track_sample(const hs_track *track, const hs_units *units, const hs_state *state,
+                       const hs_measures *measures);
+
+// The temperature scale as the CF conventions spell it.
+const char *hs_temperature_units(const hs_units *units);
