@@ -1,0 +1,32 @@
+# The engine is compiled once per precision, and its kernels once more per instruction set.
+cpu_engine_sources = files('backend.c', 'coefficients.c', 'loads.c')
+cpu_kernel_sources = files('advance.c', 'drive.c', 'span.c')
+cpu_args = ['-Wdouble-promotion', '-Wno-psabi']
+
+cpu_isas = {'portable': ['-DHS_VECTOR_BYTES=16']}
+if host_machine.cpu_family() == 'x86_64'
+  cpu_isas += {
+    'avx2': ['-DHS_VECTOR_BYTES=32', '-mavx2', '-mfma'],
+    'avx512': ['-DHS_VECTOR_BYTES=64', '-mavx512f', '-mavx512dq', '-mfma'],
+  }
+endif
+
+core_sources += files('isa.c')
+foreach bits : ['32', '64']
+  core_parts += static_library(
+    'cpu_f' + bits,
+    cpu_engine_sources,
+    c_args: cpu_args + ['-DHS_REAL_BITS=' + bits],
+    include_directories: includes,
+    dependencies: system_deps,
+  )
+  foreach isa, flags : cpu_isas
+    core_parts += static_library(
+      'cpu_@0@_f@1@'.format(isa, bits),
+      cpu_kernel_sources,
+      c_args: cpu_args + flags + ['-DHS_REAL_BITS=' + bits, '-DHS_ISA=' + isa],
+      include_directories: includes,
+      dependencies: system_deps,
+    )
+  endforeach
+endforeach
