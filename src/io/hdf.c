@@ -42,6 +42,12 @@ static hid_t start(hs_hdf *hdf, bool writing) {
     hs_hdf_check(hdf, H5Eset_auto2(H5E_DEFAULT, NULL, NULL)); // each thread has its own setting
     const hid_t access = hs_hdf_hold(hdf, H5Pcreate(H5P_FILE_ACCESS));
     hs_hdf_check(hdf, H5Pset_file_locking(access, false, true));
+    // The cache counts an entry by its size on the disk, a small part of what it takes in memory. At its usual size a
+    // thousand regions cost 30 MB.
+    H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+    hs_hdf_check(hdf, H5Pget_mdc_config(access, &cache));
+    cache.initial_size = cache.min_size = cache.max_size = 128 << 10;
+    hs_hdf_check(hdf, H5Pset_mdc_config(access, &cache));
     errno = 0;
     return access;
 }

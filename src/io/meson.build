@@ -19,6 +19,6 @@ if not hdf5.found()
   hdf5 = dependency('hdf5', language: 'c', include_type: 'system')
 endif
 core_deps += hdf5
-foreach name : ['GraphicsMagick', 'cairo', 'glib-2.0', 'zlib']
+foreach name : ['libpng', 'cairo', 'glib-2.0', 'zlib']
   core_deps += dependency(name, include_type: 'system')
 endforeach

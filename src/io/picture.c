@@ -1,73 +1,132 @@
 #include "io/picture.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <glib.h>
-#include <magick/api.h>
+#include <inttypes.h>
+#include <png.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SIDE = 1000000, MAX_PIXELS = 16384 * 16384 };
+enum { MAX_SIDE = 1000000, MAX_PIXELS = 16384 * 16384, PNG_SIGNATURE = 8 };
 
-// The library knows a hundred formats, some of which run programs, and reads meaning into a file's name. So it is given
-// bytes alone, and only those that begin as PNG or PGM.
-static const char *format_of(const char *bytes, size_t size) {
-    if (size >= 8 && memcmp(bytes, "\x89PNG\r\n\x1a\n", 8) == 0) return "PNG";
-    if (size >= 3 && bytes[0] == 'P' && (bytes[1] == '2' || bytes[1] == '5')) return "PGM";
-    return NULL;
+typedef struct {
+    FILE *file;
+    const char *path;
+    const hs_origin *origin;
+    hs_picture *picture;
+    hs_error *error;
+} source;
+
+static hs_status refuse_damaged(const source *s, const char *fault) {
+    return HS_REJECT(s->error, s->origin, "%s is damaged: %s", s->path, feof(s->file) ? "it ends too soon" : fault);
 }
 
-static hs_status export_pixels(const Image *image, hs_picture *picture, ExceptionInfo *exception, hs_error *error) {
-    picture->pixels = calloc(image->columns * image->rows, sizeof *picture->pixels);
-    if (!picture->pixels) return HS_OUT_OF_MEMORY(error);
-    if (!DispatchImage(image, 0, 0, image->columns, image->rows, "RGBA", ShortPixel, picture->pixels, exception)) {
-        free(picture->pixels);
-        picture->pixels = NULL;
-        return HS_OUT_OF_MEMORY(error);
-    }
-    picture->width = (int64_t)image->columns;
-    picture->height = (int64_t)image->rows;
+static hs_status allocate(const source *s, int64_t width, int64_t height) {
+    if (width > MAX_SIDE || height > MAX_SIDE || width * height > MAX_PIXELS)
+        return HS_REJECT(s->error, s->origin,
+                         "%s has %" PRId64 " x %" PRId64 " pixels; the limit is %d in all, and %d along a side",
+                         s->path, width, height, MAX_PIXELS, MAX_SIDE);
+    *s->picture = (hs_picture){width, height, calloc((size_t)(width * height), sizeof *s->picture->pixels)};
+    return s->picture->pixels ? HS_OK : HS_OUT_OF_MEMORY(s->error);
+}
+
+static void on_png_error(png_structp png, const char *message) {
+    refuse_damaged(png_get_error_ptr(png), message);
+    png_longjmp(png, 1);
+}
+
+static void ignore_png_warning(png_structp png, const char *message) {
+    (void)png, (void)message;
+}
+
+// libpng's one-call reader always converts gamma, so this takes the longer way.
+static hs_status decode_png(const source *s, png_structp png, png_infop info) {
+    if (setjmp(png_jmpbuf(png))) return HS_BAD_INPUT;
+    png_init_io(png, s->file);
+    png_set_sig_bytes(png, PNG_SIGNATURE);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); // ours have the clearer message
+    png_read_info(png, info);
+    HS_TRY(allocate(s, png_get_image_width(png, info), png_get_image_height(png, info)));
+    png_set_expand_16(png);
+    png_set_gray_to_rgb(png);
+    png_set_add_alpha(png, UINT16_MAX, PNG_FILLER_AFTER);
+    if (G_BYTE_ORDER == G_LITTLE_ENDIAN) png_set_swap(png);
+    const int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    for (int pass = 0; pass < passes; pass++)
+        for (int64_t y = 0; y < s->picture->height; y++)
+            png_read_row(png, (png_bytep)(s->picture->pixels + y * s->picture->width), NULL);
+    png_read_end(png, NULL);
     return HS_OK;
 }
 
-static hs_status decode(const char *path, const char *bytes, size_t size, const hs_origin *origin, hs_picture *picture,
-                        hs_error *error) {
-    const char *format = format_of(bytes, size);
-    if (!format) return HS_REJECT(error, origin, "%s is not a PNG or PGM picture; save it as one of those", path);
-    ExceptionInfo exception;
-    GetExceptionInfo(&exception);
-    const bool ready = InitializeMagickEx(NULL, MAGICK_OPT_NO_SIGNAL_HANDER, &exception) &&
-                       SetMagickResourceLimit(WidthResource, MAX_SIDE) &&
-                       SetMagickResourceLimit(HeightResource, MAX_SIDE) &&
-                       SetMagickResourceLimit(PixelsResource, MAX_PIXELS) && SetMagickResourceLimit(DiskResource, 0);
-    ImageInfo *options = ready ? CloneImageInfo(NULL) : NULL;
-    if (!options) {
-        DestroyExceptionInfo(&exception);
-        return HS_FAIL(error, "cannot start the GraphicsMagick library");
-    }
-    g_strlcpy(options->magick, format, sizeof options->magick);
-    options->subrange = 1; // a PGM file may hold several pictures
-    Image *image = BlobToImage(options, bytes, size, &exception);
-    hs_status status = HS_OK;
-    if (image && exception.severity < ErrorException)
-        status = export_pixels(image, picture, &exception, error);
-    else
-        status = HS_REJECT(error, origin, "%s is damaged, or is larger than %d pixels in all or %d along a side (%s)",
-                           path, MAX_PIXELS, MAX_SIDE, exception.reason ? exception.reason : "no picture in it");
-    if (image) DestroyImageList(image);
-    DestroyImageInfo(options);
-    DestroyExceptionInfo(&exception);
+static hs_status read_png(source *s) {
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, s, on_png_error, ignore_png_warning);
+    png_infop info = png_create_info_struct(png);
+    const hs_status status = info ? decode_png(s, png, info) : HS_OUT_OF_MEMORY(s->error);
+    png_destroy_read_struct(&png, &info, NULL);
     return status;
 }
 
-hs_status hs_picture_read(const char *path, const hs_origin *origin, hs_picture *picture, hs_error *error) {
-    GError *fault = NULL;
-    GMappedFile *file = g_mapped_file_new(path, false, &fault);
-    if (!file) {
-        hs_error_set(error, origin, "%s", fault->message);
-        g_error_free(fault);
-        return HS_BAD_INPUT;
+// A comment reads as the line ending that closes it.
+static int pgm_character(FILE *file) {
+    int c = getc(file);
+    if (c == '#')
+        while (c != '\n' && c != '\r' && c != EOF) c = getc(file);
+    return c;
+}
+
+// Reads a decimal number and the one space after it. Returns -1 for anything else.
+static int64_t pgm_number(FILE *file) {
+    int c = pgm_character(file);
+    while (isspace(c)) c = pgm_character(file);
+    if (!isdigit(c)) return -1;
+    int64_t number = 0;
+    for (; isdigit(c) && number <= INT32_MAX; c = pgm_character(file)) number = 10 * number + (c - '0');
+    return isspace(c) || c == EOF ? number : -1;
+}
+
+// Returns -1 at the end of the file.
+static int64_t pgm_binary(FILE *file, int64_t white) {
+    const int high = white > UINT8_MAX ? getc(file) : 0, low = high == EOF ? EOF : getc(file);
+    return low == EOF ? -1 : high << 8 | low;
+}
+
+// Read here because general image libraries lack the text form, or misread a white level that is not 255 or 65535.
+static hs_status read_pgm(const source *s, bool binary) {
+    const int64_t width = pgm_number(s->file), height = pgm_number(s->file), white = pgm_number(s->file);
+    if (width < 1 || height < 1 || white < 1 || white > UINT16_MAX)
+        return refuse_damaged(s, "its header must give a width, a height and a white level from 1 to 65535");
+    HS_TRY(allocate(s, width, height));
+    for (int64_t i = 0; i < width * height; i++) {
+        const int64_t level = binary ? pgm_binary(s->file, white) : pgm_number(s->file);
+        if (level < 0 || level > white)
+            return refuse_damaged(s, "a pixel is not a whole number from 0 to the white level");
+        uint16_t *pixel = s->picture->pixels[i];
+        pixel[0] = pixel[1] = pixel[2] = (uint16_t)((level * UINT16_MAX + white / 2) / white);
+        pixel[3] = UINT16_MAX;
     }
-    const hs_status status =
-        decode(path, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), origin, picture, error);
-    g_mapped_file_unref(file);
+    return HS_OK;
+}
+
+static hs_status read_either(source *s) {
+    unsigned char start[PNG_SIGNATURE] = {0};
+    if (fread(start, 1, 2, s->file) == 2 && start[0] == 'P' && (start[1] == '2' || start[1] == '5'))
+        return read_pgm(s, start[1] == '5');
+    if (fread(start + 2, sizeof start - 2, 1, s->file) == 1 && png_sig_cmp(start, 0, sizeof start) == 0)
+        return read_png(s);
+    return HS_REJECT(s->error, s->origin, "%s is not a PNG or PGM picture; save it as one of those", s->path);
+}
+
+hs_status hs_picture_read(const char *path, const hs_origin *origin, hs_picture *picture, hs_error *error) {
+    source s = {fopen(path, "rbe"), path, origin, picture, error};
+    if (!s.file) return HS_REJECT(error, origin, "cannot read %s: %s", path, strerror(errno));
+    const hs_status status = read_either(&s);
+    fclose(s.file);
+    if (status != HS_OK) {
+        free(picture->pixels);
+        *picture = (hs_picture){0};
+    }
     return status;
 }

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <glib.h>
 #include <math.h>
-#include <stdio.h>
+#include <png.h>
 #include <string.h>
 
 // In pixels.
@@ -25,7 +25,7 @@ enum {
     LEVELS = 256,
 };
 
-static const uint32_t void_colour = 0xdde5ec; // a pale blue, which the colour map is far from
+static const uint32_t void_colour = 0xffdde5ec; // a pale blue, which the colour map is far from
 
 // A slice of the grid, and its place in the picture. Pairs are (across, up).
 typedef struct {
@@ -54,7 +54,7 @@ static uint32_t colour_at(double fraction) {
                                      0xdd513a, 0xf37819, 0xfca50a, 0xf6d746, 0xfcffa4};
     const int spans = G_N_ELEMENTS(stops) - 1, span = MIN((int)(fraction * spans), spans - 1);
     const double weight = fraction * spans - span;
-    uint32_t colour = 0;
+    uint32_t colour = 0xff000000; // opaque
     for (int shift = 0; shift < 24; shift += 8) {
         const double from = stops[span] >> shift & 0xff, to = stops[span + 1] >> shift & 0xff;
         colour |= (uint32_t)lround(from + weight * (to - from)) << shift;
@@ -170,7 +170,8 @@ static void draw_ruler(const view *v, const ruler *r) {
     const double range = r->high - r->low, largest = fmax(fabs(r->low), fabs(r->high));
     const int digits = (int)fmin(fmax(ceil(log10(largest / range)) + 3, 4), 10);
     const double room = (r->side == MARKS_BELOW ? 9.0 * digits + 8 : 18) / r->length * range;
-    const double decade = pow(10, floor(log10(2 * room))), least = 2 * room / decade;
+    const double wanted = fmax(1.5 * room, range / 12); // the least step
+    const double decade = pow(10, floor(log10(wanted))), least = wanted / decade;
     const double step = decade * (least <= 2 ? 2 : least <= 5 ? 5 : 10);
     // An end that differs from zero by rounding alone is shown as zero.
     mark(v, r, fabs(r->low) < 1e-6 * range ? 0 : r->low, digits);
@@ -286,6 +287,21 @@ static void draw(view *v) {
     draw_bar_labels(v);
 }
 
+// Cairo's own writer compresses so hard that it takes longer than a small run.
+static int save(const view *v, const char *path) {
+    cairo_surface_t *surface = cairo_get_target(v->cairo);
+    cairo_surface_flush(surface);
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (png_uint_32)v->width,
+                       .height = (png_uint_32)v->height,
+                       .format = G_BYTE_ORDER == G_LITTLE_ENDIAN ? PNG_FORMAT_BGRA : PNG_FORMAT_ARGB,
+                       .flags = PNG_IMAGE_FLAG_FAST};
+    errno = 0;
+    if (png_image_write_to_file(&image, path, false, pixel_row(v, 0), cairo_image_surface_get_stride(surface), NULL))
+        return 0;
+    return errno ? errno : EIO;
+}
+
 int hs_preview_write(const char *path, const hs_model *model, const hs_snapshot *snapshot,
                      const hs_measures *measures) {
     view v = {.model = model, .snapshot = snapshot, .grid = hs_model_grid(model)};
@@ -302,13 +318,12 @@ int hs_preview_write(const char *path, const hs_model *model, const hs_snapshot 
     for (int axis = 0; axis < 3; axis++) v.through[axis] = cell_at(v.grid, axis, measures->solid.max_at[axis]);
     arrange(&v);
 
-    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, v.width, v.height);
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, v.width, v.height);
     v.cairo = cairo_create(surface);
     int cause = ENOMEM;
     if (cairo_status(v.cairo) == CAIRO_STATUS_SUCCESS) {
         draw(&v); // text that cannot be drawn, for want of any font, is no reason to lose the picture
-        errno = 0;
-        cause = cairo_surface_write_to_png(surface, path) == CAIRO_STATUS_SUCCESS ? 0 : errno ? errno : EIO;
+        cause = save(&v, path);
     }
     cairo_destroy(v.cairo);
     cairo_surface_destroy(surface);
