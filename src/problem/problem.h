@@ -11,15 +11,6 @@ enum { HS_MAX_ITEMS = 30000 };
 enum { HS_VOID = -1, HS_UNSET = -2 }; // in place of an index
 
 typedef struct {
-    const char *length_name, *time_name, *temperature_name; // as in the config: "mm", "min", "C"
-    double length, time;                                    // one unit, in metres and in seconds
-    double absolute_zero;                                   // on the user's scale
-} hs_units;
-
-// An SI length or time in the user's unit, rounded to 15 digits so that 3 * 0.1 s comes out as 0.3.
-double hs_units_from_si(double value, double unit);
-
-typedef struct {
     hs_origin origin;
     int dimensions;
     double low[3], size[3]; // in 2D, size[2] is the thickness (one about an axis)

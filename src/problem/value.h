@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "problem/units.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,9 +18,14 @@ typedef struct {
     bool hold;
 } hs_table;
 
+// How many of these times, which never decrease, are no later than `time`.
+int64_t hs_times_passed(const double *times, int64_t count, double time);
+
 double hs_table_at(const hs_table *table, double time);
 // The exact mean from one time to a later one.
 double hs_table_mean(const hs_table *table, double from, double to);
+// The lowest and highest values from time zero to `end`.
+void hs_table_range(const hs_table *table, double end, double *lowest, double *highest);
 
 typedef enum {
     HS_VALUE_ABSENT, // evaluates to zero
@@ -43,6 +49,10 @@ typedef struct {
     hs_table table;
     const char *file, *dataset;
     double black, white;
+
+    const hs_units *units; // these three are for messages
+    int dimensions;
+    bool is_temperature;
 } hs_value;
 
 // Not for datasets and images. `position` may be null unless the value is of position.
@@ -53,3 +63,6 @@ double hs_value_mean(const hs_value *value, const double position[3], double fro
 // Rejects a number that the value gave, if it is not finite or is below `least`. The message names the position and
 // the time, where they matter, in the user's units.
 hs_status hs_value_check(const hs_value *value, double number, const double position[3], double time, hs_error *error);
+// Readies an expression of time alone for hs_value_mean: looks over the run, up to `end`, for its jumps and pulses,
+// checks what it gives, and sets `lowest` and `highest`.
+hs_status hs_value_scan(hs_value *value, double end, hs_error *error);

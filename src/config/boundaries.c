@@ -1,0 +1,114 @@
+#include "config/reader.h"
+
+enum { ALL = HS_SIDES, EVERY_VOID }; // after the sides in hs_names_of_places
+
+typedef struct {
+    hs_boundary *boundary;
+    int *voids;
+} places;
+
+// Why a side cannot carry a boundary, or null if it can.
+static const char *side_fault(const hs_domain *domain, int side) {
+    if (domain->periodic[side / 2]) return "is periodic, so it is no boundary";
+    if (domain->axisymmetric && side / 2 == 2)
+        return "is no side of an axisymmetric model, whose ends are ymin and ymax";
+    if (domain->axisymmetric && side == 0 && domain->low[0] == 0) return "is the axis of rotation, which has no area";
+    return NULL;
+}
+
+static hs_status reject_place(hs_reader *reader, const hs_node *node) {
+    const hs_problem *problem = reader->problem;
+    const char **names = NULL;
+    HS_POOL_NEW(&reader->scratch, names, EVERY_VOID + problem->region_count + 2, reader->error);
+    int count = 0;
+    for (int place = 0; place <= EVERY_VOID; place++)
+        if (place >= HS_SIDES || !side_fault(&problem->domain, place)) names[count++] = hs_names_of_places()[place];
+    for (int i = 0; i < problem->region_count; i++)
+        if (problem->regions[i].material == HS_VOID) names[count++] = problem->regions[i].name;
+    return HS_REJECT_UNKNOWN(reader->error, &node->origin, "side or void region", node->text, names);
+}
+
+static hs_status read_void(hs_reader *reader, const hs_node *node, places *found) {
+    const int region = hs_names_find(reader->region_names, node->text);
+    if (region < 0) return reject_place(reader, node);
+    if (reader->problem->regions[region].material != HS_VOID)
+        return HS_REFUSE(reader, node,
+                         "the region \"%s\" is not void. A boundary lies on a side, or on a region with material = "
+                         "\"void\"; `within` picks out part of one",
+                         node->text);
+    for (int i = 0; i < found->boundary->void_count; i++)
+        if (found->voids[i] == region) return HS_OK;
+    found->voids[found->boundary->void_count++] = region;
+    return HS_OK;
+}
+
+static hs_status read_place(hs_reader *reader, hs_node *node, void *target) {
+    places *found = target;
+    const hs_domain *domain = &reader->problem->domain;
+    if (node->kind != HS_NODE_TEXT) return hs_read_mismatch(reader, node, "a side or a void region, in quotes");
+    const int place = hs_names_find_any_case(hs_names_of_places(), node->text);
+    if (place < 0) return read_void(reader, node, found);
+    node->meaning = hs_names_of_places()[place];
+    if (place == EVERY_VOID) {
+        found->boundary->every_void = true;
+    } else if (place == ALL) {
+        for (int side = 0; side < 2 * domain->dimensions; side++)
+            found->boundary->sides[side] = !side_fault(domain, side);
+    } else {
+        if (side_fault(domain, place))
+            return HS_REFUSE(reader, node, "%s %s", node->meaning, side_fault(domain, place));
+        found->boundary->sides[place] = true;
+    }
+    return HS_OK;
+}
+
+static hs_status read_faces(hs_reader *reader, hs_node *group, hs_boundary *boundary) {
+    hs_node *on = hs_node_find(group, "on"), *within = hs_node_find(group, "within");
+    if (on->kind != HS_NODE_TEXT && on->count == 0)
+        return HS_REFUSE(reader, on, "must name at least one side or void region, in quotes");
+    places found = {.boundary = boundary};
+    HS_POOL_NEW(&reader->problem->pool, found.voids, on->count + 1, reader->error);
+    boundary->voids = found.voids;
+    HS_TRY(hs_read_each(reader, on, read_place, &found));
+    HS_TRY(hs_read_group(reader, within, HS_NAMES("from", "to"), HS_NAMES("from", "to")));
+    return hs_read_bounds(reader, within, reader->problem->domain.dimensions, &boundary->within);
+}
+
+static bool is_nothing(const hs_value *value) {
+    return value->kind == HS_VALUE_ABSENT || (value->kind == HS_VALUE_CONSTANT && value->constant == 0);
+}
+
+static hs_status read_condition(hs_reader *reader, hs_node *group, hs_boundary *boundary) {
+    const unsigned varies = HS_OF_POSITION | HS_OF_TIME;
+    hs_node *flux = hs_node_find(group, "flux"), *convection = hs_node_find(group, "convection");
+    hs_node *ambient = hs_node_find(group, "ambient");
+    HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES("flux", "convection", "ambient")));
+    if (convection && !ambient) return HS_REFUSE(reader, convection, "needs `ambient`, the temperature of the fluid");
+    if (ambient && !convection)
+        return HS_REFUSE(reader, ambient,
+                         "has no effect without `convection`; to hold the surface, give `temperature`");
+    HS_TRY(hs_read_value(reader, hs_node_find(group, "temperature"), varies, HS_TEMPERATURE, &boundary->temperature));
+    HS_TRY(hs_read_value(reader, flux, varies, HS_ANY_QUANTITY, &boundary->flux));
+    HS_TRY(hs_read_value(reader, convection, varies | HS_OF_TEMPERATURE, HS_COEFFICIENT, &boundary->convection));
+    HS_TRY(hs_read_value(reader, ambient, varies, HS_TEMPERATURE, &boundary->ambient));
+    if (!is_nothing(&boundary->flux)) HS_TRY(hs_read_needs_watts(reader, flux));
+    return is_nothing(&boundary->convection) ? HS_OK : hs_read_needs_watts(reader, convection);
+}
+
+hs_status hs_read_boundaries(hs_reader *reader, hs_node *list) {
+    hs_problem *problem = reader->problem;
+    const char **names = NULL;
+    HS_TRY(hs_read_named_list(reader, list, &problem->boundary_count, &names));
+    HS_POOL_NEW(&problem->pool, problem->boundaries, problem->boundary_count, reader->error);
+    hs_boundary *boundary = problem->boundaries;
+    HS_EACH_CHILD(item, list) {
+        *boundary = (hs_boundary){.name = *names++, .origin = item->origin};
+        HS_TRY(hs_read_unavailable(reader, hs_node_find(item, "emissivity"), "radiation"));
+        HS_TRY(hs_read_group(reader, item,
+                             HS_NAMES("name", "on", "within", "temperature", "flux", "convection", "ambient"),
+                             HS_NAMES("on")));
+        HS_TRY(read_faces(reader, item, boundary));
+        HS_TRY(read_condition(reader, item, boundary++));
+    }
+    return HS_OK;
+}

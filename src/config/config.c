@@ -1,0 +1,100 @@
+#include "config/config.h"
+
+#include "config/reader.h"
+
+#include <stdlib.h>
+
+static hs_status read_title(hs_reader *reader, hs_node *node) {
+    reader->problem->title = "";
+    hs_read_omit(node);
+    return hs_read_text(reader, node, &reader->problem->title);
+}
+
+static hs_status read_initial(hs_reader *reader, hs_node *node) {
+    if (!node) return HS_REFUSE(reader, reader->root, "the setting `initial` is missing: the temperature at time zero");
+    return hs_read_initial(reader, node, &reader->problem->initial);
+}
+
+static hs_status read_regions(hs_reader *reader, hs_node *list) {
+    HS_TRY(hs_read_regions(reader, list));
+    return hs_read_materials_finish(reader);
+}
+
+// Each may rely on those before it.
+static const struct {
+    const char *key;
+    hs_status (*read)(hs_reader *, hs_node *);
+} sections[] = {
+    {"title", read_title},
+    {"units", hs_read_units},
+    {"parameters", hs_read_parameters},
+    {"time", hs_read_time},
+    {"solver", hs_read_solver},
+    {"domain", hs_read_dimensions},
+    {"materials", hs_read_materials},
+    {"domain", hs_read_domain},
+    {"initial", read_initial},
+    {"regions", read_regions},
+    {"contacts", hs_read_contacts},
+    {"boundaries", hs_read_boundaries},
+    {"sources", hs_read_sources},
+    {"probes", hs_read_probes},
+    {"output", hs_read_output},
+    {"checkpoint", hs_read_checkpoint},
+};
+
+static hs_status read_sections(hs_reader *reader) {
+    HS_TRY(
+        hs_read_group(reader, reader->root,
+                      HS_NAMES("title", "units", "parameters", "domain", "materials", "contacts", "initial", "regions",
+                               "boundaries", "sources", "probes", "time", "solver", "output", "checkpoint"),
+                      HS_NAMES("domain", "time")));
+    for (size_t i = 0; i < sizeof sections / sizeof *sections; i++)
+        HS_TRY(sections[i].read(reader, hs_node_find(reader->root, sections[i].key)));
+    return hs_read_warn_of_parameters(reader);
+}
+
+static hs_status read_tree(hs_reader *reader, const char *path, const char *const *overrides, int override_count) {
+    hs_problem *problem = reader->problem;
+    hs_error *error = reader->error;
+    const hs_text_source source = {.file = hs_pool_print(&problem->pool, "%s", path)};
+    if (!source.file) return HS_OUT_OF_MEMORY(error);
+    HS_LIST_PUSH(reader->inputs, (hs_input){.path = source.file}, error);
+
+    char *text = NULL;
+    const hs_status status = hs_file_read_text(path, HS_MAX_CONFIG_BYTES, NULL, &text, error);
+    if (status == HS_OK) problem->text = hs_pool_print(&problem->pool, "%s", text);
+    free(text);
+    HS_TRY(status);
+    if (!problem->text) return HS_OUT_OF_MEMORY(error);
+
+    HS_TRY(hs_tree_parse(problem->text, &source, &reader->scratch, &reader->root, error));
+    HS_TRY(hs_tree_override(reader->root, overrides, override_count, &reader->scratch, &problem->pool, error));
+    if (override_count > 0) HS_TRY(hs_tree_write(reader->root, &problem->pool, &problem->text, error));
+    return hs_tree_label(reader->root, &problem->pool, error);
+}
+
+static hs_status load(hs_reader *reader, const char *path, const char *const *overrides, int override_count) {
+    hs_problem *problem = reader->problem;
+    HS_TRY(read_tree(reader, path, overrides, override_count));
+    HS_TRY(read_sections(reader));
+    HS_POOL_NEW(&problem->pool, problem->input_files, reader->inputs.count, reader->error);
+    for (int64_t i = 0; i < reader->inputs.count; i++)
+        problem->input_files[problem->input_file_count++] = reader->inputs.items[i].path;
+    return hs_tree_write_physics(reader->root, &problem->pool, &problem->physics, reader->error);
+}
+
+hs_status hs_config_load(const char *path, const char *const *overrides, int override_count,
+                         const hs_warnings *warnings, hs_problem **problem, hs_error *error) {
+    *problem = NULL;
+    hs_reader reader = {.problem = calloc(1, sizeof **problem), .warnings = warnings, .error = error};
+    if (!reader.problem) return HS_OUT_OF_MEMORY(error);
+    const hs_status status = load(&reader, path, overrides, override_count);
+    hs_pool_free(&reader.scratch);
+    free(reader.inputs.items);
+    if (status == HS_OK)
+        *problem = reader.problem;
+    else
+        hs_problem_destroy(reader.problem);
+    return status;
+}

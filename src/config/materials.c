@@ -1,0 +1,212 @@
+// Materials, the config's own and the built-in ones, and the contacts between them.
+#include "config/reader.h"
+#include "problem/library.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#define PROPERTIES_NEEDED "`conductivity`, `density` and `specific_heat`"
+
+// Tells a property that varies with temperature from one that is merely wrong.
+static hs_status refuse_if_nonlinear(hs_reader *reader, hs_node *node) {
+    if (!node) return HS_OK;
+    if (node->kind == HS_NODE_GROUP && (hs_node_find(node, "table") || hs_node_find(node, "file")))
+        return hs_read_unavailable(reader, node, "dependence on temperature (T)");
+    hs_value value = {0};
+    if (node->kind == HS_NODE_TEXT) return hs_read_formula(reader, node, HS_OF_TEMPERATURE, &value);
+    for (hs_node *item = node->kind == HS_NODE_LIST ? node->first : NULL; item; item = item->next)
+        HS_TRY(refuse_if_nonlinear(reader, item));
+    return HS_OK;
+}
+
+static hs_status read_conductivity(hs_reader *reader, hs_node *node, double conductivity[3]) {
+    const bool in_plane = reader->problem->domain.dimensions == 2 && node->count == 2;
+    HS_TRY(hs_read_per_axis(reader, node, in_plane ? 2 : 3, HS_POSITIVE, 1, conductivity));
+    if (in_plane) conductivity[2] = fmin(conductivity[0], conductivity[1]);
+    return HS_OK;
+}
+
+static hs_status read_properties(hs_reader *reader, hs_node *group, hs_material *material) {
+    const char *const *properties = HS_NAMES("conductivity", "density", "specific_heat");
+    HS_TRY(refuse_if_nonlinear(reader, hs_node_find(group, "conductivity")));
+    HS_TRY(refuse_if_nonlinear(reader, hs_node_find(group, "specific_heat")));
+    for (; *properties; properties++)
+        if (!hs_node_find(group, *properties))
+            return HS_REFUSE(reader, group,
+                             "the setting `%s` is missing: a transient run needs " PROPERTIES_NEEDED "%s", *properties,
+                             hs_library_find(group->key) ? ", and this definition replaces the built-in one whole"
+                                                         : ", or `diffusivity` alone");
+    double density = 0, specific_heat = 0;
+    HS_TRY(read_conductivity(reader, hs_node_find(group, "conductivity"), material->conductivity));
+    HS_TRY(hs_read_number(reader, hs_node_find(group, "density"), HS_POSITIVE, 1, &density));
+    HS_TRY(hs_read_number(reader, hs_node_find(group, "specific_heat"), HS_POSITIVE, 1, &specific_heat));
+    material->capacity = density * specific_heat;
+    if (!isnormal(material->capacity))
+        return HS_REFUSE(reader, group, "density times specific heat is beyond the range of numbers");
+    return HS_OK;
+}
+
+static hs_status read_definition(hs_reader *reader, hs_node *group, hs_own_material *own) {
+    HS_TRY(hs_name_check(group->key, &group->origin, reader->error));
+    HS_TRY(hs_read_unavailable(reader, hs_node_find(group, "latent_heat"), "melting (latent heat)"));
+    HS_TRY(hs_read_unavailable(reader, hs_node_find(group, "melting"), "melting (latent heat)"));
+    HS_TRY(hs_read_group(reader, group, HS_NAMES("conductivity", "density", "specific_heat", "diffusivity"), NULL));
+    HS_TRY(hs_read_exclusive(reader, group, "diffusivity", HS_NAMES("conductivity", "density", "specific_heat")));
+    hs_read_omit(group); // until something is made of it
+    hs_node *diffusivity = hs_node_find(group, "diffusivity");
+    *own = (hs_own_material){.node = group, .diffusivity = diffusivity, .material.capacity = 1};
+    own->material.name = hs_pool_print(&reader->problem->pool, "%s", group->key);
+    if (!own->material.name) return HS_OUT_OF_MEMORY(reader->error);
+    return diffusivity ? read_conductivity(reader, diffusivity, own->material.conductivity)
+                       : read_properties(reader, group, &own->material);
+}
+
+hs_status hs_read_materials(hs_reader *reader, hs_node *group) {
+    HS_TRY(hs_read_any_group(reader, group));
+    const int count = group ? group->count : 0;
+    int built_in = 0;
+    hs_library_materials(&built_in);
+    HS_POOL_NEW(&reader->scratch, reader->own_materials, count, reader->error);
+    HS_POOL_NEW(&reader->problem->pool, reader->problem->materials, count + built_in, reader->error);
+    HS_EACH_CHILD(definition, group) {
+        HS_TRY(read_definition(reader, definition, &reader->own_materials[reader->own_material_count++]));
+    }
+    return HS_OK;
+}
+
+// A config's own definition replaces a built-in material under every spelling of its name.
+static hs_own_material *find_own(const hs_reader *reader, const char *name) {
+    for (int i = 0; i < reader->own_material_count; i++)
+        if (strcmp(reader->own_materials[i].material.name, name) == 0) return &reader->own_materials[i];
+    const hs_library_material *built_in = hs_library_find(name);
+    for (int i = 0; built_in && i < reader->own_material_count; i++)
+        if (hs_library_find(reader->own_materials[i].material.name) == built_in) return &reader->own_materials[i];
+    return NULL;
+}
+
+static hs_status reject_name(hs_reader *reader, const hs_node *node) {
+    int built_in = 0, count = 0;
+    const hs_library_material *library = hs_library_materials(&built_in);
+    const char **names = NULL;
+    HS_POOL_NEW(&reader->scratch, names, reader->own_material_count + built_in + 2, reader->error);
+    for (int i = 0; i < reader->own_material_count; i++) names[count++] = reader->own_materials[i].material.name;
+    for (int i = 0; i < built_in; i++)
+        if (!find_own(reader, library[i].name)) names[count++] = library[i].name;
+    names[count] = "void";
+    return HS_REJECT_UNKNOWN(reader->error, &node->origin, "material", node->text, names);
+}
+
+// Gives the material that a node names, and its index if it is in use.
+static hs_status look_up(hs_reader *reader, hs_node *node, hs_material *material, int *index) {
+    if (node->kind != HS_NODE_TEXT) return hs_read_mismatch(reader, node, "the name of a material, in quotes");
+    const hs_own_material *own = find_own(reader, node->text);
+    const hs_library_material *built_in = hs_library_find(node->text);
+    if (own) {
+        *material = own->material;
+    } else if (built_in) {
+        *material = (hs_material){.name = built_in->name, .capacity = built_in->density * built_in->specific_heat};
+        memcpy(material->conductivity, built_in->conductivity, sizeof material->conductivity);
+    } else {
+        return reject_name(reader, node);
+    }
+    node->meaning = material->name;
+    *index = HS_UNSET;
+    for (int i = 0; i < reader->problem->material_count; i++)
+        if (reader->problem->materials[i].name == material->name) *index = i;
+    return HS_OK;
+}
+
+hs_status hs_read_material_use(hs_reader *reader, hs_node *node, int *index) {
+    if (!node) return HS_OK;
+    if (hs_node_is_word(node, "void")) {
+        node->meaning = "void";
+        *index = HS_VOID;
+        return HS_OK;
+    }
+    hs_material material;
+    HS_TRY(look_up(reader, node, &material, index));
+    if (*index != HS_UNSET) return HS_OK;
+    *index = reader->problem->material_count++;
+    reader->problem->materials[*index] = material;
+    const hs_own_material *own = find_own(reader, node->text);
+    if (own) own->node->is_not_physics = false;
+    if (own && own->diffusivity) reader->diffusivity = own->diffusivity;
+    return HS_OK;
+}
+
+hs_status hs_read_material_mention(hs_reader *reader, hs_node *node, int *index) {
+    if (hs_node_is_word(node, "void")) return HS_REFUSE(reader, node, "must name a solid material, not \"void\"");
+    hs_material material;
+    return look_up(reader, node, &material, index);
+}
+
+hs_status hs_read_materials_finish(hs_reader *reader) {
+    hs_problem *problem = reader->problem;
+    if (problem->material_count == 0)
+        return HS_REFUSE(reader, hs_node_find(hs_node_find(reader->root, "domain"), "material"),
+                         "the whole model is void; give the domain or a region a material");
+    if (reader->diffusivity && problem->material_count > 1)
+        return HS_REFUSE(reader, reader->diffusivity,
+                         "a diffusivity alone serves a model of one material, but this has %d; give " PROPERTIES_NEEDED,
+                         problem->material_count);
+    problem->has_watts = !reader->diffusivity;
+    for (int i = 0; i < reader->own_material_count; i++) {
+        const hs_node *definition = reader->own_materials[i].node;
+        if (definition->is_not_physics && definition->from_override)
+            hs_warn(reader->warnings, &definition->origin,
+                    "this changes nothing, since nothing is made of the material");
+    }
+    return HS_OK;
+}
+
+hs_status hs_read_needs_watts(hs_reader *reader, const hs_node *node) {
+    if (!node || !reader->diffusivity) return HS_OK;
+    return HS_REFUSE(reader, node,
+                     "this involves watts, which %s alone cannot relate to temperatures; give " PROPERTIES_NEEDED,
+                     reader->diffusivity->origin.setting);
+}
+
+static hs_status read_contact(hs_reader *reader, hs_node *group, hs_contact *contact) {
+    const char *const *settings = HS_NAMES("between", "resistance");
+    HS_TRY(hs_read_group(reader, group, settings, settings));
+    HS_TRY(hs_read_needs_watts(reader, group));
+    hs_node *between = hs_node_find(group, "between");
+    if (between->kind != HS_NODE_LIST || between->count != 2)
+        return HS_REFUSE(reader, between, "must be a list of two materials, such as [\"copper\", \"steel\"]");
+    contact->origin = group->origin;
+    HS_TRY(hs_read_material_mention(reader, between->first, &contact->between[0]));
+    HS_TRY(hs_read_material_mention(reader, between->last, &contact->between[1]));
+    if (between->first->meaning == between->last->meaning)
+        return HS_REFUSE(reader, between,
+                         "a contact lies between two different materials; define the same one under "
+                         "a second name to put a contact inside it");
+    return hs_read_number(reader, hs_node_find(group, "resistance"), HS_NOT_NEGATIVE, 1, &contact->resistance);
+}
+
+static bool is_same_pair(const int a[2], const int b[2]) {
+    return (a[0] == b[0] && a[1] == b[1]) || (a[0] == b[1] && a[1] == b[0]);
+}
+
+hs_status hs_read_contacts(hs_reader *reader, hs_node *list) {
+    hs_problem *problem = reader->problem;
+    int count = 0;
+    HS_TRY(hs_read_list(reader, list, &count));
+    HS_POOL_NEW(&problem->pool, problem->contacts, count, reader->error);
+    HS_EACH_CHILD(item, list) {
+        hs_contact *contact = &problem->contacts[problem->contact_count];
+        HS_TRY(read_contact(reader, item, contact));
+        if (contact->between[0] == HS_UNSET || contact->between[1] == HS_UNSET) {
+            const hs_node *between = hs_node_find(item, "between");
+            hs_warn(reader->warnings, &item->origin, "this contact has no effect, since nothing is made of %s",
+                    (contact->between[0] == HS_UNSET ? between->first : between->last)->meaning);
+            continue;
+        }
+        for (const hs_contact *earlier = problem->contacts; earlier < contact; earlier++)
+            if (is_same_pair(earlier->between, contact->between))
+                return HS_REFUSE(reader, item, "%s already gives the contact between these materials",
+                                 earlier->origin.setting);
+        problem->contact_count++;
+    }
+    return HS_OK;
+}

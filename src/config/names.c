@@ -1,0 +1,103 @@
+#include "config/names.h"
+
+#include "base/grid.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static int find(const char *const *names, const char *name, int (*compare)(const char *, const char *)) {
+    for (int i = 0; names && names[i]; i++)
+        if (compare(names[i], name) == 0) return i;
+    return -1;
+}
+
+int hs_names_find(const char *const *names, const char *name) {
+    return find(names, name, strcmp);
+}
+
+int hs_names_find_any_case(const char *const *names, const char *name) {
+    return find(names, name, strcasecmp);
+}
+
+static bool same_letter(char a, char b) {
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+// The fewest insertions, deletions, replacements and swaps of neighbours that turn one name into the other.
+static int64_t count_edits(const char *a, const char *b) {
+    const size_t rows = strnlen(a, HS_MAX_NAME), columns = strnlen(b, HS_MAX_NAME);
+    int64_t edits[3][HS_MAX_NAME + 1] = {{0}}; // the latest three rows
+    for (size_t i = 0; i <= rows; i++) {
+        int64_t *row = edits[i % 3];
+        const int64_t *above = edits[(i + 2) % 3], *two_above = edits[(i + 1) % 3];
+        row[0] = (int64_t)i;
+        for (size_t j = 1; j <= columns; j++) {
+            row[j] = row[j - 1] + 1;
+            if (i > 0) row[j] = hs_min(row[j], hs_min(above[j] + 1, above[j - 1] + !same_letter(a[i - 1], b[j - 1])));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+                row[j] = hs_min(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return edits[rows % 3][columns];
+}
+
+// Null if no name is close enough to have been meant.
+static const char *nearest(const char *const *names, const char *unknown) {
+    const int64_t length = (int64_t)strlen(unknown);
+    const char *best = NULL;
+    int64_t fewest = INT64_MAX;
+    for (; *names; names++) {
+        const int64_t edits = count_edits(unknown, *names);
+        const bool overlaps =
+            length >= 3 && strlen(*names) >= 3 && (strcasestr(*names, unknown) || strcasestr(unknown, *names));
+        const bool is_close = edits < length && edits <= 1 + length / 3;
+        if ((overlaps || is_close) && edits < fewest) {
+            best = *names;
+            fewest = edits;
+        }
+    }
+    return best;
+}
+
+hs_advice hs_names_advise(const char *const *names, const char *unknown) {
+    hs_advice advice = {"; there are none"};
+    if (!*names) return advice;
+    const size_t size = sizeof advice.text;
+    const char *meant = nearest(names, unknown);
+    size_t used = (size_t)(meant ? snprintf(advice.text, size, "; did you mean \"%.100s\"? Allowed: ", meant)
+                                 : snprintf(advice.text, size, ". Allowed: "));
+    for (; *names && used + 2 * (size_t)HS_MAX_NAME < size; names++)
+        used += (size_t)snprintf(advice.text + used, size - used, "%.100s%s", *names, names[1] ? ", " : "");
+    if (*names) snprintf(advice.text + used, size - used, "...");
+    return advice;
+}
+
+size_t hs_name_length(const char *text) {
+    if (!isalpha((unsigned char)*text)) return 0;
+    size_t length = 1;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_') length++;
+    return length;
+}
+
+const char *const *hs_names_of_places(void) {
+    static const char *const places[] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax", "all", "void", NULL};
+    return places;
+}
+
+hs_status hs_name_check(const char *name, const hs_origin *origin, hs_error *error) {
+    const size_t length = hs_name_length(name);
+    if (length == 0 || name[length] || length > HS_MAX_NAME)
+        return HS_REJECT(error, origin,
+                         "\"%.100s\" is not a valid name: a name is an ASCII letter, then letters, digits or _, "
+                         "%d characters at most",
+                         name, HS_MAX_NAME);
+    if (hs_names_find_any_case(hs_names_of_places(), name) >= 0 ||
+        hs_names_find(HS_NAMES("x", "y", "z", "t", "T", "pi"), name) >= 0)
+        return HS_REJECT(error, origin,
+                         "the name \"%s\" is reserved, as are all of xmin ... zmax, all, void, x, y, z, t, T and pi; "
+                         "choose another",
+                         name);
+    return HS_OK;
+}

@@ -1,0 +1,33 @@
+// Lists of names, and what to tell a user who wrote one that is not in the list.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+// Every list of names ends with a null.
+#define HS_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+enum { HS_MAX_NAME = 100 };
+
+// The place of `name` in the list, or -1. A null list is empty.
+int hs_names_find(const char *const *names, const char *name);
+int hs_names_find_any_case(const char *const *names, const char *name);
+
+// Reads: ; did you mean "b"? Allowed: a, b, c
+typedef struct {
+    char text[1024];
+} hs_advice;
+hs_advice hs_names_advise(const char *const *names, const char *unknown);
+
+// `what` is a noun such as "material".
+#define HS_REJECT_UNKNOWN(error, origin, what, unknown, names)                                                         \
+    HS_REJECT(error, origin, "unknown %s \"%.100s\"%s", what, unknown, hs_names_advise(names, unknown).text)
+
+// Rejects a name of the user's own that is malformed or reserved.
+hs_status hs_name_check(const char *name, const hs_origin *origin, hs_error *error);
+// The length of the name at the start of `text`: a letter, then letters, digits or underscores.
+size_t hs_name_length(const char *text);
+
+// The sides in their usual order, then "all" and "void".
+const char *const *hs_names_of_places(void);

@@ -1,0 +1,150 @@
+// Reading a tree of settings into a problem.
+//
+// A reader that is given a null node does nothing, so an optional setting keeps its default. Each also notes on the
+// node what the setting came to mean, for the record of the physics.
+#pragma once
+
+#include "config/names.h"
+#include "config/tree.h"
+#include "problem/problem.h"
+
+typedef struct {
+    const char *path, *fingerprint;
+} hs_input;
+
+typedef struct {
+    hs_node *node;
+    double value;
+    bool is_known, is_pending, is_used;
+} hs_parameter;
+
+typedef struct {
+    hs_node *node;
+    hs_material material;
+    const hs_node *diffusivity; // if that is all that it gives
+} hs_own_material;
+
+typedef struct {
+    hs_problem *problem;
+    const hs_warnings *warnings;
+    hs_error *error;
+    hs_pool scratch; // for what the problem does not keep
+    hs_node *root;
+    HS_LIST(hs_input) inputs;
+    hs_parameter *parameters;
+    int parameter_count, parameter_depth;
+    hs_own_material *own_materials;
+    int own_material_count;
+    const char **region_names;  // in order, then a null
+    const hs_node *diffusivity; // of a material in use that gives nothing else
+} hs_reader;
+
+#define HS_REFUSE(reader, node, ...) HS_REJECT((reader)->error, &(node)->origin, __VA_ARGS__)
+
+// Structure: reader.c
+
+// Checks that a group has only `allowed` settings, and all the `required` ones (which may be null).
+hs_status hs_read_group(hs_reader *reader, const hs_node *group, const char *const *allowed,
+                        const char *const *required);
+// Checks that a node is a group, whatever its settings.
+hs_status hs_read_any_group(hs_reader *reader, const hs_node *group);
+// Checks a list of groups, and counts them.
+hs_status hs_read_list(hs_reader *reader, const hs_node *list, int *count);
+// The same, for groups that each have a name of their own. The names, then a null, belong to the problem.
+hs_status hs_read_named_list(hs_reader *reader, const hs_node *list, int *count, const char ***names);
+// Refuses a group that has both `key` and any of `rivals`.
+hs_status hs_read_exclusive(hs_reader *reader, const hs_node *group, const char *key, const char *const *rivals);
+// Gives the one of `keys` that the group has, and refuses none or several.
+hs_status hs_read_one_of(hs_reader *reader, const hs_node *group, const char *const *keys, hs_node **chosen);
+// Refuses a node, if there is one, because `feature` has not been built.
+hs_status hs_read_unavailable(hs_reader *reader, const hs_node *node, const char *feature);
+// Refuses a node that is not what was `expected`, such as "a number".
+hs_status hs_read_mismatch(hs_reader *reader, const hs_node *node, const char *expected);
+// Calls `read` for each item of a list of words, or for a lone word.
+hs_status hs_read_each(hs_reader *reader, hs_node *node, hs_status (*read)(hs_reader *, hs_node *, void *),
+                       void *target);
+// Leaves a setting out of the record of the physics.
+void hs_read_omit(hs_node *node);
+
+// Plain values: reader.c
+
+typedef enum { HS_ANY_SIGN, HS_NOT_NEGATIVE, HS_POSITIVE } hs_sign;
+
+// The text belongs to the problem.
+hs_status hs_read_text(hs_reader *reader, const hs_node *node, const char **text);
+hs_status hs_read_boolean(hs_reader *reader, hs_node *node, bool *flag);
+// Gives the place in `words` of a keyword in any letter case.
+hs_status hs_read_keyword(hs_reader *reader, hs_node *node, const char *const *words, int *index);
+// The same, where the first word is the default.
+hs_status hs_read_option(hs_reader *reader, hs_node *node, const char *const *words, int *index);
+bool hs_node_is_word(const hs_node *node, const char *word);
+// A number or an expression of parameters, converted from `unit` to SI.
+hs_status hs_read_number(hs_reader *reader, hs_node *node, hs_sign sign, double unit, double *number);
+// A whole number from one to `most`.
+hs_status hs_read_count(hs_reader *reader, hs_node *node, int64_t most, int64_t *count);
+// Checks that a node is a list of `count` items.
+hs_status hs_read_length(hs_reader *reader, const hs_node *node, int count);
+hs_status hs_read_numbers(hs_reader *reader, hs_node *node, int count, hs_sign sign, double unit, double *numbers);
+// One number for all `count` axes, or a list of one for each.
+hs_status hs_read_per_axis(hs_reader *reader, hs_node *node, int count, hs_sign sign, double unit, double *numbers);
+hs_status hs_read_position(hs_reader *reader, hs_node *node, int axes, double *position);
+
+// Expressions: formula.c
+
+// What a value may depend on. Temperature is named only to be refused as not yet available.
+enum { HS_OF_POSITION = 1, HS_OF_TIME = 2, HS_OF_TEMPERATURE = 4 };
+
+hs_status hs_read_parameters(hs_reader *reader, hs_node *group);
+// Warns of a parameter that an override gave and nothing uses.
+hs_status hs_read_warn_of_parameters(hs_reader *reader);
+// Sets the kind, the dependences, and the constant or the expression, from a text node.
+hs_status hs_read_formula(hs_reader *reader, hs_node *node, unsigned may_depend, hs_value *value);
+
+// Varying values: values.c, tables.c
+
+typedef enum { HS_ANY_QUANTITY, HS_COEFFICIENT, HS_TEMPERATURE } hs_quantity;
+
+// A value of position alone may be a dataset or an image, and a value of time a table.
+hs_status hs_read_value(hs_reader *reader, hs_node *node, unsigned may_depend, hs_quantity quantity, hs_value *value);
+// Fills in `value->table`, and checks its rows against `value->least`.
+hs_status hs_read_table(hs_reader *reader, hs_node *node, unsigned may_depend, hs_value *value);
+// A table of t, x, y and perhaps z.
+hs_status hs_read_path(hs_reader *reader, hs_node *node, hs_gaussian *gaussian);
+
+// Files: files.c
+
+// The whole of a text file, less any byte-order mark. The caller frees it, even on failure.
+hs_status hs_file_read_text(const char *path, size_t most_bytes, const hs_origin *origin, char **text, hs_error *error);
+hs_status hs_read_file_name(hs_reader *reader, const hs_node *node, const char **name);
+// Finds a file named relative to the config, and lists it among the inputs.
+hs_status hs_read_input(hs_reader *reader, hs_node *node, const char **path);
+
+// Materials: materials.c
+
+hs_status hs_read_materials(hs_reader *reader, hs_node *group);
+// Gives the index of a material, which is from now on in use, or HS_VOID.
+hs_status hs_read_material_use(hs_reader *reader, hs_node *node, int *index);
+// Gives the index of a material, or HS_UNSET if nothing is made of it.
+hs_status hs_read_material_mention(hs_reader *reader, hs_node *node, int *index);
+// Once every use is read.
+hs_status hs_read_materials_finish(hs_reader *reader);
+// Refuses a node, if there is one, in a problem that has only a diffusivity.
+hs_status hs_read_needs_watts(hs_reader *reader, const hs_node *node);
+hs_status hs_read_contacts(hs_reader *reader, hs_node *list);
+
+// The other sections.
+
+hs_status hs_read_units(hs_reader *reader, hs_node *group);
+hs_status hs_read_dimensions(hs_reader *reader, hs_node *domain);
+hs_status hs_read_domain(hs_reader *reader, hs_node *group);
+// A group of `from` and `to`, each with `axes` numbers. The other axes, and all if there is no group, are unbounded.
+hs_status hs_read_bounds(hs_reader *reader, hs_node *group, int axes, hs_bounds *bounds);
+hs_status hs_read_initial(hs_reader *reader, hs_node *node, hs_value *value);
+hs_status hs_read_regions(hs_reader *reader, hs_node *list);
+hs_status hs_read_probes(hs_reader *reader, hs_node *list);
+hs_status hs_read_boundaries(hs_reader *reader, hs_node *list);
+hs_status hs_read_sources(hs_reader *reader, hs_node *list);
+hs_status hs_read_time(hs_reader *reader, hs_node *group);
+hs_status hs_read_solver(hs_reader *reader, hs_node *group);
+hs_status hs_read_output(hs_reader *reader, hs_node *group);
+hs_status hs_read_checkpoint(hs_reader *reader, hs_node *group);

@@ -1,0 +1,137 @@
+// Cuts a CSV file into cells: the one user of libcsv.
+#include "config/sheet.h"
+
+#include "base/grid.h"
+
+#include <csv.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAMPLE_BYTES = 1 << 18 }; // enough to get past any title
+
+typedef struct {
+    hs_sheet *sheet;
+    hs_error *error;
+    hs_status status;
+    hs_origin origin; // of the row being read
+    int64_t first;    // cell of that row
+    int width;
+    int margin; // the fewest empty cells that any row starts with
+} cutter;
+
+static hs_status add_cell(cutter *state, const char *cell, size_t length) {
+    hs_sheet *sheet = state->sheet;
+    const int column = (int)(sheet->cells.count - state->first);
+    if (length == 0 && sheet->delimiter == ' ') return HS_OK; // columns lined up with spaces
+    if (column == HS_MAX_CSV_COLUMNS)
+        return length == 0 ? HS_OK
+                           : HS_REJECT(state->error, &state->origin, "a table may have %d columns at most", column);
+    HS_LIST_PUSH(sheet->cells, (uint32_t)sheet->text.count, state->error);
+    HS_LIST_RESERVE(sheet->text, sheet->text.count + (int64_t)length + 1, state->error);
+    if (length > 0) {
+        memcpy(sheet->text.items + sheet->text.count, cell, length);
+        state->width = column + 1;
+        state->margin = (int)hs_min(state->margin, column);
+    }
+    sheet->text.count += (int64_t)length;
+    sheet->text.items[sheet->text.count++] = '\0';
+    return HS_OK;
+}
+
+static hs_status add_row(cutter *state) {
+    hs_sheet *sheet = state->sheet;
+    const hs_sheet_row row = {state->first, state->width, state->origin.line};
+    state->first = sheet->cells.count = row.first + row.width;
+    state->width = 0;
+    if (row.width == 0) return HS_OK;
+    if (sheet->rows.count == HS_MAX_CSV_ROWS)
+        return HS_REJECT(state->error, &state->origin, "a table may have %d rows at most", HS_MAX_CSV_ROWS);
+    HS_LIST_PUSH(sheet->rows, row, state->error);
+    return HS_OK;
+}
+
+static void on_cell(void *cell, size_t length, void *context) {
+    cutter *state = context;
+    if (state->status == HS_OK) state->status = add_cell(state, cell, length);
+}
+
+static void on_row(int terminator, void *context) {
+    (void)terminator;
+    cutter *state = context;
+    if (state->status == HS_OK) state->status = add_row(state);
+}
+
+// Cuts whole lines, until it has passed `most_bytes`.
+static hs_status cut(const char *text, size_t most_bytes, const char *path, hs_sheet *sheet, hs_error *error) {
+    cutter state = {.sheet = sheet, .error = error, .origin = {.file = path}, .margin = HS_MAX_CSV_COLUMNS};
+    sheet->text.count = sheet->cells.count = sheet->rows.count = 0;
+    struct csv_parser parser;
+    if (csv_init(&parser, CSV_STRICT_FINI) != 0) return HS_OUT_OF_MEMORY(error);
+    csv_set_delim(&parser, (unsigned char)sheet->delimiter);
+    csv_set_blk_size(&parser, SAMPLE_BYTES);
+    const char *line = text;
+    while (*line && (size_t)(line - text) < most_bytes && state.status == HS_OK) {
+        size_t length = strcspn(line, "\r\n");
+        length += line[length] == '\r' && line[length + 1] == '\n' ? 2 : line[length] != '\0';
+        state.origin.line++;
+        if (csv_parse(&parser, line, length, on_cell, on_row, &state) != length) state.status = HS_OUT_OF_MEMORY(error);
+        line += length;
+    }
+    state.origin.line = sheet->rows.count ? sheet->rows.items[sheet->rows.count - 1].line + 1 : 1;
+    if (state.status == HS_OK && !*line && csv_fini(&parser, on_cell, on_row, &state) != 0)
+        state.status = HS_REJECT(error, &state.origin, "a quote (\") is never closed");
+    csv_free(&parser);
+    for (int64_t row = 0; row < sheet->rows.count; row++) {
+        sheet->rows.items[row].first += state.margin;
+        sheet->rows.items[row].width -= state.margin;
+    }
+    return state.status;
+}
+
+const char *hs_sheet_cell(const hs_sheet *sheet, int64_t row, int column) {
+    const hs_sheet_row *cells = &sheet->rows.items[row];
+    return column < cells->width ? sheet->text.items + sheet->cells.items[cells->first + column] : "";
+}
+
+int64_t hs_sheet_first_data_row(const hs_sheet *sheet) {
+    hs_numeral numeral;
+    int64_t row = 0;
+    while (row < sheet->rows.count &&
+           (sheet->rows.items[row].width < 2 || !hs_numeral_read(hs_sheet_cell(sheet, row, 0), &numeral)))
+        row++;
+    return row;
+}
+
+// How many rows start with a number and have another, so that a title with a semicolon in it does not decide.
+static int64_t count_numeric_rows(const hs_sheet *sheet) {
+    hs_numeral numeral;
+    int64_t count = 0;
+    for (int64_t row = 0; row < sheet->rows.count; row++) {
+        if (!hs_numeral_read(hs_sheet_cell(sheet, row, 0), &numeral)) continue;
+        int column = sheet->rows.items[row].width - 1;
+        while (column > 0 && !hs_numeral_read(hs_sheet_cell(sheet, row, column), &numeral)) column--;
+        count += column > 0;
+    }
+    return count;
+}
+
+hs_status hs_sheet_read(const char *text, const char *path, hs_sheet *sheet, hs_error *error) {
+    // Semicolons and tabs come first: where they fit, any commas are inside the numbers.
+    char best = ',';
+    int64_t most = 0;
+    for (const char *delimiter = ";\t|, "; *delimiter; delimiter++) {
+        sheet->delimiter = *delimiter;
+        if (cut(text, SAMPLE_BYTES, path, sheet, error) == HS_FAILED) return HS_FAILED;
+        const int64_t count = count_numeric_rows(sheet);
+        if (count > most) best = *delimiter;
+        most = hs_max(most, count);
+    }
+    sheet->delimiter = best;
+    return cut(text, SIZE_MAX, path, sheet, error);
+}
+
+void hs_sheet_free(hs_sheet *sheet) {
+    free(sheet->text.items);
+    free(sheet->cells.items);
+    free(sheet->rows.items);
+}

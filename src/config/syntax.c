@@ -1,0 +1,73 @@
+// From text to a tree: the one user of libconfig.
+#include "config/tree.h"
+
+#include <libconfig.h>
+#include <stdlib.h>
+#include <string.h>
+
+static hs_status convert(const config_setting_t *setting, const hs_text_source *source, hs_pool *pool, hs_node **result,
+                         hs_error *error) {
+    hs_node *node = NULL;
+    HS_POOL_NEW(pool, node, 1, error);
+    *result = node;
+    node->from_override = source->override_key != NULL;
+    node->origin = (hs_origin){source->file, node->from_override ? 0 : (int)config_setting_source_line(setting), NULL};
+    if (config_setting_name(setting)) {
+        node->key = hs_pool_print(pool, "%s", config_setting_name(setting));
+        if (!node->key) return HS_OUT_OF_MEMORY(error);
+    }
+    switch (config_setting_type(setting)) {
+    case CONFIG_TYPE_FLOAT:
+        node->kind = HS_NODE_NUMBER;
+        node->number = config_setting_get_float(setting);
+        return HS_OK;
+    case CONFIG_TYPE_BOOL:
+        node->kind = HS_NODE_BOOLEAN;
+        node->number = config_setting_get_bool(setting);
+        return HS_OK;
+    case CONFIG_TYPE_STRING:
+        node->kind = HS_NODE_TEXT;
+        node->text = hs_pool_print(pool, "%s", config_setting_get_string(setting));
+        return node->text ? HS_OK : HS_OUT_OF_MEMORY(error);
+    default: // the filter leaves no integers or arrays
+        node->kind = config_setting_is_group(setting) ? HS_NODE_GROUP : HS_NODE_LIST;
+    }
+    for (int i = 0; i < config_setting_length(setting); i++) {
+        hs_node *child = NULL;
+        HS_TRY(convert(config_setting_get_elem(setting, (unsigned)i), source, pool, &child, error));
+        hs_node_append(node, child);
+    }
+    return HS_OK;
+}
+
+// libconfig does not say which setting it stopped at, so the message quotes the line.
+static hs_status reject_syntax(const config_t *config, const char *text, const hs_text_source *source,
+                               hs_error *error) {
+    if (source->override_key)
+        return HS_REJECT(error, (&(hs_origin){source->file, 0, source->override_key}), "%s", config_error_text(config));
+    hs_origin origin = {source->file, 1, NULL};
+    for (; origin.line < config_error_line(config); origin.line++) {
+        const char *line_end = strchr(text, '\n');
+        if (!line_end || !line_end[1]) break;
+        text = line_end + 1;
+    }
+    text += strspn(text, " \t");
+    const size_t length = strcspn(text, "\r\n");
+    return HS_REJECT(error, &origin, "%s in: %.*s", config_error_text(config), length < 200 ? (int)length : 200, text);
+}
+
+hs_status hs_tree_parse(const char *text, const hs_text_source *source, hs_pool *pool, hs_node **root,
+                        hs_error *error) {
+    char *filtered = NULL;
+    hs_status status = hs_text_filter(text, source, &filtered, error);
+    if (status == HS_OK) {
+        config_t config;
+        config_init(&config);
+        status = config_read_string(&config, filtered)
+                     ? convert(config_root_setting(&config), source, pool, root, error)
+                     : reject_syntax(&config, text, source, error);
+        config_destroy(&config);
+    }
+    free(filtered);
+    return status;
+}

@@ -1,0 +1,71 @@
+// Values that may vary: numbers, expressions, tables, datasets and images.
+#include "config/reader.h"
+
+#include <math.h>
+
+static hs_status read_shade(hs_reader *reader, hs_node *node, const hs_value *value, double *number) {
+    HS_TRY(hs_read_number(reader, node, HS_ANY_SIGN, 1, number));
+    hs_value shade = *value;
+    shade.origin = node->origin;
+    return hs_value_check(&shade, *number, NULL, 0, reader->error);
+}
+
+static hs_status read_field(hs_reader *reader, hs_node *group, hs_value *value) {
+    hs_node *file = NULL;
+    HS_TRY(hs_read_group(reader, group, HS_NAMES("file", "dataset", "image", "black", "white"), NULL));
+    HS_TRY(hs_read_one_of(reader, group, HS_NAMES("file", "image"), &file));
+    HS_TRY(hs_read_exclusive(reader, group, "file", HS_NAMES("black", "white")));
+    HS_TRY(hs_read_exclusive(reader, group, "image", HS_NAMES("dataset")));
+    value->of_position = true;
+    if (hs_node_find(group, "file")) {
+        value->kind = HS_VALUE_DATASET;
+        value->dataset = "temperature";
+        HS_TRY(hs_read_text(reader, hs_node_find(group, "dataset"), &value->dataset));
+        if (!*value->dataset) return HS_REFUSE(reader, group, "the name of the dataset is empty");
+    } else {
+        value->kind = HS_VALUE_IMAGE;
+        hs_node *black = hs_node_find(group, "black"), *white = hs_node_find(group, "white");
+        if (!black || !white)
+            return HS_REFUSE(reader, group, "an image needs `black` and `white`, the values of those shades");
+        HS_TRY(read_shade(reader, black, value, &value->black));
+        HS_TRY(read_shade(reader, white, value, &value->white));
+    }
+    return hs_read_input(reader, file, &value->file);
+}
+
+static hs_status read_scalar(hs_reader *reader, hs_node *node, unsigned may_depend, hs_value *value) {
+    value->kind = HS_VALUE_CONSTANT;
+    value->constant = node->number + 0.0;
+    if (node->kind == HS_NODE_TEXT) HS_TRY(hs_read_formula(reader, node, may_depend, value));
+    if (value->of_position) return HS_OK;
+    if (value->of_time) return hs_value_scan(value, reader->problem->time.end, reader->error);
+    value->lowest = value->highest = value->constant;
+    return hs_value_check(value, value->constant, NULL, 0, reader->error);
+}
+
+hs_status hs_read_value(hs_reader *reader, hs_node *node, unsigned may_depend, hs_quantity quantity, hs_value *value) {
+    const hs_problem *problem = reader->problem;
+    *value = (hs_value){
+        .least = quantity == HS_TEMPERATURE   ? problem->units.absolute_zero
+                 : quantity == HS_COEFFICIENT ? 0
+                                              : -INFINITY,
+        .units = &problem->units,
+        .dimensions = problem->domain.dimensions,
+        .is_temperature = quantity == HS_TEMPERATURE,
+    };
+    if (!node) return HS_OK;
+    value->origin = node->origin;
+    if (node->kind == HS_NODE_NUMBER || node->kind == HS_NODE_TEXT) return read_scalar(reader, node, may_depend, value);
+    if (!(may_depend & HS_OF_TIME))
+        return node->kind == HS_NODE_GROUP
+                   ? read_field(reader, node, value)
+                   : hs_read_mismatch(reader, node,
+                                      "a number, an expression in quotes, { file = ...; } or { image = ...; }");
+    if (node->kind == HS_NODE_BOOLEAN)
+        return hs_read_mismatch(reader, node, "a number, an expression in quotes or a table");
+    value->kind = HS_VALUE_TABLE;
+    value->of_time = true;
+    HS_TRY(hs_read_table(reader, node, may_depend, value));
+    hs_table_range(&value->table, problem->time.end, &value->lowest, &value->highest);
+    return HS_OK;
+}

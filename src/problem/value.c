@@ -1,0 +1,95 @@
+#include "problem/value.h"
+
+#include "problem/expression.h"
+
+#include <math.h>
+#include <stdio.h>
+
+double hs_value_at(const hs_value *value, const double position[3], double time) {
+    switch (value->kind) {
+    case HS_VALUE_CONSTANT:
+        return value->constant;
+    case HS_VALUE_TABLE:
+        return hs_table_at(&value->table, time);
+    case HS_VALUE_EXPRESSION:
+        if (value->of_position) hs_expression_place(value->expression, position);
+        return hs_expression_at(value->expression, time);
+    default:
+        return 0;
+    }
+}
+
+// What the piece from `start` to `stop` adds to the mean over an interval of the given length.
+static double share(hs_expression *expression, double start, double stop, double length) {
+    if (stop <= start) return 0;
+    // Between adjacent numbers a node could round up, to the far side of a switch.
+    const bool is_sliver = nextafter(start, stop) == stop;
+    const double mean =
+        is_sliver ? hs_expression_at(expression, start) : hs_expression_smooth_mean(expression, start, stop);
+    return (stop - start) / length * mean;
+}
+
+static double mean_between_knots(hs_expression *expression, double from, double to) {
+    const double *knots = expression->knots.items;
+    double mean = 0, start = from;
+    for (int64_t next = hs_times_passed(knots, expression->knots.count, from);
+         next < expression->knots.count && knots[next] < to; next++) {
+        mean += share(expression, start, knots[next], to - from);
+        start = knots[next];
+    }
+    return mean + share(expression, start, to, to - from);
+}
+
+// The switches of an expression of position differ from place to place, so they are looked for as they are needed.
+static double mean_between_switches(hs_expression *expression, double from, double to) {
+    hs_expression_at(expression, to);
+    const uint64_t last_branch = expression->branch;
+    double mean = 0, start = from;
+    for (int switches = 0; switches <= HS_MAX_SWITCHES; switches++) {
+        hs_expression_at(expression, start);
+        if (expression->branch == last_branch) return mean + share(expression, start, to, to - from);
+        const double stop = hs_expression_find_switch(expression, start, expression->branch, to);
+        mean += share(expression, start, stop, to - from);
+        start = stop;
+    }
+    return NAN;
+}
+
+double hs_value_mean(const hs_value *value, const double position[3], double from, double to) {
+    if (!value->of_time || to <= from) return hs_value_at(value, position, from);
+    if (value->kind == HS_VALUE_TABLE) return hs_table_mean(&value->table, from, to);
+    if (!value->of_position) return mean_between_knots(value->expression, from, to);
+    hs_expression_place(value->expression, position);
+    return value->expression->can_switch ? mean_between_switches(value->expression, from, to)
+                                         : hs_expression_smooth_mean(value->expression, from, to);
+}
+
+// Writes, say, " at x = 1, y = 2 mm at t = 3 s".
+static void describe_place(const hs_value *value, const double position[3], double time, char *text, size_t size) {
+    const hs_units *units = value->units;
+    size_t used = 0;
+    if (value->of_position && position) {
+        for (int axis = 0; axis < value->dimensions; axis++)
+            used += (size_t)snprintf(text + used, size - used, "%s %c = %.9g", axis ? "," : " at", "xyz"[axis],
+                                     hs_units_from_si(position[axis], units->length));
+        used += (size_t)snprintf(text + used, size - used, " %s", units->length_name);
+    }
+    if (value->of_time)
+        snprintf(text + used, size - used, " at t = %.9g %s", hs_units_from_si(time, units->time), units->time_name);
+}
+
+hs_status hs_value_check(const hs_value *value, double number, const double position[3], double time, hs_error *error) {
+    if (isfinite(number) && number >= value->least) return HS_OK;
+    char place[160] = "";
+    if (value->units) describe_place(value, position, time, place, sizeof place);
+    if (isinf(number)) return HS_REJECT(error, &value->origin, "is infinite%s; it must be a finite number", place);
+    if (isnan(number)) {
+        const bool may_switch = value->of_position && value->of_time && value->expression->can_switch;
+        return HS_REJECT(error, &value->origin, "is not a number%s; look for 0/0, or the root or log of a negative%s",
+                         place, may_switch ? ", or millions of switches in one step" : "");
+    }
+    if (value->is_temperature)
+        return HS_REJECT(error, &value->origin, "is %.9g%s, which is below absolute zero (%g %s)", number, place,
+                         value->least, value->units->temperature_name);
+    return HS_REJECT(error, &value->origin, "is %.9g%s; it must be at least %g", number, place, value->least);
+}
