@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -91,10 +92,10 @@ hs_status hs_files_check(const hs_problem *problem, const char *path, hs_error *
 // The path that the files are named after, to be freed with g_free. Two names for one result must give one lock, so a
 // link is followed; and "new/../a.h5" is a.h5 once the folder has been made, so it must be judged as that beforehand.
 static char *true_path(const char *path) {
-    char *parent = existing_parent(path), *real = realpath(parent, NULL), *found = NULL;
+    char *parent = existing_parent(path), *real = realpath(parent, NULL);
     const bool is_prefix = g_str_has_prefix(path, parent) && path[strlen(parent)] == '/';
     const char *rest = path + (is_prefix ? strlen(parent) + 1 : 0);
-    found = real && strstr(rest, "/../") ? g_canonicalize_filename(rest, real) : g_strdup(path);
+    char *found = real && strstr(rest, "/../") ? g_canonicalize_filename(rest, real) : g_strdup(path);
     g_free(parent);
     free(real);
     real = g_file_test(found, G_FILE_TEST_IS_SYMLINK) ? realpath(found, NULL) : NULL;
@@ -155,12 +156,21 @@ static struct stat look_at(const char *path) {
     return lstat(path, &status) == 0 ? status : (struct stat){0};
 }
 
+double hs_file_space_held(const char *path) {
+    const struct stat status = look_at(path);
+    return status.st_nlink == 1 ? (double)status.st_blocks * S_BLKSIZE : 0;
+}
+
 hs_status hs_files_open(hs_files *files, const hs_problem *problem, const char *path, hs_error *error) {
     *files = (hs_files){.lock_descriptor = -1};
     if (!*path || g_str_has_suffix(path, "/") || g_str_has_suffix(path, "/.") || g_str_has_suffix(path, "/.."))
         return HS_REJECT(error, NULL, "\"%s\" is not a file's name; name a file for the result, such as output/run.h5",
                          path);
     HS_TRY(name_files(files, path, error));
+    // The system says so itself only of a name in a folder that exists.
+    for (const char *name = files->checkpoint; name; name = strchr(name + 1, '/'))
+        if (strcspn(name + (*name == '/'), "/") > NAME_MAX)
+            return HS_REJECT(error, &(hs_origin){.file = path}, "cannot be written: %s", strerror(ENAMETOOLONG));
     const char *const written[] = {files->result, files->checkpoint, files->preview, files->temporary, files->lock};
     for (size_t i = 0; i < G_N_ELEMENTS(written); i++) HS_TRY(hs_files_check(problem, written[i], error));
     HS_TRY(take_lock(files, false, error));

@@ -25,6 +25,7 @@ void hs_files_close(hs_files *files);
 
 bool hs_file_exists(const char *path);                       // a broken link does
 double hs_file_space_available(const char *path);            // in bytes; the folders above `path` need not exist
+double hs_file_space_held(const char *path);                 // the bytes that removing it would free
 hs_status hs_file_remove(const char *path, hs_error *error); // accepts one that is not there
 hs_status hs_file_rename(const char *from, const char *to, hs_error *error);
 // Puts the temporary file in the place of `path`, so that even a power cut leaves the old file or the new one.

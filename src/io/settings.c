@@ -1,22 +1,8 @@
 #include "io/settings.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <string.h>
-
-char *hs_settings_describe(const hs_problem *problem) {
-    GString *text = g_string_new(problem->physics);
-    if (text->len && text->str[text->len - 1] != '\n') g_string_append_c(text, '\n');
-    g_string_append_printf(text, "output.fields = temperature%s%s\n", problem->output.heat_flux ? ", heat_flux" : "",
-                           problem->output.peak_temperature ? ", peak_temperature" : "");
-    for (int i = 0; i < problem->probe_count; i++) {
-        const hs_probe *probe = &problem->probes[i];
-        g_string_append_printf(text, "probes.%s = at (%.15g, %.15g, %.15g) m\n", probe->name, probe->at[0],
-                               probe->at[1], probe->at[2]);
-    }
-    char *valid = g_utf8_make_valid(text->str, -1);
-    g_string_free(text, true);
-    return valid;
-}
 
 typedef struct {
     const char *name, *value;

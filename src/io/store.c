@@ -97,7 +97,7 @@ static hs_status decide(hs_store *store, const char *path, hs_store_mode mode, h
     HS_TRY(hs_files_open(files, problem, path, error));
     HS_TRY(hs_result_init(&store->result, store->model, files->result, error));
     store->labels.config = g_utf8_make_valid(problem->text, -1);
-    store->labels.physics = hs_settings_describe(problem);
+    store->labels.physics = g_utf8_make_valid(problem->physics, -1);
 
     const bool exists = hs_file_exists(files->result);
     if (exists) store->earlier = hs_heading_read(files->result);
@@ -177,24 +177,33 @@ static hs_status make_result(hs_store *store, const hs_tracks *earlier, int64_t 
     return hs_files_publish(files, files->result, error);
 }
 
-hs_status hs_store_begin(hs_store *store, int64_t frames, int64_t samples, const char *device, hs_error *error) {
-    store->labels.run_id = store->resumed ? g_strdup(store->earlier.labels.run_id) : g_uuid_string_random();
-    store->labels.device = list_devices(store, device);
-    const bool in_place = can_continue_in_place(store, frames, samples);
-
+// Claims the files, unless the disk is too small.
+static hs_status claim_space(hs_store *store, bool in_place, int64_t frames, int64_t samples, hs_error *error) {
+    hs_files *files = &store->files;
     // A resumed run's present checkpoint is one of the two, and has its space already.
     const double checkpoint = hs_checkpoint_size(store->model);
     const double needed =
         in_place ? checkpoint + HS_PREVIEW_BYTES
                  : disk_needed(store->model, store->result.tracks, frames, samples) - (store->resumed ? checkpoint : 0);
-    const double available = hs_file_space_available(store->files.result);
-    if (needed > available)
-        return HS_REJECT(error, &(hs_origin){.file = store->files.result},
+    const double available = hs_file_space_available(files->result) + hs_file_space_held(files->temporary);
+    // What is to be replaced in any case goes early if only that makes room.
+    const bool replaces = !store->resumed && !store->earlier.finished;
+    const double replaced = replaces ? hs_file_space_held(files->result) + hs_file_space_held(files->checkpoint) : 0;
+    if (needed > available + replaced)
+        return HS_REJECT(error, &(hs_origin){.file = files->result},
                          "the run needs %s of disk space, and %s is free; write fewer frames or samples (output.every, "
                          "output.sample_every), or choose another disk with -o",
-                         hs_size_format(needed).text, hs_size_format(available).text);
+                         hs_size_format(needed).text, hs_size_format(available + replaced).text);
+    HS_TRY(hs_files_claim(files, error));
+    return needed > available ? retire_earlier(store, error) : HS_OK;
+}
 
-    HS_TRY(hs_files_claim(&store->files, error));
+hs_status hs_store_begin(hs_store *store, int64_t frames, int64_t samples, const char *device, hs_error *error) {
+    store->labels.run_id = store->resumed ? g_strdup(store->earlier.labels.run_id) : g_uuid_string_random();
+    store->labels.device = list_devices(store, device);
+    const bool in_place = can_continue_in_place(store, frames, samples);
+
+    HS_TRY(claim_space(store, in_place, frames, samples, error));
     store->begun = true;
     if (in_place) {
         HS_TRY(hs_result_open(&store->result, store->files.result, error));
