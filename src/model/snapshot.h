@@ -21,7 +21,7 @@ typedef struct {
     int64_t frames, samples; // so far, with those that fall on this step
     double reference;        // the temperature from which the fields are offsets
     double initial_heat;     // sum of capacity * offset at time zero, J
-    double source_energy;    // since time zero, J
+    double source_energy;    // from Gaussians and time-dependent sources since time zero, J
 } hs_state;
 
 // The heat flux into the solid through a boundary face is gain + conductance * (far - the cell's temperature).

@@ -1,0 +1,77 @@
+#include "model/conduction.h"
+
+double hs_contact_resistance(const hs_problem *problem, int first, int second) {
+    for (int i = 0; first != second && i < problem->contact_count; i++) {
+        const int *between = problem->contacts[i].between;
+        if ((between[0] == first && between[1] == second) || (between[0] == second && between[1] == first))
+            return problem->contacts[i].resistance;
+    }
+    return 0;
+}
+
+// One side of a face.
+typedef struct {
+    int material;
+    int64_t index; // along the face's axis
+} half_cell;
+
+static double link_per_area(const hs_model *model, int axis, half_cell own, half_cell other) {
+    if (own.material == HS_VOID || other.material == HS_VOID || own.index == other.index) return 0;
+    return 1 / (hs_half_resistance(model, own.material, axis, own.index) +
+                hs_half_resistance(model, other.material, axis, other.index) +
+                hs_contact_resistance(model->problem, own.material, other.material));
+}
+
+static void links_along_row(const hs_model *model, hs_span cells, int side, double *links) {
+    const int64_t start = cells.row * model->grid.cells[0];
+    for (int32_t i = 0; i < cells.count; i++) {
+        const int64_t x = cells.x + i, next = hs_beyond(&model->grid, x, side);
+        links[i] = next < 0 ? 0
+                            : link_per_area(model, 0, (half_cell){hs_material_at(model, start + x), x},
+                                            (half_cell){hs_material_at(model, start + next), next});
+    }
+}
+
+// Only a change of material changes the link, so it is worked out once for each stretch of like cells.
+static void links_across_rows(const hs_model *model, hs_span cells, int side, double *links) {
+    const hs_grid *grid = &model->grid;
+    const int axis = side / 2;
+    const hs_index cell = hs_index_of(grid, cells.row, cells.x);
+    hs_index next = cell;
+    next.at[axis] = hs_beyond(grid, cell.at[axis], side);
+    if (next.at[axis] < 0) next = cell;
+    const int64_t start = hs_number_of(grid, cell), next_start = hs_number_of(grid, next);
+    half_cell own = {HS_VOID, cell.at[axis]}, other = {HS_VOID, next.at[axis]};
+    double link = 0;
+    for (int32_t i = 0; i < cells.count; i++) {
+        const int material = hs_material_at(model, start + i), next_material = hs_material_at(model, next_start + i);
+        if (material != own.material || next_material != other.material) {
+            own.material = material;
+            other.material = next_material;
+            link = link_per_area(model, axis, own, other);
+        }
+        links[i] = link;
+    }
+}
+
+void hs_links_per_area(const hs_model *model, hs_span cells, int side, double *links) {
+    (side < 2 ? links_along_row : links_across_rows)(model, cells, side, links);
+}
+
+void hs_links(const hs_model *model, hs_span cells, int side, double *links) {
+    const hs_grid grid = model->grid; // a copy, which the compiler knows that `links` cannot change
+    hs_links_per_area(model, cells, side, links);
+    hs_index cell = hs_index_of(&grid, cells.row, cells.x);
+    for (int32_t i = 0; i < cells.count; i++, cell.at[0]++) links[i] *= hs_face_area(&grid, cell, side);
+}
+
+void hs_capacities(const hs_model *model, hs_span cells, double *capacities) {
+    const hs_grid *grid = &model->grid;
+    const double row_factor = hs_row_factor(grid, cells.row);
+    const int64_t start = cells.row * grid->cells[0] + cells.x;
+    for (int32_t i = 0; i < cells.count; i++) {
+        const int material = hs_material_at(model, start + i);
+        const double capacity = material == HS_VOID ? 0 : model->problem->materials[material].capacity;
+        capacities[i] = capacity * hs_column_factor(grid, cells.x + i) * row_factor;
+    }
+}

@@ -1,0 +1,175 @@
+#include "model/drive.h"
+
+#include "model/exchange.h"
+#include "model/gaussian.h"
+#include "model/offsets.h"
+
+#include <stdlib.h>
+
+enum { FULL_BYTES = 8 << 20 };
+
+typedef struct {
+    hs_spread spread;
+    hs_spot spot; // for the spread as it stands
+    bool listed;  // whether that spot's weights are in the list
+} lamp;
+
+struct hs_driver {
+    const hs_lowering *lowering;
+    hs_pool pool;
+    lamp *lamps; // by source
+    HS_LIST(hs_channel) channels;
+    HS_LIST(hs_spot) spots;
+    HS_LIST(int64_t) first_spots;
+    HS_LIST(double) weights;
+};
+
+static hs_status create_lamps(hs_driver *driver, hs_error *error) {
+    const hs_model *model = driver->lowering->model;
+    HS_POOL_NEW(&driver->pool, driver->lamps, model->problem->source_count, error);
+    for (int i = 0; i < model->problem->source_count; i++)
+        if (model->problem->sources[i].gaussian.axes)
+            HS_TRY(hs_spread_create(model, &driver->pool, &driver->lamps[i].spread, error));
+    return HS_OK;
+}
+
+hs_status hs_driver_create(const hs_lowering *lowering, hs_driver **driver, hs_error *error) {
+    const hs_problem *problem = lowering->model->problem;
+    bool varies = lowering->model->channels > 0;
+    for (int i = 0; i < problem->source_count; i++) varies |= problem->sources[i].gaussian.axes > 0;
+    *driver = NULL;
+    if (!varies) return HS_OK;
+
+    hs_driver *created = calloc(1, sizeof *created);
+    if (!created) return HS_OUT_OF_MEMORY(error);
+    created->lowering = lowering;
+    const hs_status status = create_lamps(created, error);
+    if (status == HS_OK)
+        *driver = created;
+    else
+        hs_driver_destroy(created);
+    return status;
+}
+
+void hs_driver_destroy(hs_driver *driver) {
+    if (!driver) return;
+    free(driver->channels.items);
+    free(driver->spots.items);
+    free(driver->first_spots.items);
+    free(driver->weights.items);
+    hs_pool_free(&driver->pool);
+    free(driver);
+}
+
+void hs_driver_clear(hs_driver *driver) {
+    driver->channels.count = driver->spots.count = driver->first_spots.count = driver->weights.count = 0;
+    for (int i = 0; i < driver->lowering->model->problem->source_count; i++) driver->lamps[i].listed = false;
+}
+
+// The step was chosen for the highest convection that sampling found. A higher one must not go unnoticed.
+static hs_status check_stable(const hs_lowering *lowering, const hs_condition *condition, double conductance,
+                              double time, hs_error *error) {
+    const hs_problem *problem = lowering->model->problem;
+    const double spare = fmax(lowering->model->limits.stable / lowering->step, 1);
+    if (conductance <= condition->highest_conductance * spare * (1 + 1e-9) || isinf(spare)) return HS_OK;
+    hs_error_set(error, &problem->boundaries[condition->boundary].convection.origin,
+                 "at t = %g %s it peaks above what the step was chosen for; give a shorter time.step",
+                 time / problem->units.time, problem->units.time_name);
+    return HS_FAILED;
+}
+
+static hs_status drive_boundaries(const hs_lowering *lowering, double from, double to, hs_channel *channels,
+                                  hs_error *error) {
+    const hs_model *model = lowering->model;
+    for (int64_t i = 0; i < model->varying.count; i++) {
+        const hs_condition *condition = &model->conditions.items[model->varying.items[i]];
+        hs_exchange mean;
+        HS_TRY(hs_exchange_between(model->problem, condition, from, to, &mean, error));
+        HS_TRY(check_stable(lowering, condition, mean.conductance, from, error));
+        const double far = hs_stored(mean.far, lowering->reference, model->problem->precision);
+        channels[i] = (hs_channel){lowering->step * (mean.gain + mean.conductance * far),
+                                   lowering->step * (mean.conductance - condition->steady.conductance)};
+    }
+    return HS_OK;
+}
+
+// Lists the spread's weights along one axis of the window, without the zeros at either end.
+static hs_status list_weights(hs_driver *driver, const hs_gaussian *gaussian, lamp *light, int axis, hs_error *error) {
+    const hs_window *window = &driver->lowering->window;
+    const double *weights = light->spread.weights[axis];
+    const bool wraps = axis < gaussian->axes && window->halo[axis];
+    hs_range cells = wraps ? (hs_range){0, window->cells[axis]} : light->spread.cells[axis];
+    while (wraps && cells.low < cells.high && weights[hs_window_source(window, axis, cells.low)] == 0) cells.low++;
+    while (wraps && cells.low < cells.high && weights[hs_window_source(window, axis, cells.high - 1)] == 0)
+        cells.high--;
+
+    light->spot.low[axis] = (int32_t)cells.low;
+    light->spot.high[axis] = (int32_t)cells.high;
+    light->spot.weights[axis] = driver->weights.count;
+    for (int64_t i = cells.low; i < cells.high; i++)
+        HS_LIST_PUSH(driver->weights, weights[wraps ? hs_window_source(window, axis, i) : i], error);
+    return HS_OK;
+}
+
+static hs_status mean_power(const hs_source *source, double from, double to, double *power, hs_error *error) {
+    *power = hs_value_mean(&source->power, NULL, from, to);
+    return hs_value_check(&source->power, *power, NULL, from, error);
+}
+
+// A Gaussian that moves far in one step becomes several spots along its way.
+static hs_status drive_gaussian(hs_driver *driver, int index, double from, double to, double *energy, hs_error *error) {
+    const hs_model *model = driver->lowering->model;
+    const hs_source *source = &model->problem->sources[index];
+    lamp *light = &driver->lamps[index];
+    const int parts = hs_gaussian_parts(model, &source->gaussian, from, to);
+    for (int part = 0; part < parts; part++) {
+        const double start = from + (to - from) * part / parts;
+        const double end = part + 1 == parts ? to : from + (to - from) * (part + 1) / parts;
+        double power = 0;
+        HS_TRY(mean_power(source, start, end, &power, error));
+        if (power == 0) continue;
+        if (hs_spread_move(model, &source->gaussian, (start + end) / 2, &light->spread)) light->listed = false;
+        if (light->spread.share <= 0) continue;
+        for (int axis = 0; axis < 3 && !light->listed; axis++)
+            HS_TRY(list_weights(driver, &source->gaussian, light, axis, error));
+        light->listed = true;
+        light->spot.beam = source->gaussian.axes < model->grid.dimensions;
+        light->spot.power = hs_lowering_scale(model) * power / parts;
+        HS_LIST_PUSH(driver->spots, light->spot, error);
+        *energy += driver->lowering->step * light->spread.share * power / parts;
+    }
+    return HS_OK;
+}
+
+hs_status hs_driver_add_step(hs_driver *driver, double from, double to, double *energy, hs_error *error) {
+    const hs_model *model = driver->lowering->model;
+    HS_LIST_RESERVE(driver->channels, driver->channels.count + model->channels + 1, error);
+    hs_channel *channels = driver->channels.items + driver->channels.count;
+    driver->channels.count += model->channels;
+    HS_TRY(drive_boundaries(driver->lowering, from, to, channels, error));
+
+    if (!driver->first_spots.count) HS_LIST_PUSH(driver->first_spots, 0, error);
+    for (int i = 0; i < model->problem->source_count; i++) {
+        const hs_heater *heater = &model->heaters[i];
+        if (!heater->cells) HS_TRY(drive_gaussian(driver, i, from, to, energy, error));
+        if (heater->channel < 0) continue;
+        double power = 0;
+        HS_TRY(mean_power(&model->problem->sources[i], from, to, &power, error));
+        channels[heater->channel] = (hs_channel){.gain = driver->lowering->step * power};
+        *energy += driver->lowering->step * power * heater->total;
+    }
+    HS_LIST_PUSH(driver->first_spots, driver->spots.count, error);
+    return HS_OK;
+}
+
+bool hs_driver_is_full(const hs_driver *driver) {
+    return (size_t)driver->channels.count * sizeof(hs_channel) + (size_t)driver->spots.count * sizeof(hs_spot) +
+               (size_t)(driver->weights.count + driver->first_spots.count) * sizeof(double) >=
+           FULL_BYTES;
+}
+
+hs_drive hs_driver_view(const hs_driver *driver) {
+    return (hs_drive){driver->channels.items, driver->spots.items,
+                      driver->spots.count ? driver->first_spots.items : NULL, driver->weights.items,
+                      driver->weights.count};
+}

@@ -1,0 +1,26 @@
+// What a boundary condition does to a cell. The surface, at Ts, lies a resistance R from the cell's centre, at T:
+//     flux + h (ambient - Ts) = (Ts - T) / R,   so the heat that enters is   (flux + h (ambient - T)) / (1 + h R).
+// A fixed temperature is the limit of infinite h.
+#pragma once
+
+#include "model/model.h"
+
+bool hs_boundary_of_time(const hs_boundary *boundary);
+bool hs_boundary_of_position(const hs_boundary *boundary);
+
+// W/(m² K) from a cell's centre to the ambient.
+static inline double hs_film_conductance(double convection, double resistance) {
+    return convection / (1 + convection * resistance);
+}
+
+// The exchange with each of the boundary's values averaged between two times, which may be the same.
+hs_status hs_exchange_between(const hs_problem *problem, const hs_condition *condition, double from, double to,
+                              hs_exchange *exchange, hs_error *error);
+
+// Fills the snapshot's exchanges for its time.
+hs_status hs_exchanges_update(const hs_model *model, hs_snapshot *snapshot, hs_error *error);
+
+// W/m² into a cell at this temperature.
+static inline double hs_exchange_inflow(hs_exchange exchange, double temperature) {
+    return exchange.gain + exchange.conductance * (exchange.far - temperature);
+}

@@ -1,0 +1,115 @@
+#include "model/fields.h"
+
+#include "model/conduction.h"
+#include "model/exchange.h"
+#include "model/faces.h"
+#include "model/offsets.h"
+
+#include <stdlib.h>
+
+hs_status hs_snapshot_allocate(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
+    const size_t cells = (size_t)hs_grid_count(&model->grid), size = hs_precision_size(model->problem->precision);
+    snapshot->field = calloc(cells, size);
+    if (!snapshot->field) return HS_OUT_OF_MEMORY(error);
+    snapshot->exchanges = calloc((size_t)model->varying.count + 1, sizeof *snapshot->exchanges);
+    if (!snapshot->exchanges) return HS_OUT_OF_MEMORY(error);
+    if (!model->problem->output.peak_temperature) return HS_OK;
+    snapshot->peak = calloc(cells, size);
+    return snapshot->peak ? HS_OK : HS_OUT_OF_MEMORY(error);
+}
+
+void hs_snapshot_free(hs_snapshot *snapshot) {
+    free(snapshot->field);
+    free(snapshot->peak);
+    free(snapshot->exchanges);
+}
+
+void hs_fields_offsets(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, double *offsets) {
+    hs_offsets_read(snapshot->field, model->problem->precision, piece.row * model->grid.cells[0] + piece.x, piece.count,
+                    offsets);
+}
+
+hs_exchange hs_fields_exchange(const hs_model *model, const hs_snapshot *snapshot, const hs_face_run *run) {
+    const hs_condition *condition = &model->conditions.items[run->condition];
+    hs_exchange exchange = condition->channel < 0 ? condition->steady : snapshot->exchanges[condition->channel];
+    exchange.far -= snapshot->state.reference;
+    return exchange;
+}
+
+// Where nothing lies beyond, a cell stands in for its own neighbour.
+static void read_neighbours(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, int side,
+                            double *offsets) {
+    const hs_grid *grid = &model->grid;
+    const int axis = side / 2;
+    const int32_t at_once = axis ? piece.count : 1;
+    const hs_index first = hs_index_of(grid, piece.row, piece.x);
+    for (int32_t i = 0; i < piece.count; i += at_once) {
+        hs_index cell = first;
+        cell.at[0] += i;
+        const int64_t beyond = hs_beyond(grid, cell.at[axis], side);
+        if (beyond >= 0) cell.at[axis] = beyond;
+        hs_offsets_read(snapshot->field, model->problem->precision, hs_number_of(grid, cell), at_once, offsets + i);
+    }
+}
+
+typedef struct {
+    const hs_model *model;
+    const hs_snapshot *snapshot;
+    int side;
+    int32_t x;
+    const double *offsets;
+    double *inflows;
+} one_side;
+
+static void add_boundary(void *context, const hs_face_run *run, hs_span part) {
+    const one_side *faces = context;
+    if (run->side != faces->side) return;
+    const hs_exchange exchange = hs_fields_exchange(faces->model, faces->snapshot, run);
+    for (int32_t i = part.x - faces->x; i < part.x - faces->x + part.count; i++)
+        faces->inflows[i] = hs_exchange_inflow(exchange, faces->offsets[i]);
+}
+
+void hs_fields_inflows(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, int side, double *inflows) {
+    double own[HS_PIECE] = {0}, beyond[HS_PIECE] = {0};
+    hs_fields_offsets(model, snapshot, piece, own);
+    read_neighbours(model, snapshot, piece, side, beyond);
+    hs_links_per_area(model, piece, side, inflows);
+    for (int32_t i = 0; i < piece.count; i++) inflows[i] *= beyond[i] - own[i];
+    hs_faces_visit(model, piece, add_boundary, &(one_side){model, snapshot, side, piece.x, own, inflows});
+}
+
+// At a cell's centre: the mean of the fluxes through its two faces along each axis.
+static void read_heat_flux(const hs_model *model, const hs_snapshot *snapshot, int64_t first, int64_t count,
+                           double *values) {
+    const int dimensions = model->grid.dimensions;
+    const int64_t width = model->grid.cells[0];
+    for (int64_t done = 0; done < count;) {
+        const int64_t x = (first + done) % width;
+        const hs_span piece = {(first + done) / width, (int32_t)x,
+                               (int32_t)hs_min(hs_min(count - done, width - x), HS_PIECE)};
+        for (int axis = 0; axis < dimensions; axis++) {
+            double low[HS_PIECE], high[HS_PIECE];
+            hs_fields_inflows(model, snapshot, piece, 2 * axis, low);
+            hs_fields_inflows(model, snapshot, piece, 2 * axis + 1, high);
+            for (int32_t i = 0; i < piece.count; i++) values[(done + i) * dimensions + axis] = (low[i] - high[i]) / 2;
+        }
+        done += piece.count;
+    }
+}
+
+void hs_snapshot_read(const hs_model *model, const hs_snapshot *snapshot, hs_field field, int64_t first, int64_t count,
+                      double *values) {
+    const int components = field == HS_FIELD_HEAT_FLUX ? model->grid.dimensions : 1;
+    if (field == HS_FIELD_HEAT_FLUX) {
+        read_heat_flux(model, snapshot, first, count, values);
+    } else {
+        const double reference = snapshot->state.reference;
+        const void *raw = field == HS_FIELD_PEAK_TEMPERATURE ? snapshot->peak : snapshot->field;
+        hs_offsets_read(raw, model->problem->precision, first, count, values);
+        for (int64_t i = 0; i < count; i++) values[i] += reference;
+    }
+    if (!hs_model_has_voids(model)) return;
+    for (int64_t i = 0; i < count; i++)
+        for (int k = 0; k < components && hs_material_at(model, first + i) == HS_VOID; k++)
+            values[i * components + k] = NAN;
+}

@@ -1,0 +1,142 @@
+#include "model/gaussian.h"
+
+static const double CUT = 6;           // in sigma
+static const double LONGEST_HOP = 0.5; // in widths; the ripple along the track is then far below round-off
+enum { MOST_PARTS = 4096 };
+
+typedef struct {
+    double centre, sigma;
+    bool radial;
+} bell;
+
+// An antiderivative, to within a factor.
+static double integral(bell curve, double position) {
+    const double u = (position - curve.centre) / curve.sigma, plain = erf(u * M_SQRT1_2);
+    return curve.radial ? curve.centre * sqrt(M_PI / 2) * plain - curve.sigma * exp(-u * u / 2) : plain;
+}
+
+static hs_range reach(const hs_grid *grid, int axis, bell curve) {
+    // Wider by a hair, so that a spot too narrow for the numbers still finds the cells on both sides of a grid line.
+    return hs_cells_touching(grid, axis, nextafter(curve.centre - CUT * curve.sigma, -INFINITY),
+                             nextafter(curve.centre + CUT * curve.sigma, INFINITY));
+}
+
+static void add_bell(const hs_grid *grid, int axis, bell curve, double *weights) {
+    const double low = curve.centre - CUT * curve.sigma, to = curve.centre + CUT * curve.sigma;
+    const double from = curve.radial ? fmax(low, 0) : low, whole = integral(curve, to) - integral(curve, from);
+    const hs_range cells = reach(grid, axis, curve);
+    const double *edges = grid->edges[axis];
+    double before = integral(curve, fmin(fmax(edges[hs_min(cells.low, grid->cells[axis])], from), to));
+    for (int64_t i = cells.low; i < cells.high; i++) {
+        const double after = integral(curve, fmin(fmax(edges[i + 1], from), to));
+        weights[i] += (after - before) / whole;
+        before = after;
+    }
+}
+
+// What leaves by one end comes in at the other.
+static void add_wrapped_bell(const hs_grid *grid, int axis, bell curve, double *weights) {
+    const double low = grid->edges[axis][0], period = grid->edges[axis][grid->cells[axis]] - low;
+    if (curve.sigma > 2 * period) { // level to 1e-34
+        for (int64_t i = 0; i < grid->cells[axis]; i++) weights[i] = grid->widths[axis][i] / period;
+        return;
+    }
+    const double home = curve.centre - period * floor((curve.centre - low) / period);
+    const int images = (int)(CUT * curve.sigma / period) + 1;
+    for (int image = -images; image <= images; image++) {
+        curve.centre = home + image * period;
+        add_bell(grid, axis, curve, weights);
+    }
+}
+
+static void spread_axis(const hs_model *model, const hs_gaussian *gaussian, int axis, hs_spread *spread) {
+    const hs_grid *grid = &model->grid;
+    double *weights = spread->weights[axis];
+    if (axis >= gaussian->axes) {
+        spread->cells[axis] = (hs_range){0, 1};
+        weights[0] = 1;
+        return;
+    }
+    const bool radial = grid->axisymmetric && axis == 0;
+    const bell curve = {radial ? fabs(spread->centre[axis]) : spread->centre[axis],
+                        fmax(gaussian->sigma[axis], hs_tolerance(&model->problem->domain, axis)), radial};
+    const hs_range cells = grid->periodic[axis] ? (hs_range){0, grid->cells[axis]} : reach(grid, axis, curve);
+    for (int64_t i = cells.low; i < cells.high; i++) weights[i] = 0;
+    (grid->periodic[axis] ? add_wrapped_bell : add_bell)(grid, axis, curve, weights);
+    spread->cells[axis] = cells;
+}
+
+// The x weights of the cells of a row that are solid or, for a beam, that stand over any solid.
+static double solid_weight(const hs_model *model, const hs_spread *spread, bool beam, int64_t row) {
+    const hs_range cells = spread->cells[0];
+    double sum = 0;
+    if (!hs_model_has_voids(model)) return spread->sums[cells.high];
+    if (beam) {
+        const int32_t *tops = model->tops + row * model->grid.cells[0];
+        for (int64_t x = cells.low; x < cells.high; x++) sum += tops[x] >= 0 ? spread->weights[0][x] : 0;
+        return sum;
+    }
+    const hs_range spans = HS_SPANS_IN_ROW(model->solid.spans, row);
+    const hs_span window = {row, (int32_t)cells.low, (int32_t)(cells.high - cells.low)};
+    for (int64_t i = spans.low; i < spans.high; i++) {
+        const hs_span part = hs_span_clip(model->solid.spans.items[i], window);
+        if (part.count > 0) sum += spread->sums[part.x + part.count] - spread->sums[part.x];
+    }
+    return sum;
+}
+
+static double solid_share(const hs_model *model, const hs_gaussian *gaussian, hs_spread *spread) {
+    const hs_range *cells = spread->cells;
+    if (cells[0].low >= cells[0].high) return 0;
+    spread->sums[cells[0].low] = 0;
+    for (int64_t x = cells[0].low; x < cells[0].high; x++)
+        spread->sums[x + 1] = spread->sums[x] + spread->weights[0][x];
+    const bool beam = gaussian->axes < model->grid.dimensions;
+    double share = 0;
+    for (int64_t z = cells[2].low; z < cells[2].high; z++)
+        for (int64_t y = cells[1].low; y < cells[1].high; y++)
+            share += spread->weights[2][z] * spread->weights[1][y] *
+                     solid_weight(model, spread, beam, z * model->grid.cells[1] + y);
+    return share;
+}
+
+hs_status hs_spread_create(const hs_model *model, hs_pool *pool, hs_spread *spread, hs_error *error) {
+    *spread = (hs_spread){.centre = {NAN, NAN, NAN}};
+    for (int axis = 0; axis < 3; axis++) HS_POOL_NEW(pool, spread->weights[axis], model->grid.cells[axis], error);
+    HS_POOL_NEW(pool, spread->sums, model->grid.cells[0] + 1, error);
+    return HS_OK;
+}
+
+bool hs_spread_move(const hs_model *model, const hs_gaussian *gaussian, double time, hs_spread *spread) {
+    bool moved = false;
+    for (int axis = 0; axis < 3; axis++) {
+        const double centre = axis < gaussian->axes ? hs_table_at(&gaussian->path[axis], time) : 0;
+        if (centre == spread->centre[axis]) continue;
+        spread->centre[axis] = centre;
+        spread_axis(model, gaussian, axis, spread);
+        moved = true;
+    }
+    if (moved) spread->share = solid_share(model, gaussian, spread);
+    return moved;
+}
+
+double hs_gaussian_width(const hs_model *model, const hs_gaussian *gaussian, int axis) {
+    return fmax(gaussian->sigma[axis], model->finest[axis] / 4);
+}
+
+static double distance_travelled(const hs_table *path, double from, double to) {
+    double at = hs_table_at(path, from), distance = 0;
+    for (int64_t row = hs_count_below(path->times, path->rows, nextafter(from, INFINITY));
+         row < path->rows && path->times[row] < to; row++) {
+        distance += fabs(path->values[row] - at);
+        at = path->values[row];
+    }
+    return distance + fabs(hs_table_at(path, nextafter(to, -INFINITY)) - at);
+}
+
+int hs_gaussian_parts(const hs_model *model, const hs_gaussian *gaussian, double from, double to) {
+    double widths = 0;
+    for (int axis = 0; axis < gaussian->axes; axis++)
+        widths += distance_travelled(&gaussian->path[axis], from, to) / hs_gaussian_width(model, gaussian, axis);
+    return (int)fmin(floor(widths / LONGEST_HOP) + 1, MOST_PARTS);
+}

@@ -1,0 +1,122 @@
+#include "model/initial.h"
+
+#include "model/measures.h"
+#include "model/offsets.h"
+#include "model/sampler.h"
+
+#include <string.h>
+
+typedef struct {
+    const hs_model *model;
+    hs_pool pool;
+    hs_sampler *samplers;     // the problem's, then each region's
+    int *givers, giver_count; // the regions that have an initial value
+    int64_t *next_spans;      // of each of those
+    uint16_t *choices;        // the sampler of each cell of a row
+    void *field;
+    double origin; // what the field holds offsets from
+    double lowest, highest;
+} filler;
+
+static hs_status prepare(filler *fill, hs_error *error) {
+    const hs_model *model = fill->model;
+    const hs_problem *problem = model->problem;
+    HS_POOL_NEW(&fill->pool, fill->samplers, problem->region_count + 1, error);
+    HS_POOL_NEW(&fill->pool, fill->givers, problem->region_count, error);
+    HS_POOL_NEW(&fill->pool, fill->next_spans, problem->region_count, error);
+    HS_POOL_NEW(&fill->pool, fill->choices, model->grid.cells[0], error);
+    HS_TRY(hs_sampler_open(model, &problem->initial, &problem->units, &fill->samplers[0], error));
+    for (int i = 0; i < problem->region_count; i++) {
+        if (problem->regions[i].initial.kind == HS_VALUE_ABSENT) continue;
+        fill->givers[fill->giver_count++] = i;
+        HS_TRY(hs_sampler_open(model, &problem->regions[i].initial, &problem->units, &fill->samplers[i + 1], error));
+    }
+    return HS_OK;
+}
+
+static void choose_samplers(filler *fill, int64_t row) {
+    uint16_t *choices = fill->choices;
+    memset(choices, 0, (size_t)fill->model->grid.cells[0] * sizeof *choices);
+    for (int i = 0; i < fill->giver_count; i++) {
+        const hs_cell_set *region = &fill->model->regions[fill->givers[i]];
+        const uint16_t sampler = (uint16_t)(fill->givers[i] + 1);
+        for (int64_t *next = &fill->next_spans[i];
+             *next < region->spans.count && region->spans.items[*next].row == row;) {
+            const hs_span span = region->spans.items[(*next)++];
+            for (int32_t k = 0; k < span.count; k++) choices[span.x + k] = sampler;
+        }
+    }
+}
+
+// The range is not known yet, so the values are first stored as offsets from the first of them.
+static hs_status fill_piece(filler *fill, hs_span piece, hs_error *error) {
+    const hs_model *model = fill->model;
+    const uint16_t *choices = fill->choices + piece.x;
+    double values[HS_PIECE];
+    for (int32_t from = 0, to = 0; from < piece.count; from = to) {
+        while (to < piece.count && choices[to] == choices[from]) to++;
+        const hs_span part = {piece.row, piece.x + from, to - from};
+        HS_TRY(hs_sampler_read_checked(model, &fill->samplers[choices[from]], part, values + from, error));
+    }
+    if (piece.count > 0 && isnan(fill->origin)) fill->origin = values[0];
+    double lowest = fill->lowest, highest = fill->highest;
+    for (int32_t i = 0; i < piece.count; i++) {
+        lowest = values[i] < lowest ? values[i] : lowest;
+        highest = values[i] > highest ? values[i] : highest;
+        values[i] -= fill->origin;
+    }
+    fill->lowest = lowest;
+    fill->highest = highest;
+    if (fill->field)
+        hs_offsets_write(fill->field, model->problem->precision, piece.row * model->grid.cells[0] + piece.x,
+                         piece.count, values);
+    return HS_OK;
+}
+
+static hs_status fill_solid(filler *fill, hs_error *error) {
+    const hs_cell_set *solid = &fill->model->solid;
+    HS_TRY(prepare(fill, error));
+    for (int64_t i = 0; i < solid->spans.count; i++) {
+        const hs_span span = solid->spans.items[i];
+        if (i == 0 || span.row != solid->spans.items[i - 1].row) choose_samplers(fill, span.row);
+        for (int64_t done = 0; done < span.count; done += HS_PIECE)
+            HS_TRY(fill_piece(fill, hs_span_piece(span, done), error));
+    }
+    return HS_OK;
+}
+
+static void shift_solid(const hs_model *model, void *field, double shift) {
+    const hs_precision precision = model->problem->precision;
+#pragma omp parallel for schedule(dynamic, 64)
+    for (int64_t i = 0; i < model->solid.spans.count; i++) {
+        const hs_span span = model->solid.spans.items[i];
+        for (int64_t done = 0; done < span.count; done += HS_PIECE) {
+            const hs_span piece = hs_span_piece(span, done);
+            const int64_t first = piece.row * model->grid.cells[0] + piece.x;
+            double offsets[HS_PIECE];
+            hs_offsets_read(field, precision, first, piece.count, offsets);
+            for (int32_t k = 0; k < piece.count; k++) offsets[k] += shift;
+            hs_offsets_write(field, precision, first, piece.count, offsets);
+        }
+    }
+}
+
+hs_status hs_initial_fill(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
+    filler fill = {.model = model,
+                   .field = snapshot ? snapshot->field : NULL,
+                   .origin = NAN,
+                   .lowest = INFINITY,
+                   .highest = -INFINITY};
+    const hs_status status = fill_solid(&fill, error);
+    for (int i = 0; fill.samplers && i <= model->problem->region_count; i++) hs_sampler_close(&fill.samplers[i]);
+    hs_pool_free(&fill.pool);
+    if (status != HS_OK || !snapshot) return status;
+
+    const double reference = fill.lowest / 2 + fill.highest / 2;
+    if (reference != fill.origin) shift_solid(model, snapshot->field, fill.origin - reference);
+    if (snapshot->peak)
+        memcpy(snapshot->peak, snapshot->field,
+               (size_t)hs_grid_count(&model->grid) * hs_precision_size(model->problem->precision));
+    snapshot->state = (hs_state){.reference = reference, .initial_heat = hs_measure_heat(model, snapshot->field)};
+    return HS_OK;
+}

@@ -1,0 +1,162 @@
+#include "model/layers.h"
+
+#include <stdlib.h>
+
+static const double ALLOWED_CHANGE = 0.05;
+
+typedef struct {
+    double drawn, meshed;
+} thickness;
+
+static thickness measure(const hs_model *model, int axis, double from, double to) {
+    const double *edges = model->grid.edges[axis];
+    const hs_range cells = hs_centres_within(&model->grid, &model->problem->domain, axis, from, to);
+    return (thickness){fmin(to, edges[model->grid.cells[axis]]) - fmax(from, edges[0]),
+                       edges[cells.high] - edges[cells.low]};
+}
+
+static bool changed(const hs_model *model, int axis, thickness layer) {
+    return fabs(layer.meshed - layer.drawn) >
+           ALLOWED_CHANGE * layer.drawn + hs_tolerance(&model->problem->domain, axis);
+}
+
+static void warn(const hs_model *model, hs_tally *tally, const hs_region *region, const char *which, int axis,
+                 thickness layer) {
+    const hs_units *units = &model->problem->units;
+    if (!hs_tally_shows(tally)) return;
+    hs_warn(
+        tally->warnings, &region->origin,
+        "the grid changes the thickness of %s along %c from %.4g to %.4g %s; choose domain.cells so that grid lines "
+        "fall on its edges, or use a graded grid (domain.cell_size)",
+        which, "xyz"[axis], layer.drawn / units->length, layer.meshed / units->length, units->length_name);
+}
+
+static bool only_measures(const hs_problem *problem, int region) {
+    if (problem->regions[region].material != HS_UNSET || problem->regions[region].initial.kind != HS_VALUE_ABSENT)
+        return false;
+    for (int i = 0; i < problem->source_count; i++)
+        if (problem->sources[i].region == region && !problem->sources[i].gaussian.axes) return false;
+    return true;
+}
+
+static void review_region(const hs_model *model, int index, hs_tally *tally) {
+    const hs_region *region = &model->problem->regions[index];
+    if (!model->regions[index].cells || only_measures(model->problem, index)) return;
+    for (int axis = region->shape.kind == HS_SHAPE_BOX ? 0 : 2; axis < model->grid.dimensions; axis++) {
+        const thickness layer = measure(model, axis, region->shape.bounds.from[axis], region->shape.bounds.to[axis]);
+        if (changed(model, axis, layer)) warn(model, tally, region, "this layer", axis, layer);
+    }
+}
+
+static bool paints_box(const hs_region *region) {
+    return region->shape.kind == HS_SHAPE_BOX && region->material != HS_UNSET;
+}
+
+// The material that the boxes give a point, with HS_UNSET beyond the domain.
+static int drawn_material(const hs_problem *problem, const double point[3]) {
+    const hs_domain *domain = &problem->domain;
+    for (int axis = 0; axis < domain->dimensions; axis++)
+        if (point[axis] < domain->low[axis] || point[axis] > domain->low[axis] + domain->size[axis]) return HS_UNSET;
+    for (int i = problem->region_count - 1; i >= 0; i--) {
+        const hs_bounds *box = &problem->regions[i].shape.bounds;
+        bool inside = paints_box(&problem->regions[i]);
+        for (int axis = 0; inside && axis < domain->dimensions; axis++)
+            inside = point[axis] >= box->from[axis] && point[axis] <= box->to[axis];
+        if (inside) return problem->regions[i].material;
+    }
+    return domain->material;
+}
+
+// A side of a box, or with a null region, of the domain.
+typedef struct {
+    double at;
+    const hs_region *region;
+} wall;
+
+static int compare_walls(const void *a, const void *b) {
+    const wall *first = a, *second = b;
+    if (first->at != second->at) return first->at < second->at ? -1 : 1;
+    return ((uintptr_t)first->region > (uintptr_t)second->region) -
+           ((uintptr_t)first->region < (uintptr_t)second->region);
+}
+
+// Whether two walls face each other, and if so, the middle of where they do.
+static bool face_each_other(const hs_domain *domain, int axis, const wall *const pair[2], double middle[3]) {
+    for (int across = 0; across < domain->dimensions; across++) {
+        double from = domain->low[across], to = from + domain->size[across];
+        for (int i = 0; i < 2 && across != axis; i++) {
+            if (!pair[i]->region) continue;
+            from = fmax(from, pair[i]->region->shape.bounds.from[across]);
+            to = fmin(to, pair[i]->region->shape.bounds.to[across]);
+        }
+        if (to - from <= hs_tolerance(domain, across)) return false;
+        middle[across] = (from + to) / 2;
+    }
+    return true;
+}
+
+// Whether the space between two walls is of another material than lies on either side of it.
+static bool is_layer(const hs_problem *problem, int axis, const wall *const pair[2], double point[3]) {
+    const double margin = 2 * hs_tolerance(&problem->domain, axis);
+    point[axis] = (pair[0]->at + pair[1]->at) / 2;
+    const int inside = drawn_material(problem, point);
+    point[axis] = pair[0]->at - margin;
+    const int below = drawn_material(problem, point);
+    point[axis] = pair[1]->at + margin;
+    const int above = drawn_material(problem, point);
+    return inside != below && inside != above && (inside != HS_VOID || (below != HS_UNSET && above != HS_UNSET));
+}
+
+// The cells whose centres lie on a wall go to the box, so they do not count for the space beside it.
+static thickness measure_between(const hs_model *model, int axis, const wall *const pair[2]) {
+    const double margin = 2 * hs_tolerance(&model->problem->domain, axis);
+    const bool low_closed = pair[0]->region && pair[0]->region->shape.bounds.to[axis] == pair[0]->at;
+    const bool high_closed = pair[1]->region && pair[1]->region->shape.bounds.from[axis] == pair[1]->at;
+    const thickness layer = measure(model, axis, pair[0]->at + margin * low_closed, pair[1]->at - margin * high_closed);
+    return (thickness){pair[1]->at - pair[0]->at, fmax(layer.meshed, 0)};
+}
+
+// Looks from one wall to the next that faces it. Further than a cell / ALLOWED_CHANGE, the grid cannot matter.
+static void review_space(const hs_model *model, int axis, const wall *first, const wall *end, hs_tally *tally) {
+    const hs_domain *domain = &model->problem->domain;
+    const double furthest = first->at + model->finest[axis] / ALLOWED_CHANGE;
+    for (const wall *next = first + 1; next < end && next->at < furthest; next++) {
+        const wall *const pair[2] = {first, next};
+        double point[3] = {0};
+        if (next->at - first->at <= hs_tolerance(domain, axis) || !face_each_other(domain, axis, pair, point)) continue;
+        const thickness layer = measure_between(model, axis, pair);
+        if (first->region != next->region && changed(model, axis, layer) && is_layer(model->problem, axis, pair, point))
+            warn(model, tally, next->region ? next->region : first->region, "the layer beside this box", axis, layer);
+        return;
+    }
+}
+
+static void review_spaces(const hs_model *model, int axis, wall *walls, hs_tally *tally) {
+    const hs_problem *problem = model->problem;
+    const double low = problem->domain.low[axis], high = low + problem->domain.size[axis];
+    const double tolerance = hs_tolerance(&problem->domain, axis);
+    size_t count = 0;
+    for (int i = 0; i < problem->region_count; i++) {
+        const hs_region *region = &problem->regions[i];
+        const double sides[2] = {region->shape.bounds.from[axis], region->shape.bounds.to[axis]};
+        for (int k = 0; k < 2 && paints_box(region); k++)
+            if (sides[k] >= low - tolerance && sides[k] <= high + tolerance) walls[count++] = (wall){sides[k], region};
+    }
+    walls[count++] = (wall){low, NULL};
+    walls[count++] = (wall){high, NULL};
+    qsort(walls, count, sizeof *walls, compare_walls);
+    for (size_t i = 0; i < count; i++) review_space(model, axis, &walls[i], walls + count, tally);
+}
+
+hs_status hs_layers_review(const hs_model *model, hs_tally *tally, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    if (!problem->domain.cells[0]) return HS_OK; // a graded grid has a line on every edge
+    for (int i = 0; i < problem->region_count; i++) review_region(model, i, tally);
+    if (tally->count) return HS_OK; // mending those layers moves the grid lines, and so the spaces between them
+
+    wall *walls = calloc(2 * (size_t)problem->region_count + 2, sizeof *walls);
+    if (!walls) return HS_OUT_OF_MEMORY(error);
+    for (int axis = 0; axis < model->grid.dimensions; axis++) review_spaces(model, axis, walls, tally);
+    free(walls);
+    return HS_OK;
+}

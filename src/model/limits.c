@@ -1,0 +1,94 @@
+#include "model/limits.h"
+
+#include "model/conduction.h"
+#include "model/faces.h"
+#include "model/uniform.h"
+
+typedef struct {
+    double rate; // one over the step
+    int64_t cell;
+} tightest;
+
+typedef struct {
+    tightest bounded, stable;
+    double conductance;
+} extremes;
+
+// The first cell wins a tie, so the answer does not depend on the order of the search.
+static void tighten(tightest *limit, tightest other) {
+    if (other.rate > limit->rate || (other.rate == limit->rate && other.cell < limit->cell)) *limit = other;
+}
+
+static void combine(extremes *into, const extremes *other) {
+    tighten(&into->bounded, other->bounded);
+    tighten(&into->stable, other->stable);
+    if (other->conductance > into->conductance) into->conductance = other->conductance;
+}
+
+typedef struct {
+    const hs_model *model;
+    int32_t x;
+    double far[HS_PIECE];
+} far_sums;
+
+static void add_far(void *context, const hs_face_run *run, hs_span part) {
+    far_sums *sums = context;
+    const hs_grid *grid = &sums->model->grid;
+    const double conductance = sums->model->conditions.items[run->condition].highest_conductance;
+    hs_index cell = hs_index_of(grid, part.row, part.x);
+    for (int32_t i = 0; i < part.count; i++, cell.at[0]++)
+        sums->far[part.x - sums->x + i] += conductance * hs_face_area(grid, cell, run->side);
+}
+
+static void search_piece(const hs_model *model, hs_span cells, extremes *found) {
+    double capacities[HS_PIECE], links[HS_PIECE], near[HS_PIECE] = {0};
+    far_sums sums = {.model = model, .x = cells.x};
+    hs_capacities(model, cells, capacities);
+    hs_faces_visit(model, cells, add_far, &sums);
+    for (int side = 0; side < 2 * model->grid.dimensions; side++) {
+        hs_links(model, cells, side, links);
+        for (int32_t i = 0; i < cells.count; i++) near[i] += links[i];
+    }
+    const int64_t first = cells.row * model->grid.cells[0] + cells.x;
+    for (int32_t i = 0; i < cells.count; i++) {
+        const double all = near[i] + sums.far[i], per_capacity = 1 / capacities[i];
+        const double rate = all * per_capacity;
+        const extremes own = {
+            {isnan(rate) ? INFINITY : rate, first + i}, {(near[i] + sums.far[i] / 2) * per_capacity, first + i}, all};
+        combine(found, &own);
+    }
+}
+
+static hs_index index_of_number(const hs_grid *grid, int64_t cell) {
+    return hs_index_of(grid, cell / grid->cells[0], cell % grid->cells[0]);
+}
+
+hs_status hs_limits_find(hs_model *model, hs_error *error) {
+    const hs_grid *grid = &model->grid;
+    const bool inner_rows_alike = hs_uniform_applies(model->problem);
+    const extremes none = {{0, INT64_MAX}, {0, INT64_MAX}, 0};
+    extremes found = none;
+#pragma omp parallel
+    {
+        extremes own = none;
+#pragma omp for schedule(dynamic, 64) nowait
+        for (int64_t i = 0; i < model->solid.spans.count; i++) {
+            const hs_span span = model->solid.spans.items[i];
+            if (inner_rows_alike && span.row > 1 && span.row < grid->cells[1] - 1) continue;
+            for (int64_t done = 0; done < span.count; done += HS_PIECE)
+                search_piece(model, hs_span_piece(span, done), &own);
+        }
+#pragma omp critical(hs_limits)
+        combine(&found, &own);
+    }
+    const hs_index bounded_at = index_of_number(grid, found.bounded.cell);
+    if (!isfinite(found.bounded.rate))
+        return HS_REJECT(
+            error, &model->problem->domain.origin,
+            "the capacity or conductance of the cell at %s is beyond the range of numbers; check the sizes "
+            "and the materials' properties",
+            hs_cell_format(model, bounded_at).text);
+    model->limits = (hs_limits){1 / found.bounded.rate, 1 / found.stable.rate, bounded_at,
+                                index_of_number(grid, found.stable.cell), found.conductance};
+    return HS_OK;
+}

@@ -1,0 +1,82 @@
+#include "model/lowering.h"
+
+#include "model/conduction.h"
+#include "model/faces.h"
+#include "model/offsets.h"
+#include "model/sources.h"
+
+double hs_lowering_scale(const hs_model *model) {
+    return model->limits.conductance > 0 ? ldexp(1, -ilogb(model->limits.conductance)) : 1;
+}
+
+typedef struct {
+    const hs_lowering *lowering;
+    double scale;
+    int32_t x;
+    hs_cell *cells; // from x on
+} destination;
+
+static void add_faces(void *context, const hs_face_run *run, hs_span part) {
+    const destination *to = context;
+    const hs_model *model = to->lowering->model;
+    const hs_condition *condition = &model->conditions.items[run->condition];
+    const hs_exchange steady = condition->steady;
+    const double far = hs_stored(steady.far, to->lowering->reference, model->problem->precision);
+    const double gain = condition->channel < 0 ? steady.gain + steady.conductance * far : 0;
+    hs_index cell = hs_index_of(&model->grid, part.row, part.x);
+    for (int32_t i = 0; i < part.count; i++, cell.at[0]++) {
+        const double area = to->scale * hs_face_area(&model->grid, cell, run->side);
+        to->cells[part.x - to->x + i].m += area * steady.conductance;
+        to->cells[part.x - to->x + i].q += area * gain;
+    }
+}
+
+static void add_source(void *context, int source, hs_span piece, const double *shares) {
+    const destination *to = context;
+    const double power = to->scale * to->lowering->model->problem->sources[source].power.constant;
+    for (int32_t i = 0; i < piece.count; i++) to->cells[piece.x - to->x + i].q += power * shares[i];
+}
+
+static void lower_piece(const destination *to, hs_span piece) {
+    const hs_model *model = to->lowering->model;
+    const double step = to->lowering->step / to->scale;
+    hs_cell *cells = to->cells + (piece.x - to->x);
+    double values[HS_PIECE];
+    hs_capacities(model, piece, values);
+    for (int32_t i = 0; i < piece.count; i++) cells[i] = (hs_cell){.w = values[i] > 0 ? step / values[i] : 0};
+    for (int axis = 0; axis < model->grid.dimensions; axis++) {
+        hs_links(model, piece, 2 * axis + 1, values);
+        for (int32_t i = 0; i < piece.count; i++) cells[i].g[axis] = to->scale * values[i];
+    }
+}
+
+static void lower_span(const hs_lowering *lowering, hs_span span, hs_cell *cells) {
+    const hs_model *model = lowering->model;
+    destination to = {lowering, hs_lowering_scale(model), span.x, cells};
+    for (int64_t done = 0; done < span.count; done += HS_PIECE) lower_piece(&to, hs_span_piece(span, done));
+    hs_faces_visit(model, span, add_faces, &to);
+    for (int i = 0; i < model->problem->source_count; i++)
+        if (hs_heater_is_steady(&model->heaters[i])) hs_source_visit(model, i, span, add_source, &to);
+}
+
+static void read_cells(const void *context, int64_t row, int64_t x, int64_t count, hs_cell *cells) {
+    const hs_lowering *lowering = context;
+    const hs_window *window = &lowering->window;
+    for (int64_t done = 0; done < count;) {
+        const int64_t from = hs_window_source(window, 0, x + done);
+        const int64_t length = hs_min(count - done, lowering->model->grid.cells[0] - from);
+        lower_span(lowering, (hs_span){hs_window_source_row(window, row), (int32_t)from, (int32_t)length},
+                   cells + done);
+        done += length;
+    }
+    // A halo's outermost cells have nothing beyond them.
+    if (count > 0 && x + count == window->cells[0]) cells[count - 1].g[0] = 0;
+    const int64_t at[3] = {0, row % window->cells[1], row / window->cells[1]};
+    for (int axis = 1; axis < 3; axis++)
+        for (int64_t i = 0; window->halo[axis] && at[axis] + 1 == window->cells[axis] && i < count; i++)
+            cells[i].g[axis] = 0;
+}
+
+hs_cell_reader hs_lowering_reader(const hs_lowering *lowering) {
+    return (hs_cell_reader){read_cells, lowering};
+}

@@ -1,0 +1,12 @@
+// The statistics, heat flows and energies of a snapshot. Sums go along each row and then over the rows in order, on
+// one thread, so that they too repeat their bits.
+#pragma once
+
+#include "model/model.h"
+
+hs_status hs_measures_create(const hs_model *model, hs_pool *pool, hs_measures *measures, hs_error *error);
+// Fails if the field is not finite.
+hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error);
+
+// The sum of capacity * offset, J.
+double hs_measure_heat(const hs_model *model, const void *field);

@@ -1,0 +1,185 @@
+// A graded axis is cut at its lines. Between two lines, cells grow geometrically from both ends until they fill the
+// space, and are then shrunk alike to fit it.
+#include "model/mesh.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    double at;
+    const hs_origin *origin; // null for the domain's edge
+    bool fine;               // the cells beside it start small
+    int curved;              // how many circles and polygons start here, less those that end here
+} grid_line;
+
+typedef HS_LIST(grid_line) line_list;
+
+static hs_status add_line(const hs_domain *domain, int axis, grid_line line, line_list *lines, hs_error *error) {
+    const double low = domain->low[axis], high = low + domain->size[axis], tolerance = hs_tolerance(domain, axis);
+    if (!isfinite(line.at)) return HS_OK;
+    line.fine = line.fine && line.at >= low - tolerance && line.at <= high + tolerance;
+    line.at = line.at <= low + tolerance ? low : line.at >= high - tolerance ? high : line.at;
+    HS_LIST_PUSH(*lines, line, error);
+    return HS_OK;
+}
+
+static hs_status add_bounds(const hs_domain *domain, int axis, const hs_bounds *bounds, const hs_origin *origin,
+                            int curved, line_list *lines, hs_error *error) {
+    HS_TRY(add_line(domain, axis, (grid_line){bounds->from[axis], origin, true, curved}, lines, error));
+    return add_line(domain, axis, (grid_line){bounds->to[axis], origin, true, -curved}, lines, error);
+}
+
+static int compare_lines(const void *a, const void *b) {
+    const double first = ((const grid_line *)a)->at, second = ((const grid_line *)b)->at;
+    return (first > second) - (first < second);
+}
+
+static void merge_lines(line_list *lines, double tolerance) {
+    if (lines->count > 1) qsort(lines->items, (size_t)lines->count, sizeof *lines->items, compare_lines);
+    int64_t kept = 0;
+    for (int64_t i = 0; i < lines->count; i++) {
+        const grid_line line = lines->items[i];
+        if (!kept || line.at - lines->items[kept - 1].at > tolerance) {
+            lines->items[kept++] = line;
+            continue;
+        }
+        grid_line *same = &lines->items[kept - 1];
+        same->fine |= line.fine;
+        same->curved += line.curved;
+        if (!line.origin) same->origin = NULL;
+    }
+    lines->count = kept;
+}
+
+static hs_status find_lines(const hs_problem *problem, int axis, line_list *lines, hs_error *error) {
+    const hs_domain *domain = &problem->domain;
+    for (int high = 0; high < 2; high++) {
+        grid_line edge = {.at = domain->low[axis] + high * domain->size[axis]};
+        for (int i = 0; i < problem->boundary_count; i++) edge.fine |= problem->boundaries[i].sides[2 * axis + high];
+        HS_TRY(add_line(domain, axis, edge, lines, error));
+    }
+    for (int i = 0; i < problem->region_count; i++) {
+        const hs_region *region = &problem->regions[i];
+        const bool curved =
+            axis < 2 && (region->shape.kind == HS_SHAPE_CIRCLE || region->shape.kind == HS_SHAPE_POLYGON);
+        HS_TRY(add_bounds(domain, axis, &region->shape.bounds, &region->origin, curved, lines, error));
+    }
+    for (int i = 0; i < problem->boundary_count; i++) {
+        const hs_boundary *boundary = &problem->boundaries[i];
+        HS_TRY(add_bounds(domain, axis, &boundary->within, &boundary->origin, 0, lines, error));
+    }
+    merge_lines(lines, hs_tolerance(domain, axis));
+    return HS_OK;
+}
+
+static double first_width(const hs_domain *domain, int axis, const line_list *lines, int64_t index) {
+    const grid_line *line = &lines->items[index];
+    if (!line->fine) return domain->max_cell[axis];
+    double width = domain->min_cell[axis];
+    if (index > 0) width = fmin(width, line->at - line[-1].at);
+    if (index + 1 < lines->count) width = fmin(width, line[1].at - line->at);
+    return width;
+}
+
+typedef struct {
+    double length, first[2], growth, largest;
+} interval;
+
+// Returns the number of cells, or more than `most`. With `widths` not null, `most` is that number.
+static int64_t fill_interval(interval space, int64_t most, double *widths) {
+    double next[2] = {fmin(space.first[0], space.largest), fmin(space.first[1], space.largest)}, filled = 0;
+    if (space.length / space.largest > (double)most + 1) return most + 1;
+    int64_t counts[2] = {0, 0};
+    while (filled < space.length * (1 - 1e-9) && counts[0] + counts[1] <= most) {
+        const int end = next[1] < next[0];
+        if (widths) widths[end ? most - 1 - counts[1] : counts[0]] = next[end];
+        filled += next[end];
+        counts[end]++;
+        next[end] = fmin(next[end] * space.growth, space.largest);
+    }
+    for (int64_t i = 0; widths && i < most; i++) widths[i] *= space.length / filled;
+    return counts[0] + counts[1];
+}
+
+// Splits each of `count` cells, whose widths stand at the start of their place, and lays them out from `from` to `to`.
+static void lay_out(hs_grid *grid, int axis, int64_t first, int64_t count, int refine, double from, double to) {
+    double *widths = grid->widths[axis] + first, *edges = grid->edges[axis] + first;
+    for (int64_t i = count * refine - 1; i >= 0; i--) widths[i] = widths[i / refine] / refine;
+    count *= refine;
+    int64_t equal_since = 0; // multiplying over equal cells keeps round-off from building up
+    edges[0] = from;
+    for (int64_t i = 0; i < count; i++) {
+        if (widths[i] != widths[equal_since]) equal_since = i;
+        grid->centres[axis][first + i] = edges[equal_since] + ((double)(i - equal_since) + 0.5) * widths[i];
+        edges[i + 1] = edges[equal_since] + (double)(i - equal_since + 1) * widths[i];
+    }
+    edges[count] = to;
+}
+
+// Counts the cells, and lays them out if there is a model.
+static hs_status grade(const hs_domain *domain, int axis, const line_list *lines, hs_model *model, int64_t *cells,
+                       hs_error *error) {
+    int curved = 0;
+    *cells = 0;
+    for (int64_t i = 0; i + 1 < lines->count; i++) {
+        const grid_line *line = &lines->items[i];
+        curved += line->curved;
+        const interval space = {line[1].at - line->at,
+                                {first_width(domain, axis, lines, i), first_width(domain, axis, lines, i + 1)},
+                                domain->growth,
+                                curved > 0 ? domain->min_cell[axis] : domain->max_cell[axis]};
+        const int64_t room = (HS_MAX_AXIS_CELLS - *cells) / domain->refine, count = fill_interval(space, room, NULL);
+        if (count > room)
+            return HS_REJECT(error, &domain->origin, "cell_size gives more than %d cells along %c; use larger cells",
+                             HS_MAX_AXIS_CELLS, "xyz"[axis]);
+        if (model) {
+            fill_interval(space, count, model->grid.widths[axis] + *cells);
+            lay_out(&model->grid, axis, *cells, count, domain->refine, line->at, line[1].at);
+            hs_gap *gap = &model->narrowest[axis];
+            if (i == 0 || space.length < gap->to - gap->from)
+                *gap = (hs_gap){line->at, line[1].at, {line->origin, line[1].origin}};
+        }
+        *cells += count * domain->refine;
+    }
+    return HS_OK;
+}
+
+static hs_status divide_axis(const hs_problem *problem, int axis, hs_model *model, int64_t *cells, hs_error *error) {
+    const hs_domain *domain = &problem->domain;
+    const bool flat = axis >= domain->dimensions;
+    if (flat || domain->cells[axis]) {
+        *cells = flat ? 1 : domain->cells[axis] * domain->refine;
+        if (!model) return HS_OK;
+        model->grid.widths[axis][0] = domain->size[axis];
+        lay_out(&model->grid, axis, 0, 1, (int)*cells, domain->low[axis], domain->low[axis] + domain->size[axis]);
+        return HS_OK;
+    }
+    line_list lines = {0};
+    hs_status status = find_lines(problem, axis, &lines, error);
+    if (status == HS_OK) status = grade(domain, axis, &lines, model, cells, error);
+    free(lines.items);
+    return status;
+}
+
+hs_status hs_mesh_count(const hs_problem *problem, int64_t cells[3], hs_error *error) {
+    for (int axis = 0; axis < 3; axis++) HS_TRY(divide_axis(problem, axis, NULL, &cells[axis], error));
+    return HS_OK;
+}
+
+hs_status hs_mesh_build(hs_model *model, hs_error *error) {
+    const hs_domain *domain = &model->problem->domain;
+    hs_grid *grid = &model->grid;
+    grid->dimensions = domain->dimensions;
+    grid->axisymmetric = domain->axisymmetric;
+    HS_TRY(hs_mesh_count(model->problem, grid->cells, error));
+    for (int axis = 0; axis < 3; axis++) {
+        grid->periodic[axis] = domain->periodic[axis];
+        HS_POOL_NEW(&model->pool, grid->edges[axis], grid->cells[axis] + 1, error);
+        HS_POOL_NEW(&model->pool, grid->centres[axis], grid->cells[axis], error);
+        HS_POOL_NEW(&model->pool, grid->widths[axis], grid->cells[axis], error);
+        HS_TRY(divide_axis(model->problem, axis, model, &grid->cells[axis], error));
+        model->finest[axis] = INFINITY;
+        for (int64_t i = 0; i < grid->cells[axis]; i++)
+            model->finest[axis] = fmin(model->finest[axis], grid->widths[axis][i]);
+    }
+    return HS_OK;
+}

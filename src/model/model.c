@@ -1,0 +1,103 @@
+#include "model/model.h"
+
+#include "model/faces.h"
+#include "model/limits.h"
+#include "model/mesh.h"
+#include "model/paint.h"
+#include "model/probes.h"
+#include "model/sampler.h"
+#include "model/sources.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static hs_status build(hs_model *model, hs_error *error) {
+    HS_TRY(hs_mesh_build(model, error));
+    HS_TRY(hs_paint_regions(model, error));
+    HS_TRY(hs_probes_place(model, error));
+    HS_TRY(hs_faces_list(model, error));
+    HS_TRY(hs_sources_place(model, error));
+    return hs_limits_find(model, error);
+}
+
+hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, hs_model **model, hs_error *error) {
+    *model = calloc(1, sizeof **model);
+    if (!*model) return HS_OUT_OF_MEMORY(error);
+    (*model)->problem = problem;
+    (*model)->readers = readers;
+    const hs_status status = build(*model, error);
+    if (status != HS_OK) {
+        hs_model_destroy(*model);
+        *model = NULL;
+    }
+    return status;
+}
+
+void hs_model_destroy(hs_model *model) {
+    if (!model) return;
+    for (int i = 0; model->regions && i < model->problem->region_count; i++) free(model->regions[i].spans.items);
+    for (int i = 0; model->heaters && i < model->problem->source_count; i++)
+        hs_sampler_close(&model->heaters[i].profile);
+    free(model->solid.spans.items);
+    free(model->faces.items);
+    free(model->conditions.items);
+    free(model->varying.items);
+    free(model->overlaps.items);
+    hs_pool_free(&model->pool);
+    free(model);
+}
+
+double hs_model_bytes(const hs_problem *problem, const int64_t cells[3]) {
+    const double rows = (double)cells[1] * (double)cells[2];
+    const double index = hs_paint_needs_owners(problem) ? rows * (double)cells[0] * sizeof(uint16_t) : 0;
+    return index + rows * sizeof(hs_span) + (double)(cells[0] + cells[1] + cells[2]) * 3 * sizeof(double);
+}
+
+const hs_problem *hs_model_problem(const hs_model *model) {
+    return model->problem;
+}
+const hs_grid *hs_model_grid(const hs_model *model) {
+    return &model->grid;
+}
+
+void hs_model_materials(const hs_model *model, int64_t first, int64_t count, int16_t *materials) {
+    for (int64_t i = 0; i < count; i++) materials[i] = (int16_t)hs_material_at(model, first + i);
+}
+
+static int64_t row_of_item(const void *items, size_t size, int64_t index) {
+    return ((const hs_span *)((const char *)items + (size_t)index * size))->row;
+}
+
+static int64_t count_before_row(const void *items, int64_t count, size_t size, int64_t row) {
+    int64_t low = 0;
+    while (low < count) {
+        const int64_t middle = low + (count - low) / 2;
+        if (row_of_item(items, size, middle) < row)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+hs_range hs_spans_find(const void *items, int64_t count, size_t size, int64_t row) {
+    if (!count || row < row_of_item(items, size, 0) || row > row_of_item(items, size, count - 1))
+        return (hs_range){0, 0};
+    return (hs_range){count_before_row(items, count, size, row), count_before_row(items, count, size, row + 1)};
+}
+
+hs_place_text hs_place_format(const hs_problem *problem, const double position[3]) {
+    const double unit = problem->units.length;
+    char third[32] = "";
+    if (problem->domain.dimensions == 3) snprintf(third, sizeof third, ", %.7g", position[2] / unit);
+    hs_place_text place;
+    snprintf(place.text, sizeof place.text, "(%.7g, %.7g%s) %s", position[0] / unit, position[1] / unit, third,
+             problem->units.length_name);
+    return place;
+}
+
+hs_place_text hs_cell_format(const hs_model *model, hs_index cell) {
+    double centre[3];
+    hs_cell_centre(&model->grid, cell, centre);
+    return hs_place_format(model->problem, centre);
+}

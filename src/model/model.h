@@ -1,0 +1,158 @@
+// A problem as cells and faces. The model keeps no coefficients: it holds what each cell is made of, and works them
+// out when asked, so that the back end's copy is the only one.
+#pragma once
+
+#include "model/geometry.h"
+#include "model/raster.h"
+#include "model/snapshot.h"
+
+// Neighbouring cells of one row. Lists of spans are sorted by row.
+typedef struct {
+    int64_t row;
+    int32_t x, count;
+} hs_span;
+
+typedef struct {
+    HS_LIST(hs_span) spans; // the solid cells
+    int64_t cells;          // with a void region's own
+    double volume;          // of the same cells
+} hs_cell_set;
+
+// What a boundary does to those of its faces that share a half-cell resistance and, if it matters, a position.
+typedef struct {
+    int boundary;
+    double resistance; // from the face to the cell's centre, m² K/W
+    double position[3];
+    // What is constant in time. If the condition varies, that is at most its conductance.
+    hs_exchange steady;
+    double highest_conductance;
+    int64_t channel; // its place among the conditions that vary, or -1
+} hs_condition;
+
+// One face, on the same side, of each cell of a span.
+typedef struct {
+    hs_span span;
+    int32_t side;
+    int32_t condition;
+} hs_face_run;
+
+typedef struct {
+    int64_t faces, faces_lost; // kept, and taken by later entries
+    double area;
+    double highest_convection;
+} hs_surface;
+
+typedef struct {
+    int earlier, later;
+    int64_t faces;
+} hs_overlap;
+
+// Gives a value of position at any cell, from an expression, a picture or a dataset.
+typedef struct {
+    const hs_value *value;
+    hs_picture picture;
+    hs_dataset dataset;
+} hs_sampler;
+
+typedef struct {
+    const hs_cell_set *cells; // null for a Gaussian
+    hs_sampler profile;
+    double scale;    // a cell gets power * scale * volume * profile
+    double total;    // the sum of that over the cells, for a power of one
+    int64_t channel; // after the conditions' channels, or -1 for a Gaussian or a constant source
+    double energy;   // J into the solid over the run; for a Gaussian, an estimate
+    double share;    // the part of the source's output that lands in the solid
+} hs_heater;
+
+typedef struct {
+    int count;
+    struct {
+        hs_index cell;
+        double weight;
+        double offset[3]; // from the centre, in half widths
+    } cells[8];
+} hs_probe_site;
+
+// The two grid lines of a graded axis that lie closest together. A null origin is the domain's edge.
+typedef struct {
+    double from, to;
+    const hs_origin *origins[2];
+} hs_gap;
+
+typedef struct {
+    double bounded, stable; // the longest explicit steps, s; infinite if nothing conducts
+    hs_index bounded_at, stable_at;
+    double conductance; // the largest sum of a cell's, W/K
+} hs_limits;
+
+struct hs_model {
+    const hs_problem *problem;
+    const hs_readers *readers;
+    hs_pool pool;
+    hs_grid grid;
+    double finest[3]; // the least width along each axis
+    hs_gap narrowest[3];
+
+    // For each cell, one more than the last region to give it a material, or zero. Null if one material fills the grid.
+    uint16_t *owners;
+    int16_t *owner_materials;
+    hs_cell_set solid;
+    hs_cell_set *regions;
+
+    HS_LIST(hs_face_run) faces;
+    HS_LIST(hs_condition) conditions;
+    HS_LIST(int32_t) varying; // the conditions that depend on time, by channel
+    HS_LIST(hs_overlap) overlaps;
+    hs_surface *surfaces;
+
+    hs_heater *heaters;
+    int64_t channels;
+    int32_t *tops; // each column's highest solid z, or -1; null without beams
+
+    hs_probe_site *probes;
+    hs_limits limits;
+};
+
+// The problem and the readers must outlive the model. On failure *model is null.
+hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, hs_model **model, hs_error *error);
+void hs_model_destroy(hs_model *model); // accepts null
+
+// The bytes that a model of this many cells takes for its grid and its material index.
+double hs_model_bytes(const hs_problem *problem, const int64_t cells[3]);
+
+static inline int hs_owner_at(const hs_model *model, int64_t cell) {
+    return model->owners ? model->owners[cell] : 0;
+}
+
+static inline int hs_material_at(const hs_model *model, int64_t cell) {
+    return model->owner_materials[hs_owner_at(model, cell)];
+}
+
+static inline bool hs_model_has_voids(const hs_model *model) {
+    return model->solid.cells < hs_grid_count(&model->grid);
+}
+
+// The items of a list that lie in a row. Each item is `size` bytes, and starts with its span.
+hs_range hs_spans_find(const void *items, int64_t count, size_t size, int64_t row);
+#define HS_SPANS_IN_ROW(list, row) hs_spans_find((list).items, (list).count, sizeof *(list).items, row)
+
+// The cells that two spans of a row have in common; the count is not positive if there are none.
+static inline hs_span hs_span_clip(hs_span span, hs_span window) {
+    const int64_t from = hs_max(span.x, window.x), to = hs_min(span.x + span.count, window.x + window.count);
+    return (hs_span){span.row, (int32_t)from, (int32_t)(to - from)};
+}
+
+// Rows are worked through in pieces of at most this many cells, whose values fit on the stack.
+enum { HS_PIECE = 256 };
+
+// The piece of a span that starts `done` cells in.
+static inline hs_span hs_span_piece(hs_span span, int64_t done) {
+    return (hs_span){span.row, (int32_t)(span.x + done), (int32_t)hs_min(span.count - done, HS_PIECE)};
+}
+
+// A position in the user's units, as "(1.5, 2) mm".
+typedef struct {
+    char text[128];
+} hs_place_text;
+hs_place_text hs_place_format(const hs_problem *problem, const double position[3]);
+hs_place_text hs_cell_format(const hs_model *model, hs_index cell); // its centre

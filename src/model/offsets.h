@@ -1,0 +1,36 @@
+// Fields hold a temperature as its offset from a reference, so that single precision spends its digits on the changes.
+// A tiny bias is added to it: the tail of a heat front then rounds to the bias before it can become denormal, which
+// many processors are slow at. Flushing denormals instead would make the bits depend on the device.
+#pragma once
+
+#include "base/grid.h"
+
+static inline double hs_bias(hs_precision precision) {
+    return precision == HS_SINGLE ? 0x1p-60 : 0x1p-400;
+}
+
+static inline double hs_stored(double temperature, double reference, hs_precision precision) {
+    return temperature - reference + hs_bias(precision);
+}
+
+static inline double hs_rounded(double number, hs_precision precision) {
+    return precision == HS_SINGLE ? (double)(float)number : number;
+}
+
+// Offsets, without the bias, of `count` cells from the one numbered `first`.
+static inline void hs_offsets_read(const void *field, hs_precision precision, int64_t first, int64_t count,
+                                   double *offsets) {
+    const double bias = hs_bias(precision);
+    if (precision == HS_SINGLE)
+        for (int64_t i = 0; i < count; i++) offsets[i] = (double)((const float *)field)[first + i] - bias;
+    else
+        for (int64_t i = 0; i < count; i++) offsets[i] = ((const double *)field)[first + i] - bias;
+}
+
+static inline void hs_offsets_write(void *field, hs_precision precision, int64_t first, int64_t count,
+                                    const double *offsets) {
+    if (precision == HS_SINGLE)
+        for (int64_t i = 0; i < count; i++) ((float *)field)[first + i] = (float)hs_stored(offsets[i], 0, HS_SINGLE);
+    else
+        for (int64_t i = 0; i < count; i++) ((double *)field)[first + i] = hs_stored(offsets[i], 0, HS_DOUBLE);
+}

@@ -1,0 +1,162 @@
+// Each row is painted from the last region to the first, so that a cell is written once however many shapes cover it.
+#include "model/paint.h"
+
+#include "model/bits.h"
+#include "model/shapes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    int region;
+    hs_range cells;
+} stroke;
+
+typedef struct {
+    hs_model *model;
+    hs_pool pool;
+    hs_outline *outlines;
+    HS_LIST(void *) pictures;
+    int *in_layer, in_layer_count; // the regions that reach this z, last first
+    size_t words;
+    uint64_t *shape, *claimed, *solid;
+    HS_LIST(stroke) strokes;
+} painter;
+
+bool hs_paint_needs_owners(const hs_problem *problem) {
+    for (int i = 0; i < problem->region_count; i++) {
+        const int material = problem->regions[i].material;
+        if (material != HS_UNSET && material != problem->domain.material) return true;
+    }
+    return false;
+}
+
+static hs_status find_picture(painter *paint, int region, hs_error *error) {
+    hs_outline *outline = &paint->outlines[region];
+    for (const hs_outline *earlier = paint->outlines; earlier < outline; earlier++) {
+        if (earlier->picture.pixels && strcmp(earlier->shape->file, outline->shape->file) == 0) {
+            outline->picture = earlier->picture;
+            return HS_OK;
+        }
+    }
+    HS_LIST_RESERVE(paint->pictures, paint->pictures.count + 1, error);
+    HS_TRY(paint->model->readers->picture(outline->shape->file, &outline->shape->origin, &outline->picture, error));
+    paint->pictures.items[paint->pictures.count++] = outline->picture.pixels;
+    return HS_OK;
+}
+
+static hs_status prepare(painter *paint, hs_error *error) {
+    hs_model *model = paint->model;
+    const hs_problem *problem = model->problem;
+    paint->words = (size_t)hs_bits_words((hs_range){0, model->grid.cells[0]}).high;
+    HS_POOL_NEW(&paint->pool, paint->shape, paint->words, error);
+    HS_POOL_NEW(&paint->pool, paint->claimed, paint->words, error);
+    HS_POOL_NEW(&paint->pool, paint->solid, paint->words, error);
+    HS_POOL_NEW(&paint->pool, paint->outlines, problem->region_count, error);
+    HS_POOL_NEW(&paint->pool, paint->in_layer, problem->region_count, error);
+    HS_POOL_NEW(&model->pool, model->regions, problem->region_count, error);
+    HS_POOL_NEW(&model->pool, model->owner_materials, problem->region_count + 1, error);
+    if (hs_paint_needs_owners(problem)) HS_POOL_NEW(&model->pool, model->owners, hs_grid_count(&model->grid), error);
+
+    model->owner_materials[0] = (int16_t)problem->domain.material;
+    for (int i = 0; i < problem->region_count; i++) {
+        const hs_shape *shape = &problem->regions[i].shape;
+        hs_outline *outline = &paint->outlines[i];
+        model->owner_materials[i + 1] = (int16_t)problem->regions[i].material;
+        outline->shape = shape;
+        for (int axis = 0; axis < 3; axis++)
+            outline->cells[axis] = hs_centres_within(&model->grid, &problem->domain, axis, shape->bounds.from[axis],
+                                                     shape->bounds.to[axis]);
+        if (shape->kind == HS_SHAPE_POLYGON) HS_POOL_NEW(&paint->pool, outline->crossings, shape->corner_count, error);
+        if (shape->kind == HS_SHAPE_IMAGE) HS_TRY(find_picture(paint, i, error));
+    }
+    return HS_OK;
+}
+
+static void count_cells(const hs_grid *grid, hs_cell_set *set, int64_t row, hs_range cells) {
+    const double from = grid->edges[0][cells.low], to = grid->edges[0][cells.high];
+    set->cells += cells.high - cells.low;
+    set->volume += (to - from) * hs_sweep(grid, (from + to) / 2) * hs_row_factor(grid, row);
+}
+
+static hs_status add_solid_cells(const painter *paint, hs_cell_set *set, int64_t row, hs_range cells, hs_error *error) {
+    for (hs_range run = hs_bits_run(paint->solid, cells.low, cells.high); run.low < run.high;
+         run = hs_bits_run(paint->solid, run.high, cells.high)) {
+        HS_LIST_PUSH(set->spans, ((hs_span){row, (int32_t)run.low, (int32_t)(run.high - run.low)}), error);
+        count_cells(&paint->model->grid, set, row, run);
+    }
+    return HS_OK;
+}
+
+// Takes the cells of the region's shape that no later region has given a material.
+static hs_status paint_region(painter *paint, int region, int64_t row, hs_error *error) {
+    hs_model *model = paint->model;
+    const hs_outline *outline = &paint->outlines[region];
+    const int material = model->problem->regions[region].material;
+    const hs_range cells = outline->cells[0], words = hs_bits_words(cells);
+    uint64_t *shape = paint->shape;
+    for (int64_t word = words.low; word < words.high; word++) shape[word] = 0;
+    HS_TRY(hs_shape_mark(model, outline, row, shape, error));
+    for (int64_t word = words.low; word < words.high; word++) shape[word] &= ~paint->claimed[word];
+
+    for (hs_range run = hs_bits_run(shape, cells.low, cells.high); run.low < run.high;
+         run = hs_bits_run(shape, run.high, cells.high)) {
+        if (material == HS_VOID)
+            count_cells(&model->grid, &model->regions[region], row, run);
+        else
+            HS_LIST_PUSH(paint->strokes, ((stroke){region, run}), error);
+        if (material == HS_UNSET) continue;
+        hs_bits_set(paint->claimed, run);
+        if (material != HS_VOID) hs_bits_set(paint->solid, run);
+        for (int64_t x = run.low; model->owners && x < run.high; x++)
+            model->owners[row * model->grid.cells[0] + x] = (uint16_t)(region + 1);
+    }
+    return HS_OK;
+}
+
+static hs_status paint_row(painter *paint, int64_t row, int64_t y, hs_error *error) {
+    hs_model *model = paint->model;
+    memset(paint->claimed, 0, paint->words * sizeof(uint64_t));
+    memset(paint->solid, 0, paint->words * sizeof(uint64_t));
+    paint->strokes.count = 0;
+    for (int i = 0; i < paint->in_layer_count; i++) {
+        const hs_range rows = paint->outlines[paint->in_layer[i]].cells[1];
+        if (y >= rows.low && y < rows.high) HS_TRY(paint_region(paint, paint->in_layer[i], row, error));
+    }
+    if (model->problem->domain.material != HS_VOID)
+        for (size_t word = 0; word < paint->words; word++) paint->solid[word] |= ~paint->claimed[word];
+
+    for (int64_t i = 0; i < paint->strokes.count; i++) {
+        const stroke *taken = &paint->strokes.items[i];
+        HS_TRY(add_solid_cells(paint, &model->regions[taken->region], row, taken->cells, error));
+    }
+    return add_solid_cells(paint, &model->solid, row, (hs_range){0, model->grid.cells[0]}, error);
+}
+
+static hs_status paint_grid(painter *paint, hs_error *error) {
+    const hs_model *model = paint->model;
+    HS_TRY(prepare(paint, error));
+    for (int64_t z = 0; z < model->grid.cells[2]; z++) {
+        paint->in_layer_count = 0;
+        for (int i = model->problem->region_count - 1; i >= 0; i--) {
+            const hs_range layers = paint->outlines[i].cells[2];
+            if (z >= layers.low && z < layers.high) paint->in_layer[paint->in_layer_count++] = i;
+        }
+        for (int64_t y = 0; y < model->grid.cells[1]; y++)
+            HS_TRY(paint_row(paint, z * model->grid.cells[1] + y, y, error));
+    }
+    if (!model->solid.cells)
+        return HS_REJECT(error, &model->problem->domain.origin,
+                         "every cell is void; give the domain, or a region that holds a cell's centre, a material");
+    return HS_OK;
+}
+
+hs_status hs_paint_regions(hs_model *model, hs_error *error) {
+    painter paint = {.model = model};
+    const hs_status status = paint_grid(&paint, error);
+    for (int64_t i = 0; i < paint.pictures.count; i++) free(paint.pictures.items[i]);
+    free(paint.pictures.items);
+    free(paint.strokes.items);
+    hs_pool_free(&paint.pool);
+    return status;
+}

@@ -1,0 +1,119 @@
+#include "model/probes.h"
+
+#include "model/conduction.h"
+#include "model/fields.h"
+
+// The one or two cells along an axis that a position touches, and its offset in each.
+typedef struct {
+    int count;
+    int64_t cells[2];
+    double offsets[2];
+} touch;
+
+static touch touch_axis(const hs_model *model, int axis, double position) {
+    const hs_grid *grid = &model->grid;
+    if (axis >= grid->dimensions) return (touch){.count = 1};
+    const double tolerance = hs_tolerance(&model->problem->domain, axis);
+    const hs_range cells = hs_cells_touching(grid, axis, position - tolerance, position + tolerance);
+    if (cells.low >= cells.high) return (touch){0};
+
+    const int64_t cell = cells.low;
+    const double from_centre = position - grid->centres[axis][cell], half = grid->widths[axis][cell] / 2;
+    if (fabs(from_centre) < half - tolerance) return (touch){1, {cell}, {from_centre / half}};
+    const double sign = from_centre > 0 ? 1 : -1;
+    const int64_t beyond = hs_beyond(grid, cell, 2 * axis + (sign > 0));
+    return (touch){beyond < 0 ? 1 : 2, {cell, beyond}, {sign, -sign}};
+}
+
+static int site_material(const hs_model *model, const hs_probe_site *site, int index) {
+    return hs_material_at(model, hs_number_of(&model->grid, site->cells[index].cell));
+}
+
+// Returns whether the point touches any solid, of whatever material.
+static bool find_cells(const hs_model *model, const hs_probe *probe, hs_probe_site *site) {
+    touch axes[3];
+    for (int axis = 0; axis < 3; axis++) axes[axis] = touch_axis(model, axis, probe->at[axis]);
+    bool any_solid = false;
+    for (int corner = 0; corner < 8; corner++) {
+        bool touched = true;
+        for (int axis = 0; axis < 3; axis++) {
+            const int which = corner >> axis & 1;
+            touched &= which < axes[axis].count;
+            site->cells[site->count].cell.at[axis] = axes[axis].cells[which];
+            site->cells[site->count].offset[axis] = axes[axis].offsets[which];
+        }
+        const int material = touched ? site_material(model, site, site->count) : HS_VOID;
+        if (material == HS_VOID) continue;
+        any_solid = true;
+        if (probe->material != HS_UNSET && material != probe->material) continue;
+        const double *conductivity = model->problem->materials[material].conductivity;
+        site->cells[site->count++].weight = conductivity[0] + conductivity[1] + conductivity[2];
+    }
+    return any_solid;
+}
+
+static hs_status reject_outside(const hs_model *model, const hs_probe *probe, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    bool in_domain = true;
+    double high[3];
+    for (int axis = 0; axis < 3; axis++) {
+        in_domain &= touch_axis(model, axis, probe->at[axis]).count > 0;
+        high[axis] = problem->domain.low[axis] + problem->domain.size[axis];
+    }
+    if (in_domain)
+        return HS_REJECT(error, &probe->origin,
+                         "%s is outside the solid, in a void cell; move it into the solid or onto its surface, which "
+                         "follows the cells' edges",
+                         hs_place_format(problem, probe->at).text);
+    return HS_REJECT(error, &probe->origin, "%s is outside the solid; the domain runs from %s to %s",
+                     hs_place_format(problem, probe->at).text, hs_place_format(problem, problem->domain.low).text,
+                     hs_place_format(problem, high).text);
+}
+
+static hs_status place(const hs_model *model, const hs_probe *probe, hs_probe_site *site, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    if (!find_cells(model, probe, site)) return reject_outside(model, probe, error);
+    if (!site->count)
+        return HS_REJECT(error, &probe->origin, "%s touches no cell of %s; move it, or change its material",
+                         hs_place_format(problem, probe->at).text, problem->materials[probe->material].name);
+    for (int i = 0; i < site->count; i++) {
+        for (int k = 0; k < i; k++) {
+            const int first = site_material(model, site, k), second = site_material(model, site, i);
+            if (hs_contact_resistance(problem, first, second) > 0)
+                return HS_REJECT(error, &probe->origin,
+                                 "%s lies on a contact, where the temperature has two values; choose a side with "
+                                 "material = \"%s\" or material = \"%s\"",
+                                 hs_place_format(problem, probe->at).text, problem->materials[first].name,
+                                 problem->materials[second].name);
+        }
+    }
+    return HS_OK;
+}
+
+hs_status hs_probes_place(hs_model *model, hs_error *error) {
+    HS_POOL_NEW(&model->pool, model->probes, model->problem->probe_count, error);
+    for (int i = 0; i < model->problem->probe_count; i++)
+        HS_TRY(place(model, &model->problem->probes[i], &model->probes[i], error));
+    return HS_OK;
+}
+
+double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int probe) {
+    const hs_probe_site *site = &model->probes[probe];
+    double sum = 0, weights = 0;
+    for (int i = 0; i < site->count; i++) {
+        const hs_index cell = site->cells[i].cell;
+        const hs_span span = {hs_row_of(&model->grid, cell), (int32_t)cell.at[0], 1};
+        double estimate = 0;
+        hs_fields_offsets(model, snapshot, span, &estimate);
+        for (int axis = 0; axis < model->grid.dimensions; axis++) {
+            const double offset = site->cells[i].offset[axis];
+            double inflow = 0;
+            hs_fields_inflows(model, snapshot, span, 2 * axis + (offset > 0), &inflow);
+            estimate +=
+                fabs(offset) * inflow * hs_half_resistance(model, site_material(model, site, i), axis, cell.at[axis]);
+        }
+        sum += site->cells[i].weight * estimate;
+        weights += site->cells[i].weight;
+    }
+    return snapshot->state.reference + sum / weights;
+}

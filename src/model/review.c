@@ -1,0 +1,110 @@
+#include "model/review.h"
+
+#include "model/layers.h"
+
+// A Gaussian cut by three symmetry planes still gives an eighth.
+static const double LEAST_SHARE = 0.01;
+
+static void close_tally(const hs_tally *tally, const char *what) {
+    if (tally->count > HS_WARNINGS_SHOWN)
+        hs_warn(tally->warnings, NULL, "and likewise %d more %s", tally->count - HS_WARNINGS_SHOWN, what);
+}
+
+static const char *why_empty(const hs_model *model, const hs_shape *shape) {
+    const hs_domain *domain = &model->problem->domain;
+    bool between_centres = false;
+    for (int axis = 0; axis < domain->dimensions; axis++) {
+        const double from = shape->bounds.from[axis], to = shape->bounds.to[axis];
+        if (to <= domain->low[axis] || from >= domain->low[axis] + domain->size[axis])
+            return "it lies outside the domain; check its position and its units";
+        const hs_range cells = hs_centres_within(&model->grid, domain, axis, from, to);
+        between_centres |= cells.low >= cells.high;
+    }
+    if (between_centres)
+        return "it is too thin to hold a cell's centre; use smaller cells, or a graded grid (domain.cell_size)";
+    if (shape->kind == HS_SHAPE_IMAGE)
+        return "no solid cell has exactly its color, or later regions cover it; check the color, or move it down the "
+               "list";
+    return "its shape holds no solid cell's centre, or later regions cover it; check the shape, use smaller cells, or "
+           "move it down the list";
+}
+
+static void review_regions(const hs_model *model, const hs_warnings *warnings) {
+    hs_tally tally = {warnings, 0};
+    for (int i = 0; i < model->problem->region_count; i++) {
+        const hs_region *region = &model->problem->regions[i];
+        if (!model->regions[i].cells && hs_tally_shows(&tally))
+            hs_warn(warnings, &region->origin, "the region has no cells: %s", why_empty(model, &region->shape));
+    }
+    close_tally(&tally, "regions have no cells");
+}
+
+static void review_boundaries(const hs_model *model, const hs_warnings *warnings) {
+    hs_tally tally = {warnings, 0};
+    for (int i = 0; i < model->problem->boundary_count; i++) {
+        if (model->surfaces[i].faces || !hs_tally_shows(&tally)) continue;
+        hs_warn(
+            warnings, &model->problem->boundaries[i].origin, "the boundary has no faces: %s",
+            model->surfaces[i].faces_lost
+                ? "later entries take them all, and entries never add; merge them into one entry, or change the order"
+                : "no solid face lies there; check `on`, and that any `within` holds the faces' centres");
+    }
+    close_tally(&tally, "boundaries have no faces");
+}
+
+static void review_sources(const hs_model *model, const hs_warnings *warnings) {
+    hs_tally tally = {warnings, 0};
+    for (int i = 0; i < model->problem->source_count; i++) {
+        const hs_heater *heater = &model->heaters[i];
+        const hs_origin *origin = &model->problem->sources[i].origin;
+        if (heater->share >= LEAST_SHARE || !hs_tally_shows(&tally)) continue;
+        if (!heater->cells)
+            hs_warn(
+                warnings, origin,
+                "the source misses the solid: %.2g%% of its power lands there; check its center or path, and its units",
+                100 * heater->share);
+        else
+            hs_warn(warnings, origin, "the source misses the solid, and delivers nothing: %s",
+                    heater->cells->spans.count ? "its profile is zero in every cell; check the profile"
+                                               : "its region has no solid cells; check the region");
+    }
+    close_tally(&tally, "sources miss the solid");
+}
+
+static const char *line_owner(const hs_origin *origin) {
+    return origin ? origin->setting : "the domain";
+}
+
+// Fitting cells between lines can make them half of `min`, but only two lines close together make them thinner.
+static void review_thin_cell(const hs_model *model, const hs_warnings *warnings) {
+    const hs_problem *problem = model->problem;
+    const hs_domain *domain = &problem->domain;
+    const hs_index cell = model->limits.bounded_at;
+    for (int axis = 0; !domain->cells[0] && axis < domain->dimensions; axis++) {
+        const double width = model->grid.widths[axis][cell.at[axis]], unit = problem->units.length;
+        const hs_gap *gap = &model->narrowest[axis];
+        const double least = domain->min_cell[axis] / 2 * (1 - 1e-6);
+        if (width * domain->refine >= least || gap->to - gap->from >= least || (!gap->origins[0] && !gap->origins[1]))
+            continue;
+        hs_warn(
+            warnings, gap->origins[1] ? gap->origins[1] : gap->origins[0],
+            "a thin cell dictates the step of %.3g %s: the one at %s is %.3g %s along %c, where cell_size.min is %.3g. "
+            "The closest grid lines are %c = %.9g (an edge of %s) and %c = %.9g (an edge of %s); make them coincide, "
+            "or replace a thin layer by a contact resistance",
+            model->limits.bounded / problem->units.time, problem->units.time_name, hs_cell_format(model, cell).text,
+            width / unit, problem->units.length_name, "xyz"[axis], domain -> min_cell[axis] / unit, "xyz"[axis],
+            gap -> from / unit, line_owner(gap->origins[0]), "xyz"[axis], gap -> to / unit,
+            line_owner(gap->origins[1]));
+    }
+}
+
+hs_status hs_review_model(const hs_model *model, const hs_warnings *warnings, hs_error *error) {
+    review_regions(model, warnings);
+    hs_tally layers = {warnings, 0};
+    HS_TRY(hs_layers_review(model, &layers, error));
+    close_tally(&layers, "layers change their thickness");
+    review_boundaries(model, warnings);
+    review_sources(model, warnings);
+    review_thin_cell(model, warnings);
+    return HS_OK;
+}

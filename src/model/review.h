@@ -1,0 +1,17 @@
+// Warnings about models that are valid, but probably not what the user meant.
+#pragma once
+
+#include "model/model.h"
+
+hs_status hs_review_model(const hs_model *model, const hs_warnings *warnings, hs_error *error);
+
+// Counts the warnings of one kind, and shows only the first few.
+typedef struct {
+    const hs_warnings *warnings;
+    int count;
+} hs_tally;
+
+enum { HS_WARNINGS_SHOWN = 10 };
+static inline bool hs_tally_shows(hs_tally *tally) {
+    return ++tally->count <= HS_WARNINGS_SHOWN;
+}

@@ -1,0 +1,132 @@
+#include "model/sources.h"
+
+#include "model/gaussian.h"
+#include "model/sampler.h"
+
+// Multiplies the profile by each cell's volume.
+static void weigh(const hs_model *model, const hs_heater *heater, hs_span piece, double *values) {
+    const double factor = heater->scale * hs_row_factor(&model->grid, piece.row);
+    for (int32_t i = 0; i < piece.count; i++) values[i] *= factor * hs_column_factor(&model->grid, piece.x + i);
+}
+
+static hs_status integrate_profile(const hs_model *model, const hs_heater *heater, double *sum, double *magnitude,
+                                   hs_error *error) {
+    *sum = *magnitude = 0;
+    for (int64_t i = 0; i < heater->cells->spans.count; i++) {
+        const hs_span span = heater->cells->spans.items[i];
+        for (int64_t done = 0; done < span.count; done += HS_PIECE) {
+            const hs_span piece = hs_span_piece(span, done);
+            double values[HS_PIECE], piece_sum = 0;
+            HS_TRY(hs_sampler_read_checked(model, &heater->profile, piece, values, error));
+            weigh(model, heater, piece, values);
+            for (int32_t k = 0; k < piece.count; k++) {
+                piece_sum += values[k];
+                *magnitude += fabs(values[k]);
+            }
+            *sum += piece_sum;
+        }
+    }
+    return HS_OK;
+}
+
+static hs_status place_in_region(hs_model *model, const hs_source *source, hs_heater *heater, hs_error *error) {
+    heater->cells = source->region == HS_UNSET ? &model->solid : &model->regions[source->region];
+    heater->scale = 1;
+    if (source->power.of_time) heater->channel = model->channels++;
+    if (!heater->cells->spans.count) return HS_OK;
+
+    double sum = heater->cells->volume, magnitude = sum;
+    if (source->profile.kind != HS_VALUE_ABSENT) {
+        HS_TRY(hs_sampler_open(model, &source->profile, NULL, &heater->profile, error));
+        HS_TRY(integrate_profile(model, heater, &sum, &magnitude, error));
+    }
+    if (!source->is_density && fabs(sum) <= 1e-9 * magnitude)
+        return HS_REJECT(error, &source->profile.origin,
+                         "sums to zero over the source's cells, so it cannot share out a total power; change the "
+                         "profile, or give a power_density");
+    heater->scale = source->is_density ? 1 : 1 / sum;
+    heater->total = source->is_density ? sum : 1;
+    heater->share = magnitude > 0;
+    const double end = model->problem->time.end;
+    heater->energy = heater->total * end * hs_value_mean(&source->power, NULL, 0, end);
+    return HS_OK;
+}
+
+static hs_status find_tops(hs_model *model, hs_error *error) {
+    const hs_grid *grid = &model->grid;
+    const int64_t columns = grid->cells[0] * grid->cells[1];
+    HS_POOL_NEW(&model->pool, model->tops, columns, error);
+    for (int64_t i = 0; i < columns; i++) model->tops[i] = -1;
+    for (int64_t i = 0; i < model->solid.spans.count; i++) {
+        const hs_span span = model->solid.spans.items[i];
+        const hs_index cell = hs_index_of(grid, span.row, span.x);
+        for (int32_t k = 0; k < span.count; k++)
+            model->tops[cell.at[1] * grid->cells[0] + span.x + k] = (int32_t)cell.at[2];
+    }
+    return HS_OK;
+}
+
+// Follows the path to see how much of the power lands in the solid.
+static void trace_gaussian(const hs_model *model, const hs_source *source, hs_spread *spread, hs_heater *heater) {
+    enum { INTERVALS = 512, MOST_PARTS = 16 };
+    const double interval = model->problem->time.end / INTERVALS;
+    double given = 0, landed = 0;
+    for (int i = 0; i < INTERVALS; i++) {
+        const int64_t parts =
+            hs_min(hs_gaussian_parts(model, &source->gaussian, i * interval, (i + 1) * interval), MOST_PARTS);
+        const double length = interval / (double)parts;
+        for (int part = 0; part < parts; part++) {
+            const double from = i * interval + part * length;
+            const double energy = length * hs_value_mean(&source->power, NULL, from, from + length);
+            if (energy == 0) continue;
+            hs_spread_move(model, &source->gaussian, from + length / 2, spread);
+            heater->energy += energy * spread->share;
+            given += fabs(energy);
+            landed += fabs(energy) * spread->share;
+        }
+    }
+    heater->share = given > 0 ? landed / given : 1;
+}
+
+static hs_status place_gaussian(hs_model *model, const hs_source *source, hs_heater *heater, hs_error *error) {
+    if (source->gaussian.axes < model->grid.dimensions && !model->tops) HS_TRY(find_tops(model, error));
+    hs_pool pool = {0};
+    hs_spread spread;
+    const hs_status status = hs_spread_create(model, &pool, &spread, error);
+    if (status == HS_OK) trace_gaussian(model, source, &spread, heater);
+    hs_pool_free(&pool);
+    return status;
+}
+
+hs_status hs_sources_place(hs_model *model, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    model->channels = model->varying.count;
+    HS_POOL_NEW(&model->pool, model->heaters, problem->source_count, error);
+    for (int i = 0; i < problem->source_count; i++) {
+        const hs_source *source = &problem->sources[i];
+        model->heaters[i].channel = -1;
+        HS_TRY((source->gaussian.axes ? place_gaussian : place_in_region)(model, source, &model->heaters[i], error));
+    }
+    return HS_OK;
+}
+
+void hs_source_visit(const hs_model *model, int source, hs_span cells, hs_share_visitor *visit, void *context) {
+    const hs_heater *heater = &model->heaters[source];
+    const hs_range spans = HS_SPANS_IN_ROW(heater->cells->spans, cells.row);
+    for (int64_t i = spans.low; i < spans.high; i++) {
+        const hs_span part = hs_span_clip(heater->cells->spans.items[i], cells);
+        for (int64_t done = 0; done < part.count; done += HS_PIECE) {
+            const hs_span piece = hs_span_piece(part, done);
+            double shares[HS_PIECE];
+            if (heater->profile.value) {
+                // Sampled afresh, since keeping a profile would cost another number for each cell.
+#pragma omp critical(hs_profile)
+                hs_sampler_read(model, &heater->profile, piece, shares);
+            } else {
+                for (int32_t k = 0; k < piece.count; k++) shares[k] = 1;
+            }
+            weigh(model, heater, piece, shares);
+            visit(context, source, piece, shares);
+        }
+    }
+}
