@@ -49,6 +49,7 @@ core_library = static_library(
 core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: core_deps)
 
 subdir('src/cli')
+executable('heatsim', cli_sources, dependencies: [cli_deps, cuda_backend], install: true)
 
 if get_option('tests')
   cmocka = dependency('cmocka')

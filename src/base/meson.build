@@ -1,1 +1,1 @@
-core_sources += files('error.c', 'memory.c')
+core_sources += files('error.c', 'memory.c', 'worker.c')

@@ -1,0 +1,18 @@
+cli_sources = files(
+  'bench.c',
+  'bench_models.c',
+  'bench_timing.c',
+  'check.c',
+  'device.c',
+  'devices.c',
+  'main.c',
+  'materials.c',
+  'options.c',
+  'progress.c',
+  'report.c',
+  'run.c',
+  'setup.c',
+  'signals.c',
+  'summary.c',
+)
+cli_deps = [core, dependency('jansson')]

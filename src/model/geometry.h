@@ -64,6 +64,12 @@ static inline void hs_face_centre(const hs_grid *grid, hs_index cell, int side, 
     if (axis < grid->dimensions) position[axis] = grid->edges[axis][cell.at[axis] + side % 2];
 }
 
+// For qsort, on doubles or on structs that start with one.
+static inline int hs_compare_numbers(const void *a, const void *b) {
+    const double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
 // How many of the ascending `values` are below `limit`.
 static inline int64_t hs_count_below(const double *values, int64_t count, double limit) {
     int64_t low = 0;

@@ -28,13 +28,8 @@ static hs_status add_bounds(const hs_domain *domain, int axis, const hs_bounds *
     return add_line(domain, axis, (grid_line){bounds->to[axis], origin, true, -curved}, lines, error);
 }
 
-static int compare_lines(const void *a, const void *b) {
-    const double first = ((const grid_line *)a)->at, second = ((const grid_line *)b)->at;
-    return (first > second) - (first < second);
-}
-
 static void merge_lines(line_list *lines, double tolerance) {
-    if (lines->count > 1) qsort(lines->items, (size_t)lines->count, sizeof *lines->items, compare_lines);
+    if (lines->count > 1) qsort(lines->items, (size_t)lines->count, sizeof *lines->items, hs_compare_numbers);
     int64_t kept = 0;
     for (int64_t i = 0; i < lines->count; i++) {
         const grid_line line = lines->items[i];

@@ -17,11 +17,6 @@ static void mark_circle(const hs_model *model, const hs_outline *outline, double
     mark_between(model, outline, circle->center[0] - reach, circle->center[0] + reach, bits);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 // Where an edge that is not level is at this height, or its nearer end.
 static double edge_x(const double low[2], const double high[2], double y) {
     return low[0] + (high[0] - low[0]) * fmin(fmax((y - low[1]) / (high[1] - low[1]), 0), 1);
@@ -42,7 +37,7 @@ static void mark_polygon(const hs_model *model, const hs_outline *outline, doubl
         mark_between(model, outline, fmin(from, to), fmax(from, to), bits);
         if (y >= low[1] && y < high[1]) outline->crossings[crossings++] = edge_x(low, high, y);
     }
-    qsort(outline->crossings, crossings, sizeof(double), compare_numbers);
+    qsort(outline->crossings, crossings, sizeof(double), hs_compare_numbers);
     for (size_t i = 0; i + 1 < crossings; i += 2)
         mark_between(model, outline, outline->crossings[i], outline->crossings[i + 1], bits);
 }

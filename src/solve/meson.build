@@ -1,0 +1,1 @@
+core_sources += files('accuracy.c', 'explicit.c', 'loop.c', 'schedule.c')

@@ -1,0 +1,101 @@
+// heatsim bench
+#include "cli/bench_timing.h"
+#include "cli/commands.h"
+#include "cli/device.h"
+#include "cli/report.h"
+
+enum { USUAL_SIZE = 8192 };
+
+typedef struct {
+    const char *name;
+    hs_bench_model *model;
+    int shrink; // the size is divided by this
+} entry;
+
+static const entry STEPPING[] = {
+    {"plate", hs_bench_plate, 4},
+    {"plate", hs_bench_plate, 1},
+    {"few distinct cells", hs_bench_few_cells, 1},
+    {"all cells distinct", hs_bench_all_cells, 1},
+    {"3D, few distinct cells", hs_bench_few_cells_3d, 1},
+    {"3D, all cells distinct", hs_bench_all_cells_3d, 1},
+};
+static const entry SETTING_UP[] = {
+    {"1000 boxes", hs_bench_boxes, 4}, {"1000 boxes", hs_bench_boxes, 2}, {"1000 boxes", hs_bench_boxes, 1}};
+
+static json_t *case_json(const entry *what, hs_precision precision, const hs_bench_result *result) {
+    const hs_grid grid = {result->dimensions, .cells = {result->cells[0], result->cells[1], result->cells[2]}};
+    return json_pack("{ss so ss sf}", "model", what->name, "cells", hs_json_cells(&grid), "precision",
+                     hs_precision_name(precision), "setup_seconds", result->setup_seconds);
+}
+
+static json_t *add_rates(json_t *object, const hs_bench_result *result) {
+    object = hs_json_set(object, "kernel", json_string(result->kernel));
+    object = hs_json_set(object, "cell_updates_per_second", hs_json_number(result->rate));
+    object = hs_json_set(object, "one_step_cell_updates_per_second", hs_json_number(result->reference_rate));
+    object = hs_json_set(object, "copy_limit_cells_per_second", hs_json_number(result->copy_rate));
+    object = hs_json_set(object, "times_one_step", hs_json_number(result->rate / result->reference_rate));
+    object = hs_json_set(object, "times_copy_limit", hs_json_number(result->rate / result->copy_rate));
+    return hs_json_set(object, "share_of_bandwidth", hs_json_number(result->bandwidth));
+}
+
+static void print_case(const entry *what, hs_precision precision, const hs_bench_result *result, bool steps) {
+    printf("%-23s %-16s %-7s", what->name, hs_cells_format(result->cells, result->dimensions).text,
+           hs_precision_name(precision));
+    if (steps) {
+        printf(" %8.2f %8.2f %5.1fx %8.2f %5.1fx", result->rate / 1e9, result->reference_rate / 1e9,
+               result->rate / result->reference_rate, result->copy_rate / 1e9, result->rate / result->copy_rate);
+        char bandwidth[32] = "";
+        if (result->bandwidth > 0) snprintf(bandwidth, sizeof bandwidth, "%.0f%%", 100 * result->bandwidth);
+        printf(" %9s  %s\n", bandwidth, result->kernel);
+    } else {
+        printf(" %8.2f s\n", result->setup_seconds);
+    }
+    fflush(stdout);
+}
+
+static hs_status run_case(const hs_options *options, const entry *what, hs_precision precision, bool steps,
+                          json_t **results, hs_error *error) {
+    const hs_bench_case chosen = {what->model, (options->size ? options->size : USUAL_SIZE) / what->shrink, precision};
+    hs_bench_result result;
+    const hs_status status = (steps ? hs_bench_steps : hs_bench_setup)(options, chosen, &result, error);
+    if (status == HS_BAD_INPUT) {
+        fprintf(stderr, "warning: left out \"%s\" in %s precision; try a smaller --size. %s\n", what->name,
+                hs_precision_name(precision), error->message);
+        return HS_OK;
+    }
+    HS_TRY(status);
+    if (!options->json) print_case(what, precision, &result, steps);
+    json_t *object = case_json(what, precision, &result);
+    *results = hs_json_append(*results, steps ? add_rates(object, &result) : object);
+    return HS_OK;
+}
+
+static hs_status run_cases(const hs_options *options, const hs_device *device, json_t **stepping, json_t **setting_up,
+                           hs_error *error) {
+    if (!options->json)
+        printf("On %s, in billions of cell updates a second\n\n%48s %8s %15s %15s %9s  %s\n", device->description, "",
+               "tuned", "one-step kernel", "copy limit", "bandwidth", "kernel");
+    for (size_t i = 0; i < sizeof STEPPING / sizeof *STEPPING; i++) {
+        HS_TRY(run_case(options, &STEPPING[i], HS_SINGLE, true, stepping, error));
+        HS_TRY(run_case(options, &STEPPING[i], HS_DOUBLE, true, stepping, error));
+    }
+    if (!options->json) puts("\nSet-up");
+    for (size_t i = 0; i < sizeof SETTING_UP / sizeof *SETTING_UP; i++)
+        HS_TRY(run_case(options, &SETTING_UP[i], HS_DOUBLE, false, setting_up, error));
+    return HS_OK;
+}
+
+hs_status hs_command_bench(const hs_options *options, hs_error *error) {
+    hs_device device;
+    HS_TRY(hs_device_choose(options->device, options->threads, HS_DOUBLE, &device, error));
+    json_t *stepping = json_array(), *setting_up = json_array();
+    hs_status status = run_cases(options, &device, &stepping, &setting_up, error);
+    if (status == HS_OK && options->json)
+        status = hs_json_print(json_pack("{ss ss sO sO}", "device", device.id, "description", device.description,
+                                         "stepping", stepping, "setup", setting_up),
+                               error);
+    json_decref(stepping);
+    json_decref(setting_up);
+    return status;
+}

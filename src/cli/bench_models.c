@@ -1,0 +1,87 @@
+#include "cli/bench_models.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// Cells are about a millimetre, on which this step is bounded for every material here, in 2D and in 3D.
+static const char COMMON[] = "units = { length = \"mm\"; };\n"
+                             "materials = { a = { conductivity = 40; density = 8000; specific_heat = 500; };\n"
+                             "              b = { conductivity = 15; density = 7000; specific_heat = 400; };\n"
+                             "              c = { conductivity = 2; density = 2000; specific_heat = 900; }; };\n"
+                             "initial = 20;\n"
+                             "time = { step = 0.005; steps = 1000000; };\n";
+
+void hs_bench_plate(FILE *config, int size) {
+    fprintf(config,
+            "%sparameters = { L = %d; };\n"
+            "domain = { size = [\"L\", \"L\"]; cells = [\"L\", \"L\"]; material = \"a\"; };\n"
+            "regions = ( { name = \"strip\"; initial = 100;\n"
+            "              box = { from = [\"0.45*L\", \"0.25*L\"]; to = [\"0.55*L\", \"0.75*L\"]; }; } );\n"
+            "boundaries = ( { name = \"edge\"; on = \"all\"; temperature = 0; } );\n",
+            COMMON, size);
+}
+
+// A graded axis has its cells grow from one end to the other, which is fine only where a boundary lies.
+static const double GROWTH = 1.0001;
+
+static void write_part(FILE *config, int size, int dimensions, bool graded) {
+    const int cells = dimensions == 3 ? (int)lround(cbrt((double)size * size)) : size;
+    const double length = graded ? (pow(GROWTH, cells) - 1) / (GROWTH - 1) - 0.01 : cells;
+    const char *z = dimensions == 3 ? ", \"L\"" : "";
+    fprintf(config, "%sparameters = { L = %.17g; };\ndomain = { material = \"a\"; size = [\"L\", \"L\"%s]; ", COMMON,
+            length, z);
+    if (graded)
+        fprintf(config, "cell_size = { min = 1; max = 1000; growth = %.17g; }; };\n", GROWTH);
+    else
+        fprintf(config, "cells = [\"L\", \"L\"%s]; };\n", z);
+    // Shapes by expression put no lines into a graded grid.
+    fputs("regions = ( { name = \"disc\"; material = \"b\"; where = \"(x/L - 0.37)^2 + (y/L - 0.49)^2 < 0.18^2\"; },\n"
+          "            { name = \"bar\"; material = \"c\"; where = \"abs(x/L - 0.75) < 0.025 && abs(y/L - 0.45) < "
+          "0.4\"; },\n"
+          "            { name = \"chip\"; where = \"abs(x/L - 0.2) < 0.01 && abs(y/L - 0.8) < 0.01\"; } );\n"
+          "sources = ( { name = \"chip\"; region = \"chip\"; power_density = \"1e6 * (1 + sin(t))\"; },\n"
+          "            { name = \"torch\"; power = 1000;\n"
+          "              gaussian = { sigma = 4; path = ([0, \"0.1*L\", \"0.2*L\"], [500, \"0.9*L\", \"0.7*L\"]); }; }",
+          config);
+    if (graded) fputs(",\n{ name = \"bulk\"; power_density = 1e4; }", config);
+    fprintf(config,
+            " );\nboundaries = ( { name = \"driven\"; on = \"xmin\"; temperature = \"20 + 10*sin(t)\"; },\n"
+            "               { name = \"cooled\"; on = [\"ymin\"%s]; convection = 100; ambient = 10; } );\n",
+            graded || dimensions == 3 ? ", \"zmin\"" : "");
+}
+
+void hs_bench_few_cells(FILE *config, int size) {
+    write_part(config, size, 2, false);
+}
+void hs_bench_all_cells(FILE *config, int size) {
+    write_part(config, size, 2, true);
+}
+void hs_bench_few_cells_3d(FILE *config, int size) {
+    write_part(config, size, 3, false);
+}
+void hs_bench_all_cells_3d(FILE *config, int size) {
+    write_part(config, size, 3, true);
+}
+
+// Knuth's 64-bit linear congruential generator.
+static int random_below(uint64_t *seed, int limit) {
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return (int)((*seed >> 33) % (uint64_t)limit);
+}
+
+void hs_bench_boxes(FILE *config, int size) {
+    uint64_t seed = 1;
+    fprintf(config,
+            "%sdomain = { size = [%d, %d]; cells = [%d, %d]; material = \"a\"; };\n"
+            "boundaries = ( { name = \"edge\"; on = \"all\"; convection = 10; ambient = 20; } );\nregions = (\n",
+            COMMON, size, size, size, size);
+    for (int i = 0; i < 1000; i++) {
+        const int x = random_below(&seed, size), y = random_below(&seed, size);
+        const int width = 1 + random_below(&seed, size / 8), height = 1 + random_below(&seed, size / 8);
+        fprintf(config,
+                "%s{ name = \"box%d\"; material = \"%c\"; initial = %d; box = { from = [%d, %d]; to = [%d, %d]; }; }\n",
+                i ? ", " : "", i, "abc"[i % 3], i % 100, x, y, x + width, y + height);
+    }
+    fputs(");\n", config);
+}

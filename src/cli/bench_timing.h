@@ -1,0 +1,28 @@
+// The benchmarks' measurements. Models go the way of any run, from a config to the stepper, and write no results.
+#pragma once
+
+#include "cli/bench_models.h"
+#include "cli/options.h"
+
+typedef struct {
+    hs_bench_model *model;
+    int size;
+    hs_precision precision;
+} hs_bench_case;
+
+// Rates are cell updates a second.
+typedef struct {
+    int dimensions;
+    int64_t cells[3];
+    char kernel[96];
+    double setup_seconds; // from the config's text to being ready for the first step
+    double rate;
+    double reference_rate; // of the plain one-step kernel
+    double copy_rate;      // at which the device copies a grid of this size
+    double bandwidth;      // of a one-step kernel, as a part of the copy's; else NaN
+} hs_bench_result;
+
+// Bad input means that the model does not fit the device.
+hs_status hs_bench_steps(const hs_options *options, hs_bench_case what, hs_bench_result *result, hs_error *error);
+// Fills only the grid and setup_seconds.
+hs_status hs_bench_setup(const hs_options *options, hs_bench_case what, hs_bench_result *result, hs_error *error);

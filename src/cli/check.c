@@ -1,0 +1,196 @@
+// heatsim check
+#include "cli/commands.h"
+#include "cli/report.h"
+#include "cli/setup.h"
+#include "io/store.h"
+#include "model/initial.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    hs_setup setup;
+    hs_plan plan;
+    hs_disk disk;
+    json_t *warnings;
+} findings;
+
+static void note_warning(void *context, const char *message) {
+    findings *found = context;
+    hs_print_warning(NULL, message);
+    found->warnings = hs_json_append(found->warnings, json_string(message));
+}
+
+static json_t *time_json(const hs_problem *problem, double time) {
+    return hs_json_number(isfinite(time) ? hs_units_from_si(time, problem->units.time) : time);
+}
+
+static json_t *cell_json(const hs_model *model, hs_index cell) {
+    double centre[3];
+    hs_cell_centre(&model->grid, cell, centre);
+    return hs_json_position(model->problem, centre);
+}
+
+static double widest_cell(const hs_grid *grid, int axis) {
+    double widest = 0;
+    for (int64_t i = 0; i < grid->cells[axis]; i++) widest = fmax(widest, grid->widths[axis][i]);
+    return widest;
+}
+
+static json_t *add_items(json_t *root, const hs_model *model) {
+    const hs_problem *problem = model->problem;
+    json_t *regions = json_object(), *boundaries = json_object(), *overlaps = json_array(), *sources = json_object();
+    for (int i = 0; i < problem->region_count; i++)
+        regions = hs_json_set(regions, problem->regions[i].name,
+                              json_pack("{sI so}", "cells", (json_int_t)model->regions[i].cells, "volume",
+                                        hs_json_number(hs_volume_from_si(problem, model->regions[i].volume))));
+    for (int i = 0; i < problem->boundary_count; i++)
+        boundaries = hs_json_set(
+            boundaries, problem->boundaries[i].name,
+            json_pack("{sI so}", "faces", (json_int_t)model->surfaces[i].faces, "area",
+                      hs_json_number(hs_units_from_si(model->surfaces[i].area, pow(problem->units.length, 2)))));
+    for (int64_t i = 0; i < model->overlaps.count; i++) {
+        const hs_overlap *overlap = &model->overlaps.items[i];
+        overlaps = hs_json_append(
+            overlaps, json_pack("{ss ss sI}", "earlier", problem->boundaries[overlap->earlier].name, "later",
+                                problem->boundaries[overlap->later].name, "faces", (json_int_t)overlap->faces));
+    }
+    for (int i = 0; i < problem->source_count; i++) {
+        const hs_heater *heater = &model->heaters[i];
+        sources =
+            hs_json_set(sources, problem->sources[i].name,
+                        json_pack("{so so so}", "power", hs_json_number(heater->energy / problem->time.end), "energy",
+                                  hs_json_number(heater->energy), "share_in_solid", hs_json_number(heater->share)));
+    }
+    root = hs_json_set(hs_json_set(root, "regions", regions), "boundaries", boundaries);
+    return hs_json_set(hs_json_set(root, "overlaps", overlaps), "sources", sources);
+}
+
+static json_t *report_json(const findings *found) {
+    const hs_setup *setup = &found->setup;
+    const hs_model *model = setup->model;
+    const hs_problem *problem = setup->problem;
+    const hs_grid *grid = &model->grid;
+    const double widest[3] = {widest_cell(grid, 0), widest_cell(grid, 1), widest_cell(grid, 2)};
+    json_t *root = json_pack("{ss ss ss ss so sI s{so so}}", "file", setup->file, "device", setup->device.id,
+                             "precision", hs_precision_name(problem->precision), "method", "explicit", "cells",
+                             hs_json_cells(grid), "solid_cells", (json_int_t)model->solid.cells, "cell_size", "min",
+                             hs_json_position(problem, model->finest), "max", hs_json_position(problem, widest));
+    root = hs_json_set(root, "time", time_json(problem, problem->time.end));
+    root = hs_json_set(root, "steps", json_integer(found->plan.steps));
+    root = hs_json_set(root, "step", time_json(problem, found->plan.longest));
+    root = hs_json_set(root, "shortest_step", time_json(problem, found->plan.shortest));
+    root = hs_json_set(root, "bounded_step", time_json(problem, model->limits.bounded));
+    root = hs_json_set(root, "stable_step", time_json(problem, model->limits.stable));
+    root = hs_json_set(root, "limiting_cell", cell_json(model, model->limits.bounded_at));
+    root = hs_json_set(root, "frames", json_integer(found->plan.frames));
+    root = hs_json_set(root, "samples", json_integer(found->plan.samples));
+    root = hs_json_set(root, "memory_bytes", json_integer((json_int_t)setup->memory.host));
+    root = hs_json_set(root, "gpu_memory_bytes", json_integer((json_int_t)setup->memory.gpu));
+    root = hs_json_set(root, "disk_bytes", json_integer((json_int_t)found->disk.needed));
+    return hs_json_set(add_items(root, model), "warnings", json_incref(found->warnings));
+}
+
+static void print_grid(const hs_model *model) {
+    const hs_grid *grid = &model->grid;
+    const hs_units *units = &model->problem->units;
+    printf("Grid       %s cells, %s; %" PRId64 " are solid\n", hs_cells_format(grid->cells, grid->dimensions).text,
+           grid->axisymmetric      ? "axisymmetric"
+           : grid->dimensions == 3 ? "3D"
+                                   : "planar",
+           model->solid.cells);
+    for (int axis = 0; axis < grid->dimensions; axis++) {
+        printf("           %c from %g to %g %s%s, in cells of %.4g", "xyz"[axis],
+               grid -> edges[axis][0] / units -> length, grid -> edges[axis][grid->cells[axis]] / units -> length,
+               units -> length_name, grid -> periodic[axis] ? ", periodic" : "", model->finest[axis] / units->length);
+        if (widest_cell(grid, axis) > model->finest[axis] * (1 + 1e-4))
+            printf(" to %.4g", widest_cell(grid, axis) / units->length);
+        printf(" %s\n", units->length_name);
+    }
+    if (grid->dimensions == 2 && !grid->axisymmetric)
+        printf("           %g %s thick\n", grid->widths[2][0] / units->length, units->length_name);
+}
+
+static void print_items(const hs_model *model) {
+    const hs_problem *problem = model->problem;
+    const hs_units *units = &problem->units;
+    for (int i = 0; i < problem->region_count; i++) {
+        const int material = problem->regions[i].material;
+        printf("%-10s %s: %" PRId64 " cells, %g %s³%s%s\n", i ? "" : "Regions", problem->regions[i].name,
+               model->regions[i].cells, hs_volume_from_si(problem, model->regions[i].volume), units->length_name,
+               material == HS_UNSET ? "" : " of ",
+               material == HS_UNSET  ? ""
+               : material == HS_VOID ? "void"
+                                     : problem->materials[material].name);
+    }
+    for (int i = 0; i < problem->boundary_count; i++)
+        printf("%-10s %s: %" PRId64 " faces, %g %s²\n", i ? "" : "Boundaries", problem->boundaries[i].name,
+               model->surfaces[i].faces, model->surfaces[i].area / pow(units->length, 2), units->length_name);
+    for (int64_t i = 0; i < model->overlaps.count; i++) {
+        const hs_overlap *overlap = &model->overlaps.items[i];
+        printf("%-10s %s takes %" PRId64 " faces from %s\n", i ? "" : "Overlaps",
+               problem->boundaries[overlap->later].name, overlap->faces, problem->boundaries[overlap->earlier].name);
+    }
+    for (int i = 0; i < problem->source_count; i++) {
+        const hs_heater *heater = &model->heaters[i];
+        printf("%-10s %s: %.5g W into the solid on average, %.5g J in all", i ? "" : "Sources",
+               problem->sources[i].name, heater->energy / problem->time.end, heater->energy);
+        if (!heater->cells) printf(" (%.4g%% of its output)", 100 * heater->share);
+        putchar('\n');
+    }
+}
+
+static void print_steps(const findings *found) {
+    const hs_model *model = found->setup.model;
+    const hs_units *units = &model->problem->units;
+    const hs_plan *plan = &found->plan;
+    printf("Method     explicit, in %s precision, on %s\n", hs_precision_name(model->problem->precision),
+           found->setup.device.description);
+    printf("Steps      %" PRId64 " of ", plan->steps);
+    if (plan->shortest < plan->longest * (1 - 1e-6)) printf("%g to ", plan->shortest / units->time);
+    printf("%g %s%s, to t = %g %s\n", plan->longest / units->time, units->time_name,
+           found->setup.schedule.automatic ? " (automatic)" : "", model->problem->time.end / units->time,
+           units->time_name);
+    if (isinf(model->limits.bounded))
+        puts("Limits     none, since no cell conducts to another or to a boundary");
+    else
+        printf("Limits     bounded up to %g %s, set by the cell at %s; stable up to %g %s\n",
+               model->limits.bounded / units->time, units->time_name,
+               hs_cell_format(model, model->limits.bounded_at).text, model->limits.stable / units->time,
+               units->time_name);
+}
+
+static void print_report(const findings *found) {
+    const hs_setup *setup = &found->setup;
+    if (*setup->problem->title) printf("Title      %s\n", setup->problem->title);
+    print_grid(setup->model);
+    print_items(setup->model);
+    print_steps(found);
+    printf("Memory     at most %s", hs_size_format(setup->memory.host).text);
+    if (setup->memory.gpu > 0) printf(" on the host and %s on the GPU", hs_size_format(setup->memory.gpu).text);
+    printf("\nDisk       %s for %s: %" PRId64 " frames, %" PRId64 " samples and the checkpoint\n",
+           hs_size_format(found->disk.needed).text, setup->file, found->plan.frames, found->plan.samples);
+}
+
+static hs_status inspect(const hs_options *options, findings *found, hs_error *error) {
+    const hs_warnings warnings = {note_warning, found};
+    const hs_setup *setup = &found->setup;
+    HS_TRY(hs_setup_load(options, &warnings, &found->setup, error));
+    HS_TRY(hs_initial_fill(setup->model, NULL, error));
+    HS_TRY(hs_schedule_plan(&setup->schedule, NULL, &found->plan, error));
+    found->disk = hs_store_disk(setup->model, setup->file, found->plan.frames, found->plan.samples);
+    if (found->disk.needed > found->disk.available)
+        hs_warn(&warnings, &setup->problem->output.origin,
+                "the results need %s of disk, where %s is free; write fewer frames",
+                hs_size_format(found->disk.needed).text, hs_size_format(found->disk.available).text);
+    if (options->json) return hs_json_print(report_json(found), error);
+    print_report(found);
+    return HS_OK;
+}
+
+hs_status hs_command_check(const hs_options *options, hs_error *error) {
+    findings found = {.warnings = json_array()};
+    const hs_status status = inspect(options, &found, error);
+    json_decref(found.warnings);
+    hs_setup_free(&found.setup);
+    return status;
+}

@@ -1,0 +1,10 @@
+// The commands. Each prints its own report.
+#pragma once
+
+#include "cli/options.h"
+
+hs_status hs_command_run(const hs_options *options, hs_error *error);
+hs_status hs_command_check(const hs_options *options, hs_error *error);
+hs_status hs_command_devices(const hs_options *options, hs_error *error);
+hs_status hs_command_materials(const hs_options *options, hs_error *error);
+hs_status hs_command_bench(const hs_options *options, hs_error *error);

@@ -1,0 +1,15 @@
+// The choice of a device.
+#pragma once
+
+#include "solve/explicit.h"
+
+typedef struct {
+    hs_placement placement;
+    char id[24];           // "cpu" or "cuda:N"
+    char description[320]; // for people
+    hs_error why_not_gpu;  // if "auto" took the CPU; else empty
+} hs_device;
+
+// Also sets the number of threads, unless that is zero.
+hs_status hs_device_choose(hs_device_choice choice, int threads, hs_precision precision, hs_device *device,
+                           hs_error *error);

@@ -1,0 +1,60 @@
+// heatsim materials
+#include "cli/commands.h"
+#include "cli/report.h"
+#include "problem/library.h"
+
+#include <string.h>
+
+static bool is_isotropic(const hs_library_material *material) {
+    return material->conductivity[0] == material->conductivity[1] &&
+           material->conductivity[0] == material->conductivity[2];
+}
+
+static json_t *material_json(const hs_library_material *material) {
+    const double *k = material->conductivity;
+    return json_pack("{ss so sf sf sf ss}", "description", material->description, "conductivity",
+                     is_isotropic(material) ? json_real(k[0]) : json_pack("[fff]", k[0], k[1], k[2]), "density",
+                     material->density, "specific_heat", material->specific_heat, "temperature", material->temperature,
+                     "source", material->source);
+}
+
+// The first material with the same source as this one.
+static int first_citing(const hs_library_material *materials, int index) {
+    int first = 0;
+    while (strcmp(materials[first].source, materials[index].source) != 0) first++;
+    return first;
+}
+
+static int source_number(const hs_library_material *materials, int index) {
+    int number = 0;
+    for (int i = 0; i <= first_citing(materials, index); i++) number += first_citing(materials, i) == i;
+    return number;
+}
+
+static void print_table(const hs_library_material *materials, int count) {
+    printf("%-16s %16s %8s %13s %5s %7s\n", "", "conductivity", "density", "specific_heat", "at", "source");
+    printf("%-16s %16s %9s %13s %6s\n", "", "W/(m K)", "kg/m³", "J/(kg K)", "°C");
+    for (int i = 0; i < count; i++) {
+        const hs_library_material *material = &materials[i];
+        const double *k = material->conductivity;
+        char conductivity[64];
+        snprintf(conductivity, sizeof conductivity, is_isotropic(material) ? "%g" : "%g, %g, %g", k[0], k[1], k[2]);
+        printf("%-16s %16s %8g %13g %5g %7d  %s\n", material->name, conductivity, material->density,
+               material->specific_heat, material->temperature, source_number(materials, i), material->description);
+    }
+    putchar('\n');
+    for (int i = 0; i < count; i++)
+        if (first_citing(materials, i) == i) printf("%2d  %s\n", source_number(materials, i), materials[i].source);
+}
+
+hs_status hs_command_materials(const hs_options *options, hs_error *error) {
+    int count = 0;
+    const hs_library_material *materials = hs_library_materials(&count);
+    if (!options->json) {
+        print_table(materials, count);
+        return HS_OK;
+    }
+    json_t *all = json_object();
+    for (int i = 0; i < count; i++) all = hs_json_set(all, materials[i].name, material_json(&materials[i]));
+    return hs_json_print(json_pack("{so}", "materials", all), error);
+}

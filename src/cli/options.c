@@ -1,0 +1,154 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+void hs_options_print_help(FILE *stream) {
+    fputs("heatsim solves heat conduction, on the CPU or on a GPU.\n"
+          "\n"
+          "  heatsim run CONFIG      solve a model, and write its results\n"
+          "      --set KEY=VALUE     override or add a setting, as in --set 'domain.cells=[512,512]'\n"
+          "      -o, --output FILE   the result file (default: output.file, or output/NAME.h5)\n"
+          "      --device DEVICE     auto, cpu, cuda or cuda:N\n"
+          "      --threads N         CPU threads (default: one for each core)\n"
+          "      --resume            continue from the last checkpoint\n"
+          "      --force             replace an unfinished result, or a file that is no result\n"
+          "      --quiet             show no progress\n"
+          "  heatsim check CONFIG    report a model's grid, step, memory and slips, without solving it; takes --set\n"
+          "  heatsim devices         list the CPU and the GPUs\n"
+          "  heatsim materials       list the built-in materials\n"
+          "  heatsim bench           measure speed; takes --device, --threads and --size N (default 8192)\n"
+          "  heatsim --version\n"
+          "\n"
+          "With --json, a command prints one JSON object and nothing else.\n"
+          "Exit codes: 0 done; 1 failure; 2 bad input; 128 + the signal when interrupted.\n",
+          stream);
+}
+
+enum { SET = 256, DEVICE, THREADS, SIZE, RESUME, FORCE, VIEW, JSON, QUIET };
+enum { MOST_THREADS = 4096, SMALLEST_BENCH = 64, LARGEST_BENCH = 65536 };
+
+static const struct option FLAGS[] = {
+    {"set", required_argument, NULL, SET},
+    {"output", required_argument, NULL, 'o'},
+    {"device", required_argument, NULL, DEVICE},
+    {"threads", required_argument, NULL, THREADS},
+    {"size", required_argument, NULL, SIZE},
+    {"resume", no_argument, NULL, RESUME},
+    {"force", no_argument, NULL, FORCE},
+    {"view", no_argument, NULL, VIEW},
+    {"json", no_argument, NULL, JSON},
+    {"quiet", no_argument, NULL, QUIET},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+typedef struct {
+    const char *name;
+    hs_command command;
+    const char *flags; // each followed by a space
+} command_entry;
+
+static const command_entry COMMANDS[] = {
+    {"run", HS_RUN, "--set --output --device --threads --resume --force --view --json --quiet --help "},
+    {"check", HS_CHECK, "--set --json --help "},
+    {"devices", HS_DEVICES, "--json --help "},
+    {"materials", HS_MATERIALS, "--json --help "},
+    {"bench", HS_BENCH, "--device --threads --size --json --help "},
+    {"help", HS_HELP, ""},
+    {"--help", HS_HELP, ""},
+    {"-h", HS_HELP, ""},
+    {"--version", HS_SHOW_VERSION, ""},
+};
+
+static hs_status parse_count(const char *flag, int least, int most, int *count, hs_error *error) {
+    char *end = NULL;
+    const long number = strtol(optarg, &end, 10);
+    if (end == optarg || *end || number < least || number > most)
+        return HS_REJECT(error, NULL, "%s takes a whole number from %d to %d, not \"%s\"", flag, least, most, optarg);
+    *count = (int)number;
+    return HS_OK;
+}
+
+static hs_status apply_flag(int flag, hs_options *options, hs_error *error) {
+    options->resume |= flag == RESUME;
+    options->force |= flag == FORCE;
+    options->json |= flag == JSON;
+    options->quiet |= flag == QUIET;
+    switch (flag) {
+    case SET:
+        options->overrides[options->override_count++] = optarg;
+        return HS_OK;
+    case 'o':
+        options->output = optarg;
+        return *optarg ? HS_OK : HS_REJECT(error, NULL, "-o needs a file name");
+    case DEVICE:
+        options->has_device = true;
+        return hs_device_parse(optarg, &(hs_origin){.setting = "--device"}, &options->device, error);
+    case THREADS:
+        return parse_count("--threads", 1, MOST_THREADS, &options->threads, error);
+    case SIZE:
+        return parse_count("--size", SMALLEST_BENCH, LARGEST_BENCH, &options->size, error);
+    case VIEW:
+        return HS_REJECT(error, NULL,
+                         "--view is not yet available; a run leaves a picture of its last frame beside the result");
+    case 'h':
+        options->command = HS_HELP;
+        return HS_OK;
+    default:
+        return HS_OK;
+    }
+}
+
+static const char *flag_name(int flag) {
+    for (const struct option *entry = FLAGS; entry->name; entry++)
+        if (entry->val == flag) return entry->name;
+    return NULL;
+}
+
+static hs_status parse_flags(const command_entry *command, int count, char **arguments, hs_options *options,
+                             hs_error *error) {
+    opterr = 0;
+    for (int flag = 0; (flag = getopt_long(count, arguments, ":o:h", FLAGS, NULL)) != -1;) {
+        if (flag == ':') return HS_REJECT(error, NULL, "%s needs a value", arguments[optind - 1]);
+        const char *name = flag_name(flag), letter[] = {'-', (char)optopt, '\0'};
+        char spelt[32];
+        snprintf(spelt, sizeof spelt, "--%s ", name ? name : "?");
+        if (!strstr(command->flags, spelt))
+            return HS_REJECT(error, NULL, "`heatsim %s` does not take %s%s; it takes %s(see heatsim --help)",
+                             command->name, name ? "--" : "",
+                             name                     ? name
+                             : optopt && optopt < SET ? letter
+                                                      : arguments[optind - 1],
+                             command->flags);
+        HS_TRY(apply_flag(flag, options, error));
+    }
+    if (options->resume && options->force) return HS_REJECT(error, NULL, "--resume and --force exclude each other");
+    return HS_OK;
+}
+
+hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_options *options, hs_error *error) {
+    static const char *const CHOICES = "the commands are run, check, devices, materials and bench (see heatsim --help)";
+    if (count < 2) return HS_REJECT(error, NULL, "no command; %s", CHOICES);
+    const command_entry *command = NULL;
+    for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++)
+        if (strcmp(arguments[1], COMMANDS[i].name) == 0) command = &COMMANDS[i];
+    if (strcmp(arguments[1], "view") == 0 || strcmp(arguments[1], "example") == 0)
+        return HS_REJECT(error, NULL, "`heatsim %s` is not yet available; %s", arguments[1], CHOICES);
+    if (!command) return HS_REJECT(error, NULL, "unknown command \"%s\"; %s", arguments[1], CHOICES);
+
+    *options = (hs_options){.command = command->command};
+    HS_POOL_NEW(pool, options->overrides, count, error);
+    HS_TRY(parse_flags(command, count - 1, arguments + 1, options, error));
+    if (options->command == HS_HELP) return HS_OK;
+
+    int next = optind + 1;
+    if (options->command == HS_RUN || options->command == HS_CHECK) {
+        if (next == count) return HS_REJECT(error, NULL, "`heatsim %s` needs a config file", command->name);
+        options->config = arguments[next++];
+    }
+    if (next < count)
+        return HS_REJECT(error, NULL, "`heatsim %s` did not expect \"%s\"", command->name, arguments[next]);
+    return HS_OK;
+}

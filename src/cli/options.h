@@ -1,0 +1,25 @@
+// The command line.
+#pragma once
+
+#include "problem/problem.h"
+
+#include <stdio.h>
+
+typedef enum { HS_HELP, HS_SHOW_VERSION, HS_RUN, HS_CHECK, HS_DEVICES, HS_MATERIALS, HS_BENCH } hs_command;
+
+typedef struct {
+    hs_command command;
+    const char *config;
+    const char **overrides;
+    int override_count;
+    const char *output; // or null
+    bool has_device;
+    hs_device_choice device;
+    int threads; // zero for the default
+    int size;    // of the benchmarks' grids; zero for the default
+    bool resume, force, json, quiet;
+} hs_options;
+
+// The options point into `arguments` and `pool`.
+hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_options *options, hs_error *error);
+void hs_options_print_help(FILE *stream);

@@ -1,0 +1,56 @@
+#include "cli/progress.h"
+
+#include "base/clock.h"
+#include "cli/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+// Plain lines thin out as the run goes on, so that a day's log stays short.
+static const double BAR_SECONDS = 0.1, FIRST_LINE_SECONDS = 2, LONGEST_LINE_SECONDS = 300;
+enum { WIDEST_BAR = 40, USUAL_COLUMNS = 80 };
+
+hs_progress hs_progress_start(int64_t first_step, int64_t last_step, int64_t cells) {
+    const bool terminal = isatty(STDERR_FILENO);
+    const double now = hs_clock();
+    return (hs_progress){
+        terminal, false, first_step, last_step, (double)cells, now, terminal ? now : now + FIRST_LINE_SECONDS};
+}
+
+static void draw_bar(double done, const char *text, int length) {
+    struct winsize window;
+    const int columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : USUAL_COLUMNS;
+    const int width = (int)hs_min(columns - length - 4, WIDEST_BAR);
+    char bar[WIDEST_BAR + 4] = "";
+    if (width >= 4) {
+        snprintf(bar, sizeof bar, "[%*s] ", width, "");
+        for (int i = 0; i < (int)(done * width); i++) bar[i + 1] = '#';
+    }
+    fprintf(stderr, "\r%s%.*s\033[K", bar, columns - 1, text);
+}
+
+void hs_progress_show(hs_progress *progress, int64_t step) {
+    const double now = hs_clock(), elapsed = now - progress->started;
+    if (now < progress->next) return;
+    progress->next = now + (progress->terminal ? BAR_SECONDS : fmin(elapsed, LONGEST_LINE_SECONDS));
+
+    const double done = (double)step / (double)progress->last_step,
+                 steps_per_second = (double)(step - progress->first_step) / elapsed;
+    char text[320];
+    const int length =
+        snprintf(text, sizeof text, "%3.0f%%  step %" PRId64 "/%" PRId64 "  %s cells/s  %s left", floor(100 * done),
+                 step, progress->last_step, hs_rate_format(steps_per_second * progress->cells).text,
+                 hs_duration_format((double)(progress->last_step - step) / steps_per_second).text);
+    if (progress->terminal)
+        draw_bar(done, text, length);
+    else
+        fprintf(stderr, "%s\n", text);
+    progress->drawn = progress->terminal;
+}
+
+void hs_progress_clear(hs_progress *progress) {
+    if (progress->drawn) fputs("\r\033[K", stderr);
+    progress->drawn = false;
+}

@@ -1,0 +1,87 @@
+#include "cli/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+hs_short_text hs_cells_format(const int64_t cells[3], int dimensions) {
+    hs_short_text out = {""};
+    int used = 0;
+    for (int axis = 0; axis < dimensions; axis++)
+        used += snprintf(out.text + used, sizeof out.text - (size_t)used, "%s%" PRId64, axis ? " x " : "", cells[axis]);
+    return out;
+}
+
+hs_short_text hs_duration_format(double seconds) {
+    hs_short_text out;
+    const double whole = round(seconds);
+    if (whole < 60)
+        snprintf(out.text, sizeof out.text, "%.0f s", whole);
+    else if (whole < 3600)
+        snprintf(out.text, sizeof out.text, "%.0f min %.0f s", floor(whole / 60), fmod(whole, 60));
+    else
+        snprintf(out.text, sizeof out.text, "%.0f h %.0f min", floor(whole / 3600), floor(fmod(whole, 3600) / 60));
+    return out;
+}
+
+hs_short_text hs_rate_format(double updates_per_second) {
+    hs_short_text out;
+    const bool billions = updates_per_second >= 0.9995e9;
+    snprintf(out.text, sizeof out.text, updates_per_second >= 1e11 ? "%.0f %s" : "%.3g %s",
+             updates_per_second / (billions ? 1e9 : 1e6), billions ? "billion" : "million");
+    return out;
+}
+
+const char *hs_precision_name(hs_precision precision) {
+    return precision == HS_SINGLE ? "single" : "double";
+}
+
+double hs_volume_from_si(const hs_problem *problem, double volume) {
+    return hs_units_from_si(volume, pow(problem->units.length, 3));
+}
+
+json_t *hs_json_number(double number) {
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+json_t *hs_json_cells(const hs_grid *grid) {
+    json_t *cells = json_array();
+    for (int axis = 0; axis < grid->dimensions; axis++) cells = hs_json_append(cells, json_integer(grid->cells[axis]));
+    return cells;
+}
+
+json_t *hs_json_position(const hs_problem *problem, const double position[3]) {
+    if (isnan(position[0])) return json_null();
+    json_t *coordinates = json_array();
+    for (int axis = 0; axis < problem->domain.dimensions; axis++)
+        coordinates = hs_json_append(coordinates, json_real(hs_units_from_si(position[axis], problem->units.length)));
+    return coordinates;
+}
+
+static json_t *unless_failed(json_t *container, int failure) {
+    if (!failure) return container;
+    json_decref(container);
+    return NULL;
+}
+
+json_t *hs_json_set(json_t *object, const char *key, json_t *value) {
+    return unless_failed(object, json_object_set_new(object, key, value));
+}
+
+json_t *hs_json_append(json_t *array, json_t *value) {
+    return unless_failed(array, json_array_append_new(array, value));
+}
+
+hs_status hs_json_print(json_t *object, hs_error *error) {
+    if (!object) return HS_FAIL(error, "cannot build the JSON report: out of memory, or text that is not UTF-8");
+    const int failure = json_dumpf(object, stdout, JSON_INDENT(2));
+    json_decref(object);
+    return failure || putchar('\n') == EOF ? HS_FAIL(error, "cannot write the report") : HS_OK;
+}
+
+hs_status hs_json_check_path(const char *path, hs_error *error) {
+    json_t *text = json_string(path);
+    if (!text)
+        return HS_REJECT(error, NULL, "%s: JSON cannot hold a file name that is not UTF-8; choose another", path);
+    json_decref(text);
+    return HS_OK;
+}

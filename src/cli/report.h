@@ -1,0 +1,28 @@
+// Pieces of the reports, as text and as JSON. Lengths, volumes and times are in the user's units.
+#pragma once
+
+#include "problem/problem.h"
+
+#include <jansson.h>
+
+typedef struct {
+    char text[80];
+} hs_short_text;
+
+hs_short_text hs_cells_format(const int64_t cells[3], int dimensions); // "2048 x 2048"
+hs_short_text hs_duration_format(double seconds);                      // "3 min 20 s"
+hs_short_text hs_rate_format(double updates_per_second);               // "12.3 billion"
+const char *hs_precision_name(hs_precision precision);
+double hs_volume_from_si(const hs_problem *problem, double volume);
+
+// JSON is built from new references, with null for a failed allocation, which whatever takes it passes on.
+json_t *hs_json_number(double number); // JSON's null if it is not finite
+json_t *hs_json_cells(const hs_grid *grid);
+json_t *hs_json_position(const hs_problem *problem, const double position[3]);
+// Each returns its first argument, with the value added.
+json_t *hs_json_set(json_t *object, const char *key, json_t *value);
+json_t *hs_json_append(json_t *array, json_t *value);
+// Prints the object on stdout, and releases it.
+hs_status hs_json_print(json_t *object, hs_error *error);
+// Rejects a path that JSON cannot hold.
+hs_status hs_json_check_path(const char *path, hs_error *error);

@@ -1,0 +1,86 @@
+#include "cli/setup.h"
+
+#include "cli/report.h"
+#include "config/config.h"
+#include "io/readers.h"
+#include "model/loads.h"
+#include "model/mesh.h"
+#include "model/review.h"
+
+// The program itself, its libraries and its buffers.
+static const double OVERHEAD = 50e6;
+
+void hs_print_warning(void *context, const char *message) {
+    (void)context;
+    fprintf(stderr, "warning: %s\n", message);
+}
+
+static double count_of(const int64_t cells[3]) {
+    return (double)cells[0] * (double)cells[1] * (double)cells[2];
+}
+
+// What the host needs on any device.
+static double host_bytes(const hs_problem *problem, const int64_t cells[3]) {
+    const double frames = problem->output.peak_temperature ? 2 : 1;
+    return OVERHEAD + hs_model_bytes(problem, cells) +
+           frames * count_of(cells) * (double)hs_precision_size(problem->precision);
+}
+
+static hs_status check_fit(const hs_setup *setup, const int64_t cells[3], hs_error *error) {
+    const hs_memory_need *memory = &setup->memory;
+    const bool on_gpu = memory->gpu > memory->gpu_available;
+    if (!on_gpu && memory->host <= memory->host_available) return HS_OK;
+    return HS_REJECT(
+        error, &setup->problem->domain.origin,
+        "the model is too large: its %s cells need %s of memory on %s, where %s is available; use fewer cells%s%s",
+        hs_cells_format(cells, setup->problem->domain.dimensions).text,
+        hs_size_format(on_gpu ? memory->gpu : memory->host).text, on_gpu ? setup->device.id : "the host",
+        hs_size_format(on_gpu ? memory->gpu_available : memory->host_available).text,
+        setup->problem->precision == HS_DOUBLE ? ", or solver.precision = \"single\"" : "",
+        on_gpu ? ", or --device cpu" : "");
+}
+
+static void add_device_bytes(hs_memory_need *memory, bool on_host, double bytes) {
+    *(on_host ? &memory->host : &memory->gpu) += bytes;
+}
+
+static hs_status build_model(const hs_options *options, const hs_warnings *warnings, hs_setup *setup, hs_error *error) {
+    const hs_problem *problem = setup->problem;
+    const bool only_looking = options->command == HS_CHECK;
+    hs_memory_need *memory = &setup->memory;
+    int64_t cells[3];
+    hs_footprint engine;
+    HS_TRY(hs_mesh_count(problem, cells, error));
+    HS_TRY(hs_explicit_footprint(problem, cells, &setup->device.placement, &engine, error));
+    *memory =
+        (hs_memory_need){host_bytes(problem, cells), hs_memory_available(), 0, engine.on_host ? 0 : engine.available};
+    const bool buildable = memory->host <= memory->host_available;
+    add_device_bytes(memory, engine.on_host, engine.needed);
+    if (!only_looking || !buildable) HS_TRY(check_fit(setup, cells, error));
+
+    HS_TRY(hs_model_create(problem, hs_io_readers(), &setup->model, error));
+    const double loads = hs_loads_bytes(setup->model);
+    memory->host += loads;
+    add_device_bytes(memory, engine.on_host, loads);
+    const hs_status fit = check_fit(setup, cells, error);
+    if (fit == HS_OK || !only_looking) return fit;
+    hs_warn(warnings, NULL, "%s", error->message);
+    return HS_OK;
+}
+
+hs_status hs_setup_load(const hs_options *options, const hs_warnings *warnings, hs_setup *setup, hs_error *error) {
+    HS_TRY(
+        hs_config_load(options->config, options->overrides, options->override_count, warnings, &setup->problem, error));
+    const hs_problem *problem = setup->problem;
+    setup->file = options->output ? options->output : problem->output.file;
+    HS_TRY(hs_device_choose(options->has_device ? options->device : problem->device, options->threads,
+                            problem->precision, &setup->device, error));
+    HS_TRY(build_model(options, warnings, setup, error));
+    HS_TRY(hs_review_model(setup->model, warnings, error));
+    return hs_schedule_create(setup->model, warnings, &setup->schedule, error);
+}
+
+void hs_setup_free(hs_setup *setup) {
+    hs_model_destroy(setup->model);
+    hs_problem_destroy(setup->problem);
+}

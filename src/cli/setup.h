@@ -1,0 +1,28 @@
+// What `run`, `check` and `bench` share: the way from a config to a model, a schedule and a device that holds them.
+#pragma once
+
+#include "cli/device.h"
+#include "cli/options.h"
+#include "solve/schedule.h"
+
+typedef struct {
+    double host, host_available; // bytes
+    double gpu, gpu_available;   // zero on the CPU
+} hs_memory_need;
+
+// Starts zeroed, and is to be freed whatever happens.
+typedef struct {
+    hs_problem *problem;
+    hs_model *model;
+    hs_schedule schedule;
+    hs_device device;
+    hs_memory_need memory;
+    const char *file; // of the result
+} hs_setup;
+
+// For `check`, a model that can be built but not run here is only a warning.
+hs_status hs_setup_load(const hs_options *options, const hs_warnings *warnings, hs_setup *setup, hs_error *error);
+void hs_setup_free(hs_setup *setup);
+
+// Prints each warning on stderr.
+void hs_print_warning(void *context, const char *message);

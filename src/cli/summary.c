@@ -1,0 +1,114 @@
+#include "cli/summary.h"
+
+#include "cli/report.h"
+
+#include <inttypes.h>
+
+static const char *status_of(const hs_summary *summary) {
+    return hs_schedule_is_finished(&summary->setup->schedule, summary->state) ? "finished" : "interrupted";
+}
+
+static double rate_of(const hs_summary *summary) {
+    const double updates = (double)summary->steps_taken * (double)hs_grid_count(&summary->setup->model->grid);
+    return summary->solve_seconds > 0 ? updates / summary->solve_seconds : 0;
+}
+
+static json_t *statistics_json(const hs_problem *problem, const hs_statistics *statistics) {
+    return json_pack("{so so so so so}", "min", hs_json_number(statistics->min), "mean",
+                     hs_json_number(statistics->mean), "max", hs_json_number(statistics->max), "min_at",
+                     hs_json_position(problem, statistics->min_at), "max_at",
+                     hs_json_position(problem, statistics->max_at));
+}
+
+static json_t *add_measures(json_t *root, const hs_problem *problem, const hs_measures *measures) {
+    json_t *probes = json_object(), *regions = json_object(), *boundaries = json_object();
+    for (int i = 0; i < problem->probe_count; i++)
+        probes = hs_json_set(probes, problem->probes[i].name, hs_json_number(measures->probes[i]));
+    for (int i = 0; i < problem->region_count; i++) {
+        json_t *region = statistics_json(problem, &measures->regions[i]);
+        region = hs_json_set(region, "volume", hs_json_number(hs_volume_from_si(problem, measures->regions[i].size)));
+        // No material has latent heat, so nothing melts.
+        regions = hs_json_set(regions, problem->regions[i].name, hs_json_set(region, "liquid_volume", json_real(0)));
+    }
+    for (int i = 0; i < problem->boundary_count; i++) {
+        json_t *boundary = statistics_json(problem, &measures->surfaces[i]);
+        boundary = hs_json_set(boundary, "heat_flow", hs_json_number(measures->heat_flows[i]));
+        boundaries = hs_json_set(boundaries, problem->boundaries[i].name, boundary);
+    }
+    root = hs_json_set(root, "temperature", statistics_json(problem, &measures->solid));
+    root = hs_json_set(hs_json_set(hs_json_set(root, "probes", probes), "regions", regions), "boundaries", boundaries);
+    // The imbalance belongs to steady runs.
+    return hs_json_set(root, "energy",
+                       json_pack("{so so sn}", "stored", hs_json_number(measures->stored), "sources",
+                                 hs_json_number(measures->sources), "imbalance"));
+}
+
+static json_t *summary_json(const hs_summary *summary) {
+    const hs_setup *setup = summary->setup;
+    const hs_problem *problem = setup->problem;
+    json_t *root =
+        json_pack("{ss ss ss ss ss so sI sf sf sf si}", "status", status_of(summary), "file", setup->file, "device",
+                  setup->device.id, "precision", hs_precision_name(problem->precision), "method", "explicit", "cells",
+                  hs_json_cells(&setup->model->grid), "steps", (json_int_t)summary->state->step, "time",
+                  hs_units_from_si(summary->state->time, problem->units.time), "solve_seconds", summary->solve_seconds,
+                  "cell_updates_per_second", rate_of(summary), "iterations", 0);
+    return add_measures(root, problem, summary->measures);
+}
+
+// Round-off, a tiny part of the temperatures at hand, would only clutter the table.
+static double tidy(const hs_summary *summary, double temperature) {
+    const hs_statistics *solid = &summary->measures->solid;
+    return fabs(temperature) < 1e-12 * fmax(fabs(solid->min), fabs(solid->max)) ? 0 : temperature;
+}
+
+static void print_statistics(const hs_summary *summary, const char *name, const hs_statistics *statistics) {
+    printf("  %-22s", name);
+    if (statistics->size == 0)
+        printf(" %11s %11s %11s", "-", "-", "-");
+    else
+        printf(" %11.6g %11.6g %11.6g", tidy(summary, statistics->min), tidy(summary, statistics->mean),
+               tidy(summary, statistics->max));
+}
+
+static void print_heading(const hs_problem *problem, const char *title, const char *last) {
+    char heading[64];
+    snprintf(heading, sizeof heading, "%s (%s)", title, problem->units.temperature_name);
+    printf("\n%-24s %11s %11s %11s%s\n", heading, "min", "mean", "max", last);
+}
+
+static void print_tables(const hs_summary *summary) {
+    const hs_problem *problem = summary->setup->problem;
+    const hs_measures *measures = summary->measures;
+    print_heading(problem, "Temperature", "   max at");
+    for (int i = -1; i < problem->region_count; i++) {
+        const hs_statistics *statistics = i < 0 ? &measures->solid : &measures->regions[i];
+        if (i >= 0 && problem->regions[i].material == HS_VOID) continue;
+        print_statistics(summary, i < 0 ? "all" : problem->regions[i].name, statistics);
+        printf("   %s\n", statistics->size > 0 ? hs_place_format(problem, statistics->max_at).text : "no cells");
+    }
+    if (problem->boundary_count) print_heading(problem, "Boundaries", problem->has_watts ? "   heat flow in" : "");
+    for (int i = 0; i < problem->boundary_count; i++) {
+        print_statistics(summary, problem->boundaries[i].name, &measures->surfaces[i]);
+        if (problem->has_watts) printf("   %.6g W", measures->heat_flows[i]);
+        putchar('\n');
+    }
+    if (problem->probe_count) printf("\nProbes (%s)\n", problem->units.temperature_name);
+    for (int i = 0; i < problem->probe_count; i++)
+        printf("  %-22s %11.6g\n", problem->probes[i].name, tidy(summary, measures->probes[i]));
+    if (problem->has_watts)
+        printf("\nEnergy since the start: %.6g J stored, %.6g J from sources\n", measures->stored, measures->sources);
+}
+
+hs_status hs_summary_print(const hs_summary *summary, bool json, hs_error *error) {
+    if (json) return hs_json_print(summary_json(summary), error);
+    const hs_setup *setup = summary->setup;
+    const hs_units *units = &setup->problem->units;
+    printf("%s: %s at t = %.9g %s, after %" PRId64 " step%s\n", setup->file, status_of(summary),
+           summary->state->time / units->time, units->time_name, summary->state->step,
+           summary->state->step == 1 ? "" : "s");
+    if (summary->steps_taken)
+        printf("Solved in %.3g s on %s: %s cell updates a second\n", summary->solve_seconds, setup->device.description,
+               hs_rate_format(rate_of(summary)).text);
+    print_tables(summary);
+    return HS_OK;
+}

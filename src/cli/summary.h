@@ -1,0 +1,14 @@
+// The summary of a run's last state.
+#pragma once
+
+#include "cli/setup.h"
+
+typedef struct {
+    const hs_setup *setup;
+    const hs_state *state;
+    const hs_measures *measures;
+    int64_t steps_taken; // since the program started
+    double solve_seconds;
+} hs_summary;
+
+hs_status hs_summary_print(const hs_summary *summary, bool json, hs_error *error);

@@ -1,0 +1,38 @@
+#include "comm/halo.h"
+
+// As deep as the deepest pass. 3D kernels take one step per pass.
+enum { DEPTH_2D = 32, DEPTH_3D = 1 };
+
+hs_window hs_halo_window(int dimensions, const int64_t cells[3], const bool periodic[3]) {
+    hs_window window;
+    for (int axis = 0; axis < 3; axis++) {
+        // A lone cell exchanges nothing with itself, and on a short axis a deep halo costs more than it saves.
+        const int64_t depth = hs_min(dimensions == 3 ? DEPTH_3D : DEPTH_2D, hs_max(cells[axis] / 8, 1));
+        window.halo[axis] = periodic[axis] && cells[axis] > 1 ? depth : 0;
+        window.cells[axis] = cells[axis] + 2 * window.halo[axis];
+    }
+    return window;
+}
+
+int64_t hs_halo_steps(const hs_window *window) {
+    int64_t steps = INT64_MAX;
+    for (int axis = 0; axis < 3; axis++)
+        if (window->halo[axis]) steps = hs_min(steps, window->halo[axis]);
+    return steps;
+}
+
+// Each axis copies the whole extent of the others, halos included, which fills the corners.
+hs_status hs_halo_fill(const hs_backend *backend, hs_engine *engine, const hs_window *window, hs_error *error) {
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t halo = window->halo[axis], cells = window->cells[axis];
+        for (int high = 0; halo && high < 2; high++) {
+            hs_box from = {{0}, {window->cells[0], window->cells[1], window->cells[2]}};
+            int64_t to[3] = {0};
+            from.low[axis] = high ? halo : cells - 2 * halo;
+            from.high[axis] = from.low[axis] + halo;
+            to[axis] = high ? cells - halo : 0;
+            HS_TRY(backend->copy_box(engine, &from, to, error));
+        }
+    }
+    return HS_OK;
+}

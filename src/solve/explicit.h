@@ -1,0 +1,34 @@
+// The explicit stepper: a model on a back end.
+#pragma once
+
+#include "backend.h"
+#include "model/model.h"
+
+// Where and how to run: the back end, and the parts of hs_engine_spec that do not come from the problem.
+typedef struct {
+    const hs_backend *backend;
+    int device, threads;
+    hs_isa isa;
+    bool reference;
+} hs_placement;
+
+typedef struct hs_explicit hs_explicit;
+
+// Needs no model, so that one too large to build can be refused.
+hs_status hs_explicit_footprint(const hs_problem *problem, const int64_t cells[3], const hs_placement *placement,
+                                hs_footprint *footprint, hs_error *error);
+
+// Starts from the snapshot's fields. On failure *stepper is null.
+hs_status hs_explicit_create(const hs_model *model, const hs_placement *placement, const hs_snapshot *start,
+                             hs_explicit **stepper, hs_error *error);
+void hs_explicit_destroy(hs_explicit *stepper); // accepts null
+hs_engine_info hs_explicit_describe(const hs_explicit *stepper);
+
+// Sets the coefficients for steps of this length, unless they are set already.
+hs_status hs_explicit_prepare(hs_explicit *stepper, double step_size, hs_error *error);
+// Takes steps of the state's stretch, for which it must be prepared, and returns when they are done.
+hs_status hs_explicit_advance(hs_explicit *stepper, hs_state *state, int64_t steps, hs_error *error);
+
+// As the back end's: the second may run on another thread, during later steps.
+hs_status hs_explicit_begin_read(hs_explicit *stepper, hs_snapshot *snapshot, hs_error *error);
+hs_status hs_explicit_end_read(hs_explicit *stepper, hs_error *error);

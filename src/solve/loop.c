@@ -1,0 +1,98 @@
+#include "solve/loop.h"
+
+#include "base/clock.h"
+#include "base/worker.h"
+#include "model/exchange.h"
+#include "model/measures.h"
+
+// Steps go in batches, between which the run looks up. The batches follow the clock, which changes no result.
+static const double BATCH_SECONDS = 0.25;
+static const double LONGEST_BATCH_SECONDS = 1; // for the sake of a whole pass
+static const double FIRST_BATCH_UPDATES = 1e8;
+static const double BATCH_GROWTH = 8;
+
+typedef struct {
+    hs_loop *loop;
+    const hs_model *model;
+    hs_worker *worker;
+    hs_state state;
+    hs_due due;   // for the snapshot that the worker has
+    bool reading; // that snapshot's fields are on their way from the engine
+    int64_t batch;
+    double last_checkpoint; // by the clock
+} runner;
+
+static hs_status observe(void *context, hs_error *error) {
+    const runner *run = context;
+    const hs_loop *loop = run->loop;
+    if (run->reading) HS_TRY(hs_explicit_end_read(loop->stepper, error));
+    HS_TRY(hs_measures_take(run->model, loop->snapshot, loop->measures, error));
+    return loop->observer.record(loop->observer.context, run->due, loop->snapshot, loop->measures, error);
+}
+
+static hs_status hand_over(runner *run, hs_due due, hs_error *error) {
+    hs_snapshot *snapshot = run->loop->snapshot;
+    HS_TRY(hs_worker_wait(run->worker, error));
+    run->state.frames += due.frame;
+    run->state.samples += due.sample;
+    run->due = due;
+    run->reading = run->state.step > 0;
+    snapshot->state = run->state;
+    HS_TRY(hs_exchanges_update(run->model, snapshot, error));
+    if (run->reading) HS_TRY(hs_explicit_begin_read(run->loop->stepper, snapshot, error));
+    hs_worker_start(run->worker);
+    if (due.checkpoint) run->last_checkpoint = hs_clock();
+    return HS_OK;
+}
+
+static void adapt_batch(runner *run, int64_t steps, double seconds) {
+    if (steps < run->batch && seconds < BATCH_SECONDS) return; // cut short by an event
+    const int pass = hs_explicit_describe(run->loop->stepper).pass_steps;
+    const double rate = (double)steps / fmax(seconds, 1e-9);
+    const int64_t batch = (int64_t)fmin(rate * BATCH_SECONDS, (double)steps * BATCH_GROWTH);
+    run->batch = batch >= pass ? batch - batch % pass : (int64_t)fmax(fmin(rate * LONGEST_BATCH_SECONDS, pass), 1);
+}
+
+static hs_status take_batch(runner *run, int64_t until, hs_error *error) {
+    hs_loop *loop = run->loop;
+    const int64_t steps = hs_min(until - run->state.step, run->batch);
+    HS_TRY(hs_explicit_prepare(loop->stepper, run->state.step_size, error));
+    const double start = hs_clock();
+    HS_TRY(hs_explicit_advance(loop->stepper, &run->state, steps, error));
+    const double seconds = hs_clock() - start;
+    loop->solve_seconds += seconds;
+    adapt_batch(run, steps, seconds);
+    return hs_worker_poll(run->worker, error);
+}
+
+static hs_status step_to_end(runner *run, hs_error *error) {
+    const hs_loop *loop = run->loop;
+    const hs_checkpointing *every = &run->model->problem->checkpoint;
+    hs_state *state = &run->state;
+    if (state->frames == 0) HS_TRY(hand_over(run, (hs_due){.sample = true, .frame = true}, error));
+    for (bool ends = false; !ends;) {
+        const hs_event event = hs_schedule_next(loop->schedule, state);
+        const int64_t checkpoint =
+            every->every_steps ? (state->step / every->every_steps + 1) * every->every_steps : INT64_MAX;
+        HS_TRY(take_batch(run, hs_min(event.step, checkpoint), error));
+
+        ends =
+            !loop->observer.carry_on(loop->observer.context, state) || hs_schedule_is_finished(loop->schedule, state);
+        const bool overdue = !every->every_steps && hs_clock() - run->last_checkpoint >= every->every_seconds;
+        const bool arrived = state->step == event.step;
+        const hs_due due = {arrived && event.sample, arrived && event.frame,
+                            ends || overdue || state->step == checkpoint};
+        if (due.sample || due.frame || due.checkpoint) HS_TRY(hand_over(run, due, error));
+    }
+    return hs_worker_wait(run->worker, error);
+}
+
+hs_status hs_loop_run(hs_loop *loop, hs_error *error) {
+    runner run = {
+        .loop = loop, .model = loop->schedule->model, .state = loop->snapshot->state, .last_checkpoint = hs_clock()};
+    run.batch = (int64_t)fmin(fmax(FIRST_BATCH_UPDATES / (double)hs_grid_count(&run.model->grid), 1), 32);
+    HS_TRY(hs_worker_create(observe, &run, &run.worker, error));
+    const hs_status status = step_to_end(&run, error);
+    hs_worker_destroy(run.worker);
+    return status;
+}

@@ -1,0 +1,31 @@
+// The loop of a run: steps to the next event, and hands a snapshot to a second thread, which measures and records it
+// while the steps go on.
+#pragma once
+
+#include "solve/explicit.h"
+#include "solve/schedule.h"
+
+typedef struct {
+    bool sample, frame, checkpoint;
+} hs_due;
+
+typedef struct {
+    // On the second thread.
+    hs_status (*record)(void *context, hs_due due, const hs_snapshot *snapshot, const hs_measures *measures,
+                        hs_error *error);
+    // On the caller's thread, a few times a second. Returning false ends the run, with a checkpoint.
+    bool (*carry_on)(void *context, const hs_state *state);
+    void *context;
+} hs_observer;
+
+typedef struct {
+    const hs_schedule *schedule;
+    hs_explicit *stepper;
+    hs_observer observer;
+    // The state to start from, and afterwards the last one, with its measures.
+    hs_snapshot *snapshot;
+    hs_measures *measures;
+    double solve_seconds; // spent on stepping
+} hs_loop;
+
+hs_status hs_loop_run(hs_loop *loop, hs_error *error);

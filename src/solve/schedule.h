@@ -1,0 +1,38 @@
+// When the steps end, and which of them get a frame or a sample. All of it follows from the config alone. The run is
+// cut into stretches, from one frame time to the next, and the steps of a stretch are equal.
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+    const hs_model *model;
+    double longest; // step, s
+    bool automatic; // steps are shortened further where accuracy asks for it
+} hs_schedule;
+
+// Chooses the step, and rejects one that the explicit method cannot take.
+hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings, hs_schedule *schedule,
+                             hs_error *error);
+
+// Fits a checkpoint's stretch to the schedule, whose end may have moved.
+hs_status hs_schedule_resume(const hs_schedule *schedule, hs_state *state, hs_error *error);
+
+// The end of a step of the present stretch.
+double hs_schedule_time(const hs_state *state, int64_t step);
+bool hs_schedule_is_finished(const hs_schedule *schedule, const hs_state *state);
+
+typedef struct {
+    int64_t step;
+    bool frame, sample;
+} hs_event;
+
+// The next step that has a frame or a sample. Starts the next stretch if this one has ended.
+hs_event hs_schedule_next(const hs_schedule *schedule, hs_state *state);
+
+typedef struct {
+    int64_t steps, frames, samples; // at the end of the run
+    double shortest, longest;       // of the steps to come
+} hs_plan;
+
+// Looks ahead from a state, or with a null one, from before the first frame. Rejects more than can be stored.
+hs_status hs_schedule_plan(const hs_schedule *schedule, const hs_state *state, hs_plan *plan, hs_error *error);
