@@ -1,8 +1,13 @@
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
 from harness import Heatsim  # noqa: E402
+
+# Tests run side by side, and OpenMP threads that spin while they wait would starve each other.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 
 @pytest.fixture

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Installs the linters and runs them. clang-tidy needs the build that test.sh makes.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_packages clang-format clang-tidy libomp-dev shellcheck
+install_python
+
+find src kernels viz tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\|hpp\)' -print0 | xargs -0 clang-format --dry-run --Werror
+shellcheck --external-sources .ci/run scripts/*.sh
+.venv/bin/ruff check --quiet
+.venv/bin/ruff format --check --quiet
+.venv/bin/mypy scripts
+.venv/bin/python scripts/tidy.py build
+echo "The linters found nothing."
