@@ -138,18 +138,22 @@ static hs_status choose_path(table *state) {
     return HS_OK;
 }
 
-// Refuses a first column that looks like something else, and a damaged first row that would pass for a heading.
-static hs_status check_top(const table *state) {
+// A damaged first row of numbers must not pass for a title or a header.
+static hs_status check_row_above(const table *state) {
     const hs_sheet *sheet = &state->sheet;
-    if (state->first == 0) return HS_OK;
     const int64_t above = state->first - 1;
-    const bool is_named = above == state->header && state->request->heading;
-    const bool is_remark = *hs_sheet_cell(sheet, above, 0) == '#';
-    if (!is_named && !is_remark && sheet->delimiter != ' ' && is_number(state, above, state->wanted[1]))
-        return REJECT_ROW(state, above, "\"%.100s\" is not a number, and the first column must hold the time",
-                          hs_sheet_cell(sheet, above, 0));
-    if (is_number(state, above, 0) && (state->header >= 0 || above == 0))
-        return REJECT_ROW(state, above, "this row has a time but no value");
+    if (above < 0 || (above == state->header && state->request->heading)) return HS_OK;
+    const char *time = hs_sheet_cell(sheet, above, 0);
+    if (is_number(state, above, 0)) return REJECT_ROW(state, above, "this row has a time but no value");
+    const int width = sheet->rows.items[above].width;
+    const bool is_title = width < 2 || *time == '#' || (sheet->delimiter == ' ' && width != state->width);
+    if (is_title || (!isdigit((unsigned char)*time) && !is_number(state, above, state->wanted[1]))) return HS_OK;
+    return REJECT_ROW(state, above, "\"%.100s\" is not a number, and the first column must hold the time", time);
+}
+
+// Refuses a first column that, by the headings, is not the time.
+static hs_status check_first_column(const table *state) {
+    const hs_sheet *sheet = &state->sheet;
     if (state->header < 0) return HS_OK;
     const char *first = hs_sheet_cell(sheet, state->header, 0);
     if (match_heading(first, "time") != NO_MATCH || match_heading(first, "t") != NO_MATCH) return HS_OK;
@@ -216,7 +220,8 @@ static hs_status read_table(table *state, const char *text, hs_pool *pool, hs_co
     HS_TRY(find_header(state));
     state->width = state->sheet.rows.items[state->header >= 0 ? state->header : state->first].width;
     HS_TRY(state->request->path_dimensions ? choose_path(state) : choose_values(state));
-    HS_TRY(check_top(state));
+    HS_TRY(check_row_above(state));
+    HS_TRY(check_first_column(state));
     HS_TRY(survey(state));
 
     const int64_t most = state->sheet.rows.count - state->first;

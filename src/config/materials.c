@@ -11,7 +11,8 @@
 // Tells a property that varies with temperature from one that is merely wrong.
 static hs_status refuse_if_nonlinear(hs_reader *reader, hs_node *node) {
     if (!node) return HS_OK;
-    if (node->kind == HS_NODE_GROUP && (hs_node_find(node, "table") || hs_node_find(node, "file")))
+    const bool has_rows = node->kind == HS_NODE_LIST && node->first && node->first->kind == HS_NODE_LIST;
+    if (has_rows || hs_node_find(node, "table") || hs_node_find(node, "file"))
         return hs_read_unavailable(reader, node, "dependence on temperature (T)");
     hs_value value = {0};
     if (node->kind == HS_NODE_TEXT) return hs_read_formula(reader, node, HS_OF_TEMPERATURE, &value);

@@ -66,7 +66,7 @@ static hs_status cut(const char *text, size_t most_bytes, const char *path, hs_s
     cutter state = {.sheet = sheet, .error = error, .origin = {.file = path}, .margin = HS_MAX_CSV_COLUMNS};
     sheet->text.count = sheet->cells.count = sheet->rows.count = 0;
     struct csv_parser parser;
-    if (csv_init(&parser, CSV_STRICT_FINI) != 0) return HS_OUT_OF_MEMORY(error);
+    if (csv_init(&parser, 0) != 0) return HS_OUT_OF_MEMORY(error);
     csv_set_delim(&parser, (unsigned char)sheet->delimiter);
     csv_set_blk_size(&parser, SAMPLE_BYTES);
     const char *line = text;
@@ -78,6 +78,7 @@ static hs_status cut(const char *text, size_t most_bytes, const char *path, hs_s
         line += length;
     }
     state.origin.line = sheet->rows.count ? sheet->rows.items[sheet->rows.count - 1].line + 1 : 1;
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI); // only now, since a title may hold a lone inch mark
     if (state.status == HS_OK && !*line && csv_fini(&parser, on_cell, on_row, &state) != 0)
         state.status = HS_REJECT(error, &state.origin, "a quote (\") is never closed");
     csv_free(&parser);

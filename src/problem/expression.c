@@ -16,6 +16,10 @@ static double note_branch(void *context, double way) {
     return way;
 }
 
+static double noted_truth(void *context, double a) {
+    return note_branch(context, a != 0);
+}
+
 static double noted_floor(void *context, double a) {
     return note_branch(context, floor(a));
 }
@@ -117,7 +121,7 @@ static void define_names(hs_expression *expression) {
     mupClearFun(parser);
     mupDefineConst(parser, "pi", M_PI);
     for (int i = 0; i < 4; i++) mupDefineVar(parser, variables[i], &expression->variables[i]);
-    mupDefineFunUserData1(parser, NOTE, note_branch, expression, true);
+    mupDefineFunUserData1(parser, NOTE, noted_truth, expression, true);
     for (int i = 0; i < FUNCTION_COUNT; i++) {
         const char *name = functions[i].name;
         if (functions[i].of_one)
@@ -133,22 +137,28 @@ static void define_names(hs_expression *expression) {
     }
 }
 
+enum { MAX_BRACKETS = 100 };
+
 // The text between two of the marks that bind more loosely than a comparison.
 typedef struct {
     char *start;
     int comparisons;
+    bool follows_logic; // && or ||
 } clause;
 
-// Copies a formula with each comparison wrapped in NOTE( ). Returns what is wrong with it, or null.
-static const char *wrap_comparisons(const char *formula, char *out) {
+// Copies a formula with each condition wrapped in NOTE( ), which also makes it zero or one: muparser truncates the
+// constant operands of && and || to integers. Returns what is wrong with the formula, or null.
+static const char *wrap_conditions(const char *formula, char *out) {
     static const char opening[] = NOTE "(";
-    clause clauses[HS_MAX_BRACKETS + 1] = {{out, 0}};
+    clause clauses[MAX_BRACKETS + 1] = {{.start = out}};
     int depth = 0;
     for (const char *in = formula;; in++) {
         clause *current = &clauses[depth];
         const bool ends_clause = !*in || strchr("),?:&|", *in);
         if (ends_clause && current->comparisons > 1) return "comparisons do not chain; write a < b && b < c";
-        if (ends_clause && current->comparisons == 1) {
+        const bool is_logic = *in == '&' || *in == '|';
+        const bool is_condition = current->comparisons || current->follows_logic || is_logic || *in == '?';
+        if (ends_clause && is_condition && out > current->start) {
             memmove(current->start + sizeof opening - 1, current->start, (size_t)(out - current->start));
             memcpy(current->start, opening, sizeof opening - 1);
             out += sizeof opening - 1;
@@ -156,11 +166,11 @@ static const char *wrap_comparisons(const char *formula, char *out) {
         }
         *out++ = *in;
         if (!*in) return depth ? "a ( is never closed" : NULL;
-        if (ends_clause) *current = (clause){out, 0};
+        if (ends_clause) *current = (clause){.start = out, .follows_logic = is_logic};
         if (strchr("<>=!", *in) && (in == formula || *in != '=' || !strchr("<>=!", in[-1]))) current->comparisons++;
         if (*in == ')' && --depth < 0) return "a ) has no ( before it";
-        if (*in == '(' && ++depth > HS_MAX_BRACKETS) return "its brackets nest too deeply";
-        if (*in == '(') clauses[depth] = (clause){out, 0};
+        if (*in == '(' && ++depth > MAX_BRACKETS) return "brackets may nest 100 deep at most";
+        if (*in == '(') clauses[depth] = (clause){.start = out};
     }
 }
 
@@ -222,7 +232,7 @@ hs_status hs_expression_create(const char *formula, const char *written, const h
 
     char *wrapped = calloc(strlen(formula) + 1, sizeof "(" NOTE ")");
     if (!wrapped) return HS_OUT_OF_MEMORY(error);
-    const char *fault = wrap_comparisons(formula, wrapped);
+    const char *fault = wrap_conditions(formula, wrapped);
     if (!fault) fault = compile(expression, wrapped);
     free(wrapped);
     return fault ? HS_REJECT(error, origin, "cannot read the expression \"%.300s\": %s", written, fault) : HS_OK;

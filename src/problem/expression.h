@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "problem/value.h"
 
-// The most times that an expression may switch branches in a run, and the deepest that its brackets may nest.
-enum { HS_MAX_SWITCHES = 2000000, HS_MAX_BRACKETS = 100 };
+// The most times that an expression may switch branches in a run.
+enum { HS_MAX_SWITCHES = 2000000 };
 
 struct hs_expression {
     hs_expression *next;

@@ -9,3 +9,4 @@ core_sources += files(
   'value.c',
 )
 core_deps += dependency('muparser', version: '>= 2.3.3')
+unit_tests += ['expressions', 'means']

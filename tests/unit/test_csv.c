@@ -1,0 +1,134 @@
+#include "loading.h"
+
+#define WATTS "column = \"watts\";"
+
+static hs_status load_table(bench *test, const char *csv, const char *settings) {
+    char value[128];
+    save(test, "load.csv", csv);
+    snprintf(value, sizeof value, "{ file = \"load.csv\"; %s }", settings);
+    return load_flux(test, value, 1);
+}
+
+static void expect_rows(bench *test, const char *csv, const char *settings, double first, double second) {
+    if (load_table(test, csv, settings) != HS_OK) fail_msg("%s\n%s", csv, test->error.message);
+    const hs_table *table = &test->problem->boundaries[0].flux.table;
+    if (table->rows != 2 || table->times[0] != 0 || table->times[1] != 60 || table->values[0] != first ||
+        table->values[1] != second)
+        fail_msg("misread:\n%s", csv);
+}
+
+static void every_way_of_saving_a_table_reads_the_same(void **state) {
+    static const char *const cases[][2] = {
+        {"t,watts\n0,-2.5\n60,1800\n", WATTS},
+        {"t,watts\n0,-2.5\n60,1800", ""},
+        {"0,-2.5\n60,1800\n", ""},
+        {"\xef\xbb\xbf"
+         "0,-2.5\r\n60,1800\r\n",
+         ""},
+        {"t,watts\r0,-2.5\r60,1800\r", WATTS},
+        {"Zeit;Watts\n0;-2,5\n60;1800\n", WATTS},
+        {"sep=;\nt;watts\n0;-2,5\n60;1,8E+03\n", WATTS},
+        {"t\twatts\n0\t-2,5\n60\t1800\n", WATTS},
+        {"t|watts\n0|-2.5\n60|1800\n", WATTS},
+        {"# t watts\n  0   -2.5\n 60   1800\n", ""},
+        {"# t,watts\n0,-2.5\n# the heater is on\n60,1800\n", WATTS},
+        {"\"t\",\"watts\"\n\"0\",\"-2,5\"\n\"60\",\"1800\"\n", WATTS},
+        {" Time , WATTS \n 0 , -2.5 \n 60 , +1800 \n", WATTS},
+        {"Time (s),Watts (W)\n0,-2.5\n60,1800\n", WATTS},
+        {"time,heat load\n0,-2.5\n60,1800\n", "column = \"Heat_Load\";"},
+        {"\n\nt,watts\n\n0,-2.5\n,\n60,1800\n,\n\n", WATTS},
+        {"Oven; run 3, 5\" tray\nRate,100\n\nt,watts\n0,-2.5\n60,1800\n", WATTS},
+        {"Oven log,,\n,,\nt,watts,\n0,-2.5,\n60,1800,\n", ""},
+        {"t,watts\ns,W\n0,-2.5\n60,1800\n", WATTS},
+        {",t,watts\n,0,-2.5\n,60,1800\n", WATTS},
+        {"t,note,watts\n0,\"off; cold,\nreally\",-2.5\n60,,1800\n", WATTS},
+        {"0,9,-2.5\n60,9,1800\n", "column = 3;"},
+        {"t;watts\n0;\xe2\x88\x92"
+         "2,5\n60;1\xc2\xa0"
+         "800\n",
+         WATTS},
+        {"t;watts\n0;-2.5\n60;1'800\n", WATTS},
+        {"t;watts\n0;-2,50\n60;1.800,00\n", WATTS},
+        {"t,watts\n0,-2.50\n60,\"1,800.00\"\n", WATTS},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) expect_rows(*state, cases[i][0], cases[i][1], -2.5, 1800);
+}
+
+static void other_cells_settle_a_doubtful_mark(void **state) {
+    expect_rows(*state, "0,7\n60,1.234\n", "", 7, 1.234);
+    expect_rows(*state, "0;0,5\n60;1,234\n", "", 0.5, 1.234);
+    expect_rows(*state, "0;0.5\n60;1.234\n", "", 0.5, 1.234);
+    expect_rows(*state, "0;2.000.000\n60;1.234\n", "", 2e6, 1234);
+    expect_rows(*state, "0,\"2,000.5\"\n60,\"1,234\"\n", "", 2000.5, 1234);
+}
+
+static void doubts_and_damage_are_refused_with_their_line(void **state) {
+    static const char *const cases[][3] = {
+        {"t;watts\n0;7\n60;1,234\n", "", "load.csv:3: \"1,234\" is ambiguous"},
+        {"t;watts\n0;7\n60;1.234\n", "", "load.csv:3: \"1.234\" is ambiguous"},
+        {"t;watts\n0;0,5\n60;1.234\n", "", "load.csv:3: \"1.234\" is ambiguous"},
+        {"t,watts\n0,7\n60,\"1,234\"\n", "", "load.csv:3: \"1,234\" is ambiguous"},
+        {"t,watts\n0,7\n60,1,234\n", "", "load.csv:3: this row has 3 columns"},
+        {"0,5,7\n1,5,8\n", "", "load.csv:1: there are 3 columns"},
+        {"t,watts\r\n\r\n0,7\r\n60,\r\n", "", "load.csv:4: column 2 is empty"},
+        {"t,watts\n0,\n60,8\n", "", "load.csv:2: this row has a time but no value"},
+        {"t,watts\nO,7\n60,8\n", WATTS, "load.csv:2: \"O\" is not a number"},
+        {"t,watts\n0 s,7 W\n60,8\n", "", "load.csv:2: \"0 s\""},
+        {"t,watts\n0,7\n60,8 W\n", "", "load.csv:3: \"8 W\""},
+        {"t,watts\n0,7\n60,nan\n", "", "load.csv:3: \"nan\""},
+        {"t,watts\n0,7\n60,1e999\n", "", "load.csv:3: \"1e999\""},
+        {"t,watts\n0,7\n#REF!,8\n", "", "load.csv:3: \"#REF!\""},
+        {"t,watts\n0,7\n60,8\nTotal,15\n", "", "load.csv:4: \"Total\""},
+        {"t,watts\n0,7\n60,8\n30,9\n", "", "load.csv:4: the time goes back"},
+        {"t,watts,note\n0,7\n60,8,\"on\n70,9\n", WATTS, "load.csv:3: a quote"},
+        {"t,wats,amps\n0,7,1\n", WATTS, "load.csv:1: unknown column \"watts\"; did you mean \"wats\""},
+        {"t,watts,amps\n0,7,1\n", "", "`column` must say which. Allowed: watts, amps"},
+        {"t,Watts,WATTS\n0,7,1\n", WATTS, "2 columns are named"},
+        {"0,7\n", WATTS, "no header"},
+        {"0,7\n", "column = 3;", "no column 3"},
+        {"watts,time\n7,0\n8,60\n", "", "the time must be the first column"},
+        {",seconds,watts\n0,0,7\n1,60,8\n", WATTS, "not row numbers"},
+        {"t,watts\n12:00,7\n", "", "no row of numbers"},
+        {"", "", "no row of numbers"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const hs_status status = load_table(*state, cases[i][0], cases[i][1]);
+        expect_refusal(*state, status, cases[i][0], cases[i][2]);
+        expect_refusal(*state, status, cases[i][0], "model.cfg:1: boundaries.b.flux.file: ");
+    }
+}
+
+static void a_path_takes_its_columns_by_name_or_in_order(void **state) {
+    static const struct {
+        const char *csv;
+        int axes;
+    } cases[] = {
+        {"2,3,4\n", 2},
+        {"2,3,4,5\n", 3},
+        {"t,Y (mm),X (mm),power\n2,4,3,900\n", 2},
+        {"time_ms,z_mm,x_mm,y_mm\n2,5,3,4\n", 3},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        save(*state, "path.csv", cases[i].csv);
+        const hs_problem *problem = must_load(
+            *state,
+            "units = { length = \"mm\"; time = \"ms\"; }; initial = 0; time = { end = 1; };"
+            "domain = { size = [9, 9, 9]; cells = [2, 2, 2]; material = \"steel\"; };"
+            "sources = ({ name = \"s\"; power = 1; gaussian = { sigma = 1; path = { file = \"path.csv\"; }; }; });");
+        const hs_gaussian *gaussian = &problem->sources[0].gaussian;
+        assert_int_equal(gaussian->axes, cases[i].axes);
+        for (int axis = 0; axis < gaussian->axes; axis++)
+            assert_true(gaussian->path[axis].times[0] == 0.002 &&
+                        gaussian->path[axis].values[0] == (3 + axis) / 1000.0);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_way_of_saving_a_table_reads_the_same),
+        cmocka_unit_test(other_cells_settle_a_doubtful_mark),
+        cmocka_unit_test(doubts_and_damage_are_refused_with_their_line),
+        cmocka_unit_test(a_path_takes_its_columns_by_name_or_in_order),
+    };
+    return cmocka_run_group_tests(tests, open_bench, close_bench);
+}
