@@ -36,6 +36,33 @@ static hs_status take_sample(scan *state, double time) {
     return hs_value_check(value, state->number, NULL, time, state->error);
 }
 
+static hs_status reject_switching(const scan *state) {
+    return HS_REJECT(state->error, &state->value->origin,
+                     "the expression switches more than %d times in the run, which is the limit; "
+                     "give its mean over the pulses instead",
+                     HS_MAX_SWITCHES);
+}
+
+// Finding every switch up to the limit takes seconds. A few short windows, spread by the golden ratio so that they keep
+// in step with no period, show at once an expression that switches several times too often.
+static bool switches_far_too_often(hs_expression *expression, double end) {
+    enum { WINDOWS = 200, MOST_COUNTED = 8, TOO_MANY = 2 * WINDOWS };
+    const double width = end / HS_MAX_SWITCHES;
+    int total = 0;
+    for (int i = 1; i <= WINDOWS; i++) {
+        double from = fmod(i * (sqrt(5) - 1) / 2, 1) * (end - width);
+        const double to = from + width;
+        hs_expression_at(expression, to);
+        const uint64_t last_branch = expression->branch;
+        for (int count = 0; count < MOST_COUNTED; count++, total++) {
+            hs_expression_at(expression, from);
+            if (expression->branch == last_branch) break;
+            from = hs_expression_find_switch(expression, from, expression->branch, to);
+        }
+    }
+    return total > TOO_MANY;
+}
+
 // Moves on to `time`, by way of both sides of each switch.
 static hs_status advance(scan *state, double time) {
     hs_expression *expression = state->value->expression;
@@ -44,11 +71,7 @@ static hs_status advance(scan *state, double time) {
     HS_TRY(take_sample(state, time));
     const scan arrived = *state;
     while (branch != arrived.branch) {
-        if (++state->switches > HS_MAX_SWITCHES)
-            return HS_REJECT(state->error, &state->value->origin,
-                             "the expression switches more than %d times in the run, which is the limit; "
-                             "give its mean over the pulses instead",
-                             HS_MAX_SWITCHES);
+        if (++state->switches > HS_MAX_SWITCHES) return reject_switching(state);
         from = hs_expression_find_switch(expression, from, branch, time);
         HS_LIST_PUSH(expression->knots, from, state->error);
         HS_TRY(take_sample(state, nextafter(from, 0)));
@@ -104,6 +127,7 @@ hs_status hs_value_scan(hs_value *value, double end, hs_error *error) {
     value->lowest = INFINITY;
     value->highest = -INFINITY;
     HS_TRY(take_sample(&state, 0));
+    if (switches_far_too_often(value->expression, end)) return reject_switching(&state);
     block whole;
     HS_TRY(scan_block(&state, 0, ldexp(2, ilogb(end)), LEVELS, &whole));
     hs_expression *expression = value->expression;
