@@ -203,21 +203,13 @@ hs_status hs_result_finish(hs_result *result, hs_error *error) {
     return hs_result_sync(result, error);
 }
 
-static hs_status last_time_is(const hs_result *result, int descriptor, hs_quantity clock, const hs_state *state,
-                              bool *answer, hs_error *error) {
-    const hs_track *track = &result->tracks.list.items[clock];
-    double time = NAN;
-    HS_TRY(read_at(result, descriptor, item_offset(track, items_up_to(track, state) - 1), &time, sizeof time, error));
-    *answer = time == hs_units_from_si(state->time, hs_model_problem(result->model)->units.time);
-    return HS_OK;
-}
-
-hs_status hs_result_ends_at(const hs_result *result, const hs_state *state, bool *frame, bool *sample,
-                            hs_error *error) {
+hs_status hs_result_has_sample(const hs_result *result, const hs_state *state, bool *answer, hs_error *error) {
     const int descriptor = open(result->name, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return HS_FAIL(error, "cannot read %s: %s", result->name, strerror(errno));
-    hs_status status = last_time_is(result, descriptor, HS_FRAME_TIME, state, frame, error);
-    if (status == HS_OK) status = last_time_is(result, descriptor, HS_SAMPLE_TIME, state, sample, error);
+    const int64_t offset = item_offset(&result->tracks.list.items[HS_SAMPLE_TIME], state->samples - 1);
+    double time = NAN;
+    const hs_status status = read_at(result, descriptor, offset, &time, sizeof time, error);
     close(descriptor);
+    *answer = time == hs_units_from_si(state->time, hs_model_problem(result->model)->units.time);
     return status;
 }

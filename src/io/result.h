@@ -33,7 +33,7 @@ hs_status hs_result_frame(hs_result *result, const hs_snapshot *snapshot, hs_err
 // Returns once all so far is on the disk.
 hs_status hs_result_sync(hs_result *result, hs_error *error);
 hs_status hs_result_finish(hs_result *result, hs_error *error);
-// Whether the last of the frames and samples that `state` counts are of its own step.
-hs_status hs_result_ends_at(const hs_result *result, const hs_state *state, bool *frame, bool *sample, hs_error *error);
+// Whether the last of the samples that `state` counts is of its own step.
+hs_status hs_result_has_sample(const hs_result *result, const hs_state *state, bool *answer, hs_error *error);
 
 void hs_result_close(hs_result *result);

@@ -231,16 +231,16 @@ hs_status hs_store_checkpoint(hs_store *store, const hs_snapshot *snapshot, hs_e
     return hs_files_publish(files, files->checkpoint, error);
 }
 
-// A stopped run that is resumed with its end at the checkpoint may still lack its last frame and sample.
+// An unfinished run is resumed with its end at the checkpoint, which is on a frame. The file may have been made for a
+// later end, and then need not have a sample there.
 static hs_status end_at_checkpoint(hs_store *store, hs_snapshot last, const hs_measures *measures, hs_error *error) {
-    bool has_frame = false, has_sample = false;
-    HS_TRY(hs_result_ends_at(&store->result, &last.state, &has_frame, &has_sample, error));
-    last.state.frames += !has_frame;
+    bool has_sample = false;
+    HS_TRY(hs_result_has_sample(&store->result, &last.state, &has_sample, error));
     last.state.samples += !has_sample;
     HS_TRY(hs_store_begin(store, last.state.frames, last.state.samples, NULL, error));
-    if (!has_sample) HS_TRY(hs_store_sample(store, &last.state, measures, error));
-    if (!has_frame) HS_TRY(hs_store_frame(store, &last, error));
-    return has_frame && has_sample ? HS_OK : hs_store_checkpoint(store, &last, error);
+    if (has_sample) return HS_OK;
+    HS_TRY(hs_store_sample(store, &last.state, measures, error));
+    return hs_store_checkpoint(store, &last, error);
 }
 
 hs_status hs_store_finish(hs_store *store, const hs_snapshot *snapshot, const hs_measures *measures, hs_error *error) {

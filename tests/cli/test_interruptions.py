@@ -1,0 +1,231 @@
+"""Kills, signals, full disks, and readers and rivals during a run. faults.c stops the program at chosen calls."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+import xarray as xr
+
+from cli.results import FINISHED_FILES, STEP, assert_same_bits, contents, datasets, names, refuse_unharmed, weld
+from harness import Heatsim
+
+RUN = ["run", "model.cfg", "--device", "cpu", "--quiet"]
+
+
+@pytest.fixture(scope="module")
+def faulty(tmp_path_factory):
+    """Makes the environment for a run with the given faults."""
+    library = tmp_path_factory.mktemp("faults") / "faults.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("faults.c"), "-ldl"], check=True)
+
+    def environment(**faults):
+        settings = {f"FAULT_{name.upper()}": str(value) for name, value in faults.items()}
+        return os.environ | settings | {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+    return environment
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """The datasets of a run that nothing interrupts."""
+    return datasets(Heatsim(tmp_path_factory.mktemp("whole")).run(weld()).file)
+
+
+@contextmanager
+def started(heatsim, *arguments, **options):
+    command = [heatsim.program, *RUN, *arguments]
+    with subprocess.Popen(command, cwd=heatsim.folder, stdout=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def assert_counted_items_are_whole(path, whole):
+    """Returns the count of frames."""
+    found = datasets(path)
+    frames, samples = found["frames_written"], found["series/samples_written"]
+    for name, expected in whole.items():
+        if expected.ndim and (name.startswith("series/") or expected.shape[0] == len(whole["time"])):
+            count = samples if name.startswith("series/") else frames
+            assert found[name][:count].tobytes() == expected[:count].tobytes(), name
+    return frames
+
+
+def kill_at(heatsim, faulty, call, count):
+    heatsim.write(weld())
+    assert heatsim.call(*RUN, env=faulty(call=call, count=count, signal=9)).returncode == -9
+
+
+def prepare(heatsim, faulty, history):
+    """Leaves the files that a run of weld() then meets, and returns that run's flags."""
+    if history == "killed":
+        kill_at(heatsim, faulty, "rename", 3)  # the second checkpoint's
+    elif history != "nothing":
+        heatsim.run(weld(12 if history == "shorter" else 24))
+    heatsim.write(weld())
+    return ["--resume"] if history in ["killed", "shorter"] else []
+
+
+def after_each_fault(heatsim, faulty, history, kinds, writes, **fault):
+    """Yields runs that met the fault: at every call of the given kinds, and at a seeded choice of the writes."""
+    output, saved, log = (heatsim.folder / name for name in ["output", "saved", "calls"])
+    output.mkdir()
+    flags = prepare(heatsim, faulty, history)
+    shutil.copytree(output, saved)
+    assert heatsim.call(*RUN, *flags, env=faulty(log=log)).returncode == 0
+    calls = Counter(log.read_text().split())
+    assert calls["write"] > 50 and calls["rename"] > 2
+    points = [(kind, count + 1) for kind in kinds for count in range(calls[kind])]
+    chosen = random.Random(history).sample(range(calls["write"]), min(writes, calls["write"]))
+    for call, count in points + [("write", count + 1) for count in chosen]:
+        shutil.rmtree(output)
+        shutil.copytree(saved, output)
+        done = heatsim.call(*RUN, *flags, env=faulty(call=call, count=count, **fault))
+        # On a slow machine the run that was logged may have written its samples in more batches.
+        if call != "write" or done.returncode != 0 or count < calls["write"] // 2:
+            yield done
+
+
+def assert_resumes_to(heatsim, whole):
+    output = heatsim.folder / "output"
+    if (output / "model.h5").exists():
+        assert_counted_items_are_whole(output / "model.h5", whole)
+    assert_same_bits(datasets(heatsim.run(heatsim.folder / "model.cfg", "--resume").file), whole)
+    assert names(output) - {"model.prev.h5"} == FINISHED_FILES
+
+
+# Set it higher than any run's count of writes to try them all.
+WRITES = int(os.environ.get("HEATSIM_TEST_WRITES", "5"))
+
+
+@pytest.mark.parametrize("history", ["nothing", "finished", "killed", "shorter"])
+def test_kill_before_a_call_loses_nothing(heatsim, faulty, whole, history):
+    for done in after_each_fault(heatsim, faulty, history, ["rename", "unlink"], WRITES, signal=9):
+        assert done.returncode == -9
+        output = heatsim.folder / "output"
+        if history == "shorter":
+            assert datasets(output / "model.h5")["frames_written"] >= 3
+        if history == "finished":
+            earlier = (heatsim.folder / "saved/model.h5").read_bytes()
+            assert earlier in [path.read_bytes() for path in output.glob("*.h5")]
+        assert_resumes_to(heatsim, whole)
+
+
+@pytest.mark.parametrize("history", ["nothing", "shorter"])
+def test_full_disk_is_a_clear_failure_that_loses_nothing(heatsim, faulty, whole, history):
+    kinds = ["reserve", "rename"] if history == "nothing" else ["reserve", "sync"]
+    for done in after_each_fault(heatsim, faulty, history, kinds, WRITES):
+        assert (done.returncode, done.stdout) == (1, "")
+        [message] = done.stderr.splitlines()
+        assert "output/model." in message and "No space left on device" in message
+        assert names(heatsim.folder / "output") <= FINISHED_FILES
+        assert_resumes_to(heatsim, whole)
+
+
+def test_file_size_limit_leaves_the_earlier_result_in_place(heatsim):
+    output = heatsim.run(weld()).file.parent
+    before = contents(output)
+    done = heatsim.call(*RUN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000)))
+    assert done.returncode == 1 and "File too large" in done.stderr
+    assert contents(output) == before
+
+
+def test_too_little_disk_is_refused_with_the_size_needed(heatsim, faulty):
+    heatsim.write(weld(60000))  # 10,001 frames of 4 numbers in 96 cells, and 30,001 samples of 14: 32.6 MiB
+    done = heatsim.call(*RUN, env=faulty(free=30 << 20))
+    assert done.returncode == 2 and "needs 33." in done.stderr and "30.0 MiB is free" in done.stderr
+    assert names(heatsim.folder) == {"model.cfg"}
+
+
+def test_space_of_a_result_that_is_replaced_counts_as_free(heatsim, faulty):
+    heatsim.write(weld(6000))  # 3.3 MiB
+    assert heatsim.call(*RUN, env=faulty(call="rename", count=2, signal=9)).returncode == -9
+    again = heatsim.call(*RUN, "--force", env=faulty(free=2 << 20, call="rename", count=2, signal=9))
+    assert again.returncode == -9, again.stderr
+
+
+def test_stopped_run_can_end_at_its_checkpoint(heatsim, faulty):
+    """The checkpoint is on a frame, and between two samples."""
+    output = {"every": 5 * STEP, "sample_every": 3 * STEP}
+    heatsim.write(weld(output=output))
+    assert heatsim.call(*RUN, env=faulty(call="rename", count=3, signal=9)).returncode == -9
+    ended = heatsim.run(weld(10, output=output), "--resume")
+    assert_same_bits(datasets(ended.file), datasets(heatsim.run(weld(10, output=output), "-o", "whole.h5").file))
+    assert list(heatsim.run(weld(12, output=output), "--resume").read("series/time") / STEP) == [0, 3, 6, 9, 10, 12]
+
+
+def test_readers_and_rivals_during_a_run(heatsim, faulty, whole):
+    heatsim.write(weld())
+    path = heatsim.folder / "output/model.h5"
+    with started(heatsim, env=faulty(call="rename", count=2, signal=int(signal.SIGSTOP))) as process:
+        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])  # at the checkpoint of step 10
+        assert assert_counted_items_are_whole(path, whole) == 2
+        for engine in ["h5netcdf", "netcdf4"]:
+            with xr.open_dataset(path, engine=engine) as result:
+                assert list(result.time.notnull()) == [True, True, False, False, False]
+                assert (result.finished, list(result.step)) == (0, [0, 6, -1, -1, -1])
+            with xr.open_dataset(path, engine=engine, group="series/probes") as probes:
+                assert list(probes.P.notnull()) == [True] * 6 + [False] * 7
+        for flags in [[], ["--resume"], ["--force"], ["--force", "-o", str(path)]]:
+            assert "another heatsim run" in refuse_unharmed(heatsim, weld(), *flags)
+        with h5py.File(path):
+            process.send_signal(signal.SIGCONT)
+            assert process.wait(60) == 0
+    assert_same_bits(datasets(path), whole)
+
+
+def test_reader_does_not_block_a_resume(heatsim, faulty, whole):
+    kill_at(heatsim, faulty, "rename", 3)
+    with h5py.File(heatsim.folder / "output/model.h5"):
+        heatsim.run(weld(), "--resume")
+    assert_resumes_to(heatsim, whole)
+
+
+def test_kills_at_seeded_moments(heatsim):
+    config = weld(1200, checkpoint={"every_steps": 50})
+    expected = datasets(heatsim.run(config, "-o", "whole.h5").file)
+    output, chance = heatsim.folder / "output", random.Random(2)
+    for _ in range(6):
+        with started(heatsim, "--resume"):
+            wait_until((output / "model.h5").exists)
+            time.sleep(chance.uniform(0.01, 0.06))
+        assert_counted_items_are_whole(output / "model.h5", expected)
+    assert_resumes_to(heatsim, expected)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_signal_leaves_a_checkpoint_to_resume_from(heatsim, number):
+    def endless(steps):
+        output = {"fields": ["peak_temperature"], "sample_every": 2**20 * STEP}
+        return weld(steps, output=output, checkpoint={"every_minutes": 10})
+
+    heatsim.write(endless(10**9))
+    output = heatsim.folder / "output"
+    with started(heatsim) as process:
+        wait_until(lambda: (output / "model.h5").exists() and datasets(output / "model.h5")["frames_written"])
+        process.send_signal(number)
+        assert process.wait(60) == 128 + number
+    assert names(output) == {"model.h5", "model.checkpoint.h5"}
+    with h5py.File(output / "model.checkpoint.h5") as checkpoint:
+        config = endless(int(checkpoint.attrs["step"]) + 7)
+    assert np.isnan(datasets(output / "model.h5")["time"][-1])
+    resumed = datasets(heatsim.run(config, "--resume").file)
+    assert_same_bits(resumed, datasets(heatsim.run(config, "-o", "whole.h5").file))
