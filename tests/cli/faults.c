@@ -5,7 +5,6 @@
 //   FAULT_COUNT  which of them, from one
 //   FAULT_SIGNAL the signal that the program then gets; without one, the call fails for a full disk
 //   FAULT_FREE   the bytes that every disk is said to have free
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>

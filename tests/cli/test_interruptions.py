@@ -26,7 +26,8 @@ RUN = ["run", "model.cfg", "--device", "cpu", "--quiet"]
 def faulty(tmp_path_factory):
     """Makes the environment for a run with the given faults."""
     library = tmp_path_factory.mktemp("faults") / "faults.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("faults.c"), "-ldl"], check=True)
+    source = Path(__file__).with_name("faults.c")
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
 
     def environment(**faults):
         settings = {f"FAULT_{name.upper()}": str(value) for name, value in faults.items()}
@@ -146,6 +147,18 @@ def test_file_size_limit_leaves_the_earlier_result_in_place(heatsim):
     done = heatsim.call(*RUN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000)))
     assert done.returncode == 1 and "File too large" in done.stderr
     assert contents(output) == before
+
+
+def test_preview_that_cannot_be_written_is_drawn_by_a_resume(heatsim):
+    config = weld(6, output={})
+    output = heatsim.run(config).file.parent
+    size = (output / "model.preview.png").stat().st_size - 1
+    assert (output / "model.h5").stat().st_size < size
+    shutil.rmtree(output)
+    done = heatsim.call(*RUN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+    assert done.returncode == 1 and "model.preview.png: File too large" in done.stderr
+    assert heatsim.run(config, "--resume").read("finished") == 1
+    assert names(output) == FINISHED_FILES
 
 
 def test_too_little_disk_is_refused_with_the_size_needed(heatsim, faulty):
