@@ -42,7 +42,7 @@ void *hs_list_grow(void *items, int64_t *capacity, int64_t needed, size_t size);
 // Each returns from the calling function when there is no memory.
 #define HS_LIST_RESERVE(list, needed, error)                                                                           \
     do {                                                                                                               \
-        if ((needed) > (list).capacity) {                                                                              \
+        if ((needed) > (list).capacity || !(list).items) {                                                             \
             void *grown_ = hs_list_grow((list).items, &(list).capacity, needed, sizeof *(list).items);                 \
             if (!grown_) return HS_OUT_OF_MEMORY(error);                                                               \
             (list).items = grown_;                                                                                     \

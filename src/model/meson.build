@@ -21,3 +21,4 @@ core_sources += files(
   'sources.c',
   'uniform.c',
 )
+unit_tests += ['bits', 'denormals']

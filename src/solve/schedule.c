@@ -91,7 +91,7 @@ static void start_stretch(const hs_schedule *schedule, hs_state *state, int64_t 
         const bool whole = next <= end * (1 + SAME) && fabs(start - passed * every) <= SAME * start;
         length = whole ? every : finish - start;
     }
-    const double longest = longest_step(schedule, finish, finish == end), slack = SAME * finish;
+    const double longest = longest_step(schedule, finish, finish == end), slack = fmin(SAME * finish, longest / 4);
     const double steps = fmax(ceil((length - slack) / longest), 1);
     state->stretch_first_step = first_step;
     state->stretch_last_step = first_step + (int64_t)steps;
