@@ -63,6 +63,17 @@ static bool is_number(const table *state, int64_t row, int column) {
     return hs_numeral_read(hs_sheet_cell(&state->sheet, row, column), &numeral);
 }
 
+// Whether a row starts with what a spreadsheet shows in place of a number, such as #N/A, #REF! or ####.
+static bool starts_with_fault(const table *state, int64_t row) {
+    const char *cell = hs_sheet_cell(&state->sheet, row, 0);
+    if (*cell != '#' || state->sheet.rows.items[row].width < 2 || state->sheet.delimiter == ' ') return false;
+    return strlen(cell) >= 3 && (!cell[strspn(cell, "#")] || (isupper((unsigned char)cell[1]) && strpbrk(cell, "/!?")));
+}
+
+static bool is_comment(const table *state, int64_t row) {
+    return *hs_sheet_cell(&state->sheet, row, 0) == '#' && !starts_with_fault(state, row);
+}
+
 // Titles may come before the header, and a row of units after it.
 static hs_status find_header(table *state) {
     const hs_sheet *sheet = &state->sheet;
@@ -77,7 +88,7 @@ static hs_status find_header(table *state) {
     while (state->header >= 0 && !find_heading(state, state->header, name, &column)) state->header--;
     if (state->header >= 0 || state->first == 0) return HS_OK;
     const int64_t above = state->first - 1;
-    const bool is_remark = *hs_sheet_cell(sheet, above, 0) == '#' || sheet->delimiter == ' ';
+    const bool is_remark = is_comment(state, above) || sheet->delimiter == ' ';
     const int width = sheet->rows.items[above].width;
     if (width >= 2 && (!is_remark || width == sheet->rows.items[state->first].width)) state->header = above;
     return HS_OK;
@@ -141,13 +152,16 @@ static hs_status choose_path(table *state) {
 // A damaged first row of numbers must not pass for a title or a header.
 static hs_status check_row_above(const table *state) {
     const hs_sheet *sheet = &state->sheet;
-    const int64_t above = state->first - 1;
+    int64_t above = state->first - 1;
+    while (above > state->header && is_comment(state, above)) above--;
     if (above < 0 || (above == state->header && state->request->heading)) return HS_OK;
     const char *time = hs_sheet_cell(sheet, above, 0);
     if (is_number(state, above, 0)) return REJECT_ROW(state, above, "this row has a time but no value");
     const int width = sheet->rows.items[above].width;
-    const bool is_title = width < 2 || *time == '#' || (sheet->delimiter == ' ' && width != state->width);
-    if (is_title || (!isdigit((unsigned char)*time) && !is_number(state, above, state->wanted[1]))) return HS_OK;
+    const bool is_title = width < 2 || is_comment(state, above) || (sheet->delimiter == ' ' && width != state->width);
+    const bool is_damaged =
+        isdigit((unsigned char)*time) || starts_with_fault(state, above) || is_number(state, above, state->wanted[1]);
+    if (is_title || !is_damaged) return HS_OK;
     return REJECT_ROW(state, above, "\"%.100s\" is not a number, and the first column must hold the time", time);
 }
 
@@ -174,11 +188,6 @@ static hs_status read_cell(const table *state, int64_t row, int column, hs_numer
     if (hs_numeral_read(cell, numeral)) return HS_OK;
     if (!*cell) return REJECT_ROW(state, row, "column %d is empty; fill it in, or remove the row", column + 1);
     return REJECT_ROW(state, row, "\"%.100s\" in column %d is not a plain number", cell, column + 1);
-}
-
-static bool is_comment(const table *state, int64_t row) {
-    const char *cell = hs_sheet_cell(&state->sheet, row, 0);
-    return *cell == '#' && !isupper((unsigned char)cell[1]); // not a spreadsheet's #N/A or #REF!
 }
 
 // Checks every wanted cell, and learns from them how the file writes its numbers.

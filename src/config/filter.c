@@ -209,6 +209,7 @@ static hs_status copy_token(filter *state) {
     if (in_list(state) && *after == '=')
         return REJECT(state, "a setting stands in the list that opens on line %d; settings go in a group, { }",
                       state->levels[state->depth].line);
+    if (state->previous == '=' && *after == '=') return REJECT(state, "the value is missing after =");
     HS_TRY(in_list(state) || state->previous == '=' ? copy_value(state, length) : copy_key(state, length));
     state->in += length;
     return HS_OK;

@@ -24,7 +24,7 @@ struct hs_node {
     bool is_not_physics;
 };
 
-#define HS_EACH_CHILD(child, parent) for (hs_node *child = hs_node_first(parent); (child); (child) = (child)->next)
+#define HS_EACH_CHILD(child, parent) for (hs_node * (child) = hs_node_first(parent); (child); (child) = (child)->next)
 
 // These two accept null.
 hs_node *hs_node_first(const hs_node *parent);

@@ -88,7 +88,7 @@ hs_status hs_value_check(const hs_value *value, double number, const double posi
         return HS_REJECT(error, &value->origin, "is not a number%s; look for 0/0, or the root or log of a negative%s",
                          place, may_switch ? ", or millions of switches in one step" : "");
     }
-    if (value->is_temperature)
+    if (value->is_temperature && value->units)
         return HS_REJECT(error, &value->origin, "is %.9g%s, which is below absolute zero (%g %s)", number, place,
                          value->least, value->units->temperature_name);
     return HS_REJECT(error, &value->origin, "is %.9g%s; it must be at least %g", number, place, value->least);

@@ -123,6 +123,7 @@ SLIPS = [
     ({"initial": "1,5"}, "initial", "decimals take a point"),
     ({"initial": "20C"}, "initial", "no unit"),
     ({"initial": "2 * 10"}, "initial", "expressions go in quotes"),
+    ({"initial": " title = 1"}, "initial", "value is missing"),
     ({"initial": ""}, "initial", "value is missing"),
     ({"initial": "20; /* the rest"}, "initial", "never closed"),
     ({"initial": '20; "'}, "initial", "never closed"),

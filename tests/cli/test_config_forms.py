@@ -4,6 +4,7 @@ import re
 
 import h5py
 import pytest
+
 from harness import ROOT
 
 # 50 W for 4 s into an insulated 100 J/K, from 20 degrees.
