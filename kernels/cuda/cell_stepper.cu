@@ -1,0 +1,162 @@
+#include "cuda/cell_stepper.cuh"
+
+namespace HS_PRECISION {
+
+void TileSet::lay_out(const Shape<CellPass> &shape, const Grid &grid, int depth) {
+    const int halo = round_up(depth, ALIGNMENT);
+    x = {shape.width, halo, tile_count(grid.pitch, shape.width, halo)};
+    y = {shape.height, depth, tile_count(grid.ny, shape.height, depth)};
+    present.assign(size_t(x.count) * y.count, false);
+}
+
+// The inverse of tile_span. Cells beyond the grid count as its outermost.
+int TileSet::Axis::giving(int cell) const {
+    return int(hs_min(hs_max(cell - halo, 0) / (size - 2 * halo), count - 1));
+}
+
+// Heat travels one cell a step, so in a pass no further than a halo.
+void TileSet::add_reach(int x_low, int x_high, int y_low, int y_high) {
+    const int west = x.giving(x_low - x.halo), east = x.giving(x_high - 1 + x.halo);
+    const int south = y.giving(y_low - y.halo), north = y.giving(y_high - 1 + y.halo);
+    for (int row = south; row <= north; row++)
+        for (int tile = row * x.count + west; tile <= row * x.count + east; tile++)
+            if (!present[tile]) listed.push_back(tile), present[tile] = true;
+}
+
+void TileSet::keep_first(size_t count) {
+    for (; listed.size() > count; listed.pop_back()) present[listed.back()] = false;
+}
+
+static int64_t tiles_of(const Shape<CellPass> &shape, const Grid &grid, int halo) {
+    return int64_t(tile_count(grid.pitch, shape.width, round_up(halo, ALIGNMENT))) *
+           tile_count(grid.ny, shape.height, halo);
+}
+
+hs_status CellStepper::plan_tiles(const Queue &queue, bool indexed, hs_error *error) {
+    const Grid &grid = pass.grid;
+    Plan &plan = plans[indexed];
+    plan.small = cell_small_shape(indexed), plan.large = cell_large_shape(indexed);
+    bool fits = false;
+    HS_TRY(admit(queue, plan.small, grid.pitch, grid.ny, &fits, error));
+    if (fits) plan.method = SMALL_TILES;
+    if (!fits || spec.peak || wished == Wish::SMALL) return HS_OK;
+
+    const auto cost = [&](const Shape<CellPass> &shape) {
+        return step_cost(queue, shape, tiles_of(shape, grid, shape.depth), shape.height);
+    };
+    HS_TRY(admit(queue, plan.large, grid.pitch, grid.ny, &fits, error));
+    if (fits && (wished == Wish::LARGE || cost(plan.large) < cost(plan.small))) {
+        plan.method = LARGE_TILES;
+        plan.driven.lay_out(plan.small, grid, plan.large.depth);
+    }
+    return HS_OK;
+}
+
+hs_status CellStepper::plan(const Queue &queue, const Grid &grid, const hs_engine_spec &wanted, Wish wish,
+                            hs_error *error) {
+    spec = wanted, wished = wish, pass.grid = grid;
+    if (spec.reference || grid.pitch % ALIGNMENT != 0) return HS_OK;
+    for (int indexed = 0; indexed < 2; indexed++) {
+        if (spec.dimensions == 3)
+            plans[indexed].method = MARCH; // it asks for no more than every device grants
+        else
+            HS_TRY(plan_tiles(queue, indexed, error));
+    }
+    return HS_OK;
+}
+
+hs_engine_info CellStepper::describe() const {
+    const bool indexed = coefficients.indexed();
+    const Plan &plan = plans[indexed];
+    if (plan.method == LARGE_TILES) return describe_shape(plan.large, plan.large.height);
+    if (plan.method == SMALL_TILES) return describe_shape(plan.small, plan.small.height);
+    const int numbers = 2 + (spec.peak ? 2 : 0) + (indexed ? 0 : Coefficients::array_count(spec.dimensions));
+    return describe_one_step(plan.method == MARCH ? march_kernel(indexed, false)
+                                                  : cell_step_kernel(spec.dimensions, false),
+                             double(numbers * sizeof(Real) + indexed));
+}
+
+hs_status CellStepper::set_loads(Queue &queue, const hs_loads &loads, hs_error *error) {
+    for (Plan &plan : plans) {
+        if (plan.method != LARGE_TILES) continue;
+        for (const hs_load *load = loads.loads; load < loads.loads + loads.load_count; load++)
+            plan.driven.add_reach(load->x, load->x + load->count, int(load->row), int(load->row) + 1);
+        plan.loaded = plan.driven.tiles().size();
+        if (plan.driven.is_most() && wished != Wish::LARGE) plan.method = SMALL_TILES;
+    }
+    return drives.set_loads(queue, pass.grid, loads, error);
+}
+
+hs_status CellStepper::set_cells(Queue &queue, const hs_cell_reader &reader, hs_error *error) {
+    HS_TRY(coefficients.set(queue, pass.grid, spec, reader, plans[true].method != REFERENCE, error));
+    pass.cells = coefficients.cells();
+    return HS_OK;
+}
+
+// A block reads the planes on either side of its own as well, so it takes as many as still leave blocks enough to
+// fill the device twice over.
+hs_status CellStepper::launch_march(const Queue &queue, bool driven, hs_error *error) {
+    constexpr int MOST_PLANES = 32, BLOCKS_PER_MULTIPROCESSOR = 8;
+    const Grid &grid = pass.grid;
+    const KernelOf<CellPass> kernel = march_kernel(coefficients.indexed(), driven);
+    const int64_t packs = divide_up(grid.nx, PACK), width = divide_up(packs, divide_up(packs, 32));
+    const int64_t height = kernel.threads / width, per_plane = divide_up(packs, width) * divide_up(grid.ny, height);
+    const int64_t planes = per_plane * grid.nz / (BLOCKS_PER_MULTIPROCESSOR * queue.multiprocessors());
+    pass.planes_per_block = int(hs_min(hs_max(planes, 1), MOST_PLANES));
+    const int64_t blocks = per_plane * divide_up(grid.nz, pass.planes_per_block);
+    return queue.launch(kernel, unsigned(blocks), dim3(unsigned(width), unsigned(height)), pass, error);
+}
+
+hs_status CellStepper::launch_all(const Queue &queue, const Shape<CellPass> &shape, hs_error *error) {
+    pass.halo = pass.steps, pass.tiles = nullptr;
+    return queue.launch(shape.kernel, unsigned(tiles_of(shape, pass.grid, pass.halo)), shape.kernel.threads, pass,
+                        error);
+}
+
+// Large tiles step the whole grid as if nothing varied. Small ones then write over all that this gets wrong.
+hs_status CellStepper::launch_large(Queue &queue, const hs_drive *drive, int64_t first_step, hs_error *error) {
+    Plan &plan = plans[coefficients.indexed()];
+    plan.driven.keep_first(plan.loaded);
+    if (pass.drive.first_spot) {
+        for (int64_t k = drive->first_spot[first_step]; k < drive->first_spot[first_step + pass.steps]; k++) {
+            const hs_spot &spot = drive->spots[k];
+            plan.driven.add_reach(spot.low[0], spot.high[0], spot.low[1], spot.high[1]);
+        }
+    }
+    if (plan.driven.is_most() && wished != Wish::LARGE) return launch_all(queue, plan.small, error);
+    HS_TRY(launch_all(queue, plan.large, error));
+
+    const std::vector<int> &tiles = plan.driven.tiles();
+    if (tiles.empty()) return HS_OK;
+    if (tiles != tiles_sent) { // a spot takes many passes to cross a tile
+        tiles_sent.clear();
+        HS_TRY(queue.upload(
+            tile_list, int64_t(tiles.size()), [&](int64_t k) { return tiles[k]; }, error));
+        tiles_sent = tiles;
+    }
+    pass.halo = plan.large.depth, pass.tiles = tile_list.as<int>();
+    return queue.launch(plan.small.kernel, unsigned(tiles.size()), plan.small.kernel.threads, pass, error);
+}
+
+hs_status CellStepper::advance(Queue &queue, Fields &fields, int64_t steps, const hs_drive *drive, hs_error *error) {
+    const Plan &plan = plans[coefficients.indexed()];
+    HS_TRY(drives.send(queue, steps, drive, error));
+    for (int64_t step = 0; step < steps; step += pass.steps) {
+        pass.in = fields.now, pass.out = fields.spare, pass.peak = fields.peak;
+        pass.steps = int(hs_min(steps - step, plan.depth())), pass.drive = drives.from_step(step);
+        const bool driven = pass.peak || pass.drive.channels || pass.drive.first_spot;
+        if (plan.method == LARGE_TILES)
+            HS_TRY(launch_large(queue, drive, step, error));
+        else if (plan.method == SMALL_TILES)
+            HS_TRY(launch_all(queue, plan.small, error));
+        else if (plan.method == MARCH)
+            HS_TRY(launch_march(queue, driven, error));
+        else
+            HS_TRY(launch_by_cell(queue, cell_step_kernel(spec.dimensions, driven), pass.grid.nx, row_count(pass.grid),
+                                  pass, error));
+        fields.swap();
+    }
+    return HS_OK;
+}
+
+} // namespace HS_PRECISION

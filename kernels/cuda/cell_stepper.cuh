@@ -1,0 +1,62 @@
+// Chooses and launches the kernels of the conductance formula.
+#pragma once
+
+#include "cuda/inputs.cuh"
+
+#include <vector>
+
+namespace HS_PRECISION {
+
+// Some of the small tiles of a pass: those whose result a load or a spot can change.
+class TileSet {
+  public:
+    void lay_out(const Shape<CellPass> &shape, const Grid &grid, int depth);
+    void add_reach(int x_low, int x_high, int y_low, int y_high);
+    void keep_first(size_t count);
+    const std::vector<int> &tiles() const { return listed; }
+    bool is_most() const { return 2 * listed.size() > present.size(); }
+
+  private:
+    struct Axis {
+        int size, halo, count;
+        int giving(int cell) const;
+    } x = {}, y = {};
+    std::vector<bool> present;
+    std::vector<int> listed;
+};
+
+class CellStepper {
+  public:
+    hs_status plan(const Queue &queue, const Grid &grid, const hs_engine_spec &wanted, Wish wish, hs_error *error);
+    hs_engine_info describe() const;
+    hs_status set_loads(Queue &queue, const hs_loads &loads, hs_error *error);
+    hs_status set_cells(Queue &queue, const hs_cell_reader &reader, hs_error *error);
+    hs_status advance(Queue &queue, Fields &fields, int64_t steps, const hs_drive *drive, hs_error *error);
+
+  private:
+    enum Method { REFERENCE, MARCH, SMALL_TILES, LARGE_TILES };
+    struct Plan {
+        Method method = REFERENCE;
+        Shape<CellPass> small = {}, large = {};
+        TileSet driven;    // with large tiles: what small ones have to redo
+        size_t loaded = 0; // how many of those come first and are there for loads
+
+        int depth() const { return method == LARGE_TILES ? large.depth : method == SMALL_TILES ? small.depth : 1; }
+    };
+
+    hs_status plan_tiles(const Queue &queue, bool indexed, hs_error *error);
+    hs_status launch_march(const Queue &queue, bool driven, hs_error *error);
+    hs_status launch_all(const Queue &queue, const Shape<CellPass> &shape, hs_error *error);
+    hs_status launch_large(Queue &queue, const hs_drive *drive, int64_t first_step, hs_error *error);
+
+    hs_engine_spec spec = {};
+    Wish wished = Wish::CHEAPEST;
+    Plan plans[2]; // for arrays, and for a table
+    Coefficients coefficients;
+    Drives drives;
+    Memory tile_list;
+    std::vector<int> tiles_sent;
+    CellPass pass = {};
+};
+
+} // namespace HS_PRECISION

@@ -1,0 +1,262 @@
+// The conductance formula in 2D, many steps per pass. Large tiles know nothing of loads, spots or the peak. Small
+// ones spend registers on them instead of on cells. Tiles cover the padding too, which no heat can cross to or from.
+#include "cuda/drive.cuh"
+
+#include <cuda_pipeline_primitives.h>
+
+namespace HS_PRECISION {
+namespace {
+
+constexpr int WARPS = 8, THREADS = WARPS * 32;
+
+// Where a thread's VX x VY cells lie.
+template <int VX, int VY> struct Place {
+    Span sx, sy;
+    int x0, y0, pitch;
+
+    HS_DEVICE Place(const CellPass &p, unsigned tile) : pitch(p.grid.pitch) {
+        const int halo = round_up(p.halo, ALIGNMENT), across = tile_count(pitch, 32 * VX, halo);
+        sx = tile_span(tile % across, pitch, 32 * VX, halo);
+        sy = tile_span(tile / across, p.grid.ny, WARPS * VY, p.halo);
+        x0 = sx.origin + (threadIdx.x & 31) * VX, y0 = sy.origin + (threadIdx.x >> 5) * VY;
+    }
+    HS_DEVICE int64_t at(int y) const { return int64_t(y0 + y) * pitch + x0; }
+    HS_DEVICE bool gives(int y) const { return y0 + y >= sy.lo && y0 + y < sy.hi && x0 >= sx.lo && x0 < sx.hi; }
+    static_assert(ALIGNMENT % VX == 0, "a thread's row is given whole or not at all");
+};
+
+// ---- Where the coefficients wait. Each source gives a thread's rows, and the conductances on their low sides.
+
+// West of the first lane lies the grid's edge, or else halo.
+HS_DEVICE Real west_of(Real last_gx) {
+    const Real g = from_left(last_gx);
+    return threadIdx.x & 31 ? g : 0;
+}
+
+// The conductances are in registers. So are w, m and q, unless SHARED.
+template <int VX, int VY, bool SHARED> struct Arrays {
+    static constexpr int ROW = 32 * VX / PACK, BYTES = SHARED ? 3 * VY * WARPS * ROW * sizeof(Pack) : 0;
+    Real gx[VY][VX], gy[VY + 1][VX] = {}, held[3][SHARED ? 1 : VY][VX];
+    Pack *kept;
+
+    HS_DEVICE Arrays(const Cells &cells, const Place<VX, VY> &place, Pack *shared)
+        : kept(SHARED ? shared + 3 * (threadIdx.x >> 5) * VY * ROW + (threadIdx.x & 31) : nullptr) {
+        if (place.y0 > 0) load(gy[0], packs(cells.gy + place.at(-1)));
+        UNROLL for (int y = 0; y < VY; y++) {
+            const int64_t i = place.at(y);
+            load(gx[y], packs(cells.gx + i)), load(gy[y + 1], packs(cells.gy + i));
+            keep(0, y, cells.w + i), keep(1, y, cells.m + i), keep(2, y, cells.q + i);
+        }
+        if (SHARED) __pipeline_commit(), __pipeline_wait_prior(0); // a thread reads only what it copied itself
+    }
+    HS_DEVICE void keep(int part, int y, const Real *from) {
+        if constexpr (SHARED) {
+            UNROLL for (int k = 0; k < VX / PACK; k++)
+                __pipeline_memcpy_async(kept + (part * VY + y) * ROW + k * 32, packs(from) + k, 16);
+        } else {
+            load(held[part][y], packs(from));
+        }
+    }
+    HS_DEVICE void row(Kind (&kinds)[VX], int y) const {
+        Real parts[3][VX];
+        UNROLL for (int part = 0; part < 3; part++) {
+            if constexpr (SHARED) {
+                load<32>(parts[part], kept + (part * VY + y) * ROW);
+            } else {
+                UNROLL for (int x = 0; x < VX; x++) parts[part][x] = held[part][y][x];
+            }
+        }
+        UNROLL for (int x = 0; x < VX; x++)
+            kinds[x] = {gx[y][x], gy[y + 1][x], parts[0][x], parts[1][x], parts[2][x], 0};
+    }
+    HS_DEVICE Real south(int x) const { return gy[0][x]; }
+    HS_DEVICE Real west(Real last_gx) const { return west_of(last_gx); }
+};
+
+// The table and the kinds, four to a word, are in shared memory. A barrier must follow the constructor.
+template <int VY> struct Table {
+    static constexpr int BYTES = MAX_KINDS * sizeof(Kind) + (VY + 1) * THREADS * sizeof(uint32_t);
+    Kind *table;
+    uint32_t *words;
+    unsigned first_kind, mixed; // `mixed` is zero if the thread's cells, and those before them, are of the first kind
+    bool has_south;
+
+    HS_DEVICE Table(const Cells &cells, const Place<4, VY> &place, Pack *shared)
+        : table(reinterpret_cast<Kind *>(shared)), words(reinterpret_cast<uint32_t *>(table + MAX_KINDS) + threadIdx.x),
+          first_kind(cells.kind[int64_t(place.y0) * place.pitch + place.sx.origin]),
+          mixed(place.y0 == 0 || place.sx.origin == 0), has_south(place.y0 > 0) {
+        static_assert(THREADS >= MAX_KINDS, "each thread copies one kind");
+        if (int(threadIdx.x) < cells.kinds) table[threadIdx.x] = cells.table[threadIdx.x];
+        UNROLL for (int y = -1; y < VY; y++) {
+            const uint32_t word = *reinterpret_cast<const uint32_t *>(cells.kind + place.at(y < 0 ? -has_south : y));
+            words[(y + 1) * THREADS] = word, mixed |= word ^ first_kind * 0x01010101;
+        }
+    }
+    HS_DEVICE Kind kind(int y, int x) const { return table[words[(y + 1) * THREADS] >> x * 8 & 255]; }
+    HS_DEVICE void row(Kind (&kinds)[4], int y) const { UNROLL for (int x = 0; x < 4; x++) kinds[x] = kind(y, x); }
+    HS_DEVICE Real south(int x) const { return has_south ? kind(-1, x).gy : 0; }
+    HS_DEVICE Real west(Real last_gx) const { return west_of(last_gx); }
+};
+
+// A tile whose cells are all of one kind, away from the low sides, holds it as scalars.
+struct Plain {
+    Kind same;
+
+    HS_DEVICE void row(Kind (&kinds)[4], int) const { UNROLL for (int x = 0; x < 4; x++) kinds[x] = same; }
+    HS_DEVICE Real south(int) const { return same.gy; }
+    HS_DEVICE Real west(Real) const { return same.gx; }
+};
+
+// ---- The steps. `finish(t, y, next, kinds)` sees each stepped row while u[y] is still the old one.
+
+template <int VX, int VY, class Source, class Finish>
+HS_DEVICE void sweep(Real (&u)[VY][VX], Pack *shared, int steps, const Source &source, const Finish &finish) {
+    NO_UNROLL for (int t = 0; t < steps; t++) {
+        const Edges<VX, WARPS> edges(shared, t, u);
+        Real rise_south[VX], g_south[VX], beyond[VX];
+        edges.south(beyond);
+        UNROLL for (int x = 0; x < VX; x++) rise_south[x] = u[0][x] - beyond[x], g_south[x] = source.south(x);
+        UNROLL for (int y = 0; y < VY; y++) {
+            if (y == VY - 1) edges.north(beyond);
+            Real(&north)[VX] = y == VY - 1 ? beyond : u[y == VY - 1 ? y : y + 1];
+            Kind kinds[VX];
+            source.row(kinds, y);
+            const Real right = from_right(u[y][0]);
+            Real rise_west = u[y][0] - from_left(u[y][VX - 1]), g_west = source.west(kinds[VX - 1].gx), next[VX];
+            UNROLL for (int x = 0; x < VX; x++) {
+                const Kind &k = kinds[x];
+                const Real c = u[y][x], rise_east = (x < VX - 1 ? u[y][x + 1] : right) - c, rise_north = north[x] - c;
+                const Real flow = hs_axis_flow(hs_own_flow(k.m, k.q, c), k.gx, rise_east, g_west, rise_west);
+                next[x] = hs_stepped(k.w, hs_axis_flow(flow, k.gy, rise_north, g_south[x], rise_south[x]), c);
+                rise_west = rise_east, g_west = k.gx, rise_south[x] = rise_north, g_south[x] = k.gy;
+            }
+            finish(t, y, next, kinds);
+            UNROLL for (int x = 0; x < VX; x++) u[y][x] = next[x];
+        }
+    }
+}
+
+template <int VX, int VY> HS_DEVICE void load_tile(Real (&u)[VY][VX], const CellPass &p, const Place<VX, VY> &place) {
+    UNROLL for (int y = 0; y < VY; y++) load(u[y], packs(p.in + place.at(y)));
+}
+
+template <int VX, int VY> HS_DEVICE void store_tile(Real (&u)[VY][VX], const CellPass &p, const Place<VX, VY> &place) {
+    UNROLL for (int y = 0; y < VY; y++) {
+        UNROLL for (int x = 0; x < VX; x++) u[y][x] = place.x0 + x < p.grid.nx ? u[y][x] : 0;
+        if (place.gives(y)) store(packs(p.out + place.at(y)), u[y]);
+    }
+}
+
+template <int VY, bool INDEXED>
+__global__ __launch_bounds__(THREADS, INDEXED ? 2 : 1) void large_tile(const CellPass p) {
+    HS_SHARED_MEMORY(Pack, shared);
+    Pack *const after_edges = shared + Edges<4, WARPS>::PACKS;
+    const Place<4, VY> place(p, blockIdx.x);
+    const auto nothing = [](int, int, Real(&)[4], const Kind(&)[4]) {};
+    Real u[VY][4];
+    load_tile(u, p, place);
+    if constexpr (INDEXED) {
+        const Table<VY> table(p.cells, place, after_edges);
+        if (__syncthreads_or(table.mixed))
+            sweep(u, shared, p.steps, table, nothing);
+        else
+            sweep(u, shared, p.steps, Plain{p.cells.table[table.first_kind]}, nothing);
+    } else {
+        sweep(u, shared, p.steps, Arrays<4, VY, true>(p.cells, place, after_edges), nothing);
+    }
+    store_tile(u, p, Place<4, VY>(p, afresh(blockIdx.x)));
+}
+
+// A bit for each of the thread's rows that a load or a spot reaches during the pass.
+template <int VX, int VY>
+HS_DEVICE unsigned find_driven_rows(int (&first_load)[VY], const CellPass &p, const Place<VX, VY> &place) {
+    unsigned rows = 0;
+    UNROLL for (int y = 0; y < VY; y++) {
+        first_load[y] = find_load<VX>(p.drive, place.y0 + y, place.x0);
+        rows |= unsigned(first_load[y] != NO_LOAD) << y;
+    }
+    if (!p.drive.first_spot) return rows;
+    NO_UNROLL for (int64_t k = p.drive.first_spot[0]; k < p.drive.first_spot[p.steps]; k++) {
+        const Spot &spot = p.drive.spots[k];
+        if (overlaps(spot, 0, place.x0, VX) && overlaps(spot, 1, place.y0, VY))
+            rows |= (1U << min(spot.high[1] - place.y0, VY)) - (1U << max(spot.low[1] - place.y0, 0));
+    }
+    return rows;
+}
+
+// Only the block that gives a cell touches its peak, so that array needs no second copy.
+template <int VX, int VY>
+HS_DEVICE void merge_peak(const Real (&highest)[VY][VX], const CellPass &p, const Place<VX, VY> &place) {
+    UNROLL for (int y = 0; y < VY; y++) {
+        if (!place.gives(y)) continue;
+        Real peak[VX];
+        load(peak, packs(p.peak + place.at(y)));
+        UNROLL for (int x = 0; x < VX; x++) peak[x] = hs_peaked(peak[x], highest[y][x]);
+        store(packs(p.peak + place.at(y)), peak);
+    }
+}
+
+template <int VX, int VY, bool INDEXED> __global__ __launch_bounds__(THREADS, 1) void small_tile(const CellPass p) {
+    HS_SHARED_MEMORY(Pack, shared);
+    const Place<VX, VY> place(p, p.tiles ? p.tiles[blockIdx.x] : blockIdx.x);
+    Real u[VY][VX], highest[VY][VX];
+    load_tile(u, p, place);
+    UNROLL for (int k = 0; k < VY * VX; k++) highest[k / VX][k % VX] = -INFINITY;
+    int first_load[VY];
+    const unsigned driven_rows = find_driven_rows(first_load, p, place);
+
+    const auto watch = [&](int, int y, Real(&next)[VX], const Kind(&)[VX]) {
+        UNROLL for (int x = 0; x < VX; x++) highest[y][x] = hs_peaked(highest[y][x], next[x]);
+    };
+    const auto drive = [&](int t, int y, Real(&next)[VX], const Kind(&kinds)[VX]) {
+        if (driven_rows >> y & 1) { // lanes part here, so nothing inside may shuffle
+            apply_loads(next, u[y], p.drive, t, first_load[y], place.x0);
+            apply_spots(next, kinds, p, t, place.x0, place.y0 + y, 0);
+        }
+        watch(t, y, next, kinds);
+    };
+    if constexpr (INDEXED) {
+        const Table<VY> table(p.cells, place, shared + Edges<VX, WARPS>::PACKS);
+        if (__syncthreads_or(table.mixed | driven_rows))
+            sweep(u, shared, p.steps, table, drive);
+        else
+            sweep(u, shared, p.steps, Plain{p.cells.table[table.first_kind]}, watch);
+    } else {
+        const Arrays<VX, VY, false> arrays(p.cells, place, nullptr);
+        if (__syncthreads_or(driven_rows))
+            sweep(u, shared, p.steps, arrays, drive);
+        else
+            sweep(u, shared, p.steps, arrays, watch);
+    }
+    const Place<VX, VY> again(p, afresh(p.tiles ? p.tiles[blockIdx.x] : blockIdx.x));
+    store_tile(u, p, again);
+    if (p.peak) merge_peak(highest, p, again);
+}
+
+template <int VX, int VY>
+Shape<CellPass> shape(const char *name, const void *entry, int bytes, int depth, double cost) {
+    return {{{name, entry, THREADS, Edges<VX, WARPS>::BYTES + bytes}}, 32 * VX, WARPS * VY, depth, cost};
+}
+
+} // namespace
+
+Shape<CellPass> cell_large_shape(bool indexed) {
+    if (indexed) {
+        constexpr int VY = SINGLE ? 16 : 8;
+        return shape<4, VY>("indexed large tile", HS_KERNEL_ENTRY(large_tile<VY, true>), Table<VY>::BYTES, 8, 1);
+    }
+    constexpr int VY = SINGLE ? 14 : 7;
+    return shape<4, VY>("general large tile", HS_KERNEL_ENTRY(large_tile<VY, false>), Arrays<4, VY, true>::BYTES,
+                        SINGLE ? 12 : 8, 1);
+}
+
+Shape<CellPass> cell_small_shape(bool indexed) {
+    if (indexed) {
+        constexpr int VY = SINGLE ? 8 : 6;
+        return shape<4, VY>("indexed small tile", HS_KERNEL_ENTRY(small_tile<4, VY, true>), Table<VY>::BYTES, 8, 1.5);
+    }
+    return shape<PACK, 6>("general small tile", HS_KERNEL_ENTRY(small_tile<PACK, 6, false>),
+                          Arrays<PACK, 6, false>::BYTES, 8, 1.5);
+}
+
+} // namespace HS_PRECISION

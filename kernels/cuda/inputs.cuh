@@ -1,0 +1,42 @@
+// The conductance formula's inputs on the device, rounded to its precision.
+#pragma once
+
+#include "cuda/stepper.cuh"
+
+namespace HS_PRECISION {
+
+class Coefficients {
+  public:
+    // Keeps a table and a byte per cell if `may_index` and the kinds are few enough, and otherwise arrays.
+    hs_status set(Queue &queue, const Grid &grid, const hs_engine_spec &spec, const hs_cell_reader &source,
+                  bool may_index, hs_error *error);
+    bool indexed() const { return view.kind != nullptr; }
+    const Cells &cells() const { return view; }
+
+    static int array_count(int dimensions) { return 3 + dimensions; }
+
+  private:
+    struct Reader;
+    hs_status try_index(Queue &queue, const Reader &reader, hs_error *error);
+    hs_status fill_arrays(Queue &queue, const Reader &reader, hs_error *error);
+
+    Memory arrays, kinds, table;
+    Cells view = {};
+};
+
+class Drives {
+  public:
+    hs_status set_loads(Queue &queue, const Grid &grid, const hs_loads &given, hs_error *error);
+    // Sends what varies during a call. `given` may be null.
+    hs_status send(Queue &queue, int64_t steps, const hs_drive *given, hs_error *error);
+    // The drive of a pass that starts at this step of the call.
+    Drive from_step(int64_t step) const;
+
+  private:
+    hs_status send_spots(Queue &queue, int64_t steps, const hs_drive &given, hs_error *error);
+
+    Memory first_load, loads, terms, tops, channels, first_spot, spots, weights;
+    Drive view = {};
+};
+
+} // namespace HS_PRECISION

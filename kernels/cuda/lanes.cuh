@@ -1,0 +1,80 @@
+// Device helpers. In the tuned kernels a lane holds V adjacent cells of a row, and moves them 16 bytes at a time.
+#pragma once
+
+#include "cuda/passes.cuh"
+
+#define HS_DEVICE __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+
+namespace HS_PRECISION {
+
+struct alignas(16) Pack {
+    Real v[PACK];
+};
+
+// Chooses between versions of a loop at compile time.
+template <bool VALUE> struct Flag { static constexpr bool value = VALUE; };
+
+// All 32 lanes must call these together. The lane at the end gets its own value.
+HS_DEVICE Real from_left(Real value) {
+    return __shfl_up_sync(~0U, value, 1);
+}
+HS_DEVICE Real from_right(Real value) {
+    return __shfl_down_sync(~0U, value, 1);
+}
+
+HS_DEVICE const Pack *packs(const Real *cells) {
+    return reinterpret_cast<const Pack *>(cells);
+}
+HS_DEVICE Pack *packs(Real *cells) {
+    return reinterpret_cast<Pack *>(cells);
+}
+
+template <int STRIDE = 1, int V> HS_DEVICE void load(Real (&row)[V], const Pack *from) {
+    UNROLL for (int i = 0; i < V / PACK; i++) {
+        const Pack pack = from[i * STRIDE];
+        UNROLL for (int k = 0; k < PACK; k++) row[i * PACK + k] = pack.v[k];
+    }
+}
+
+// Stores the cells [lo, hi) of the row, which are whole packs.
+template <int STRIDE = 1, int V> HS_DEVICE void store(Pack *to, const Real (&row)[V], int lo = 0, int hi = V) {
+    UNROLL for (int i = 0; i < V; i += PACK) {
+        Pack pack;
+        UNROLL for (int k = 0; k < PACK; k++) pack.v[k] = row[i + k];
+        if (i >= lo && i < hi) to[i / PACK * STRIDE] = pack;
+    }
+}
+
+// Hides a value from the optimiser. What follows from it is then worked out afresh, not held in registers all along.
+HS_DEVICE unsigned afresh(unsigned value) {
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
+HS_DEVICE Real ghost(Ghost side, Real edge) {
+    return hs_ghost_value(side.a, side.b, edge);
+}
+
+// ---- Tiles. A block keeps (32 VX) x (WARPS VY) cells in registers, VY rows to a warp.
+
+// Each step, the warps swap their first and last rows through shared memory. Even and odd steps use different
+// halves of it, so that one barrier a step is enough.
+template <int VX, int WARPS> struct Edges {
+    static constexpr int ROW = 32 * VX / PACK, PACKS = 4 * WARPS * ROW, BYTES = PACKS * sizeof(Pack);
+    Pack *first, *last;
+    int warp;
+
+    template <int VY> HS_DEVICE Edges(Pack *shared, int step, const Real (&u)[VY][VX]) : warp(threadIdx.x >> 5) {
+        first = shared + (step & 1) * 2 * WARPS * ROW + (threadIdx.x & 31), last = first + WARPS * ROW;
+        store<32>(first + warp * ROW, u[0]);
+        store<32>(last + warp * ROW, u[VY - 1]);
+        __syncthreads();
+    }
+    // The outermost warps get a row of their own instead: finite, and either unused or in the halo.
+    HS_DEVICE void south(Real (&row)[VX]) const { load<32>(row, last + max(warp - 1, 0) * ROW); }
+    HS_DEVICE void north(Real (&row)[VX]) const { load<32>(row, first + min(warp + 1, WARPS - 1) * ROW); }
+};
+
+} // namespace HS_PRECISION

@@ -1,0 +1,192 @@
+// Kernels of one step per pass: the plain references, with a thread for each cell, and the tuned one for 3D.
+#include "cuda/drive.cuh"
+
+namespace HS_PRECISION {
+namespace {
+
+constexpr int THREADS = 256;
+
+// ---- A thread for each cell. Rows are counted over two axes of the launch, since one holds only 65,535 blocks.
+
+HS_DEVICE int own_x() {
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+HS_DEVICE int64_t own_row() {
+    return int64_t(blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
+}
+
+__global__ __launch_bounds__(THREADS) void box_copy(const BoxCopy p) {
+    const int x = own_x();
+    const int64_t row = own_row(), z = row / p.ny, y = row - z * p.ny;
+    if (x < p.nx && z < p.nz) p.to[z * p.to_plane + y * p.to_row + x] = p.from[z * p.from_plane + y * p.from_row + x];
+}
+
+__global__ __launch_bounds__(THREADS) void uniform_step(const UniformPass p) {
+    const Grid grid = p.grid;
+    const int x = own_x(), y = int(own_row());
+    if (x >= grid.nx || y >= grid.ny) return;
+    const int64_t i = int64_t(y) * grid.pitch + x;
+    const Real centre = p.in[i];
+    const Real west = x > 0 ? p.in[i - 1] : ghost(p.west, centre);
+    const Real east = x < grid.nx - 1 ? p.in[i + 1] : ghost(p.east, centre);
+    const Real south = y > 0 ? p.in[i - grid.pitch] : ghost(p.south, centre);
+    const Real north = y < grid.ny - 1 ? p.in[i + grid.pitch] : ghost(p.north, centre);
+    p.out[i] = hs_second_half(p.rate, centre, hs_first_half(centre, south + west), east + north);
+}
+
+// At the grid's edge a cell stands in for its missing neighbour, so that the rise is zero.
+HS_DEVICE Real add_axis(Real flow, const Real *in, const Real *g, int64_t i, int64_t stride, int index, int count) {
+    const int64_t low = index > 0 ? i - stride : i, high = index < count - 1 ? i + stride : i;
+    return hs_axis_flow(flow, g[i], in[high] - in[i], g[low], in[i] - in[low]);
+}
+
+template <int DIMENSIONS, bool DRIVEN> __global__ __launch_bounds__(THREADS) void cell_step(const CellPass p) {
+    const Grid grid = p.grid;
+    const int x = own_x();
+    const int64_t row = own_row(), i = row * grid.pitch + x;
+    if (x >= grid.nx || row >= int64_t(grid.ny) * grid.nz) return;
+    const int z = DIMENSIONS == 3 ? int(row / grid.ny) : 0, y = int(row - int64_t(z) * grid.ny);
+    const Real centre[1] = {p.in[i]};
+    Kind kind[1];
+    kind[0].w = p.cells.w[i];
+    Real flow = hs_own_flow(p.cells.m[i], p.cells.q[i], centre[0]);
+    flow = add_axis(flow, p.in, p.cells.gx, i, 1, x, grid.nx);
+    flow = add_axis(flow, p.in, p.cells.gy, i, grid.pitch, y, grid.ny);
+    if (DIMENSIONS == 3) flow = add_axis(flow, p.in, p.cells.gz, i, int64_t(grid.ny) * grid.pitch, z, grid.nz);
+    Real next[1] = {hs_stepped(kind[0].w, flow, centre[0])};
+    if (DRIVEN) {
+        apply_loads(next, centre, p.drive, 0, find_load<1>(p.drive, row, x), x);
+        apply_spots(next, kind, p, 0, x, y, z);
+        if (p.peak) p.peak[i] = hs_peaked(p.peak[i], next[0]);
+    }
+    p.out[i] = next[0];
+}
+
+// ---- The march. A thread takes a pack of cells up through some planes, and carries what the next plane needs.
+// Neighbours in the plane were fetched a turn earlier by the threads beside it, and come from the caches.
+
+struct FromArrays {
+    const Cells &cells;
+
+    HS_DEVICE void own(Kind (&kinds)[PACK], int64_t i) const {
+        const Pack gx = *packs(cells.gx + i), gy = *packs(cells.gy + i), gz = *packs(cells.gz + i);
+        const Pack w = *packs(cells.w + i), m = *packs(cells.m + i), q = *packs(cells.q + i);
+        UNROLL for (int x = 0; x < PACK; x++) kinds[x] = {gx.v[x], gy.v[x], w.v[x], m.v[x], q.v[x], gz.v[x]};
+    }
+    HS_DEVICE Real gx(int64_t i) const { return cells.gx[i]; }
+    HS_DEVICE void gy(Real (&g)[PACK], int64_t i) const { load(g, packs(cells.gy + i)); }
+    HS_DEVICE void gz(Real (&g)[PACK], int64_t i) const { load(g, packs(cells.gz + i)); }
+};
+
+struct FromTable {
+    const uint8_t *kind;
+    const Kind *table;
+
+    HS_DEVICE void own(Kind (&kinds)[PACK], int64_t i) const {
+        const unsigned word =
+            PACK == 4 ? *reinterpret_cast<const uint32_t *>(kind + i) : *reinterpret_cast<const uint16_t *>(kind + i);
+        UNROLL for (int x = 0; x < PACK; x++) kinds[x] = table[word >> 8 * x & 255];
+    }
+    HS_DEVICE Real gx(int64_t i) const { return table[kind[i]].gx; }
+    HS_DEVICE void gy(Real (&g)[PACK], int64_t i) const { pick(g, i, &Kind::gy); }
+    HS_DEVICE void gz(Real (&g)[PACK], int64_t i) const { pick(g, i, &Kind::gz); }
+    HS_DEVICE void pick(Real (&g)[PACK], int64_t i, Real Kind::*part) const {
+        Kind kinds[PACK];
+        own(kinds, i);
+        UNROLL for (int x = 0; x < PACK; x++) g[x] = kinds[x].*part;
+    }
+};
+
+template <bool DRIVEN, class Source>
+HS_DEVICE void march_column(const CellPass &p, const Source &source, int x0, int y, int z) {
+    const Grid grid = p.grid;
+    const int64_t plane = int64_t(grid.ny) * grid.pitch;
+    const int end = min(z + p.planes_per_block, grid.nz);
+    // As in add_axis, a step across the grid's edge goes nowhere.
+    const int to_west = x0 > 0, to_east = x0 + PACK < grid.nx ? PACK : PACK - 1;
+    const int to_south = y > 0 ? grid.pitch : 0, to_north = y < grid.ny - 1 ? grid.pitch : 0;
+    int64_t i = z * plane + int64_t(y) * grid.pitch + x0;
+
+    Real centre[PACK], rise_below[PACK], g_below[PACK];
+    load(centre, packs(p.in + i));
+    load(rise_below, packs(p.in + (z > 0 ? i - plane : i)));
+    source.gz(g_below, z > 0 ? i - plane : i);
+    UNROLL for (int x = 0; x < PACK; x++) rise_below[x] = centre[x] - rise_below[x];
+
+    NO_UNROLL for (; z < end; z++, i += plane) {
+        Real above[PACK], south[PACK], north[PACK], g_south[PACK], peak[PACK] = {}, next[PACK];
+        Kind kinds[PACK];
+        load(above, packs(p.in + (z < grid.nz - 1 ? i + plane : i)));
+        load(south, packs(p.in + i - to_south));
+        load(north, packs(p.in + i + to_north));
+        if (DRIVEN && p.peak) load(peak, packs(p.peak + i));
+        const Real east = p.in[i + to_east];
+        Real rise_west = centre[0] - p.in[i - to_west], g_west = source.gx(i - to_west);
+        source.gy(g_south, i - to_south);
+        source.own(kinds, i);
+        UNROLL for (int x = 0; x < PACK; x++) {
+            const Kind &k = kinds[x];
+            const Real c = centre[x], rise_east = (x < PACK - 1 ? centre[x + 1] : east) - c, rise_above = above[x] - c;
+            Real flow = hs_axis_flow(hs_own_flow(k.m, k.q, c), k.gx, rise_east, g_west, rise_west);
+            flow = hs_axis_flow(flow, k.gy, north[x] - c, g_south[x], c - south[x]);
+            flow = hs_axis_flow(flow, k.gz, rise_above, g_below[x], rise_below[x]);
+            next[x] = x0 + x < grid.nx ? hs_stepped(k.w, flow, c) : 0;
+            rise_west = rise_east, g_west = k.gx, rise_below[x] = rise_above, g_below[x] = k.gz;
+        }
+        if (DRIVEN) {
+            apply_loads(next, centre, p.drive, 0, find_load<PACK>(p.drive, int64_t(z) * grid.ny + y, x0), x0);
+            apply_spots(next, kinds, p, 0, x0, y, z);
+            UNROLL for (int x = 0; x < PACK; x++) peak[x] = hs_peaked(peak[x], next[x]);
+            if (p.peak) store(packs(p.peak + i), peak);
+        }
+        store(packs(p.out + i), next);
+        UNROLL for (int x = 0; x < PACK; x++) centre[x] = above[x];
+    }
+}
+
+// With a table a thread has few bytes on their way at a time, so more threads must be resident to fill the bus.
+template <bool INDEXED, bool DRIVEN>
+__global__ __launch_bounds__(THREADS, !INDEXED ? 2
+                                      : DRIVEN ? 3
+                                               : 4) void march(const CellPass p) {
+    HS_SHARED_MEMORY(Kind, table);
+    if (INDEXED) {
+        NO_UNROLL for (int k = threadIdx.y * blockDim.x + threadIdx.x; k < p.cells.kinds; k += blockDim.x * blockDim.y)
+            table[k] = p.cells.table[k];
+        __syncthreads();
+    }
+    const unsigned across = (p.grid.nx - 1) / (blockDim.x * PACK) + 1, down = (p.grid.ny - 1) / blockDim.y + 1;
+    const int x0 = (blockIdx.x % across * blockDim.x + threadIdx.x) * PACK;
+    const int y = blockIdx.x / across % down * blockDim.y + threadIdx.y;
+    const int z = blockIdx.x / across / down * p.planes_per_block;
+    if (x0 >= p.grid.nx || y >= p.grid.ny) return;
+    if constexpr (INDEXED)
+        march_column<DRIVEN>(p, FromTable{p.cells.kind, table}, x0, y, z);
+    else
+        march_column<DRIVEN>(p, FromArrays{p.cells}, x0, y, z);
+}
+
+} // namespace
+
+KernelOf<BoxCopy> box_copy_kernel() {
+    return {{"box copy", HS_KERNEL_ENTRY(box_copy), THREADS, 0}};
+}
+
+KernelOf<UniformPass> uniform_step_kernel() {
+    return {{"uniform reference", HS_KERNEL_ENTRY(uniform_step), THREADS, 0}};
+}
+
+KernelOf<CellPass> cell_step_kernel(int dimensions, bool driven) {
+    const void *const entries[2][2] = {{HS_KERNEL_ENTRY(cell_step<2, false>), HS_KERNEL_ENTRY(cell_step<2, true>)},
+                                       {HS_KERNEL_ENTRY(cell_step<3, false>), HS_KERNEL_ENTRY(cell_step<3, true>)}};
+    return {{"conductance reference", entries[dimensions == 3][driven], THREADS, 0}};
+}
+
+KernelOf<CellPass> march_kernel(bool indexed, bool driven) {
+    const void *const entries[2][2] = {{HS_KERNEL_ENTRY(march<false, false>), HS_KERNEL_ENTRY(march<false, true>)},
+                                       {HS_KERNEL_ENTRY(march<true, false>), HS_KERNEL_ENTRY(march<true, true>)}};
+    return {{indexed ? "indexed march" : "general march", entries[indexed][driven], THREADS,
+             indexed ? int(MAX_KINDS * sizeof(Kind)) : 0}};
+}
+
+} // namespace HS_PRECISION

@@ -1,0 +1,130 @@
+// The CUDA runtime as the engine uses it: checked calls, owned resources, and copies that overlap with stepping.
+#pragma once
+
+#include "base/error.h"
+#include "base/grid.h"
+#include "cuda/kernel.cuh"
+
+#define HS_CUDA_TRY(error, function, ...) HS_TRY(hs_cuda::check(function(__VA_ARGS__), #function, error))
+
+namespace hs_cuda {
+
+hs_status check(cudaError_t result, const char *call, hs_error *error);
+
+inline int64_t divide_up(int64_t n, int64_t divisor) {
+    return (n + divisor - 1) / divisor;
+}
+
+struct Owner {
+    Owner() = default;
+    Owner(const Owner &) = delete;
+    Owner &operator=(const Owner &) = delete;
+};
+
+// Destructors have nobody to tell of a failure, so theirs are the only calls whose results are dropped.
+struct Stream : Owner {
+    cudaStream_t handle = nullptr;
+    ~Stream();
+    hs_status create(hs_error *error);
+};
+
+struct Event : Owner {
+    cudaEvent_t handle = nullptr;
+    ~Event();
+    hs_status create(hs_error *error);
+};
+
+class Memory : Owner {
+  public:
+    ~Memory();
+    // Makes room, dropping the contents if it has to grow. The device must be done with those.
+    hs_status reserve(size_t bytes, hs_error *error);
+    hs_status release(hs_error *error);
+    size_t size() const { return held; }
+    template <class T> T *as() const { return static_cast<T *>(data); }
+
+  protected:
+    bool pinned = false;
+
+  private:
+    void *data = nullptr;
+    size_t held = 0;
+};
+
+// Host memory that the device can copy to and from while the host goes on.
+struct PinnedMemory : Memory {
+    PinnedMemory() { pinned = true; }
+};
+
+// The stream that steps, with all that is sent along it, in order.
+class Queue {
+  public:
+    hs_status open(int gpu, hs_error *error);
+    // The current device belongs to the thread, so every way into the engine starts here.
+    hs_status enter(hs_error *error) const;
+    hs_status finish(hs_error *error) const;
+    cudaStream_t stream() const { return main.handle; }
+    int multiprocessors() const { return multiprocessor_count; }
+
+    // Says whether the device can run the kernel, and if so gives it the shared memory that it asks for.
+    hs_status admit(const Kernel &kernel, bool *fits, hs_error *error) const;
+    template <class Arguments>
+    hs_status launch(const KernelOf<Arguments> &kernel, dim3 blocks, dim3 threads, Arguments arguments,
+                     hs_error *error) const {
+        return start(kernel, blocks, threads, &arguments, error);
+    }
+
+    // Like Memory's own, but first wait for the work that may still use the memory.
+    hs_status reserve(Memory &memory, size_t bytes, hs_error *error) const;
+    hs_status release(Memory &memory, hs_error *error) const;
+
+    // Lends pinned memory for the caller to fill and send. It waits only if the host is a whole ring ahead.
+    hs_status stage(size_t bytes, void **staged, hs_error *error);
+    hs_status send(void *to, const void *staged, size_t bytes, hs_error *error);
+
+    // Sets to[i] = make(i) on the device.
+    template <class T, class Make> hs_status upload(T *to, int64_t count, const Make &make, hs_error *error) {
+        constexpr int64_t CHUNK = (2 << 20) / sizeof(T);
+        for (int64_t first = 0; first < count; first += CHUNK) {
+            const int64_t items = hs_min(CHUNK, count - first);
+            void *staged = nullptr;
+            HS_TRY(stage(items * sizeof(T), &staged, error));
+            for (int64_t i = 0; i < items; i++) static_cast<T *>(staged)[i] = make(first + i);
+            HS_TRY(send(to + first, staged, items * sizeof(T), error));
+        }
+        return HS_OK;
+    }
+    // The same into memory that grows to fit.
+    template <class Make> hs_status upload(Memory &to, int64_t count, const Make &make, hs_error *error) {
+        using T = decltype(make(count));
+        HS_TRY(reserve(to, count * sizeof(T), error));
+        return upload(to.as<T>(), count, make, error);
+    }
+
+  private:
+    hs_status start(const Kernel &kernel, dim3 blocks, dim3 threads, void *arguments, hs_error *error) const;
+
+    static constexpr int SLOTS = 8;
+    int device = 0, multiprocessor_count = 0, shared_limit = 0;
+    bool synchronous = false;
+    Stream main;
+    PinnedMemory slots[SLOTS];
+    Event sent[SLOTS];
+    int slot = 0;
+};
+
+// Brings captured frames to the host on a stream of its own. `fetch` shares nothing with the stepping thread.
+class Download {
+  public:
+    hs_status open(size_t largest, hs_error *error);
+    // Later fetches see all that the queue holds now.
+    hs_status follow(const Queue &queue, hs_error *error);
+    hs_status fetch(void *to, const void *from, size_t bytes, hs_error *error);
+
+  private:
+    Stream side;
+    Event captured, arrived[2];
+    PinnedMemory halves[2];
+};
+
+} // namespace hs_cuda

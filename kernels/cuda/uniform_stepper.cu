@@ -1,0 +1,95 @@
+#include "cuda/uniform_stepper.cuh"
+
+namespace HS_PRECISION {
+
+static int columns(const Shape<UniformPass> &shape, int nx, int steps) {
+    return tile_count(nx, shape.width, round_up(steps, PACK));
+}
+
+static double tile_cost(const Queue &queue, const Shape<UniformPass> &tile, const Grid &grid) {
+    const int64_t down = tile_count(grid.ny, tile.height, tile.depth);
+    return step_cost(queue, tile, down * columns(tile, grid.nx, tile.depth), tile.height);
+}
+
+// Short strips keep every multiprocessor busy, but each pays for filling and draining. Returns the best one's cost.
+double UniformStepper::plan_pipeline(const Queue &queue, const Shape<UniformPass> &large) {
+    const Grid &grid = pass.grid;
+    const int across = columns(pipeline, grid.nx / PACK * PACK, pipeline.depth);
+    double least = INFINITY;
+    for (int down = 1; down <= 4 * queue.multiprocessors(); down++) {
+        const int64_t rows = divide_up(grid.ny, down);
+        const double cost = step_cost(queue, pipeline, across * divide_up(grid.ny, rows), rows + pipeline.height);
+        if (cost < least) least = cost, pass.rows_per_block = int(rows);
+    }
+    if (grid.nx % PACK == 0) return least;
+    return least + step_cost(queue, large, tile_count(grid.ny, large.height, pipeline.depth), large.height);
+}
+
+hs_status UniformStepper::plan(const Queue &queue, const Grid &grid, bool reference, Wish wish, hs_error *error) {
+    pass.grid = grid;
+    if (reference) return HS_OK;
+    const Shape<UniformPass> small = uniform_small_shape(), large = uniform_large_shape();
+    bool fits = false;
+    HS_TRY(admit(queue, small, grid.nx, grid.ny, &fits, error));
+    if (fits) method = TILES, tile = small;
+    if (!fits || wish == Wish::SMALL) return HS_OK;
+
+    HS_TRY(admit(queue, large, grid.nx, grid.ny, &fits, error));
+    if (fits && (wish == Wish::LARGE || tile_cost(queue, large, grid) < tile_cost(queue, small, grid))) tile = large;
+    if (!fits || wish == Wish::LARGE) return HS_OK;
+
+    // The pipeline leaves odd steps and odd columns to the large tile.
+    HS_TRY(admit(queue, pipeline, grid.nx, grid.ny, &fits, error));
+    if (fits && (plan_pipeline(queue, large) < tile_cost(queue, tile, grid) || wish == Wish::PIPELINE))
+        method = PIPELINE, tile = large;
+    return HS_OK;
+}
+
+hs_engine_info UniformStepper::describe() const {
+    if (method == REFERENCE) return describe_one_step(uniform_step_kernel(), 2 * sizeof(Real));
+    return method == PIPELINE ? describe_shape(pipeline, pass.rows_per_block) : describe_shape(tile, tile.height);
+}
+
+void UniformStepper::set(const hs_uniform &uniform) {
+    pass.rate = Real(uniform.rate);
+    Ghost *const sides[] = {&pass.west, &pass.east, &pass.south, &pass.north};
+    for (int k = 0; k < 4; k++) *sides[k] = {Real(uniform.sides[k].a), Real(uniform.sides[k].b)};
+}
+
+hs_status UniformStepper::launch_tiles(const Queue &queue, int steps, bool last_column, hs_error *error) const {
+    const int across = columns(tile, pass.grid.nx, steps), down = tile_count(pass.grid.ny, tile.height, steps);
+    UniformPass tiled = pass;
+    tiled.steps = steps, tiled.first_column = last_column ? across - 1 : 0;
+    return queue.launch(tile.kernel, (across - tiled.first_column) * down, tile.kernel.threads, tiled, error);
+}
+
+// The pipeline takes the grid to end at the last whole pack. If it does not, that spoils as many columns as there
+// are steps. The last column of tiles always gives at least those, and then writes over them.
+hs_status UniformStepper::launch_pipeline(const Queue &queue, hs_error *error) const {
+    UniformPass whole = pass;
+    whole.grid.nx = pass.grid.nx / PACK * PACK;
+    const int64_t blocks =
+        columns(pipeline, whole.grid.nx, pipeline.depth) * divide_up(pass.grid.ny, pass.rows_per_block);
+    HS_TRY(queue.launch(pipeline.kernel, unsigned(blocks), pipeline.kernel.threads, whole, error));
+    return whole.grid.nx == pass.grid.nx ? HS_OK : launch_tiles(queue, pipeline.depth, true, error);
+}
+
+hs_status UniformStepper::advance(const Queue &queue, Fields &fields, int64_t steps, hs_error *error) {
+    for (int taken = 0; steps > 0; steps -= taken) {
+        pass.in = fields.now, pass.out = fields.spare;
+        if (method == REFERENCE) {
+            taken = 1;
+            HS_TRY(launch_by_cell(queue, uniform_step_kernel(), pass.grid.nx, pass.grid.ny, pass, error));
+        } else if (method == PIPELINE && steps >= pipeline.depth) {
+            taken = pipeline.depth;
+            HS_TRY(launch_pipeline(queue, error));
+        } else {
+            taken = int(hs_min(steps, tile.depth));
+            HS_TRY(launch_tiles(queue, taken, false, error));
+        }
+        fields.swap();
+    }
+    return HS_OK;
+}
+
+} // namespace HS_PRECISION

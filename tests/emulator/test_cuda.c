@@ -1,0 +1,232 @@
+// Every CUDA kernel gives the bits of the host's loop, as does the CPU. This runs on the emulator and on a real GPU.
+#include "support.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static int needs_gpu(void) {
+    hs_error why;
+    hs_gpu gpu;
+    if (hs_cuda_count(&why) == 0 || hs_cuda_inspect(0, &gpu, &why) != HS_OK)
+        print_message("no GPU: %s\n", why.message);
+    else if (*gpu.unusable)
+        print_message("no usable GPU: %s\n", gpu.unusable);
+    else
+        return gpu.shared_memory_per_block;
+    skip();
+    return 0;
+}
+
+// Steps the case in one call on the GPU and the CPU, or else in random calls, and makes sure of the kernel.
+static void check(const char *shape, const char *kernel, kernel_case test) {
+    needs_gpu();
+    wish_for(shape);
+    for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++) {
+        const kernel_target gpu = gpu_target(precision),
+                            cpu = {.backend = hs_cpu_backend(precision), .precision = precision};
+        const kernel_target one_call[] = {gpu, cpu}, random_calls[] = {cpu, gpu};
+        check_steps(test.seed % 2 ? random_calls : one_call, 2, test);
+        assert_contains(last_described()->kernel, kernel);
+    }
+}
+
+static void check_whole_session(const char *shape, kernel_case test) {
+    needs_gpu();
+    wish_for(shape);
+    for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++) {
+        const kernel_target gpu = gpu_target(precision);
+        check_session(&gpu, test);
+    }
+}
+
+static void references_step_any_grid(void **state) {
+    (void)state;
+    static const int64_t sizes[][3] = {{1, 1}, {1, 7}, {9, 1}, {2, 2}, {131, 13}, {3, 70001}, {70001, 3}};
+    for (size_t k = 0; k < LENGTH(sizes); k++) {
+        const int64_t nx = sizes[k][0], ny = sizes[k][1], steps = nx * ny > 10000 ? 1 : 5;
+        check("", "uniform reference", (kernel_case){{nx, ny}, UNIFORM, 0, steps, k});
+        check("", "conductance reference", (kernel_case){{nx, ny}, ARBITRARY, k % 2 ? EVERYTHING : 0, steps, k});
+    }
+    check("", "conductance reference", (kernel_case){{1, 1, 1}, ARBITRARY, EVERYTHING, 3, 0});
+    check("", "conductance reference", (kernel_case){{7, 5, 6}, FEW_KINDS, 0, 4, 1});
+    check("", "conductance reference", (kernel_case){{13, 9, 11}, ARBITRARY, EVERYTHING, 4, 2});
+}
+
+static void the_reference_is_taken_when_asked_for(void **state) {
+    (void)state;
+    needs_gpu();
+    const kernel_case cases[] = {{{130, 70}, UNIFORM, 0, 3, 0},
+                                 {{130, 70}, FEW_KINDS, EVERYTHING, 3, 0},
+                                 {{36, 9, 8}, FEW_KINDS, EVERYTHING, 3, 0}};
+    for (size_t k = 0; k < 2 * LENGTH(cases); k++) {
+        kernel_target gpu = gpu_target(k % 2 ? HS_SINGLE : HS_DOUBLE);
+        gpu.spec.reference = true;
+        check_steps(&gpu, 1, cases[k / 2]);
+        assert_contains(last_described()->kernel, "reference");
+    }
+}
+
+// Widths cover each remainder, and sizes lie at a whole number of tiles and just beyond.
+static void uniform_tiles(void **state) {
+    (void)state;
+    check("small", "uniform small tile", (kernel_case){{128, 64}, UNIFORM, 0, 17, 0});
+    check("small", "uniform small tile", (kernel_case){{129, 65}, UNIFORM, 0, 19, 1});
+    check("small", "uniform small tile", (kernel_case){{242, 113}, UNIFORM, 0, 11, 2});
+    check("small", "uniform small tile", (kernel_case){{359, 71}, UNIFORM, 0, 13, 3});
+    check("large", "uniform large tile", (kernel_case){{256, 176}, UNIFORM, 0, 17, 0});
+    check("large", "uniform large tile", (kernel_case){{483, 325}, UNIFORM, 0, 18, 2});
+    check("large", "uniform large tile", (kernel_case){{258, 177}, UNIFORM, 0, 21, 1});
+}
+
+static void uniform_pipeline(void **state) {
+    (void)state;
+    check("pipeline", "uniform pipeline", (kernel_case){{640, 176}, UNIFORM, 0, 33, 0});
+    check("pipeline", "uniform pipeline", (kernel_case){{1239, 181}, UNIFORM, 0, 32, 2});
+}
+
+static void general_tiles(void **state) {
+    (void)state;
+    check("small", "general small tile", (kernel_case){{128, 48}, ARBITRARY, 0, 17, 0});
+    check("small", "general small tile", (kernel_case){{125, 49}, ARBITRARY, EVERYTHING, 19, 1});
+    check("small", "general small tile", (kernel_case){{243, 83}, LAYERED, PEAK, 11, 2});
+    check("small", "general small tile", (kernel_case){{242, 115}, ARBITRARY, EVERYTHING, 13, 4});
+    const char *const large = needs_gpu() >= 184 << 10 ? "general large tile" : "general small tile";
+    check("large", large, (kernel_case){{128, 112}, ARBITRARY, 0, 25, 1});
+    check("large", large, (kernel_case){{237, 203}, ARBITRARY, 0, 14, 2});
+    check("large", large, (kernel_case){{238, 117}, ARBITRARY, LOSSES | SPOTS, 14, 4});
+    check("large", large, (kernel_case){{345, 130}, ARBITRARY, SPOTS, 15, 3});
+}
+
+// The larger grids have tiles of one kind beside mixed ones.
+static void indexed_tiles(void **state) {
+    (void)state;
+    check("small", "indexed small tile", (kernel_case){{128, 64}, FEW_KINDS, 0, 17, 0});
+    check("small", "indexed small tile", (kernel_case){{131, 67}, FEW_KINDS, EVERYTHING, 19, 1});
+    check("large", "indexed small tile", (kernel_case){{601, 300}, FEW_KINDS, PEAK, 9, 2});
+    check("large", "indexed large tile", (kernel_case){{128, 128}, FEW_KINDS, 0, 17, 1});
+    check("large", "indexed large tile", (kernel_case){{702, 500}, FEW_KINDS, 0, 9, 2});
+    check("large", "indexed large tile", (kernel_case){{243, 131}, FEW_KINDS, LOADS | BEAMS, 11, 4});
+    check("large", "indexed large tile", (kernel_case){{356, 140}, FEW_KINDS, SPOTS, 12, 3});
+}
+
+static void march(void **state) {
+    (void)state;
+    static const int64_t sizes[][3] = {{4, 1, 1}, {33, 2, 3}, {34, 31, 9}, {8, 140, 5}, {135, 11, 7}, {36, 3, 2500}};
+    for (size_t k = 0; k < 2 * LENGTH(sizes); k++) {
+        const int64_t *size = sizes[k / 2], steps = size[2] > 100 ? 1 : 4;
+        const int features = k % 2 ? EVERYTHING : 0;
+        check("", "indexed march", (kernel_case){{size[0], size[1], size[2]}, FEW_KINDS, features, steps, k / 2});
+        if (k >= 4)
+            check("", "general march", (kernel_case){{size[0], size[1], size[2]}, ARBITRARY, features, steps, k / 2});
+    }
+}
+
+static void sessions(void **state) {
+    (void)state;
+    check_whole_session("", (kernel_case){{5, 3}, UNIFORM, 0, 9, 0});
+    check_whole_session("", (kernel_case){{131, 70}, UNIFORM, 0, 21, 1});
+    check_whole_session("", (kernel_case){{131, 50}, FEW_KINDS, EVERYTHING, 14, 2});
+    check_whole_session("large", (kernel_case){{133, 130}, ARBITRARY, LOSSES | SPOTS, 14, 3});
+    check_whole_session("", (kernel_case){{37, 9, 8}, FEW_KINDS, EVERYTHING, 9, 4});
+    check_whole_session("", (kernel_case){{5, 4, 3}, ARBITRARY, EVERYTHING, 9, 5});
+}
+
+// A model whose every cell is of one kind, but for its first row of `kinds - 2` others and its last row.
+static void read_kinds(const void *context, int64_t row, int64_t x, int64_t count, hs_cell *cells) {
+    const int kinds = *(const int *)context;
+    for (int64_t i = 0; i < count; i++)
+        cells[i] = (hs_cell){.w = 1, .q = row == 0 && x + i < kinds - 2 ? (double)(x + i + 2) : row == 299};
+}
+
+// With no conductances and w = 1, a step adds each cell's q. The last kind turns up long after the first chunk.
+static void the_table_holds_256_kinds(void **state) {
+    (void)state;
+    needs_gpu();
+    wish_for("");
+    for (int kinds = 256; kinds <= 257; kinds++) {
+        const hs_engine_spec spec = {.dimensions = 2, .cells = {301, 300, 1}};
+        rig r = open_rig(HS_DOUBLE, spec);
+        MUST(&r, set_cells, &(hs_cell_reader){read_kinds, &kinds});
+        assert_contains(r.backend->describe(r.engine).kernel, kinds == 256 ? "indexed" : "general");
+        MUST(&r, advance, 2, NULL);
+        double *field = read_box(&r, whole_box(&spec));
+        for (int64_t i = 0; i < 301 * 300; i++) {
+            hs_cell cell;
+            read_kinds(&kinds, i / 301, i % 301, 1, &cell);
+            assert_true(field[i] == 2 * cell.q);
+        }
+        free(field);
+        close_rig(&r);
+    }
+}
+
+// Cells that do not conduct keep their values, which a device that flushed denormal numbers would not.
+static void denormal_numbers_survive(void **state) {
+    (void)state;
+    needs_gpu();
+    const hs_engine_spec spec = {.dimensions = 2, .cells = {128, 64, 1}, .uniform = true};
+    const hs_box box = {.low = {5, 5, 0}, .high = {6, 6, 1}};
+    const float tiny = 0x1p-140F;
+    rig r = open_rig(HS_SINGLE, spec);
+    MUST(&r, set_uniform, &(hs_uniform){.rate = 0});
+    MUST(&r, write, &box, &tiny, NULL);
+    MUST(&r, advance, 3, NULL);
+    float *got = read_box(&r, box);
+    assert_memory_equal(got, &tiny, sizeof tiny);
+    free(got);
+    close_rig(&r);
+}
+
+static void *end_reading(void *context) {
+    rig *r = context;
+    hs_error error;
+    return r->backend->end_read(r->engine, &error) == HS_OK ? r : NULL;
+}
+
+// On the last device, since a new thread starts on the first. The frame takes several copies to bring back.
+static void another_thread_ends_a_read(void **state) {
+    (void)state;
+    needs_gpu();
+    enum { NX = 1001, NY = 700 };
+    hs_error error;
+    const hs_engine_spec spec = {
+        .dimensions = 2, .cells = {NX, NY, 1}, .uniform = true, .device = hs_cuda_count(&error) - 1};
+    const hs_box box = whole_box(&spec);
+    double *written = malloc(2 * sizeof(double) * NX * NY), *got = written + NX * NY;
+    assert_non_null(written);
+    for (int i = 0; i < NX * NY; i++) written[i] = (double)i * i;
+    rig r = open_rig(HS_DOUBLE, spec);
+    MUST(&r, set_uniform, &(hs_uniform){.rate = 0.2});
+    MUST(&r, write, &box, written, NULL);
+    MUST(&r, begin_read, &box, got, NULL);
+    MUST(&r, advance, 1, NULL);
+    MUST(&r, wait);
+    pthread_t thread;
+    void *result = NULL;
+    assert_int_equal(pthread_create(&thread, NULL, end_reading, &r), 0);
+    MUST(&r, advance, 1, NULL);
+    assert_int_equal(pthread_join(thread, &result), 0);
+    assert_non_null(result);
+    assert_memory_equal(got, written, sizeof(double) * NX * NY);
+    free(written);
+    close_rig(&r);
+}
+
+int main(void) {
+    setenv("HEATSIM_EMULATOR", "two-gpus", 0);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(references_step_any_grid),
+        cmocka_unit_test(the_reference_is_taken_when_asked_for),
+        cmocka_unit_test(uniform_tiles),
+        cmocka_unit_test(uniform_pipeline),
+        cmocka_unit_test(general_tiles),
+        cmocka_unit_test(indexed_tiles),
+        cmocka_unit_test(march),
+        cmocka_unit_test(sessions),
+        cmocka_unit_test(the_table_holds_256_kinds),
+        cmocka_unit_test(denormal_numbers_survive),
+        cmocka_unit_test(another_thread_ends_a_read),
+    };
+    return cmocka_run_group_tests_name(GROUP, tests, NULL, NULL);
+}
