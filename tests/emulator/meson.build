@@ -40,7 +40,7 @@ foreach part : [
 endforeach
 emulated_backend = declare_dependency(sources: 'sanitizers.c', link_whole: emulated_parts, link_args: sanitizers)
 
-cuda_tests = [['cuda_emulated', 'test_cuda.c', emulated_backend]]
+cuda_tests = [['cuda_emulated', 'test_cuda.c', emulated_backend], ['cuda_machines', 'test_machines.c', emulated_backend]]
 if has_cuda
   cuda_tests += [['cuda_gpu', 'test_cuda.c', cuda_backend]]
 endif
@@ -54,6 +54,16 @@ foreach t : cuda_tests
   test(t[0], program, timeout: 600)
 endforeach
 
-if is_variable('cli_sources')
-  executable('heatsim-emulated', cli_sources, dependencies: [cli_deps, emulated_backend])
-endif
+strictness = executable(
+  'test_strictness',
+  ['test_strictness.cpp', 'sanitizers.c'],
+  cpp_args: emulated_args,
+  link_args: sanitizers,
+  link_with: emulated_parts[0],
+  override_options: ['optimization=1'],
+  include_directories: emulator_includes,
+  dependencies: cmocka,
+)
+test('emulator', strictness)
+
+executable('heatsim-emulated', cli_sources, dependencies: [cli_deps, emulated_backend])

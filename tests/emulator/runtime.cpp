@@ -216,7 +216,7 @@ emulated_machine *emulator_reset(const char *profile) {
                    0,
                    0};
         sticky = cudaSuccess, current_device = 0;
-        granted_shared_bytes.clear(), runs.clear();
+        allocations.clear(), granted_shared_bytes.clear(), runs.clear();
         return &machine;
     }
     misuse("there is no such profile");

@@ -178,6 +178,42 @@ static void denormal_numbers_survive(void **state) {
     close_rig(&r);
 }
 
+static void read_plate(const void *context, int64_t row, int64_t x, int64_t count, hs_cell *cells) {
+    const hs_engine_spec *spec = context;
+    for (int64_t i = 0; i < count; i++)
+        cells[i] = (hs_cell){.g = {x + i < spec->cells[0] - 1, row < spec->cells[1] - 1}, .w = 0.2};
+}
+
+// Small tiles redo only what a spot can reach. On a cold plate even the tip of its heat shows, seven cells away.
+// Their seams lie at x = 120 and y = 40.
+static void a_spot_reaches_across_the_seams_of_tiles(void **state) {
+    (void)state;
+    needs_gpu();
+    wish_for("large");
+    static const int32_t places[][2] = {{113, 20}, {126, 20}, {60, 33}, {60, 46}};
+    hs_engine_spec spec = {.dimensions = 2, .cells = {240, 72, 1}};
+    for (size_t k = 0; k < LENGTH(places); k++) {
+        const int32_t x = places[k][0], y = places[k][1];
+        const hs_drive drive = {.spots = &(hs_spot){.power = 1, .low = {x, y, 0}, .high = {x + 1, y + 1, 1}},
+                                .first_spot = (const int64_t[]){0, 1, 1, 1, 1, 1, 1, 1, 1},
+                                .weights = &(double){1},
+                                .weight_count = 1};
+        double *fields[2];
+        for (int plain = 0; plain < 2; plain++) {
+            spec.reference = plain;
+            rig r = open_rig(HS_DOUBLE, spec);
+            MUST(&r, set_cells, &(hs_cell_reader){read_plate, &spec});
+            assert_contains(r.backend->describe(r.engine).kernel, plain ? "reference" : "indexed large tile");
+            MUST(&r, advance, 8, &drive);
+            fields[plain] = read_box(&r, whole_box(&spec));
+            close_rig(&r);
+        }
+        assert_true(fields[1][y * 240 + x + 7] > 0);
+        assert_memory_equal(fields[0], fields[1], sizeof(double) * 240 * 72);
+        free(fields[0]), free(fields[1]);
+    }
+}
+
 static void *end_reading(void *context) {
     rig *r = context;
     hs_error error;
@@ -226,6 +262,7 @@ int main(void) {
         cmocka_unit_test(sessions),
         cmocka_unit_test(the_table_holds_256_kinds),
         cmocka_unit_test(denormal_numbers_survive),
+        cmocka_unit_test(a_spot_reaches_across_the_seams_of_tiles),
         cmocka_unit_test(another_thread_ends_a_read),
     };
     return cmocka_run_group_tests_name(GROUP, tests, NULL, NULL);

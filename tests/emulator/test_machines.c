@@ -1,0 +1,280 @@
+// The CUDA back end on machines that only the emulator can supply: other cards, broken ones, and huge grids.
+#include "emulator.h"
+#include "support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static emulated_machine *start(const char *profile, const char *shape) {
+    wish_for(shape);
+    assert_int_equal(unsetenv("HEATSIM_CUDA_SYNC"), 0);
+    return emulator_reset(profile);
+}
+
+// `context` is null for cells that are all alike, and anything else for cells that all differ.
+static void read_cells(const void *context, int64_t row, int64_t x, int64_t count, hs_cell *cells) {
+    for (int64_t i = 0; i < count; i++) cells[i] = (hs_cell){.w = 1, .q = context ? (double)(row * 1000 + x + i) : 0};
+}
+static const hs_cell_reader ALIKE = {read_cells, NULL}, DIFFERENT = {read_cells, ""};
+
+// One step of a load and a spot, both in the grid's first cell.
+static const hs_loads ONE_LOAD = {.loads = &(const hs_load){.count = 1, .terms = 1},
+                                  .load_count = 1,
+                                  .terms = &(const hs_term){.weight = 1},
+                                  .term_count = 1,
+                                  .channels = 1};
+static const hs_drive ONE_STEP = {.channels = &(const hs_channel){.gain = 1},
+                                  .spots = &(const hs_spot){.power = 1, .high = {1, 1, 1}},
+                                  .first_spot = (const int64_t[]){0, 1},
+                                  .weights = &(const double){1},
+                                  .weight_count = 1};
+
+static void says_why_there_is_no_gpu(void **state) {
+    (void)state;
+    const char *const reasons[][2] = {
+        {"no-driver", "no NVIDIA driver"}, {"old-driver", "supports CUDA 11.4"}, {"no-gpu", "finds no GPU"}};
+    hs_error error;
+    hs_gpu gpu;
+    for (size_t k = 0; k < LENGTH(reasons); k++) {
+        start(reasons[k][0], "");
+        assert_int_equal(hs_cuda_count(&error), 0);
+        assert_contains(error.message, reasons[k][1]);
+    }
+    start("no-code", "");
+    assert_int_equal(hs_cuda_inspect(0, &gpu, &error), HS_OK);
+    assert_contains(gpu.unusable, "-Dgpu_arch=sm_61");
+    assert_int_equal(hs_cuda_inspect(1, &gpu, &error), HS_FAILED);
+    assert_contains(error.message, "no GPU 1");
+}
+
+static void expect_kernel(hs_precision precision, hs_engine_spec spec, const hs_cell_reader *cells, const char *name) {
+    rig r = open_rig(precision, spec);
+    if (cells) MUST(&r, set_cells, cells);
+    assert_contains(r.backend->describe(r.engine).kernel, name);
+    close_rig(&r);
+}
+
+static void an_h100_gets_the_fastest_shape_for_each_size(void **state) {
+    (void)state;
+    start("h100", "")->last_blocks = 1;
+    const struct {
+        int64_t side;
+        const char *kernels[2]; // double, single
+    } sizes[] = {{40, {"reference", "reference"}},   {512, {"small tile", "small tile"}},
+                 {2048, {"pipeline", "large tile"}}, {8191, {"pipeline", "pipeline"}},
+                 {8192, {"pipeline", "pipeline"}},   {16384, {"pipeline", "pipeline"}}};
+    for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++) {
+        for (size_t k = 0; k < LENGTH(sizes); k++) {
+            const hs_engine_spec spec = {.dimensions = 2, .cells = {sizes[k].side, sizes[k].side, 1}, .uniform = true};
+            expect_kernel(precision, spec, NULL, sizes[k].kernels[precision]);
+        }
+        expect_kernel(precision, (hs_engine_spec){.dimensions = 2, .cells = {8192, 8192, 1}}, NULL, "general large");
+        expect_kernel(precision, (hs_engine_spec){.dimensions = 2, .cells = {2048, 2048, 1}}, &ALIKE, "indexed large");
+    }
+}
+
+static void small_cards_get_shapes_that_fit(void **state) {
+    (void)state;
+    const struct {
+        const char *shape, *kernel;
+        kernel_case test;
+    } cases[] = {{"pipeline", "uniform pipeline", {{641, 176}, UNIFORM, 0, 32, 0}},
+                 {"large", "general small tile", {{130, 120}, ARBITRARY, LOADS, 3, 0}},
+                 {"large", "indexed large tile", {{130, 130}, FEW_KINDS, SPOTS, 3, 0}},
+                 {"", "indexed march", {{36, 5, 4}, FEW_KINDS, 0, 3, 0}}};
+    for (size_t k = 0; k < 2 * LENGTH(cases); k++) {
+        for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++) {
+            start(k % 2 ? "64k" : "99k", cases[k / 2].shape)->multiprocessors = 1;
+            const kernel_target gpu = gpu_target(precision);
+            kernel_case test = cases[k / 2].test;
+            if (k == 0) test.steps = 1; // what fits in 64 KB fits in 99
+            check_steps(&gpu, 1, test);
+            assert_contains(last_described()->kernel, cases[k / 2].kernel);
+        }
+    }
+}
+
+static void large_tiles_step_all_that_nothing_drives(void **state) {
+    (void)state;
+    start("h100", "")->multiprocessors = 1;
+    rig r = open_rig(HS_SINGLE, (hs_engine_spec){.dimensions = 2, .cells = {352, 352, 1}});
+    MUST(&r, set_cells, &ALIKE);
+    MUST(&r, advance, 1, NULL);
+    MUST(&r, wait);
+    assert_int_equal(emulator_count_kernels("large_tile"), 1);
+    assert_int_equal(emulator_count_kernels("small_tile"), 0);
+    MUST(&r, advance, 1, &ONE_STEP);
+    MUST(&r, wait);
+    assert_int_equal(emulator_count_kernels("large_tile"), 2);
+    assert_int_equal(emulator_count_kernels("small_tile"), 1);
+    close_rig(&r);
+}
+
+static void storage_keeps_to_its_footprint(void **state) {
+    (void)state;
+    const hs_engine_spec specs[] = {{.dimensions = 2, .cells = {3, 70001, 1}},
+                                    {.dimensions = 2, .cells = {1001, 200, 1}, .peak = true},
+                                    {.dimensions = 3, .cells = {5, 200, 200}},
+                                    {.dimensions = 3, .cells = {201, 30, 30}}};
+    for (size_t k = 0; k < LENGTH(specs); k++) {
+        const emulated_machine *machine = start("h100", "");
+        const hs_engine_spec *spec = &specs[k];
+        rig r = open_rig(HS_SINGLE, *spec);
+        for (int round = 0; round < 3; round++) MUST(&r, set_cells, round % 2 ? &DIFFERENT : &ALIKE);
+        hs_footprint footprint, fixed;
+        expect_success(&r, r.backend->footprint(spec, &footprint, &r.error));
+        expect_success(&r, r.backend->footprint(&(hs_engine_spec){.dimensions = 2}, &fixed, &r.error));
+        const double stated = footprint.needed - fixed.needed,
+                     cells = (double)(spec->cells[0] * spec->cells[1] * spec->cells[2]);
+        assert_in_range(machine->most_memory, stated, stated + 8192); // the table of kinds is in the fixed part
+        const int numbers = (spec->dimensions == 2 ? 7 : 8) + 1 + 2 * spec->peak;
+        assert_true(stated <= 1.015 * numbers * cells * sizeof(float)); // padding 201 to 204
+        close_rig(&r);
+    }
+}
+
+static void the_march_states_the_bytes_that_it_moves(void **state) {
+    (void)state;
+    start("h100", "");
+    rig r = open_rig(HS_SINGLE, (hs_engine_spec){.dimensions = 3, .cells = {40, 5, 5}});
+    MUST(&r, set_cells, &ALIKE);
+    assert_true(r.backend->describe(r.engine).bytes_per_update == 4 + 4 + 1);
+    MUST(&r, set_cells, &DIFFERENT);
+    assert_true(r.backend->describe(r.engine).bytes_per_update == 4 + 4 + 6 * 4);
+    close_rig(&r);
+}
+
+static void a_refused_engine_leaves_nothing(void **state) {
+    (void)state;
+    const hs_engine_spec spec = {.dimensions = 2, .cells = {2048, 2048, 1}, .uniform = true};
+    const char *const causes[][2] = {{"", "out of GPU memory"}, {"huge", "small, large or pipeline"}};
+    for (size_t k = 0; k < LENGTH(causes); k++) {
+        const emulated_machine *machine = start("little-memory", causes[k][0]);
+        rig r = {.backend = hs_cuda_backend(HS_DOUBLE)};
+        assert_int_not_equal(r.backend->create(&spec, &r.engine, &r.error), HS_OK);
+        assert_contains(r.error.message, causes[k][1]);
+        assert_null(r.engine);
+        assert_int_equal(machine->resources, 0);
+    }
+}
+
+static hs_status use_everything(rig *r) {
+    const hs_engine_spec spec = {.dimensions = 2, .cells = {128, 128, 1}};
+    const hs_box box = {.high = {1, 1, 1}};
+    hs_footprint footprint;
+    float value = 0;
+    HS_TRY(r->backend->footprint(&spec, &footprint, &r->error));
+    HS_TRY(r->backend->create(&spec, &r->engine, &r->error));
+    HS_TRY(CALL(r, set_loads, &ONE_LOAD));
+    HS_TRY(CALL(r, set_cells, &DIFFERENT));
+    HS_TRY(CALL(r, set_cells, &ALIKE));
+    HS_TRY(CALL(r, write, &box, &value, NULL));
+    HS_TRY(CALL(r, advance, 1, &ONE_STEP));
+    HS_TRY(CALL(r, copy_box, &box, (const int64_t[]){1, 1, 0}));
+    HS_TRY(CALL(r, copy_grid, 1));
+    HS_TRY(CALL(r, begin_read, &box, &value, NULL));
+    HS_TRY(CALL(r, end_read));
+    return CALL(r, wait);
+}
+
+static void every_failed_call_is_reported(void **state) {
+    (void)state;
+    for (int64_t call = 1, total = 1; call <= total + 1; call++) {
+        emulated_machine *machine = start("h100", "large");
+        machine->failing_call = call - 1; // first none, to count them
+        rig r = {.backend = hs_cuda_backend(HS_SINGLE)};
+        const hs_status status = use_everything(&r);
+        if (call == 1) total = machine->calls;
+        assert_int_equal(status, call == 1 ? HS_OK : HS_FAILED);
+        if (call > 1) assert_contains(r.error.message, "cudaErrorUnknown");
+        machine->failing_call = 0;
+        close_rig(&r);
+        assert_int_equal(machine->resources, strstr(r.error.message, "cudaFree") != NULL);
+    }
+}
+
+static void a_fault_names_its_kernel_when_launches_wait(void **state) {
+    (void)state;
+    for (int waits = 0; waits < 2; waits++) {
+        emulated_machine *machine = start("h100", "");
+        machine->faulty_launch = 2;
+        assert_int_equal(setenv("HEATSIM_CUDA_SYNC", waits ? "1" : "0", 1), 0);
+        rig r = open_rig(HS_SINGLE, (hs_engine_spec){.dimensions = 2, .cells = {9, 9, 1}, .uniform = true});
+        MUST(&r, set_uniform, &(hs_uniform){.rate = 0.1});
+        assert_int_equal(CALL(&r, advance, 3, NULL), waits ? HS_FAILED : HS_OK);
+        if (!waits) assert_int_equal(CALL(&r, wait), HS_FAILED);
+        assert_contains(r.error.message, waits ? "\"uniform reference\"" : "HEATSIM_CUDA_SYNC=1");
+        assert_contains(r.error.message, "cudaErrorIllegalAddress");
+        close_rig(&r);
+        assert_int_equal(machine->resources, 0);
+    }
+}
+
+// The emulator runs a kernel only when something waits for it.
+static void the_host_runs_ahead_of_a_periodic_model(void **state) {
+    (void)state;
+    const emulated_machine *machine = start("h100", "");
+    const hs_box box = {.high = {1, 5, 5}};
+    float values[25];
+    rig r = open_rig(HS_SINGLE, (hs_engine_spec){.dimensions = 3, .cells = {40, 5, 5}});
+    MUST(&r, set_cells, &ALIKE);
+    for (int step = 0; step < 20; step++) {
+        MUST(&r, advance, 1, step < 2 ? &ONE_STEP : NULL);
+        MUST(&r, copy_box, &box, (const int64_t[]){39, 0, 0});
+    }
+    MUST(&r, begin_read, &box, values, NULL);
+    MUST(&r, advance, 5, NULL);
+    assert_int_equal(machine->kernels_run, 0);
+    MUST(&r, end_read);
+    assert_int_equal(machine->kernels_run, 41);
+    assert_true(values[0] == 2);
+    close_rig(&r);
+}
+
+// The last cells of the last row, one pass after the far corner was heated.
+static float *heat_far_corner(rig *r, const hs_engine_spec *spec, int steps) {
+    hs_box box = {.low = {spec->cells[0] - 1, spec->cells[1] - 1, 0}, .high = {spec->cells[0], spec->cells[1], 1}};
+    MUST(r, set_uniform, &(hs_uniform){.rate = 0.2, .sides = {{1, 0}, {0.5, 0}, {1, 0}, {-1, 0}}});
+    MUST(r, write, &box, &(float){100}, NULL);
+    MUST(r, advance, steps, NULL);
+    box.low[0] -= 31;
+    float *row = read_box(r, box);
+    close_rig(r);
+    return row;
+}
+
+static void offsets_go_beyond_32_bits(void **state) {
+    (void)state;
+    const char *const shapes[] = {"", "large", "pipeline"};
+    for (size_t k = 0; k < LENGTH(shapes); k++) {
+        emulated_machine *machine = start("h100", shapes[k]);
+        machine->last_blocks = 1, machine->multiprocessors = 100000;
+        const hs_engine_spec small = {.dimensions = 2, .cells = {64, 64, 1}, .uniform = true};
+        const hs_engine_spec huge = {.dimensions = 2, .cells = {66000, 66000, 1}, .uniform = true, .reference = k == 0};
+        rig gpu = open_rig(HS_SINGLE, huge), cpu = {.backend = hs_cpu_backend(HS_SINGLE), .precision = HS_SINGLE};
+        expect_success(&cpu, cpu.backend->create(&small, &cpu.engine, &cpu.error));
+        const hs_engine_info info = gpu.backend->describe(gpu.engine);
+        assert_contains(info.kernel, k ? shapes[k] : "reference");
+        float *got = heat_far_corner(&gpu, &huge, info.pass_steps),
+              *wanted = heat_far_corner(&cpu, &small, info.pass_steps);
+        assert_memory_equal(got, wanted, 32 * sizeof *got);
+        free(got), free(wanted);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(says_why_there_is_no_gpu),
+        cmocka_unit_test(an_h100_gets_the_fastest_shape_for_each_size),
+        cmocka_unit_test(small_cards_get_shapes_that_fit),
+        cmocka_unit_test(large_tiles_step_all_that_nothing_drives),
+        cmocka_unit_test(storage_keeps_to_its_footprint),
+        cmocka_unit_test(the_march_states_the_bytes_that_it_moves),
+        cmocka_unit_test(a_refused_engine_leaves_nothing),
+        cmocka_unit_test(every_failed_call_is_reported),
+        cmocka_unit_test(a_fault_names_its_kernel_when_launches_wait),
+        cmocka_unit_test(the_host_runs_ahead_of_a_periodic_model),
+        cmocka_unit_test(offsets_go_beyond_32_bits),
+    };
+    return cmocka_run_group_tests_name(GROUP, tests, NULL, NULL);
+}
