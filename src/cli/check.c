@@ -99,9 +99,10 @@ static void print_grid(const hs_model *model) {
                                    : "planar",
            model->solid.cells);
     for (int axis = 0; axis < grid->dimensions; axis++) {
-        printf("           %c from %g to %g %s%s, in cells of %.4g", "xyz"[axis],
-               grid -> edges[axis][0] / units -> length, grid -> edges[axis][grid->cells[axis]] / units -> length,
-               units -> length_name, grid -> periodic[axis] ? ", periodic" : "", model->finest[axis] / units->length);
+        printf("           %c%s from %g to %g %s%s, in cells of %.4g", "xyz"[axis],
+               grid -> axisymmetric &&axis == 0 ? " (the radius)" : "", grid->edges[axis][0] / units->length,
+               grid->edges[axis][grid->cells[axis]] / units->length, units->length_name,
+               grid->periodic[axis] ? ", periodic" : "", model->finest[axis] / units->length);
         if (widest_cell(grid, axis) > model->finest[axis] * (1 + 1e-4))
             printf(" to %.4g", widest_cell(grid, axis) / units->length);
         printf(" %s\n", units->length_name);
@@ -150,6 +151,8 @@ static void print_steps(const findings *found) {
     printf("%g %s%s, to t = %g %s\n", plan->longest / units->time, units->time_name,
            found->setup.schedule.automatic ? " (automatic)" : "", model->problem->time.end / units->time,
            units->time_name);
+    if (found->setup.schedule.automatic && plan->shortest < found->setup.schedule.longest / 2)
+        puts("           kept short for a time error within 0.1%; a time.step up to the bounded limit is quicker");
     if (isinf(model->limits.bounded))
         puts("Limits     none, since no cell conducts to another or to a boundary");
     else

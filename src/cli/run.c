@@ -66,6 +66,9 @@ static hs_status step_to_end(run_parts *run, bool resumed, hs_error *error) {
                           .snapshot = &run->snapshot,
                           .measures = &run->measures};
     HS_TRY(hs_explicit_create(setup->model, &setup->device.placement, &run->snapshot, &run->loop.stepper, error));
+    hs_state first = run->snapshot.state;
+    hs_schedule_next(&setup->schedule, &first);
+    HS_TRY(hs_explicit_prepare(run->loop.stepper, first.step_size, error));
 
     hs_signals_defer();
     HS_TRY(hs_store_begin(run->store, plan.frames, plan.samples, setup->device.id, error));

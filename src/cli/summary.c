@@ -3,6 +3,7 @@
 #include "cli/report.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const char *status_of(const hs_summary *summary) {
     return hs_schedule_is_finished(&summary->setup->schedule, summary->state) ? "finished" : "interrupted";
@@ -70,10 +71,15 @@ static void print_statistics(const hs_summary *summary, const char *name, const 
                tidy(summary, statistics->max));
 }
 
+static const char *degrees(const hs_problem *problem) {
+    return problem->units.absolute_zero < 0 ? "°C" : "K";
+}
+
 static void print_heading(const hs_problem *problem, const char *title, const char *last) {
     char heading[64];
-    snprintf(heading, sizeof heading, "%s (%s)", title, problem->units.temperature_name);
-    printf("\n%-24s %11s %11s %11s%s\n", heading, "min", "mean", "max", last);
+    snprintf(heading, sizeof heading, "%s (%s)", title, degrees(problem));
+    const int width = 24 + (int)strlen(degrees(problem)) / 2; // the degree sign takes two bytes
+    printf("\n%-*s %11s %11s %11s%s\n", width, heading, "min", "mean", "max", last);
 }
 
 static void print_tables(const hs_summary *summary) {
@@ -92,7 +98,7 @@ static void print_tables(const hs_summary *summary) {
         if (problem->has_watts) printf("   %.6g W", measures->heat_flows[i]);
         putchar('\n');
     }
-    if (problem->probe_count) printf("\nProbes (%s)\n", problem->units.temperature_name);
+    if (problem->probe_count) printf("\nProbes (%s)\n", degrees(problem));
     for (int i = 0; i < problem->probe_count; i++)
         printf("  %-22s %11.6g\n", problem->probes[i].name, tidy(summary, measures->probes[i]));
     if (problem->has_watts)

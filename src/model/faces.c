@@ -169,8 +169,12 @@ static hs_status list_faces(lister *list, hs_error *error) {
         for (int side = 0; side < HS_SIDES; side++) list->named_sides[side] |= boundary->sides[side];
         list->named_voids |= boundary->every_void || boundary->void_count > 0;
     }
-    for (int64_t i = 0; i < model->solid.spans.count; i++)
-        for (int side = 0; side < HS_SIDES; side++) HS_TRY(list_side(list, model->solid.spans.items[i], side, error));
+    for (int64_t first = 0, end = 0; first < model->solid.spans.count; first = end) {
+        const hs_span *spans = model->solid.spans.items;
+        while (end < model->solid.spans.count && spans[end].row == spans[first].row) end++;
+        for (int side = 0; side < HS_SIDES; side++)
+            for (int64_t i = first; i < end; i++) HS_TRY(list_side(list, spans[i], side, error));
+    }
     return find_highest_conductances(model, error);
 }
 
@@ -184,10 +188,24 @@ hs_status hs_faces_list(hs_model *model, hs_error *error) {
     return status;
 }
 
-void hs_faces_visit(const hs_model *model, hs_span cells, hs_face_visitor *visit, void *context) {
-    const hs_range runs = HS_SPANS_IN_ROW(model->faces, cells.row);
-    for (int64_t i = runs.low; i < runs.high; i++) {
-        const hs_span part = hs_span_clip(model->faces.items[i].span, cells);
-        if (part.count > 0) visit(context, &model->faces.items[i], part);
+// The first of a row's runs that reaches cell `x` on this side, or lies beyond it.
+static int64_t find_run(const hs_face_run *runs, hs_range among, int side, int32_t x) {
+    while (among.low < among.high) {
+        const int64_t middle = among.low + (among.high - among.low) / 2;
+        const hs_face_run *run = &runs[middle];
+        if (run->side < side || (run->side == side && run->span.x + run->span.count <= x))
+            among.low = middle + 1;
+        else
+            among.high = middle;
     }
+    return among.low;
+}
+
+void hs_faces_visit(const hs_model *model, hs_span cells, hs_face_visitor *visit, void *context) {
+    const hs_face_run *runs = model->faces.items;
+    const hs_range row = HS_SPANS_IN_ROW(model->faces, cells.row);
+    for (int side = 0; side < HS_SIDES; side++)
+        for (int64_t i = find_run(runs, row, side, cells.x);
+             i < row.high && runs[i].side == side && runs[i].span.x < cells.x + cells.count; i++)
+            visit(context, &runs[i], hs_span_clip(runs[i].span, cells));
 }

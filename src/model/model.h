@@ -99,7 +99,7 @@ struct hs_model {
     hs_cell_set solid;
     hs_cell_set *regions;
 
-    HS_LIST(hs_face_run) faces;
+    HS_LIST(hs_face_run) faces; // sorted by row, side and x
     HS_LIST(hs_condition) conditions;
     HS_LIST(int32_t) varying; // the conditions that depend on time, by channel
     HS_LIST(hs_overlap) overlaps;
