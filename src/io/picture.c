@@ -7,6 +7,7 @@
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MAX_SIDE = 1000000, MAX_PIXELS = 16384 * 16384, PNG_SIGNATURE = 8 };
 
@@ -93,12 +94,23 @@ static int64_t pgm_binary(FILE *file, int64_t white) {
     return low == EOF ? -1 : high << 8 | low;
 }
 
+// One character ends a binary file's header. CRLF is two, and only the file's size tells its LF from a first pixel.
+static bool skip_line_feed(FILE *file, int64_t pixel_bytes) {
+    struct stat status;
+    const long start = ftell(file);
+    if (fstat(fileno(file), &status) != 0 || fseek(file, -1, SEEK_CUR) != 0) return false;
+    const bool has_return = getc(file) == '\r', has_feed = getc(file) == '\n';
+    return fseek(file, start + (has_return && has_feed && status.st_size > start + pixel_bytes), SEEK_SET) == 0;
+}
+
 // Read here because general image libraries lack the text form, or misread a white level that is not 255 or 65535.
 static hs_status read_pgm(const source *s, bool binary) {
     const int64_t width = pgm_number(s->file), height = pgm_number(s->file), white = pgm_number(s->file);
     if (width < 1 || height < 1 || white < 1 || white > UINT16_MAX)
         return refuse_damaged(s, "its header must give a width, a height and a white level from 1 to 65535");
     HS_TRY(allocate(s, width, height));
+    if (binary && !skip_line_feed(s->file, width * height * (white > UINT8_MAX ? 2 : 1)))
+        return refuse_damaged(s, strerror(errno));
     for (int64_t i = 0; i < width * height; i++) {
         const int64_t level = binary ? pgm_binary(s->file, white) : pgm_number(s->file);
         if (level < 0 || level > white)
@@ -107,15 +119,18 @@ static hs_status read_pgm(const source *s, bool binary) {
         pixel[0] = pixel[1] = pixel[2] = (uint16_t)((level * UINT16_MAX + white / 2) / white);
         pixel[3] = UINT16_MAX;
     }
+    if (!binary && pgm_number(s->file) >= 0)
+        return HS_REJECT(s->error, s->origin, "%s has more pixels than its header says", s->path);
     return HS_OK;
 }
 
 static hs_status read_either(source *s) {
     unsigned char start[PNG_SIGNATURE] = {0};
-    if (fread(start, 1, 2, s->file) == 2 && start[0] == 'P' && (start[1] == '2' || start[1] == '5'))
-        return read_pgm(s, start[1] == '5');
-    if (fread(start + 2, sizeof start - 2, 1, s->file) == 1 && png_sig_cmp(start, 0, sizeof start) == 0)
-        return read_png(s);
+    if (fread(start, sizeof start, 1, s->file) == 1 && png_sig_cmp(start, 0, sizeof start) == 0) return read_png(s);
+    const int mark = memcmp(start, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; // of byte order, which a text editor may add
+    const bool binary = start[mark + 1] == '5';
+    if (start[mark] == 'P' && (binary || start[mark + 1] == '2') && fseek(s->file, mark + 2, SEEK_SET) == 0)
+        return read_pgm(s, binary);
     return HS_REJECT(s->error, s->origin, "%s is not a PNG or PGM picture; save it as one of those", s->path);
 }
 

@@ -76,7 +76,8 @@ def test_pgm(heatsim, white):
     header = f"# made by hand\n5 3 # width, height\n{white}\n"
     text = "P2\n" + header + "\n".join(" ".join(map(str, row)) for row in levels(white))
     binary = b"P5 " + header.encode() + levels(white).astype("u1" if white < 256 else ">u2").tobytes()
-    for data in [text.replace("\n", "\r\n").encode(), binary]:
+    from_windows = [text.replace("\n", "\r\n").encode("utf-8-sig"), binary.replace(b"\n", b"\r\n", 3)]
+    for data in [text.encode(), binary, *(from_windows if white == 255 else [])]:
         assert_picture_reads_as(heatsim, data, levels(white) / white)
 
 
@@ -87,6 +88,7 @@ BAD_PICTURES = [
     (b"P5 2 2 255 abc", "ends too soon"),
     (b"P2 2 1 9 1 10\n", "white level"),
     (b"P2 2 1 9 1.5 2\n", "whole number"),
+    (b"P2 2 1 9 1 2 3", "more pixels"),
     (b"P2 0 1 9\n", "header"),
     (b"P5 99999 99999 255\n", "limit"),
     (png(levels(255), 8, 0, size=(2**31 - 1, 2**31 - 1)), "limit"),
