@@ -1,0 +1,86 @@
+#!/usr/bin/env python3
+"""Runs the reference cases of tests/verification/cases.py and writes docs/verification.md.
+
+HEATSIM_BUILD names the build folder, if it is not build/.
+"""
+
+import math
+import sys
+import tempfile
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
+
+from harness import ROOT, Heatsim
+from verification.cases import CASES, Case, Row
+
+PAGE = ROOT / "docs" / "verification.md"
+
+OPENING = """\
+# Verification
+
+heatsim's results beside exact solutions and published benchmarks. `scripts/verification_page.py` writes this page from
+the cases in `tests/verification/cases.py`. The tests fail if a result leaves its tolerance or differs from the page.
+
+A reference marked *secondary* comes from another program's tests or examples: the NAFEMS and ISO documents themselves
+were not consulted. The tolerances of ISO 10211 are those that other programs' tests quote, and the rest are this
+project's. Unless stated, steps are automatic and precision is double. A steady case is a transient run that goes
+on until the heat flows balance.
+
+Units are SI unless stated: k is conductivity, C is density times specific heat, and h is the convection coefficient.
+Figures are rounded two digits below their tolerance, so an error of 0 is under a hundredth of it.
+"""
+
+CLOSING = """\
+## Other checks
+
+| In `tests/verification` | What must hold |
+|---|---|
+| `test_convergence.py` | Second order in space and an exact energy balance, for each kind of boundary on each side. |
+| `test_faults.py` | Small exact problems that expose the usual faults of heat solvers, along every axis. |
+| `test_steps.py` | Automatic steps keep the error within 0.1% of the temperature range; the two step limits. |
+| `test_geometry.py` | Each shape's cells, the rules of graded grids, anisotropy, periodic axes and awkward sizes. |
+| `test_boundaries.py` | Fins, voids, parts of sides, and values that vary in space and time. |
+| `test_sources.py` | The energy and the place of profiles, pulses, Gaussians and beams. |
+| `test_readings.py` | Probes, statistics, series, heat flux and peak temperature. |
+| `test_properties.py` | Random models agree with a separate NumPy solver, conserve energy, \
+obey the maximum principle, and survive mirroring, rotation, extrusion and a change of units. |
+| `test_same_bits.py` | The same bits on any thread count, instruction set and device, and after a resume. |
+| `test_examples.py` | Every config runs without warnings and agrees with a simpler calculation. |
+"""
+
+
+def table_line(row: Row) -> str:
+    """Figures stop two digits below the tolerance, so that the page is the same on every machine."""
+    decimals = max(0, 2 - math.floor(math.log10(row.tolerance)))
+
+    def figure(value: float) -> str:
+        return f"{round(value, decimals) + 0.0:.{decimals}f}".rstrip("0").rstrip(".") if decimals else f"{value:.0f}"
+
+    cells = [f"{row.quantity} ({row.unit})", *map(figure, (row.reference, row.result, row.error, row.tolerance))]
+    return "| " + " | ".join(cells) + " |"
+
+
+def section(case: Case, rows: Iterable[Row]) -> str:
+    problem, source = (textwrap.fill(text, 120, break_on_hyphens=False) for text in (case.problem, case.source))
+    header = ["| Quantity | Reference | Result | Error | Tolerance |", "|---|--:|--:|--:|--:|"]
+    return "\n".join([f"## {case.title}", "", problem, "", *header, *map(table_line, rows), "", source, ""])
+
+
+def page(sections: Iterable[str]) -> str:
+    return "\n".join([OPENING, *sections, CLOSING])
+
+
+def main() -> None:
+    sections = []
+    for case in CASES:
+        print(case.title, file=sys.stderr)
+        with tempfile.TemporaryDirectory() as folder:
+            sections.append(section(case, case.solve(Heatsim(Path(folder)))))
+    PAGE.write_text(page(sections), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

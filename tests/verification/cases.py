@@ -1,0 +1,391 @@
+"""The reference cases: each builds a model, runs it, and sets the results beside their references.
+
+The tests assert on these rows, and scripts/verification_page.py prints them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import h5py
+import numpy as np
+from scipy import fft, special
+
+from harness import ROOT, Heatsim, Run
+from verification.models import block, box, flow, material, probes, steps
+
+
+@dataclass(frozen=True)
+class Row:
+    quantity: str
+    unit: str
+    reference: float
+    result: float
+    tolerance: float
+
+    @property
+    def error(self) -> float:
+        return self.result - self.reference
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    problem: str
+    source: str
+    solve: Callable[[Heatsim], list[Row]]
+
+
+CASES: list[Case] = []
+
+
+def case(title: str, problem: str, source: str):
+    def register(solve):
+        CASES.append(Case(title, problem, source, solve))
+        return solve
+
+    return register
+
+
+def settle(heatsim: Heatsim, config: dict, end: float, imbalance: float = 1e-6) -> Run:
+    """Runs to equilibrium, and makes sure of it: the heat that enters must leave."""
+    run = heatsim.run({**config, "time": {"end": end}})
+    flows = np.array([boundary["heat_flow"] for boundary in run.summary["boundaries"].values()])
+    assert abs(flows.sum()) <= imbalance * abs(flows).max(), f"not yet steady: {flows}"
+    return run
+
+
+def exact_plate(count: int) -> np.ndarray:
+    """Sines that vanish on the walls are the modes of the scheme, so a step scales each by a known factor."""
+    centres = (np.arange(2048) + 0.5) * 0.1
+    across, along = (fft.dst(1.0 * (abs(centres - 102.4) < half), type=2) for half in (10, 50))
+    decay = 4 * (1.11e-4 * 10 / 0.1**2) * np.sin(np.pi * np.arange(1, 2049) / 4096) ** 2
+    factor = np.exp(count * np.log1p(-np.add.outer(decay, decay)))
+    return fft.idstn(100 * np.outer(along, across) * factor, type=2)
+
+
+@case(
+    "The plate",
+    "`configs/plate.cfg` at full size: 2048 by 2048 cells and 10,000 steps. The rows give the largest difference "
+    "in any cell from the exact solution of the discrete scheme, so they measure rounding alone.",
+    "Exact, by a sine transform.",
+)
+def plate(heatsim):
+    rows = []
+    for precision, tolerance in (("single", 5e-3), ("double", 1e-8)):
+        run = heatsim.run(ROOT / "configs" / "plate.cfg", "--set", f"solver.precision={precision}")
+        with h5py.File(run.file) as result:
+            assert list(result["step"]) == list(range(0, 10001, 1000))
+            for frame in (1, 10):
+                worst = abs(result["temperature"][frame] - exact_plate(1000 * frame)).max()
+                rows.append(Row(f"{precision} precision, step {1000 * frame:,}", "K", 0, worst, tolerance))
+        run.file.unlink()
+    return rows
+
+
+@case(
+    "NAFEMS T3: bar with a sinusoidal end temperature",
+    "A bar 0.1 m long (k = 35, C = 3.1716e6) starts at 0 °C. One end stays there, and the other follows "
+    "100 sin(πt/40) °C. 100 cells.",
+    "Secondary: the problem as in FeenoX, `tests/nafems-t3-1d.fee`, and the target as commonly quoted. "
+    "The second row is exact, by Fourier series.",
+)
+def nafems_t3(heatsim):
+    config = block([0.1, 0.01], [100, 1], 35, 7200 * 440.5) | {
+        "boundaries": [
+            {"name": "cold", "on": "xmin", "temperature": 0},
+            {"name": "driven", "on": "xmax", "temperature": "100*sin(pi*t/40)"},
+        ],
+        "probes": probes(P=[0.08, 0.005]),
+        "time": {"end": 32},
+    }
+    n, w, t = np.arange(1, 2000), np.pi / 40, 32
+    rate = 35 / (7200 * 440.5) * (n * np.pi / 0.1) ** 2
+    lag = w * (rate * np.cos(w * t) + w * np.sin(w * t) - rate * np.exp(-rate * t)) / (rate**2 + w**2)
+    exact = 100 * (0.8 * np.sin(w * t) + np.sum(2 * (-1.0) ** n / (n * np.pi) * np.sin(0.8 * n * np.pi) * lag))
+    result = heatsim.run(config).summary["probes"]["P"]
+    return [
+        Row("T at 0.08 m and 32 s", "°C", 36.6, result, 0.05),
+        Row("the same, against the series", "°C", exact, result, 0.05),
+    ]
+
+
+@case(
+    "NAFEMS T4: plate with convection",
+    "A plate of 0.6 by 1 m (k = 52) has its bottom edge at 100 °C and its left edge insulated. The other two "
+    "have h = 750 to 0 °C. 48 by 80 cells, run to equilibrium.",
+    "Secondary: the problem as in FeenoX, `tests/nafems-t4.fee`, and the target as commonly quoted. "
+    "18.254 is the limit of a separate finite-volume calculation on finer grids.",
+)
+def nafems_t4(heatsim):
+    config = block([0.6, 1.0], [48, 80], 52, 52) | {
+        "boundaries": [
+            {"name": "hot", "on": "ymin", "temperature": 100},
+            {"name": "cooled", "on": ["xmax", "ymax"], "convection": 750, "ambient": 0},
+        ],
+        "probes": probes(E=[0.6, 0.2]),
+    }
+    result = settle(heatsim, config, 1.2).summary["probes"]["E"]
+    return [
+        Row("T at (0.6, 0.2), on the cooled edge", "°C", 18.3, result, 0.1),
+        Row("the same, against the converged value", "°C", 18.254, result, 0.02),
+    ]
+
+
+@case(
+    "NAFEMS: hollow cylinder with a heated band",
+    "Radii 0.02 and 0.1 m, height 0.14 m, k = 52. The bore receives 5e5 W/m² between heights 0.04 and 0.1 m, and "
+    "the outside and the ends are at 273.15 K. Axisymmetric, 32 by 56 cells, run to equilibrium.",
+    "Secondary: FEATool Multiphysics, `examples/ex_heattransfer6.m`, which credits Cameron, Casey and Simpson "
+    "(NAFEMS, 1986). The heat input is exact.",
+)
+def hollow_cylinder(heatsim):
+    config = block([0.08, 0.14], [32, 56], 52, 52, origin=[0.02, 0], geometry="axisymmetric") | {
+        "units": {"temperature": "K"},
+        "initial": 273.15,
+        "boundaries": [
+            {"name": "outside", "on": ["xmax", "ymin", "ymax"], "temperature": 273.15},
+            {"name": "band", "on": "xmin", "within": box([0.02, 0.04], [0.02, 0.1]), "flux": 5e5},
+        ],
+        "probes": probes(P=[0.04, 0.04]),
+    }
+    run = settle(heatsim, config, 0.02)
+    return [
+        Row("T at r = 0.04, z = 0.04", "K", 332.97, run.summary["probes"]["P"], 0.05),
+        Row("heat input", "W", 5e5 * 2 * np.pi * 0.02 * 0.06, flow(run, "band"), 1e-6),
+    ]
+
+
+@case(
+    "NAFEMS: suddenly heated cylinder",
+    "Radius 0.3 m, height 0.4 m, k = 52, C = 3.611e6, at 0 °C until its whole surface is raised to 1000 °C. "
+    "Axisymmetric, 120 by 160 cells.",
+    "Secondary: OneSimulation-Showcase, `notebooks/axisymmetric_cylinder_transient_heating.py`, which credits the "
+    "same NAFEMS report. The second row is exact: the product of the series for a slab and a long cylinder.",
+)
+def heated_cylinder(heatsim):
+    config = block([0.3, 0.4], [120, 160], 52, 7850 * 460, geometry="axisymmetric") | {
+        "boundaries": [{"name": "surface", "on": "all", "temperature": 1000}],
+        "probes": probes(P=[0.1, 0.3]),
+        "time": {"end": 190},
+    }
+    spread = 52 / (7850 * 460) * 190
+    roots, waves = special.jn_zeros(0, 50), np.arange(1, 100, 2) * np.pi
+    radial = 2 * special.j0(roots / 3) / (roots * special.j1(roots)) * np.exp(-spread * (roots / 0.3) ** 2)
+    axial = 4 / waves * np.sin(0.75 * waves) * np.exp(-spread * (waves / 0.4) ** 2)
+    result = heatsim.run(config).summary["probes"]["P"]
+    return [
+        Row("T at r = 0.1, z = 0.3 and 190 s", "°C", 186.5, result, 0.2),
+        Row("the same, against the series", "°C", 1000 * (1 - radial.sum() * axial.sum()), result, 0.2),
+    ]
+
+
+@case(
+    "ISO 10211 case 1: half of a square column",
+    "A section of 1 by 2 has its top at 20 °C, its left side and bottom at 0 °C, and symmetry on the right. "
+    "16 by 32 cells, run to equilibrium, and read at 28 points a quarter apart.",
+    "Secondary: the table and its tolerance as other programs' tests quote them. "
+    "The second row is exact, by Fourier series.",
+)
+def iso_column(heatsim):
+    table = [
+        [0.3, 0.6, 0.8, 0.9],
+        [0.7, 1.4, 1.8, 1.9],
+        [1.3, 2.3, 3.0, 3.2],
+        [2.0, 3.6, 4.7, 5.0],
+        [3.2, 5.6, 7.0, 7.5],
+        [5.3, 8.6, 10.3, 10.8],
+        [9.7, 13.4, 14.7, 15.1],
+    ]
+    points = {f"p{i}_{j}": [i / 4, j / 4] for j in range(1, 8) for i in range(1, 5)}
+    config = block([1, 2], [16, 32]) | {
+        "boundaries": [
+            {"name": "warm", "on": "ymax", "temperature": 20},
+            {"name": "cold", "on": ["xmin", "ymin"], "temperature": 0},
+        ],
+        "probes": probes(**points),
+    }
+    read = settle(heatsim, config, 4).summary["probes"]
+    results = np.array([read[name] for name in points])
+    n = np.arange(1, 100, 2) * np.pi
+    exact = [np.sum(80 / n * np.sin(n * x / 2) * np.sinh(n * y / 2) / np.sinh(n)) for x, y in points.values()]
+    return [
+        Row("largest difference from the table", "K", 0, abs(results - np.ravel(table)).max(), 0.1),
+        Row("largest difference from the series", "K", 0, abs(results - exact).max(), 0.1),
+    ]
+
+
+@case(
+    "ISO 10211 case 2: roof section with an aluminium profile",
+    "A section of 500 by 47.5 mm, of concrete, wood, insulation and 1.5 mm aluminium, between air at 20 °C and "
+    "at 0 °C. Its conductivities differ 8000-fold. A graded grid, run to equilibrium.",
+    "Secondary: Feel++, `toolboxes/heat/cases/Building/ThermalBridgesENISO10211/case2.json`.",
+)
+def iso_roof(heatsim):
+    conductivities = {"insulation": 0.029, "concrete": 1.15, "wood": 0.12, "aluminium": 230}
+    parts = {
+        "slab": ("concrete", [0, 41.5], [500, 47.5]),
+        "batten": ("wood", [0, 36.5], [15, 41.5]),
+        "sheet": ("aluminium", [0, 0], [500, 1.5]),
+        "web": ("aluminium", [0, 0], [1.5, 36.5]),
+        "flange": ("aluminium", [0, 35], [15, 36.5]),
+    }
+    targets = {
+        "A": (0, 47.5, 7.1),
+        "B": (500, 47.5, 0.8),
+        "C": (0, 41.5, 7.9),
+        "D": (15, 41.5, 6.3),
+        "E": (500, 41.5, 0.8),
+        "F": (0, 36.5, 16.4),
+        "G": (15, 36.5, 16.3),
+        "H": (0, 0, 16.8),
+        "I": (500, 0, 18.3),
+    }
+    config = {
+        "units": {"length": "mm"},
+        "domain": {"size": [500, 47.5], "cell_size": {"min": 1.5, "max": [40, 6]}, "material": "insulation"},
+        "materials": {name: material(k, k + 0.2) for name, k in conductivities.items()},
+        "initial": 10,
+        "regions": [{"name": name, "material": of, "box": box(*corners)} for name, (of, *corners) in parts.items()],
+        "boundaries": [
+            {"name": "outside", "on": "ymax", "convection": 1 / 0.06, "ambient": 0},
+            {"name": "inside", "on": "ymin", "convection": 1 / 0.11, "ambient": 20},
+        ],
+        "probes": probes(**{name: target[:2] for name, target in targets.items()}),
+    }
+    run = settle(heatsim, config, 0.6, imbalance=1e-4)
+    read = run.summary["probes"]
+    rows = [Row(f"{name} ({x}, {y})", "°C", target, read[name], 0.1) for name, (x, y, target) in targets.items()]
+    return [*rows, Row("heat flow", "W/m", 9.5, flow(run, "inside"), 0.1)]
+
+
+@case(
+    "ISO 10211 case 4: iron bar through insulation",
+    "A bar of 100 by 50 by 600 mm (k = 50) pierces 1 m² of insulation 200 mm thick (k = 0.1), with h = 10 to 0 °C "
+    "outside and to 1 °C inside. A quarter model on a graded 3D grid, run to equilibrium.",
+    "Secondary: Feel++, `case4.json` in the same folder. The tolerances are tighter than that file's.",
+)
+def iso_bar(heatsim):
+    grading = {"min": [6, 4, 6], "max": [120, 40, 120], "growth": 1.5}
+    config = {
+        "units": {"length": "mm"},
+        "domain": {"size": [500, 600, 500], "cell_size": grading, "material": "insulation"},
+        "materials": {"insulation": material(0.1, 0.2), "iron": material(50, 50)},
+        "initial": 0.5,
+        "regions": [
+            {"name": "room", "material": "void", "box": box([0, 200, 0], [500, 600, 500])},
+            {"name": "bar", "material": "iron", "box": box([0, 0, 0], [50, 600, 25]), "initial": 0.9},
+        ],
+        "boundaries": [
+            {"name": "outside", "on": "ymin", "convection": 10, "ambient": 0},
+            {"name": "inside", "on": ["room", "ymax"], "convection": 10, "ambient": 1},
+        ],
+    }
+    run = settle(heatsim, config, 0.7, imbalance=1e-3)
+    return [
+        Row("heat flow", "W", 0.54, 4 * flow(run, "inside"), 0.0054),
+        Row("highest temperature outside", "°C", 0.805, run.summary["boundaries"]["outside"]["max"], 0.005),
+    ]
+
+
+@case(
+    "Wall with a contact resistance",
+    "10 mm of k = 200 and 20 mm of k = 16, joined through 5e-4 m² K/W, between 100 °C and 20 °C. "
+    "3 cells, run to equilibrium.",
+    "Exact: resistances in series.",
+)
+def contact_wall(heatsim):
+    config = block([0.03, 1], [3, 1], 16, 16) | {
+        "materials": {"solid": material(16, 16), "metal": material(200, 200)},
+        "regions": [{"name": "facing", "material": "metal", "box": box([0, 0], [0.01, 1])}],
+        "contacts": [{"between": ["solid", "metal"], "resistance": 5e-4}],
+        "boundaries": [
+            {"name": "hot", "on": "xmin", "temperature": 100},
+            {"name": "cold", "on": "xmax", "temperature": 20},
+        ],
+        "probes": [{"name": side, "at": [0.01, 0.5], "material": side} for side in ("metal", "solid")],
+    }
+    run = settle(heatsim, config, 0.01)
+    flux = 80 / (0.01 / 200 + 5e-4 + 0.02 / 16)
+    return [
+        Row("flux", "W/m²", flux, flow(run, "hot"), 1e-4),
+        Row("hot side of the joint", "°C", 100 - flux * 0.01 / 200, run.summary["probes"]["metal"], 1e-6),
+        Row("cold side of the joint", "°C", 20 + flux * 0.02 / 16, run.summary["probes"]["solid"], 1e-6),
+    ]
+
+
+@case(
+    "Buried pipe",
+    "A pipe of radius 0.25 m at 1 °C lies 1 m under a surface at 0 °C (k = 1). A half model of 2 by 2 m, with the "
+    "exact field on its far edges. 80 by 80 cells, so the pipe's outline is stepped; run to equilibrium.",
+    "Exact: a line source and its image, which give the shape factor 2π / acosh(depth / radius).",
+)
+def buried_pipe(heatsim):
+    focus, scale = np.sqrt(1 - 0.25**2), 2 * np.arccosh(4)
+    far_field = "log((x^2 + (y + focus)^2) / (x^2 + (y - focus)^2)) / scale"
+    points = {"above": (0, 0.5), "beside": (1, 1)}
+    config = block([2, 2], [80, 80]) | {
+        "parameters": {"focus": focus, "scale": scale},
+        "regions": [{"name": "pipe", "material": "void", "circle": {"center": [0, 1], "radius": 0.25}}],
+        "boundaries": [
+            {"name": "ground", "on": "ymin", "temperature": 0},
+            {"name": "far", "on": ["xmax", "ymax"], "temperature": far_field},
+            {"name": "wall", "on": "pipe", "temperature": 1},
+        ],
+        "probes": probes(**points),
+    }
+    run = settle(heatsim, config, 3)
+    rows = [Row("heat flow", "W/m", 4 * np.pi / scale, 2 * flow(run, "wall"), 0.01 * 4 * np.pi / scale)]
+    for name, (x, y) in points.items():
+        exact = np.log((x**2 + (y + focus) ** 2) / (x**2 + (y - focus) ** 2)) / scale
+        rows.append(Row(f"T at ({x}, {y})", "°C", exact, run.summary["probes"][name], 0.01 * exact))
+    return rows
+
+
+@case(
+    "Rosenthal: source moving over a thin plate",
+    "1 kW moves at 5 mm/s over a plate 5 mm thick (k = 40, C = 4e6). A half model on 320 by 100 cells of 0.5 mm, "
+    "with a Gaussian of 0.1 mm and steps of 5 ms. Read after 20 s, at points in mm ahead of the source and beside it.",
+    "Exact: the quasi-steady field of a moving line source, Q / (2πk) exp(-vξ / 2a) K₀(vr / 2a).",
+)
+def rosenthal(heatsim):
+    points = {f"p{i}": point for i, point in enumerate([(-10, 0), (-20, 0), (0, 5), (-10, 5), (-20, 10)])}
+    spot = {"sigma": 0.1, "path": {"table": [[0, 20, 0], [20, 120, 0]]}}
+    config = block([160, 50], [320, 100], 40, 4e6, thickness=5) | {
+        "units": {"length": "mm"},
+        "sources": [{"name": "arc", "power": 1000, "gaussian": spot}],
+        "probes": probes(**{name: [120 + ahead, beside] for name, (ahead, beside) in points.items()}),
+        "time": steps(4000, 0.005),
+    }
+    read, rows = heatsim.run(config).summary["probes"], []
+    for name, (ahead, beside) in points.items():
+        exact = 2e5 / (2 * np.pi * 40) * np.exp(-ahead / 4) * special.k0(np.hypot(ahead, beside) / 4)
+        rows.append(Row(f"rise at ({ahead}, {beside})", "K", exact, read[name], 0.01 * exact))
+    return rows
+
+
+@case(
+    "Annual temperature wave in the ground",
+    "The surface of 20 m of soil (k = 1.5, C = 2e6) follows 10 + 12 cos(ωt) °C. 100 cells, started from the "
+    "periodic state and sampled daily for a year.",
+    "Exact: 10 + 12 exp(-z/d) cos(ωt - z/d), where d² = 2k / (Cω).",
+)
+def ground_wave(heatsim):
+    damping = np.sqrt(2 * 1.5 / 2e6 * 365 * 86400 / (2 * np.pi))
+    depths = {"shallow": 1, "middle": 2, "deep": 5}
+    config = block([1, 20], [1, 100], 1.5, 2e6) | {
+        "units": {"time": "d"},
+        "parameters": {"damping": damping},
+        "initial": "10 + 12*exp(-y/damping)*cos(y/damping)",
+        "boundaries": [{"name": "surface", "on": "ymin", "temperature": "10 + 12*cos(2*pi*t/365)"}],
+        "probes": probes(**{name: [0.5, depth] for name, depth in depths.items()}),
+        "time": {"end": 365},
+        "output": {"sample_every": 1},
+    }
+    run, rows = heatsim.run(config), []
+    days = run.read("series/time")
+    assert len(days) == 366
+    for name, depth in depths.items():
+        exact = 10 + 12 * np.exp(-depth / damping) * np.cos(2 * np.pi * days / 365 - depth / damping)
+        worst = abs(run.read(f"series/probes/{name}") - exact).max()
+        rows.append(Row(f"largest difference at {depth} m", "K", 0, worst, 0.05))
+    return rows

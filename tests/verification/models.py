@@ -1,0 +1,128 @@
+"""Pieces that the verification models are built from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+AXES = "xyz"
+
+
+def material(conductivity, capacity):
+    """A material from its conductivity and its heat capacity per volume."""
+    return {"conductivity": conductivity, "density": capacity, "specific_heat": 1}
+
+
+def box(low, high):
+    return {"from": list(low), "to": list(high)}
+
+
+def block(size, grid, conductivity=1, capacity=1, **domain):
+    """One material at zero, for the caller to add to. `grid` is the cell counts, or a dict for `cell_size`."""
+    return {
+        "domain": {
+            "size": size,
+            "cell_size" if isinstance(grid, dict) else "cells": grid,
+            "material": "solid",
+            **domain,
+        },
+        "materials": {"solid": material(conductivity, capacity)},
+        "initial": 0,
+    }
+
+
+def steps(count, step):
+    return {"step": step, "steps": count}
+
+
+def probes(**points):
+    return [{"name": name, "at": list(at)} for name, at in points.items()]
+
+
+def flow(run, boundary):
+    return run.summary["boundaries"][boundary]["heat_flow"]
+
+
+def field(run, dataset="temperature", frame=-1):
+    """One frame, indexed [x, y(, z)]."""
+    return run.read(dataset)[frame].T
+
+
+def edges(run):
+    return [run.read(f"{axis}_edges") for axis in AXES[: len(run.summary["cells"])]]
+
+
+def centres(run):
+    """The coordinates of every cell, indexed as `field` is."""
+    return np.meshgrid(*[run.read(axis) for axis in AXES[: len(run.summary["cells"])]], indexing="ij")
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A one-dimensional problem laid along one axis of a 2D or 3D grid, in either direction.
+
+    Positions along the bar run from its `near` side to its `far` one. Square cells of one material
+    take the solver's uniform formula, and all others its conductance formula.
+    """
+
+    dimensions: int
+    axis: int
+    reverse: bool
+    square: bool
+    length: float = 1
+    cells: int = 1
+
+    def __str__(self):
+        return f"{self.dimensions}d-{self.near}{'-square' if self.square else ''}"
+
+    def sized(self, length, cells):
+        return Bar(self.dimensions, self.axis, self.reverse, self.square, length, cells)
+
+    @property
+    def near(self):
+        return AXES[self.axis] + ("max" if self.reverse else "min")
+
+    @property
+    def far(self):
+        return AXES[self.axis] + ("min" if self.reverse else "max")
+
+    @property
+    def position(self):
+        """The position along the bar, as an expression."""
+        return f"({self.length} - {AXES[self.axis]})" if self.reverse else AXES[self.axis]
+
+    def vector(self, along, across):
+        return [along if axis == self.axis else across for axis in range(self.dimensions)]
+
+    @property
+    def width(self):
+        return 2 * self.length / self.cells * (1 if self.square else 3)
+
+    @property
+    def area(self):
+        return self.width ** (self.dimensions - 1)
+
+    def block(self, conductivity=1, capacity=1):
+        return block(self.vector(self.length, self.width), self.vector(self.cells, 2), conductivity, capacity)
+
+    def _coordinate(self, position):
+        return self.length - position if self.reverse else position
+
+    def point(self, position):
+        return self.vector(self._coordinate(position), 0.3 * self.width)
+
+    def span(self, start, end):
+        low, high = sorted(map(self._coordinate, (start, end)))
+        return box(self.vector(low, 0), self.vector(high, self.width))
+
+    def along(self, values):
+        """An array indexed [x, y(, z)] as one row for each line of cells, from the near side."""
+        rows = np.moveaxis(values, self.axis, -1).reshape(-1, values.shape[self.axis])
+        return rows[:, ::-1] if self.reverse else rows
+
+    def positions(self, run):
+        return self._coordinate(self.along(centres(run)[self.axis]))
+
+
+SIDES = [Bar(n, axis, reverse, False) for n in (2, 3) for axis in range(n) for reverse in (False, True)]
+BARS = SIDES + [Bar(2, axis, reverse, True) for axis in range(2) for reverse in (False, True)]
+DIRECTIONS = [bar for bar in SIDES if not bar.reverse]
