@@ -99,7 +99,8 @@ hs_status CellStepper::launch_march(const Queue &queue, bool driven, hs_error *e
     constexpr int MOST_PLANES = 32, BLOCKS_PER_MULTIPROCESSOR = 8;
     const Grid &grid = pass.grid;
     const KernelOf<CellPass> kernel = march_kernel(coefficients.indexed(), driven);
-    const int64_t packs = divide_up(grid.nx, PACK), width = divide_up(packs, divide_up(packs, 32));
+    const int64_t packs = divide_up(grid.nx, PACK), widest = hs_max(32, kernel.threads / grid.ny);
+    const int64_t width = divide_up(packs, divide_up(packs, widest));
     const int64_t height = kernel.threads / width, per_plane = divide_up(packs, width) * divide_up(grid.ny, height);
     const int64_t planes = per_plane * grid.nz / (BLOCKS_PER_MULTIPROCESSOR * queue.multiprocessors());
     pass.planes_per_block = int(hs_min(hs_max(planes, 1), MOST_PLANES));

@@ -33,18 +33,18 @@ cuda_host_headers = cuda_kernel_headers + files(
 
 cuda_args = ['-std=c++17', '--fmad=false', '--ftz=false', '-Xcompiler=-fopenmp', '-Wno-deprecated-gpu-targets']
 if get_option('werror')
-  cuda_args += '--Werror=all-warnings'
+  cuda_args += ['--Werror=all-warnings', '-Xcompiler=-Werror']
 endif
 
-# Files without kernels are spared the compiler's pass for each architecture.
+# Files without kernels go straight to the host's compiler.
 cuda_arch = '-arch=' + get_option('gpu_arch')
 cuda_parts = []
 foreach part : [
   ['kernels_f32', cuda_kernel_sources, cuda_kernel_headers, ['-DHS_REAL_BITS=32', cuda_arch]],
   ['kernels_f64', cuda_kernel_sources, cuda_kernel_headers, ['-DHS_REAL_BITS=64', cuda_arch]],
-  ['host_f32', cuda_host_sources, cuda_host_headers, ['-DHS_REAL_BITS=32']],
-  ['host_f64', cuda_host_sources, cuda_host_headers, ['-DHS_REAL_BITS=64']],
-  ['common', cuda_common_sources, cuda_host_headers, []],
+  ['host_f32', cuda_host_sources, cuda_host_headers, ['-DHS_REAL_BITS=32', '--x=c++']],
+  ['host_f64', cuda_host_sources, cuda_host_headers, ['-DHS_REAL_BITS=64', '--x=c++']],
+  ['common', cuda_common_sources, cuda_host_headers, ['--x=c++']],
 ]
   copies = []
   foreach name : part[1]

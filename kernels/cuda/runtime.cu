@@ -125,6 +125,11 @@ hs_status Queue::send(void *to, const void *staged, size_t bytes, hs_error *erro
     return HS_OK;
 }
 
+// A fetch that failed may have left a copy on its way.
+Download::~Download() {
+    if (side.handle) (void)cudaStreamSynchronize(side.handle);
+}
+
 hs_status Download::open(size_t largest, hs_error *error) {
     HS_TRY(side.create(error));
     HS_TRY(captured.create(error));

@@ -116,6 +116,7 @@ class Queue {
 // Brings captured frames to the host on a stream of its own. `fetch` shares nothing with the stepping thread.
 class Download {
   public:
+    ~Download();
     hs_status open(size_t largest, hs_error *error);
     // Later fetches see all that the queue holds now.
     hs_status follow(const Queue &queue, hs_error *error);

@@ -40,17 +40,15 @@ foreach part : [
 endforeach
 emulated_backend = declare_dependency(sources: 'sanitizers.c', link_whole: emulated_parts, link_args: sanitizers)
 
-cuda_tests = [['cuda_emulated', 'test_cuda.c', emulated_backend], ['cuda_machines', 'test_machines.c', emulated_backend]]
+cuda_tests = [
+  ['cuda_emulated', 'test_cuda.c', emulated_backend, []],
+  ['cuda_machines', 'test_machines.c', emulated_backend, []],
+]
 if has_cuda
-  cuda_tests += [['cuda_gpu', 'test_cuda.c', cuda_backend]]
+  cuda_tests += [['cuda_gpu', 'test_cuda.c', cuda_backend, ['-DON_GPU']]]
 endif
 foreach t : cuda_tests
-  program = executable(
-    'test_' + t[0],
-    [t[1], 'support.c'],
-    c_args: '-DGROUP="@0@"'.format(t[0]),
-    dependencies: [kernel_checks, t[2]],
-  )
+  program = executable('test_' + t[0], [t[1], 'support.c'], c_args: t[3], dependencies: [kernel_checks, t[2]])
   test(t[0], program, timeout: 600)
 endforeach
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+// Skips the test without a usable GPU. Returns the shared memory that a block can have.
 static int needs_gpu(void) {
     hs_error why;
     hs_gpu gpu;
@@ -18,7 +19,7 @@ static int needs_gpu(void) {
     return 0;
 }
 
-// Steps the case in one call on the GPU and the CPU, or else in random calls, and makes sure of the kernel.
+// Steps the case on the GPU and the CPU, and makes sure of the kernel. With an odd seed the GPU gets random calls.
 static void check(const char *shape, const char *kernel, kernel_case test) {
     needs_gpu();
     wish_for(shape);
@@ -122,6 +123,19 @@ static void march(void **state) {
     }
 }
 
+#ifdef ON_GPU
+// Grids that keep every multiprocessor busy for several rounds, with the shapes that users get.
+static void large_grids(void **state) {
+    (void)state;
+    check("", "uniform", (kernel_case){{2048, 2048}, UNIFORM, 0, 100, 0});
+    check("pipeline", "uniform pipeline", (kernel_case){{4099, 3001}, UNIFORM, 0, 70, 2});
+    check("", "indexed", (kernel_case){{2501, 2100}, FEW_KINDS, SPOTS, 30, 0});
+    check("", "general", (kernel_case){{2502, 2100}, ARBITRARY, 0, 30, 0});
+    check("", "general", (kernel_case){{1503, 1500}, ARBITRARY, EVERYTHING, 30, 1});
+    check("", "indexed march", (kernel_case){{261, 130, 150}, FEW_KINDS, EVERYTHING, 10, 0});
+}
+#endif
+
 static void sessions(void **state) {
     (void)state;
     check_whole_session("", (kernel_case){{5, 3}, UNIFORM, 0, 9, 0});
@@ -161,7 +175,7 @@ static void the_table_holds_256_kinds(void **state) {
     }
 }
 
-// Cells that do not conduct keep their values, which a device that flushed denormal numbers would not.
+// At a rate of zero cells keep their values, which a device that flushed denormal numbers would not.
 static void denormal_numbers_survive(void **state) {
     (void)state;
     needs_gpu();
@@ -260,10 +274,13 @@ int main(void) {
         cmocka_unit_test(indexed_tiles),
         cmocka_unit_test(march),
         cmocka_unit_test(sessions),
+#ifdef ON_GPU
+        cmocka_unit_test(large_grids),
+#endif
         cmocka_unit_test(the_table_holds_256_kinds),
         cmocka_unit_test(denormal_numbers_survive),
         cmocka_unit_test(a_spot_reaches_across_the_seams_of_tiles),
         cmocka_unit_test(another_thread_ends_a_read),
     };
-    return cmocka_run_group_tests_name(GROUP, tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -276,5 +276,5 @@ int main(void) {
         cmocka_unit_test(the_host_runs_ahead_of_a_periodic_model),
         cmocka_unit_test(offsets_go_beyond_32_bits),
     };
-    return cmocka_run_group_tests_name(GROUP, tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -113,5 +113,5 @@ int main() {
         cmocka_unit_test(catches<leave_early>),   cmocka_unit_test(catches<align>),
         cmocka_unit_test(catches<overrun>),       cmocka_unit_test(enforces_launch_limits),
     };
-    return cmocka_run_group_tests_name("emulator", tests, nullptr, nullptr);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
