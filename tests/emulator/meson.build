@@ -1,10 +1,13 @@
 # The CUDA back end's own source, compiled as plain C++ against an emulated runtime, under the sanitizers.
 add_languages('cpp', native: false)
 emulator_includes = [includes, include_directories('include')]
+emulated_options = ['cpp_std=c++17', 'optimization=1']
 sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
 emulated_args = sanitizers + ['-g1', '-ffp-contract=off', '-fno-strict-aliasing', '-Wno-unknown-pragmas']
 # A kernel's local arrays stand for registers. UBSan checks their bounds at a fraction of the cost.
-emulated_args += meson.get_compiler('cpp').get_supported_arguments('--param=asan-stack=0')
+if meson.get_compiler('cpp').get_id() == 'gcc'
+  emulated_args += ['--param=asan-stack=0', '-Wno-unused-command-line-argument'] # the second is for clang-tidy
+endif
 
 emulated_parts = [
   # The fibers switch stacks behind the sanitizers' backs.
@@ -12,7 +15,7 @@ emulated_parts = [
     'emulator',
     ['runtime.cpp', 'threads.cpp'],
     cpp_args: '-fno-sanitize=all',
-    override_options: ['optimization=1'],
+    override_options: emulated_options,
     include_directories: emulator_includes,
   ),
 ]
@@ -33,7 +36,7 @@ foreach part : [
     'emulated_' + part[0],
     as_cpp,
     cpp_args: emulated_args + part[2],
-    override_options: ['optimization=1'],
+    override_options: emulated_options,
     include_directories: emulator_includes,
     dependencies: system_deps,
   )
@@ -58,7 +61,7 @@ strictness = executable(
   cpp_args: emulated_args,
   link_args: sanitizers,
   link_with: emulated_parts[0],
-  override_options: ['optimization=1'],
+  override_options: emulated_options,
   include_directories: emulator_includes,
   dependencies: cmocka,
 )

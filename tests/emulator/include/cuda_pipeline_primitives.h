@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+// NOLINTBEGIN(bugprone-reserved-identifier): CUDA's own names
 void __pipeline_memcpy_async(void *to, const void *from, size_t bytes);
 void __pipeline_commit();
 void __pipeline_wait_prior(size_t pending);
+// NOLINTEND(bugprone-reserved-identifier)

@@ -5,6 +5,7 @@
 
 // ---- The language.
 
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): CUDA's own names, and a type as an argument
 #define __host__
 #define __device__
 #define __global__
@@ -61,6 +62,7 @@ inline void __syncthreads(int line = __builtin_LINE()) {
 inline int __syncthreads_or(int vote, int line = __builtin_LINE()) {
     return emulator::barrier(vote, line);
 }
+// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
 // ---- The runtime.
 
