@@ -1,6 +1,8 @@
 // Shares the steps of a call among passes, and each pass among threads.
 #include "cpu/kernels.h"
 
+#include <omp.h>
+
 static void swap_grids(hs_engine *engine) {
     hs_real *stepped = engine->spare;
     engine->spare = engine->field;
@@ -23,9 +25,50 @@ static void sweep(hs_engine *engine, const hs_drive *drive, int64_t step) {
     }
 }
 
+// Tiles are numbered along the slabs first.
+static void run_tile(tile job, int64_t number, int thread) {
+    const hs_engine *engine = job.engine;
+    const cpu_plan *plan = &engine->plan;
+    const int64_t length = plan->method == RIBBON ? engine->count : engine->slab;
+    const int64_t columns = divide_up(length, plan->width);
+    job.left = number % columns * plan->width;
+    job.right = hs_min(job.left + plan->width, length);
+    job.low = number / columns * plan->height;
+    job.high = hs_min(job.low + plan->height, engine->slabs);
+    job.scratch = engine->scratch + thread * plan->scratch;
+    if (plan->method == RIBBON)
+        hs_cpu_ribbon_tile(&job);
+    else if (plan->method == PLANES)
+        hs_cpu_conduct_3d_tile(&job);
+    else if (engine->spec.uniform)
+        hs_cpu_uniform_tile(&job);
+    else
+        hs_cpu_conduct_2d_tile(&job);
+    if (plan->streams) end_streams();
+}
+
+static void run_pass(const hs_engine *engine, const hs_drive *drive, int64_t step, int depth) {
+    const cpu_plan *plan = &engine->plan;
+    const tile job = {.engine = engine, .drive = drive, .step = step, .depth = depth};
+    const int64_t tiles = plan->method == RIBBON
+                              ? divide_up(engine->count, plan->width)
+                              : divide_up(engine->slab, plan->width) * divide_up(engine->slabs, plan->height);
+    if (plan->threads > 1 && tiles > 1) {
+#pragma omp parallel for schedule(dynamic) num_threads(plan->threads)
+        for (int64_t number = 0; number < tiles; number++) run_tile(job, number, omp_get_thread_num());
+    } else {
+        for (int64_t number = 0; number < tiles; number++) run_tile(job, number, 0);
+    }
+}
+
 static void advance(hs_engine *engine, int64_t steps, const hs_drive *drive) {
-    for (int64_t step = 0; step < steps; step++) {
-        sweep(engine, drive, step);
+    const cpu_plan *plan = &engine->plan;
+    for (int64_t step = 0, depth = 1; step < steps; step += depth) {
+        if (plan->depth > 1) depth = divide_up(steps - step, divide_up(steps - step, plan->depth));
+        if (depth > 1 || plan->method == PLANES)
+            run_pass(engine, drive, step, (int)depth);
+        else
+            sweep(engine, drive, step);
         swap_grids(engine);
     }
 }
@@ -41,4 +84,4 @@ static void copy_grid(hs_engine *engine) {
 
 #define QUOTE(name) #name
 #define NAME_OF(isa) QUOTE(isa)
-const cpu_kernels hs_cpu_kernels = {NAME_OF(HS_ISA), advance, copy_grid};
+const cpu_kernels hs_cpu_kernels = {NAME_OF(HS_ISA), hs_cpu_plan, advance, copy_grid};

@@ -35,15 +35,36 @@ static int array_count(const hs_engine_spec *spec) {
 // Arrays start at different offsets within a page, so that one cell's numbers do not compete for a cache set.
 enum { PAGE = 4096, STAGGER = 448 };
 
-static double array_bytes(const hs_engine_spec *spec) {
-    const double cells = (double)spec->cells[0] * (double)spec->cells[1] * (double)spec->cells[2];
+static double array_bytes(const hs_engine *engine) {
+    const double cells = (double)engine->slab * (double)engine->slabs;
     return ceil((cells + 2 * MARGIN) * sizeof(hs_real) / PAGE) * PAGE + STAGGER;
+}
+
+// An engine with all but its memory.
+static hs_engine outline(const hs_engine_spec *spec, const cpu_kernels *kernels) {
+    hs_engine engine = {.spec = *spec, .kernels = kernels, .fetched = coefficient_count(spec)};
+    if (spec->threads <= 0) engine.spec.threads = omp_get_max_threads();
+    engine.plan = kernels->plan(&engine.spec);
+    engine.slabs = spec->cells[spec->dimensions - 1];
+    engine.slab = spec->cells[0] * (spec->dimensions == 3 ? spec->cells[1] : 1) + engine.plan.padding;
+    return engine;
+}
+
+static double summary_bytes(const hs_engine *engine) {
+    if (engine->spec.uniform || engine->plan.method == SWEEP || engine->plan.method == RIBBON) return 0;
+    return (double)engine->slabs * (double)divide_up(engine->slab, PIECE) * sizeof(piece_summary);
+}
+
+static double total_bytes(const hs_engine *engine) {
+    const double scratch = (double)engine->plan.threads * (double)engine->plan.scratch * sizeof(hs_real);
+    return array_count(&engine->spec) * array_bytes(engine) + scratch + summary_bytes(engine);
 }
 
 static hs_status footprint(const hs_engine_spec *spec, hs_footprint *result, hs_error *error) {
     const cpu_kernels *kernels = NULL;
     HS_TRY(find_kernels(spec->isa, &kernels, error));
-    *result = (hs_footprint){array_count(spec) * array_bytes(spec), hs_memory_available(), true};
+    const hs_engine engine = outline(spec, kernels);
+    *result = (hs_footprint){total_bytes(&engine), hs_memory_available(), true};
     return HS_OK;
 }
 
@@ -56,7 +77,7 @@ static void destroy(hs_engine *engine) {
 
 static hs_status map_arrays(hs_engine *engine, hs_error *error) {
     const hs_engine_spec *spec = &engine->spec;
-    const double bytes = array_count(spec) * array_bytes(spec);
+    const double bytes = total_bytes(engine);
     void *memory = MAP_FAILED;
     if (bytes < (double)PTRDIFF_MAX)
         memory = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -65,22 +86,14 @@ static hs_status map_arrays(hs_engine *engine, hs_error *error) {
     engine->memory_size = (size_t)bytes;
     (void)madvise(memory, engine->memory_size, MADV_HUGEPAGE); // only a hint
 
-    const size_t pitch = (size_t)array_bytes(spec) / sizeof(hs_real);
+    const size_t pitch = (size_t)array_bytes(engine) / sizeof(hs_real);
     engine->field = (hs_real *)memory + MARGIN;
     engine->spare = engine->field + pitch;
     for (int k = 0; k < coefficient_count(spec); k++) engine->coefficients[k] = engine->field + (2 + k) * pitch;
     if (spec->peak) engine->peak = engine->field + (array_count(spec) - 1) * pitch;
-    return HS_OK;
-}
-
-static hs_status prepare(hs_engine *engine, hs_error *error) {
-    if (engine->spec.threads <= 0) engine->spec.threads = omp_get_max_threads();
-    HS_TRY(map_arrays(engine, error));
-    engine->count = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        engine->strides[axis] = engine->count;
-        engine->count *= engine->spec.cells[axis];
-    }
+    engine->scratch = (hs_real *)memory + array_count(spec) * pitch;
+    if (summary_bytes(engine) > 0)
+        engine->pieces = (piece_summary *)(engine->scratch + engine->plan.threads * engine->plan.scratch);
     return HS_OK;
 }
 
@@ -90,14 +103,18 @@ hs_status hs_cpu_create(const hs_engine_spec *spec, const cpu_kernels *kernels, 
         return HS_FAIL(error, "the one-material formula serves only 2D grids with no peak field");
     hs_engine *made = calloc(1, sizeof *made);
     if (!made) return HS_OUT_OF_MEMORY(error);
-    made->spec = *spec;
-    made->kernels = kernels;
-    const hs_status status = prepare(made, error);
-    if (status == HS_OK)
-        *engine = made;
-    else
+    *made = outline(spec, kernels);
+    const hs_status status = map_arrays(made, error);
+    if (status != HS_OK) {
         destroy(made);
-    return status;
+        return status;
+    }
+    made->count = made->slab * made->slabs;
+    made->strides[0] = 1;
+    made->strides[1] = spec->cells[0];
+    made->strides[2] = spec->cells[0] * spec->cells[1] + made->plan.padding;
+    *engine = made;
+    return HS_OK;
 }
 
 static hs_status create(const hs_engine_spec *spec, hs_engine **engine, hs_error *error) {
@@ -108,11 +125,13 @@ static hs_status create(const hs_engine_spec *spec, hs_engine **engine, hs_error
 }
 
 static hs_engine_info describe(const hs_engine *engine) {
+    static const char *const methods[] = {
+        [SWEEP] = "sweep", [RIBBON] = "ribbon", [WAVEFRONT] = "wavefront", [PLANES] = "plane sweep"};
     const hs_engine_spec *spec = &engine->spec;
-    hs_engine_info info = {.pass_steps = 1,
-                           .bytes_per_update = (double)sizeof(hs_real) * (array_count(spec) + spec->peak)};
-    snprintf(info.kernel, sizeof info.kernel, "%s sweep, %s", spec->uniform ? "one-material" : "conductance",
-             engine->kernels->name);
+    hs_engine_info info = {.pass_steps = engine->plan.depth};
+    if (info.pass_steps == 1) info.bytes_per_update = (2 + 2 * spec->peak + engine->fetched) * sizeof(hs_real);
+    snprintf(info.kernel, sizeof info.kernel, "%s %s, %s", spec->uniform ? "one-material" : "conductance",
+             methods[engine->plan.method], engine->kernels->name);
     return info;
 }
 

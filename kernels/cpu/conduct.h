@@ -3,69 +3,130 @@
 
 #include "cpu/kernels.h"
 
+// How far ahead of the cells being stepped a streaming sweep asks for temperatures, and for coefficients.
+enum { FIELD_AHEAD = 16 * LINE_CELLS, COEFFICIENTS_AHEAD = 8 * LINE_CELLS };
+
 // Each pointer is to the line's first cell, or to that cell's neighbour. Along x the neighbours are adjacent.
 typedef struct {
     const hs_real *centre, *low[3], *high[3];
+    hs_real *next;
+    hs_real *copy; // if not null, an aligned array that gets the results too, past the cache
 } line_temperatures;
 
+// Cells up to `end` that one loop serves, as piece_summary describes them.
 typedef struct {
-    const hs_real *w, *m, *q, *g_low[3], *g_high[3];
-} line_coefficients;
+    int32_t end;
+    bool plain, passive;
+} stretch;
 
-typedef struct {
-    vector w, m, q, g_low[3], g_high[3];
-} vector_coefficients;
-
-HS_INLINE vector conduct(int dimensions, const line_temperatures *line, const vector_coefficients *k, int64_t i) {
-    const vector centre = load(line->centre + i);
-    vector flow = vector_own_flow(k->m, k->q, centre);
-    UNROLLED for (int axis = 0; axis < dimensions; axis++) {
-        const vector low = load(axis ? line->low[axis] + i : line->centre + i - 1);
-        const vector high = load(axis ? line->high[axis] + i : line->centre + i + 1);
-        flow = vector_axis_flow(flow, k->g_high[axis], high - centre, k->g_low[axis], centre - low);
-    }
-    return vector_stepped(k->w, flow, centre);
+// The stretch that holds cell `i` of a piece.
+HS_INLINE stretch stretch_at(const piece_summary *piece, int64_t i) {
+    const int group = (int)((uint64_t)i / GROUP);
+    const uint64_t plain = piece->plain >> group, passive = piece->passive >> group;
+    const uint64_t others = (plain & 1 ? ~plain : plain) | (passive & 1 ? ~passive : passive);
+    return (stretch){others ? (group + __builtin_ctzll(others)) * GROUP : PIECE, plain & 1, passive & 1};
 }
 
-// Steps whole vectors from cell `begin` until `end` is reached or passed.
-HS_INLINE void conduct_varied(int dimensions, hs_real *next, const line_temperatures *line,
-                              const line_coefficients *from, int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; i += LANES) {
-        vector_coefficients k = {.w = load(from->w + i), .m = load(from->m + i), .q = load(from->q + i)};
-        UNROLLED for (int axis = 0; axis < dimensions; axis++) {
-            k.g_low[axis] = load(axis ? from->g_low[axis] + i : from->g_high[0] + i - 1);
-            k.g_high[axis] = load(from->g_high[axis] + i);
+// All but the pointers and vectors are constants wherever this is used, so that each case compiles to its own loop.
+typedef struct {
+    int dimensions;
+    bool plain, passive;
+    const line_temperatures *line;
+    const line_coefficients *from;
+    vector w, m, q, g_low[3], g_high[3]; // of a plain stretch
+    vector last_rise, last_g;            // at the eastern faces of the vector before
+} conduction;
+
+#define COEFFICIENT(loop, name, i) ((loop)->plain ? (loop)->name : load((loop)->from->name + (i)))
+
+// A cell's update is one chain of dependent operations, so several vectors go through each link together.
+enum { PLAIN_ABREAST = 4, VARIED_ABREAST = 2 };
+
+HS_INLINE vector flow_along_x(conduction *loop, vector flow, vector centre, int64_t i) {
+    const vector rise = load(loop->line->centre + i + 1) - centre, g = COEFFICIENT(loop, g_high[0], i);
+    // Shuffles pay where loads are the bottleneck, or where every unaligned one would straddle two cache lines.
+    const bool shuffles = !loop->plain || HS_VECTOR_BYTES == CACHE_LINE;
+    const vector rise_low = shuffles ? one_back(loop->last_rise, rise) : centre - load(loop->line->centre + i - 1);
+    const vector g_low = loop->plain ? g : one_back(loop->last_g, g);
+    loop->last_rise = rise;
+    loop->last_g = g;
+    return vector_axis_flow(flow, g, rise, g_low, rise_low);
+}
+
+// The hardware does not look far enough ahead on this many streams.
+HS_INLINE void prefetch_line(const conduction *loop, int64_t i) {
+    __builtin_prefetch(loop->line->high[loop->dimensions - 1] + i + FIELD_AHEAD);
+    if (loop->plain) return;
+    const int64_t ahead = i + COEFFICIENTS_AHEAD;
+    __builtin_prefetch(loop->from->w + ahead);
+    if (!loop->passive) __builtin_prefetch(loop->from->m + ahead), __builtin_prefetch(loop->from->q + ahead);
+    UNROLLED for (int axis = 0; axis < loop->dimensions; axis++) __builtin_prefetch(loop->from->g_high[axis] + ahead);
+}
+
+HS_INLINE void conduct_vectors(conduction *loop, int count, int64_t first) {
+#define EACH_VECTOR UNROLLED for (int64_t k = 0, i = first; k < count; k++, i += LANES)
+    const line_temperatures *line = loop->line;
+    vector centre[PLAIN_ABREAST], flow[PLAIN_ABREAST];
+    EACH_VECTOR {
+        centre[k] = load(line->centre + i);
+        flow[k] = (vector){0};
+        if (!loop->passive) flow[k] = vector_own_flow(COEFFICIENT(loop, m, i), COEFFICIENT(loop, q, i), centre[k]);
+        flow[k] = flow_along_x(loop, flow[k], centre[k], i);
+    }
+    UNROLLED for (int axis = 1; axis < loop->dimensions; axis++) EACH_VECTOR {
+        const vector rise_high = load(line->high[axis] + i) - centre[k],
+                     rise_low = centre[k] - load(line->low[axis] + i);
+        flow[k] = vector_axis_flow(flow[k], COEFFICIENT(loop, g_high[axis], i), rise_high,
+                                   COEFFICIENT(loop, g_low[axis], i), rise_low);
+    }
+    EACH_VECTOR flow[k] = vector_stepped(COEFFICIENT(loop, w, i), flow[k], centre[k]);
+    EACH_VECTOR store(line->next + i, flow[k]);
+    if (!line->copy) return;
+    EACH_VECTOR stream(line->copy + i, flow[k]);
+    EACH_VECTOR if (k * LANES % LINE_CELLS == 0) prefetch_line(loop, i);
+}
+
+HS_INLINE void conduct_loop(conduction loop, int64_t like, int64_t begin, int64_t end) {
+    const line_coefficients *from = loop.from;
+    if (loop.plain) {
+        loop.w = splat(from->w[like]);
+        loop.m = splat(from->m[like]);
+        loop.q = splat(from->q[like]);
+        UNROLLED for (int axis = 0; axis < loop.dimensions; axis++) {
+            loop.g_high[axis] = splat(from->g_high[axis][like]);
+            if (axis) loop.g_low[axis] = splat(from->g_low[axis][like]);
         }
-        store(next + i, conduct(dimensions, line, &k, i));
+    } else {
+        loop.last_g = splat(from->g_high[0][begin - 1]);
     }
+    loop.last_rise = splat(loop.line->centre[begin] - loop.line->centre[begin - 1]);
+    const int64_t abreast = loop.plain ? PLAIN_ABREAST : VARIED_ABREAST;
+    int64_t i = begin;
+    for (; i < end - (abreast - 1) * LANES; i += abreast * LANES) conduct_vectors(&loop, (int)abreast, i);
+    for (; i < end; i += LANES) conduct_vectors(&loop, 1, i);
 }
 
-// A line of at most BLOCK cells may run over the ends of rows and planes, since the faces there conduct nothing.
-// Where all its neighbours on a side would lie outside the grid, its own cells stand in for them.
-HS_INLINE int64_t low_offset(const hs_engine *engine, int axis, int64_t end) {
-    return end > engine->strides[axis] ? -engine->strides[axis] : 0;
-}
-
-HS_INLINE int64_t high_offset(const hs_engine *engine, int axis, int64_t begin) {
-    return begin + engine->strides[axis] < engine->count ? engine->strides[axis] : 0;
+// Steps whole vectors from cell `begin` until the stretch's end is reached or passed. A plain stretch has the
+// coefficients of cell `like`.
+HS_INLINE void conduct(int dimensions, const line_temperatures *line, const line_coefficients *from, stretch part,
+                       int64_t like, int64_t begin) {
+#define LOOP(is_plain, is_passive)                                                                                     \
+    conduct_loop((conduction){dimensions, is_plain, is_passive, .line = line, .from = from}, like, begin, part.end)
+    if (part.plain && part.passive)
+        LOOP(true, true);
+    else if (part.plain)
+        LOOP(true, false);
+    else if (part.passive)
+        LOOP(false, true);
+    else
+        LOOP(false, false);
 }
 
 HS_INLINE line_temperatures temperatures_of(int dimensions, const hs_engine *engine, const span *cells) {
-    line_temperatures line = {.centre = cells->old};
+    line_temperatures line = {.centre = cells->old, .next = cells->next};
     UNROLLED for (int axis = 1; axis < dimensions; axis++) {
         line.low[axis] = cells->old + low_offset(engine, axis, cells->end);
         line.high[axis] = cells->old + high_offset(engine, axis, cells->begin);
-    }
-    return line;
-}
-
-HS_INLINE line_coefficients coefficients_of(int dimensions, const hs_engine *engine, int64_t begin, int64_t end) {
-    hs_real *const *arrays = engine->coefficients;
-    line_coefficients line = {
-        .w = arrays[COEFFICIENT_W] + begin, .m = arrays[COEFFICIENT_M] + begin, .q = arrays[COEFFICIENT_Q] + begin};
-    UNROLLED for (int axis = 0; axis < dimensions; axis++) {
-        line.g_high[axis] = arrays[COEFFICIENT_G + axis] + begin;
-        line.g_low[axis] = line.g_high[axis] + low_offset(engine, axis, end);
     }
     return line;
 }

@@ -117,15 +117,14 @@ void hs_cpu_add_spots(const hs_engine *engine, const hs_drive *drive, const span
     const hs_spot *spot = drive->spots + drive->first_spot[cells->step];
     const hs_spot *const end = drive->spots + drive->first_spot[cells->step + 1];
     if (spot == end) return;
-    const int64_t height = engine->spec.cells[1];
-    const int64_t first_row = cells->begin / engine->strides[1], last_row = (cells->end - 1) / engine->strides[1];
-    const int64_t first_z = first_row / height, last_z = last_row / height;
+    const int64_t row = engine->strides[1], plane = engine->strides[2];
+    const int64_t first_z = cells->begin / plane, last_z = (cells->end - 1) / plane;
+    const int64_t first_y = cells->begin % plane / row, last_y = (cells->end - 1) % plane / row;
     for (; spot < end; spot++) {
-        const int64_t low_z = hs_max(first_z, spot->beam ? engine->loads.lowest_top : spot->low[2]);
-        const int64_t high_z = hs_min(last_z, spot->beam ? engine->loads.highest_top : spot->high[2] - 1);
-        for (int64_t z = low_z; z <= high_z; z++) {
-            const int64_t high_y = hs_min(spot->high[1] - 1, last_row - z * height);
-            for (int64_t y = hs_max(spot->low[1], first_row - z * height); y <= high_y; y++)
+        const plane_range planes = planes_of(engine, spot);
+        for (int64_t z = hs_max(first_z, planes.first); z <= hs_min(last_z, planes.last); z++) {
+            const int64_t high_y = hs_min(spot->high[1] - 1, z == last_z ? last_y : INT64_MAX);
+            for (int64_t y = hs_max(spot->low[1], z == first_z ? first_y : 0); y <= high_y; y++)
                 add_spot_row(engine, spot, drive->weights, cells, w, y, z);
         }
     }

@@ -4,8 +4,9 @@
 #include "backend.h"
 #include "numerics/real.h"
 
-// Arrays over the grid are dense, and a cell's place is its index in them. Each has MARGIN finite numbers before and
-// after it, so that a block of up to BLOCK cells can be swept in whole vectors with no test for the grid's ends.
+// Arrays over the grid have x fastest and no gaps between rows, and a cell's place is its index in them. Each has
+// MARGIN finite numbers before and after it, so that a block of up to BLOCK cells can be swept in whole vectors with no
+// test for the grid's ends.
 enum { BLOCK = 2048, MARGIN = BLOCK + 64 };
 
 enum { COEFFICIENT_W, COEFFICIENT_M, COEFFICIENT_Q, COEFFICIENT_G, MAX_COEFFICIENTS = COEFFICIENT_G + 3 };
@@ -32,9 +33,38 @@ typedef struct {
     int32_t lowest_top, highest_top;
 } load_list;
 
+// A slab is a row in 2D and a plane in 3D. It is cut into pieces of PIECE cells, and those into groups.
+enum { GROUP = 16, PIECE = 64 * GROUP };
+
+// What lets a kernel leave a piece's coefficients unread.
+typedef struct {
+    uint64_t plain;   // the groups in which every cell has the coefficients of the cell before it
+    uint64_t passive; // those in which m and q are zero, and so own_flow too
+    int64_t source;   // the place of an earlier slab's piece with the same coefficients, or else its own
+} piece_summary;
+
+typedef enum {
+    SWEEP,     // one step on the grid as one long line
+    RIBBON,    // many steps on stretches of that line, for narrow grids
+    WAVEFRONT, // many steps on tiles of a 2D grid
+    PLANES,    // one step on tiles of a 3D grid
+} cpu_method;
+
+// A tile is `width` cells of each of `height` slabs. For a ribbon, the whole grid is one slab.
+typedef struct {
+    cpu_method method;
+    int depth; // steps in a pass, at most
+    int64_t width, height;
+    int64_t padding; // places after each plane, so that all start on a cache line
+    int threads;
+    bool streams;    // results go past the cache
+    int64_t scratch; // numbers for each thread
+} cpu_plan;
+
 // One instruction set's kernels.
 typedef struct {
     const char *name;
+    cpu_plan (*plan)(const hs_engine_spec *spec);
     void (*advance)(hs_engine *engine, int64_t steps, const hs_drive *drive);
     void (*copy_grid)(hs_engine *engine);
 } cpu_kernels;
@@ -42,15 +72,19 @@ typedef struct {
 struct hs_engine {
     hs_engine_spec spec; // with the number of threads filled in
     const cpu_kernels *kernels;
+    cpu_plan plan;
     int64_t count, strides[3];
-    void *memory; // holds every array over the grid
+    int64_t slab, slabs; // the places in one, and their number
+    void *memory;        // holds every array
     size_t memory_size;
-    hs_real *field, *spare, *peak;
+    hs_real *field, *spare, *peak, *scratch;
 
     hs_real rate;
     ghost_rule sides[4];
 
     hs_real *coefficients[MAX_COEFFICIENTS];
+    piece_summary *pieces; // [slab][piece]; null where the plan has no use for them
+    double fetched;        // the coefficients that a cell needs from memory, on average
     load_list loads;
 };
 
@@ -73,7 +107,43 @@ static inline int64_t round_up(int64_t a, int64_t multiple) {
     return divide_up(a, multiple) * multiple;
 }
 
-// Whether one visit to so many cells repays waking the threads.
+static inline int64_t row_place(const hs_engine *engine, int64_t row) {
+    return row * engine->strides[1] + (engine->plan.padding ? row / engine->spec.cells[1] * engine->plan.padding : 0);
+}
+
+static inline const piece_summary *piece_at(const hs_engine *engine, int64_t slab, int64_t offset) {
+    return engine->pieces + slab * divide_up(engine->slab, PIECE) + offset / PIECE;
+}
+
+// Each pointer is to the coefficient of a line's first cell.
+typedef struct {
+    const hs_real *w, *m, *q, *g_low[3], *g_high[3];
+} line_coefficients;
+
+// A line of at most BLOCK cells may run over the ends of rows and planes, since the faces there conduct nothing.
+// Where all its neighbours on a side would lie outside the grid, its own cells stand in for them.
+HS_INLINE int64_t low_offset(const hs_engine *engine, int axis, int64_t end) {
+    return axis == 0 || end > engine->strides[axis] ? -engine->strides[axis] : 0;
+}
+
+HS_INLINE int64_t high_offset(const hs_engine *engine, int axis, int64_t begin) {
+    return begin + engine->strides[axis] < engine->count ? engine->strides[axis] : 0;
+}
+
+HS_INLINE line_coefficients coefficients_of(int dimensions, const hs_engine *engine, int64_t begin, int64_t end) {
+    hs_real *const *arrays = engine->coefficients;
+    line_coefficients line = {
+        .w = arrays[COEFFICIENT_W] + begin, .m = arrays[COEFFICIENT_M] + begin, .q = arrays[COEFFICIENT_Q] + begin};
+    for (int axis = 0; axis < dimensions; axis++) {
+        line.g_high[axis] = arrays[COEFFICIENT_G + axis] + begin;
+        line.g_low[axis] = line.g_high[axis] + low_offset(engine, axis, end);
+    }
+    return line;
+}
+
+// One visit to fewer cells than this does not repay waking the threads.
+enum { FEWEST_SHARED = 32768 };
+
 static inline bool worth_threads(const hs_engine *engine, int64_t cells) {
-    return engine->spec.threads > 1 && cells >= 32768;
+    return engine->spec.threads > 1 && cells >= FEWEST_SHARED;
 }

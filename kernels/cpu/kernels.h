@@ -7,10 +7,45 @@
 #define JOIN_ISA(name, isa) HS_REAL_NAME(name##_##isa)
 #define WITH_ISA(name, isa) JOIN_ISA(name, isa)
 #define hs_cpu_kernels WITH_ISA(hs_cpu_kernels, HS_ISA)
+#define hs_cpu_plan WITH_ISA(hs_cpu_plan, HS_ISA)
+#define hs_cpu_uniform_tile WITH_ISA(hs_cpu_uniform_tile, HS_ISA)
+#define hs_cpu_uniform_scratch WITH_ISA(hs_cpu_uniform_scratch, HS_ISA)
+#define hs_cpu_conduct_2d_tile WITH_ISA(hs_cpu_conduct_2d_tile, HS_ISA)
+#define hs_cpu_conduct_2d_scratch WITH_ISA(hs_cpu_conduct_2d_scratch, HS_ISA)
+#define hs_cpu_conduct_3d_tile WITH_ISA(hs_cpu_conduct_3d_tile, HS_ISA)
+#define hs_cpu_ribbon_tile WITH_ISA(hs_cpu_ribbon_tile, HS_ISA)
 #define hs_cpu_step_span WITH_ISA(hs_cpu_step_span, HS_ISA)
 #define hs_cpu_first_load WITH_ISA(hs_cpu_first_load, HS_ISA)
 #define hs_cpu_add_loads WITH_ISA(hs_cpu_add_loads, HS_ISA)
 #define hs_cpu_add_spots WITH_ISA(hs_cpu_add_spots, HS_ISA)
+
+cpu_plan hs_cpu_plan(const hs_engine_spec *spec);
+
+// One thread's share of a pass: `depth` steps from the engine's field to its spare grid, on the cells from `left` up to
+// `right` of the slabs from `low` up to `high`. It steps a halo too, so that tiles need nothing from each other.
+typedef struct {
+    const hs_engine *engine;
+    const hs_drive *drive;
+    int64_t step; // of the call, at the pass's start
+    int depth;
+    int64_t left, right, low, high;
+    hs_real *scratch;
+} tile;
+
+void hs_cpu_uniform_tile(const tile *job);
+void hs_cpu_conduct_2d_tile(const tile *job);
+void hs_cpu_conduct_3d_tile(const tile *job);
+void hs_cpu_ribbon_tile(const tile *job);
+
+// The numbers of scratch that a wavefront needs.
+int64_t hs_cpu_uniform_scratch(const cpu_plan *plan);
+int64_t hs_cpu_conduct_2d_scratch(const cpu_plan *plan);
+
+// The rows that the four-operation kernel steps at once. Each takes two registers, of the 16 or 32 that there are.
+enum { UNIFORM_ROWS = HS_VECTOR_BYTES == 32 ? 4 : 8 };
+enum { DEEPEST_UNIFORM = 48, DEEPEST_CONDUCT = 24, WIDEST_CONDUCT = PIECE };
+// In 3D, the planes that can be stepped at once, and the room in scratch for a piece of each.
+enum { STACK = 4, HELD_PITCH = PIECE + GROUP };
 
 // The cells from place `begin` up to `end` during one step of a call. Both arrays start at `begin`.
 typedef struct {
@@ -37,6 +72,15 @@ HS_INLINE bool has_spots(const hs_drive *drive) {
     return drive && drive->first_spot;
 }
 
+typedef struct {
+    int64_t first, last;
+} plane_range;
+
+HS_INLINE plane_range planes_of(const hs_engine *engine, const hs_spot *spot) {
+    return spot->beam ? (plane_range){engine->loads.lowest_top, engine->loads.highest_top}
+                      : (plane_range){spot->low[2], spot->high[2] - 1};
+}
+
 HS_INLINE void raise_peak(hs_real *peak, const hs_real *next, int64_t count) {
     int64_t i = 0;
     for (; i + LANES <= count; i += LANES) store(peak + i, vector_peaked(load(peak + i), load(next + i)));
@@ -50,4 +94,17 @@ HS_INLINE void stream_cells(hs_real *to, const hs_real *from, int64_t count) {
     if (head) memcpy(to, from, (size_t)head * sizeof(hs_real));
     for (int64_t i = head; i < tail; i += LANES) stream(to + i, load(from + i));
     if (tail < count) memcpy(to + tail, from + tail, (size_t)(count - tail) * sizeof(hs_real));
+}
+
+// Writes a tile's results to the spare grid.
+HS_INLINE void deliver(const hs_engine *engine, int64_t place, const hs_real *from, int64_t count) {
+    if (engine->plan.streams)
+        stream_cells(engine->spare + place, from, count);
+    else
+        memcpy(engine->spare + place, from, (size_t)count * sizeof(hs_real));
+}
+
+// Asks for cells that will be read soon, so that memory works while we compute.
+HS_INLINE void prefetch_cells(const hs_real *from, int64_t count) {
+    for (int64_t i = 0; i < count; i += LINE_CELLS) __builtin_prefetch(from + i, 0, 2);
 }

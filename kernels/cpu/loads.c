@@ -9,7 +9,7 @@
 enum { LONG_LOAD = 16, LONGEST_RUN = 1 << 20 };
 
 static int64_t place_of(const hs_engine *engine, const hs_load *load) {
-    return load->row * engine->spec.cells[0] + load->x;
+    return row_place(engine, load->row) + load->x;
 }
 
 static bool same_channels(const hs_loads *loads, const hs_load *a, const hs_load *b) {
@@ -74,6 +74,7 @@ static void store_tops(load_list *list, const int32_t *tops, int64_t columns) {
 
 hs_status hs_cpu_set_loads(hs_engine *engine, const hs_loads *loads, hs_error *error) {
     if (engine->spec.uniform) return HS_FAIL(error, "the one-material formula takes no loads");
+    const int64_t columns = engine->spec.cells[0] * engine->spec.cells[1];
     const list_sizes sizes = gather_runs(engine, loads, NULL);
     load_list list = {
         .runs = calloc((size_t)sizes.runs + 1, sizeof *list.runs),
@@ -81,14 +82,14 @@ hs_status hs_cpu_set_loads(hs_engine *engine, const hs_loads *loads, hs_error *e
         .channels = calloc((size_t)sizes.channels + 1, sizeof *list.channels),
         .weights = calloc((size_t)sizes.weights + 1, sizeof *list.weights),
         .channel_count = loads->channels,
-        .tops = loads->tops ? calloc((size_t)engine->strides[2], sizeof *list.tops) : NULL,
+        .tops = loads->tops ? calloc((size_t)columns, sizeof *list.tops) : NULL,
     };
     if (!list.runs || !list.channels || !list.weights || (loads->tops && !list.tops)) {
         hs_cpu_free_loads(&list);
         return HS_OUT_OF_MEMORY(error);
     }
     gather_runs(engine, loads, &list);
-    if (loads->tops) store_tops(&list, loads->tops, engine->strides[2]);
+    if (loads->tops) store_tops(&list, loads->tops, columns);
     hs_cpu_free_loads(&engine->loads);
     engine->loads = list;
     return HS_OK;

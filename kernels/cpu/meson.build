@@ -1,6 +1,14 @@
 # The engine is compiled once per precision, and its kernels once more per instruction set.
 cpu_engine_sources = files('backend.c', 'coefficients.c', 'loads.c')
-cpu_kernel_sources = files('advance.c', 'drive.c', 'span.c')
+cpu_kernel_sources = files(
+  'advance.c',
+  'conduct_2d.c',
+  'conduct_3d.c',
+  'drive.c',
+  'plan.c',
+  'span.c',
+  'uniform.c',
+)
 cpu_args = ['-Wdouble-promotion', '-Wno-psabi']
 
 cpu_isas = {'portable': ['-DHS_VECTOR_BYTES=16']}

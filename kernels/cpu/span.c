@@ -1,21 +1,23 @@
-// One step on a span of consecutive cells. The grid is taken as one long line, so that short rows fill vectors too.
+// Steps on spans of consecutive cells. The grid is taken as one long line, so that short rows fill vectors too.
 #include "cpu/conduct.h"
 
 HS_INLINE vector uniform_step(vector rate, vector centre, vector south, vector west, vector east, vector north) {
     return vector_second_half(rate, centre, vector_first_half(centre, south + west), east + north);
 }
 
-HS_INLINE vector or_ghost(index_vector outside, ghost_rule rule, vector centre, const hs_real *neighbour) {
-    return choose(outside, vector_ghost_value(splat(rule.a), splat(rule.b), centre), load(neighbour));
+HS_INLINE vector or_ghost(index_vector outside, ghost_rule rule, vector centre, vector neighbour) {
+    return choose(outside, vector_ghost_value(splat(rule.a), splat(rule.b), centre), neighbour);
 }
 
-HS_INLINE lane_index within_vector(int64_t lane) {
-    return (lane_index)hs_min(hs_max(lane, 0), LANES);
+// A place relative to a span, as far as comparing it with the span's own cells goes.
+HS_INLINE lane_index near_span(int64_t place) {
+    return (lane_index)hs_min(hs_max(place, 0), MARGIN);
 }
 
 static void step_uniform(const hs_engine *engine, const span *cells) {
     const int64_t width = engine->strides[1], count = cells->end - cells->begin;
-    const int64_t second_row = width - cells->begin, last_row = engine->count - width - cells->begin;
+    const lane_index second_row = near_span(width - cells->begin);
+    const lane_index last_row = near_span(engine->count - width - cells->begin);
     const line_temperatures line = temperatures_of(2, engine, cells);
     const hs_real *old = cells->old, *south = line.low[1], *north = line.high[1];
     hs_real *next = cells->next;
@@ -30,7 +32,8 @@ static void step_uniform(const hs_engine *engine, const span *cells) {
         if (++hop == width) hop = 0;
     }
     for (int64_t i = 0, x = cells->begin ? cells->begin % width : 0; i < count;) {
-        if (x > 0 && x + LANES < width && i >= second_row && i < last_row) {
+        const bool inner_x = x > 0 && x + LANES < width, inner_y = i >= second_row && i + LANES <= last_row;
+        if (inner_x && inner_y) {
             const int64_t end = hs_min(count, i + width - x - LANES), first = i;
             for (; i < end; i += LANES)
                 store(next + i, uniform_step(rate, load(old + i), load(south + i), load(old + i - 1), load(old + i + 1),
@@ -38,28 +41,28 @@ static void step_uniform(const hs_engine *engine, const span *cells) {
             x += i - first;
             continue;
         }
-        // A vector that touches a side.
-        index_vector xs = lane_x + (lane_index)x;
-        xs -= (index_vector)(xs >= (lane_index)width) & (lane_index)width;
         const vector centre = load(old + i);
-        const vector w = or_ghost((index_vector)(xs == 0), sides[0], centre, old + i - 1);
-        const vector e = or_ghost((index_vector)(xs == (lane_index)(width - 1)), sides[1], centre, old + i + 1);
-        vector s = load(south + i), n = load(north + i);
-        if (i < second_row)
-            s = or_ghost((index_vector)(lanes < within_vector(second_row - i)), sides[2], centre, south + i);
-        if (i + LANES > last_row)
-            n = or_ghost((index_vector)(lanes >= within_vector(last_row - i)), sides[3], centre, north + i);
+        vector s = load(south + i), w = load(old + i - 1), e = load(old + i + 1), n = load(north + i);
+        if (!inner_x) {
+            index_vector xs = lane_x + (lane_index)x;
+            xs -= (index_vector)(xs > (lane_index)(width - 1)) & (lane_index)width;
+            w = or_ghost((index_vector)(xs == 0), sides[0], centre, w);
+            e = or_ghost((index_vector)(xs == (lane_index)(width - 1)), sides[1], centre, e);
+        }
+        if (!inner_y) {
+            s = or_ghost((index_vector)(lanes + (lane_index)i < second_row), sides[2], centre, s);
+            n = or_ghost((index_vector)(lanes + (lane_index)i > last_row - 1), sides[3], centre, n);
+        }
         store(next + i, uniform_step(rate, centre, s, w, e, n));
         i += LANES;
-        x += hop;
-        if (x >= width) x -= width;
+        x += hop - (x + hop < width ? 0 : width);
     }
 }
 
 HS_INLINE void step_conductances(int dimensions, const hs_engine *engine, const span *cells) {
     const line_temperatures line = temperatures_of(dimensions, engine, cells);
     const line_coefficients coefficients = coefficients_of(dimensions, engine, cells->begin, cells->end);
-    conduct_varied(dimensions, cells->next, &line, &coefficients, 0, cells->end - cells->begin);
+    conduct(dimensions, &line, &coefficients, (stretch){.end = (int32_t)(cells->end - cells->begin)}, 0, 0);
 }
 
 void hs_cpu_step_span(const hs_engine *engine, const hs_drive *drive, const span *cells) {
@@ -74,4 +77,24 @@ void hs_cpu_step_span(const hs_engine *engine, const hs_drive *drive, const span
     if (has_loads(engine, drive))
         hs_cpu_add_loads(&engine->loads, hs_cpu_first_load(&engine->loads, cells->begin), drive, cells);
     if (has_spots(drive)) hs_cpu_add_spots(engine, drive, cells, engine->coefficients[COEFFICIENT_W] + cells->begin);
+}
+
+// The tile's stretch of the line shrinks by a slab at each end with every step, between two buffers that stay in cache.
+void hs_cpu_ribbon_tile(const tile *job) {
+    const hs_engine *engine = job->engine;
+    const int64_t origin = hs_max(job->left - job->depth * engine->slab, 0);
+    hs_real *const buffers[2] = {job->scratch + MARGIN, job->scratch + engine->plan.scratch / 2 + MARGIN};
+    const hs_real *old = engine->field + origin;
+    for (int level = 0; level < job->depth; level++) {
+        const int64_t halo = (job->depth - 1 - level) * engine->slab, end = hs_min(job->right + halo, engine->count);
+        hs_real *next = buffers[level % 2];
+        for (int64_t begin = hs_max(job->left - halo, 0); begin < end; begin += BLOCK) {
+            const span cells = {begin, hs_min(begin + BLOCK, end), job->step + level, old + (begin - origin),
+                                next + (begin - origin)};
+            hs_cpu_step_span(engine, job->drive, &cells);
+        }
+        if (engine->peak) raise_peak(engine->peak + job->left, next + (job->left - origin), job->right - job->left);
+        old = next;
+    }
+    deliver(engine, job->left, old + (job->left - origin), job->right - job->left);
 }

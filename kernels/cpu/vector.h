@@ -52,7 +52,11 @@ HS_INLINE vector splat(hs_real value) {
 
 // `mask` is the result of comparing vectors.
 HS_INLINE vector choose(index_vector mask, vector yes, vector no) {
+#if defined(X86) && HS_VECTOR_BYTES == 32
+    return X86(blendv)(no, yes, (vector)mask);
+#else
     return (vector)((mask & (index_vector)yes) | (~mask & (index_vector)no));
+#endif
 }
 
 HS_INLINE vector fused(vector a, vector b, vector c) {
@@ -87,6 +91,64 @@ HS_INLINE void stream(hs_real *to, vector value) {
 HS_INLINE void end_streams(void) {
 #ifdef X86
     _mm_sfence();
+#endif
+}
+
+// SHUFFLE(a, b, rule, n) has in each lane the number that rule(lane, n) picks from the lanes of a and then of b.
+#define LANES_2(rule, n, i) rule((i), n), rule((i) + 1, n)
+#define LANES_4(rule, n, i) LANES_2(rule, n, i), LANES_2(rule, n, (i) + 2)
+#define LANES_8(rule, n, i) LANES_4(rule, n, i), LANES_4(rule, n, (i) + 4)
+#define LANES_16(rule, n, i) LANES_8(rule, n, i), LANES_8(rule, n, (i) + 8)
+#if LANES == 2
+#define EACH_LANE LANES_2
+#elif LANES == 4
+#define EACH_LANE LANES_4
+#elif LANES == 8
+#define EACH_LANE LANES_8
+#else
+#define EACH_LANE LANES_16
+#endif
+#ifdef __clang__
+#define SHUFFLE(a, b, rule, n) __builtin_shufflevector(a, b, EACH_LANE(rule, n, 0))
+#else
+#define SHUFFLE(a, b, rule, n) __builtin_shuffle(a, b, (index_vector){EACH_LANE(rule, n, 0)})
+#endif
+
+// Where `after` follows `before`, the vector that starts one number before `after`.
+#define SLIDE(lane, n) ((lane) + (n))
+HS_INLINE vector one_back(vector before, vector after) {
+    return SHUFFLE(before, after, SLIDE, LANES - 1);
+}
+
+// Likewise, the vector that starts one number into `before`.
+HS_INLINE vector one_on(vector before, vector after) {
+    return SHUFFLE(before, after, SLIDE, 1);
+}
+
+// Shuffles are cheapest within 16 bytes, so a transposition first zips within those, then swaps them whole.
+#define QUAD (128 / HS_REAL_BITS)
+#define ZIP_LOW(lane, n) ((lane) / QUAD * QUAD + (lane) % QUAD / 2 + (lane) % 2 * LANES)
+#define ZIP_HIGH(lane, n) (ZIP_LOW(lane, n) + QUAD / 2)
+#define SWAP_LOW(lane, n) ((lane) & (n) ? (lane) - (n) + LANES : (lane))
+#define SWAP_HIGH(lane, n) (SWAP_LOW(lane, n) + (n))
+#define MIX_ROWS(rows, how, n)                                                                                         \
+    UNROLLED for (int i = 0; i < LANES; i++) {                                                                         \
+        if (i & (n)) continue;                                                                                         \
+        const vector a = (rows)[i], b = (rows)[i + (n)];                                                               \
+        (rows)[i] = SHUFFLE(a, b, how##_LOW, n);                                                                       \
+        (rows)[i + (n)] = SHUFFLE(a, b, how##_HIGH, n);                                                                \
+    }
+
+HS_INLINE void transpose(vector rows[LANES]) {
+#if QUAD == 4
+    MIX_ROWS(rows, ZIP, 2)
+#endif
+    MIX_ROWS(rows, ZIP, 1)
+#if LANES > QUAD
+    MIX_ROWS(rows, SWAP, QUAD)
+#endif
+#if LANES > 2 * QUAD
+    MIX_ROWS(rows, SWAP, 2 * QUAD)
 #endif
 }
 

@@ -19,7 +19,7 @@ wide_kernels = []
 foreach bits : ['32', '64']
   wide_kernels += static_library(
     'wide_f' + bits,
-    cpu_kernel_sources + files('wide.c'),
+    cpu_kernel_sources + files('variants.c'),
     c_args: cpu_args + ['-DHS_REAL_BITS=' + bits, '-DHS_ISA=wide', '-DHS_VECTOR_BYTES=64'],
     override_options: ['optimization=1'],
     include_directories: includes,

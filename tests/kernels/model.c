@@ -86,9 +86,12 @@ static void draw_layers(test_model *model) {
     const int64_t width = model->size[0], plane = width * model->size[1];
     for (int64_t start = 0; start < model->count; start += width) {
         const int64_t back = start >= plane ? plane : width;
-        const bool repeats = start > 0 && random_below(model, back == plane ? 40 : 8);
-        for (int64_t i = start; i < start + width; i++)
+        const bool repeats = start > 0 && random_below(model, back == plane ? 8 * model->size[1] : 8);
+        const int64_t sourceless = start + random_below(model, width);
+        for (int64_t i = start; i < start + width; i++) {
             model->cells[i] = repeats ? model->cells[i - back] : random_cell(model);
+            if (!repeats && i >= sourceless) model->cells[i].m = model->cells[i].q = 0;
+        }
     }
     add_specks(model);
 }
@@ -128,14 +131,19 @@ static int64_t draw_row_of_loads(test_model *model, int64_t row, hs_load *loads)
     return count;
 }
 
-static void draw_loads(test_model *model, int64_t steps, bool losses) {
+static void draw_loads(test_model *model, int64_t steps, int features) {
+    const bool losses = features & (LOSSES | SPARSE_LOADS);
     hs_term *terms = model_alloc(model, TERM_LISTS * MOST_TERMS, sizeof *terms);
     for (int k = 0; k < TERM_LISTS * MOST_TERMS; k++)
         terms[k] = (hs_term){random_between(model, 0.1, 1), (k + k / (TERM_LISTS / 2 * MOST_TERMS)) % CHANNELS};
     hs_load *loads = model_alloc(model, model->count, sizeof *loads);
     int64_t count = 0;
-    for (int64_t row = 0; row < model->count / model->size[0]; row++)
-        count += draw_row_of_loads(model, row, loads + count);
+    for (int64_t row = 0; row < model->count / model->size[0]; row++) {
+        if (features & SPARSE_LOADS)
+            loads[count++] = (hs_load){row, 0, 1, row % TERM_LISTS * MOST_TERMS, 1};
+        else
+            count += draw_row_of_loads(model, row, loads + count);
+    }
     if (count == 0) loads[count++] = (hs_load){.count = 1, .terms = 1};
     model->loads = (hs_loads){loads, count, terms, TERM_LISTS * MOST_TERMS, CHANNELS, losses, NULL};
 
@@ -190,7 +198,7 @@ test_model make_model(const kernel_case *test) {
     if (test->kind != UNIFORM) model.cells = model_alloc(&model, model.count, sizeof *model.cells);
     draw_coefficients(&model, test->kind);
     if (test->kind == UNIFORM) return model;
-    if (test->features & (LOADS | LOSSES)) draw_loads(&model, test->steps, test->features & LOSSES);
+    if (test->features & (LOADS | LOSSES | SPARSE_LOADS)) draw_loads(&model, test->steps, test->features);
     if (test->features & BEAMS) draw_tops(&model);
     if (test->features & (SPOTS | BEAMS)) draw_spots(&model, test->steps, test->features);
     return model;

@@ -1,0 +1,118 @@
+// Chooses the method for a grid, and the shape of its tiles, from the caches' sizes and the number of threads.
+// No choice changes a bit of the result.
+#include "cpu/kernels.h"
+
+#include <unistd.h>
+
+// A grid of more bytes than this is written past the cache. A wavefront can afford that sooner, as it seldom reads.
+enum { CACHED_GRID = 12 << 20, CACHED_WAVEFRONT = 2 << 20 };
+
+// In numbers, and within sensible bounds where the system does not know.
+static int64_t cache_size(int name, int64_t least_kib, int64_t most_kib) {
+    return hs_min(hs_max(sysconf(name), least_kib * 1024), most_kib * 1024) / (int64_t)sizeof(hs_real);
+}
+
+static int64_t first_cache(void) {
+    return cache_size(_SC_LEVEL1_DCACHE_SIZE, 32, 64);
+}
+
+static int64_t second_cache(void) {
+    return cache_size(_SC_LEVEL2_CACHE_SIZE, 512, 1024);
+}
+
+// What a wavefront can hold and what it costs, in cells and in updates of one cell.
+typedef struct {
+    int deepest;
+    int64_t widest;    // with the halo
+    int64_t ring;      // width times depth
+    double halo;       // cells stepped in vain in a row, for each step of depth
+    double row_cost;   // of starting a step on a row
+    double cell_cost;  // of bringing a cell in and out
+    double start_cost; // of waking the threads
+} wavefront_traits;
+
+static wavefront_traits traits_of(const hs_engine_spec *spec) {
+    if (spec->uniform)
+        return (wavefront_traits){
+            DEEPEST_UNIFORM, first_cache() / (UNIFORM_ROWS + 3), second_cache() / 4, 2, 8 * LANES, 6, 1e4 * LANES};
+    return (wavefront_traits){DEEPEST_CONDUCT, WIDEST_CONDUCT, second_cache() / 9, 1, 10 * LANES, 4, 2e3 * LANES};
+}
+
+// The time for a step, or infinity for tiles that do not fit. Threads never finish together, and they lose less
+// by it with smaller tiles.
+static double wavefront_cost(const hs_engine_spec *spec, const wavefront_traits *traits, const cpu_plan *plan) {
+    const int64_t columns = divide_up(spec->cells[0], plan->width), rows = divide_up(spec->cells[1], plan->height);
+    const int64_t halos = hs_min(columns - 1, 2), window = hs_min(plan->width + halos * plan->depth, spec->cells[0]);
+    if (window > traits->widest || window * plan->depth > traits->ring) return INFINITY;
+    if (spec->uniform && round_up(window, LANES) > spec->cells[0]) return INFINITY;
+    double width = (double)hs_min(plan->width, spec->cells[0]) + traits->halo * (double)(halos * plan->depth) / 2;
+    if (spec->uniform) width = fmax(width, LANES * LANES);
+    const double height = (double)plan->height + (double)(hs_min(rows - 1, 2) * plan->depth) / 2 + 4;
+    const double one = height * ((width + traits->row_cost) * plan->depth + width * traits->cell_cost);
+    if (plan->threads == 1) return (double)(columns * rows) * one / plan->depth;
+    return (((double)divide_up(columns * rows, plan->threads) + 0.2) * one + traits->start_cost) / plan->depth;
+}
+
+static cpu_plan plan_wavefront(const hs_engine_spec *spec, cpu_plan plan) {
+    const wavefront_traits traits = traits_of(spec);
+    const int64_t fewest = divide_up(spec->cells[0], traits.widest);
+    cpu_plan best = plan;
+    double least = INFINITY;
+    plan.method = WAVEFRONT;
+    for (plan.depth = 4; plan.depth <= traits.deepest; plan.depth += plan.depth < 24 ? 4 : 6)
+        for (int64_t columns = fewest; columns <= 4 * fewest + spec->threads; columns += 1 + columns / 32)
+            for (int64_t rounds = 0; rounds <= 12; rounds++) {
+                plan.threads = rounds ? spec->threads : 1;
+                plan.width = round_up(divide_up(spec->cells[0], columns), GROUP);
+                const int64_t rows = rounds * spec->threads / divide_up(spec->cells[0], plan.width);
+                plan.height = divide_up(spec->cells[1], hs_max(rows, 1));
+                const double cost = wavefront_cost(spec, &traits, &plan);
+                if (cost < least) least = cost, best = plan;
+            }
+    best.scratch = round_up(spec->uniform ? hs_cpu_uniform_scratch(&best) : hs_cpu_conduct_2d_scratch(&best), BLOCK);
+    return best;
+}
+
+static cpu_plan plan_ribbon(const hs_engine_spec *spec, cpu_plan plan, int64_t slab, int64_t count) {
+    const int64_t fitting = second_cache() / (spec->uniform ? 4 : 12);
+    const int64_t tiles = round_up(divide_up(count, fitting), spec->threads > 1 ? 2 * spec->threads : 1);
+    plan.method = RIBBON;
+    plan.width = hs_max(round_up(divide_up(count, tiles), GROUP), BLOCK);
+    plan.depth = (int)hs_max(hs_min(plan.width / (6 * slab), 32), 2);
+    plan.scratch = 2 * round_up(plan.width + 2 * slab * plan.depth + 2 * MARGIN, GROUP);
+    return plan;
+}
+
+static cpu_plan plan_planes(const hs_engine_spec *spec, cpu_plan plan, int64_t slab) {
+    plan.method = PLANES;
+    // An odd number of groups keeps neighbouring planes out of each other's cache sets.
+    plan.padding = (divide_up(slab, GROUP) | 1) * GROUP - slab;
+    const int64_t padded = slab + plan.padding;
+    // Tiles small enough for the second cache lose more by their short runs through memory than they gain.
+    const int64_t columns = divide_up(padded, hs_max(second_cache() / 4, 8 * spec->cells[0]));
+    plan.width = round_up(divide_up(padded, columns), PIECE);
+    const int64_t layers = divide_up(plan.threads > 1 ? 8 * plan.threads : 1, columns);
+    plan.height = round_up(divide_up(spec->cells[2], layers), STACK);
+    plan.scratch = STACK * HELD_PITCH;
+    return plan;
+}
+
+// Shorter slabs than this cost a tiled kernel more to start than to step.
+static int64_t shortest_slab(const hs_engine_spec *spec) {
+    if (spec->dimensions == 3) return PIECE;
+    return spec->uniform ? hs_max(16 * LANES, 64) : 32 * LANES;
+}
+
+cpu_plan hs_cpu_plan(const hs_engine_spec *spec) {
+    const double cells = (double)spec->cells[0] * (double)spec->cells[1] * (double)spec->cells[2];
+    const double bytes = cells * sizeof(hs_real);
+    cpu_plan plan = {SWEEP, 1, .threads = spec->threads, .streams = bytes > CACHED_GRID};
+    if (spec->reference || cells <= BLOCK || cells > 0x1p60) return plan;
+    const int64_t count = spec->cells[0] * spec->cells[1] * spec->cells[2];
+    const int64_t slab = count / spec->cells[spec->dimensions - 1];
+    if (spec->dimensions == 3 && count < FEWEST_SHARED) return plan;
+    if (slab < shortest_slab(spec)) return count < 4 * BLOCK ? plan : plan_ribbon(spec, plan, slab, count);
+    if (spec->dimensions == 3) return plan_planes(spec, plan, slab);
+    plan.streams = bytes > CACHED_WAVEFRONT;
+    return plan_wavefront(spec, plan);
+}

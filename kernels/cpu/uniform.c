@@ -1,0 +1,177 @@
+// Many steps of the four-operation formula in one pass over a tile.
+//
+// ROWS rows at a time enter a ring and go through every step, each step one row behind the last. A row's result
+// overwrites its southern neighbour, so row y after `level` steps is in slot y - level, and each step leaves just two
+// rows behind for the next visit.
+//
+// In the ring, a row is cut into one band for each lane: vector x holds cell x of every band. A cell's neighbours are
+// then in the same lane of the adjacent vectors, and the inner loop needs no shuffles.
+#include "cpu/kernels.h"
+
+enum { ROWS = UNIFORM_ROWS, PAIRS = ROWS / 2 + 1, UNROLL = 4 };
+
+// Two slots, interleaved. Columns -1 and `columns` hold the neighbours of the bands' ends.
+typedef vector (*row_pair)[2];
+
+typedef struct {
+    const tile *job;
+    int64_t left, columns; // where the bands start in the grid, and their length
+    int64_t pair_count;
+    row_pair pairs;
+    hs_real *finished; // ROWS rows in the grid's own order, on their way out
+    int64_t finished_pitch;
+} ring;
+
+static int64_t most_columns(const cpu_plan *plan) {
+    return hs_max(divide_up(plan->width + 2 * plan->depth, LANES), LANES);
+}
+
+int64_t hs_cpu_uniform_scratch(const cpu_plan *plan) {
+    return (2 * plan->depth + 2 * ROWS) * (most_columns(plan) + 2) * LANES;
+}
+
+// The last block of a row overlaps the one before it.
+HS_INLINE void split_into_bands(vector *to, const hs_real *from, int64_t columns) {
+    for (int64_t block = 0; block < columns; block += LANES) {
+        const int64_t x = hs_min(block, columns - LANES);
+        vector square[LANES];
+        UNROLLED for (int k = 0; k < LANES; k++) square[k] = load(from + k * columns + x);
+        transpose(square);
+        UNROLLED for (int k = 0; k < LANES; k++) to[2 * (x + k)] = square[k];
+    }
+}
+
+HS_INLINE void join_bands(hs_real *to, const vector *from, int64_t columns) {
+    for (int64_t block = 0; block < columns; block += LANES) {
+        const int64_t x = hs_min(block, columns - LANES);
+        vector square[LANES];
+        UNROLLED for (int k = 0; k < LANES; k++) square[k] = from[2 * (x + k)];
+        transpose(square);
+        UNROLLED for (int k = 0; k < LANES; k++) store(to + k * columns + x, square[k]);
+    }
+}
+
+HS_INLINE vector ghost(ghost_rule rule, vector edge) {
+    return vector_ghost_value(splat(rule.a), splat(rule.b), edge);
+}
+
+// Of the ROWS + 2 rows that a step reads.
+#define CELL(window, row, x) (window)[(row) / 2][x][(row) % 2]
+
+static void fill_ghost_row(const row_pair window[PAIRS], int row, int edge, ghost_rule rule, int64_t columns) {
+    vector *to = &CELL(window, row, 0);
+    const vector *from = &CELL(window, edge, 0);
+    for (int64_t x = 0; x < columns; x++) to[2 * x] = ghost(rule, from[2 * x]);
+}
+
+HS_INLINE void step_column(const row_pair window[PAIRS], int64_t x, vector rate, vector centre[], vector half[]) {
+    vector before = CELL(window, 0, x + 1) + centre[1];
+    UNROLLED for (int row = 1; row <= ROWS; row++) {
+        const vector east = CELL(window, row, x + 1);
+        const vector after = east + (row < ROWS ? centre[row + 1] : CELL(window, ROWS + 1, x));
+        CELL(window, row - 1, x) = vector_second_half(rate, centre[row], half[row], after);
+        centre[row] = east;
+        half[row] = vector_first_half(east, before);
+        before = after;
+    }
+}
+
+// Steps rows 1 to ROWS of the window into rows 0 to ROWS - 1. Both ends get the sides' ghosts; where an end is not a
+// side, the error stays within the halo.
+// Inlined, it would lose registers to its caller.
+__attribute__((noinline)) static void step_window(const row_pair pairs[PAIRS], int64_t columns,
+                                                  const hs_engine *engine) {
+    row_pair window[PAIRS];
+    UNROLLED for (int k = 0; k < PAIRS; k++) window[k] = pairs[k];
+    const ghost_rule west = engine->sides[0], east = engine->sides[1];
+    const vector rate = splat(engine->rate);
+    vector centre[ROWS + 1], half[ROWS + 1];
+    CELL(window, 0, columns) = (vector){0}; // read, but with no effect
+    UNROLLED for (int row = 1; row <= ROWS; row++) {
+        const vector first = CELL(window, row, 0), last = CELL(window, row, columns - 1);
+        CELL(window, row, columns) = one_on(first, ghost(east, splat(last[LANES - 1])));
+        centre[row] = first;
+        half[row] = vector_first_half(first, CELL(window, row - 1, 0) + one_back(ghost(west, splat(first[0])), last));
+    }
+    int64_t x = 0;
+    for (; x + UNROLL <= columns; x += UNROLL)
+        UNROLLED for (int k = 0; k < UNROLL; k++) step_column(window, x + k, rate, centre, half);
+    for (; x < columns; x++) step_column(window, x, rate, centre, half);
+}
+
+HS_INLINE row_pair pair_at(const ring *rows, int64_t index) {
+    return rows->pairs + (index < rows->pair_count ? index : index - rows->pair_count) * (rows->columns + 2);
+}
+
+// Row `row` of those from the pair at `index` on.
+HS_INLINE vector *row_at(const ring *rows, int64_t index, int64_t row) {
+    return &pair_at(rows, index + row / 2)[0][row % 2];
+}
+
+// One step on the rows from `y` on, whose southern neighbour starts the pair at `index`.
+HS_INLINE void step_rows(const ring *rows, int64_t index, int64_t y) {
+    const hs_engine *engine = rows->job->engine;
+    row_pair window[PAIRS];
+    UNROLLED for (int k = 0; k < PAIRS; k++) window[k] = pair_at(rows, index + k);
+    const int64_t first = 1 - y, last = engine->slabs - y; // the grid's edge rows, within the window
+    if (first >= 1) fill_ghost_row(window, (int)first - 1, (int)first, engine->sides[2], rows->columns);
+    if (last <= ROWS) fill_ghost_row(window, (int)last + 1, (int)last, engine->sides[3], rows->columns);
+    step_window(window, rows->columns, engine);
+}
+
+// Memory's work is dealt out among the steps: part `part` of `parts` of reading the rows from `coming` on, and of
+// writing the finished ones, which start at `going`.
+HS_INLINE void move_share(const ring *rows, int64_t coming, int64_t going, int part, int parts) {
+    const tile *job = rows->job;
+    const hs_engine *engine = job->engine;
+    const int per_row = parts / ROWS, row = part % ROWS, piece = part / ROWS;
+    if (coming + row < hs_min(job->high + job->depth, engine->slabs)) {
+        const int share = (int)round_up((int)(rows->columns * LANES + LINE_CELLS + per_row - 1) / per_row, LINE_CELLS);
+        prefetch_cells(engine->field + (coming + row) * engine->slab + rows->left + piece * share, share);
+    }
+    if (going + row < job->low || going + row >= job->high) return;
+    const int64_t start = (going + row) * engine->slab, skew = (start + job->left) % LINE_CELLS;
+    const int share = (int)round_up((int)(job->right - job->left + skew + per_row - 1) / per_row, LINE_CELLS);
+    const int64_t begin = hs_max(job->left - skew + piece * share, job->left);
+    const int64_t end = hs_min(job->left - skew + (piece + 1) * share, job->right);
+    if (begin < end)
+        deliver(engine, start + begin, rows->finished + row * rows->finished_pitch + (begin - rows->left), end - begin);
+}
+
+static ring make_ring(const tile *job) {
+    const int64_t width = job->engine->slab;
+    const int64_t left = hs_max(job->left - job->depth, 0), right = hs_min(job->right + job->depth, width);
+    const int64_t columns = hs_max(divide_up(right - left, LANES), LANES), pitch = (columns + 2) * LANES;
+    return (ring){
+        .job = job,
+        .left = hs_min(left, width - columns * LANES),
+        .columns = columns,
+        .pair_count = job->depth + ROWS / 2,
+        .pairs = (row_pair)(job->scratch + ROWS * pitch),
+        .finished = job->scratch,
+        .finished_pitch = pitch,
+    };
+}
+
+void hs_cpu_uniform_tile(const tile *job) {
+    const hs_engine *engine = job->engine;
+    const ring rows = make_ring(job);
+    const int depth = job->depth, parts = (int)hs_max(depth / ROWS, 1) * ROWS;
+    const int64_t last_read = hs_min(job->high + depth, engine->slabs);
+    int64_t head = 0; // the pair where rows enter, and leave `depth` steps later
+    for (int64_t y = hs_max(job->low - depth, 0); y - depth - ROWS < job->high; y += ROWS) {
+        for (int64_t row = 0; row < ROWS && y + row < last_read; row++)
+            split_into_bands(row_at(&rows, head, row), engine->field + (y + row) * engine->slab + rows.left,
+                             rows.columns);
+        for (int level = 0; level < depth || level < parts; level++) {
+            if (level < parts) move_share(&rows, y + ROWS, y - depth - ROWS, level, parts);
+            if (level >= depth) continue;
+            head = (head ? head : rows.pair_count) - 1;
+            const int64_t first = y - level - 1, halo = depth - level - 1;
+            if (first + ROWS > hs_max(job->low - halo, 0) && first < hs_min(job->high + halo, engine->slabs))
+                step_rows(&rows, head, first);
+        }
+        for (int64_t row = hs_max(job->low + depth - y, 0); row < ROWS && y - depth + row < job->high; row++)
+            join_bands(rows.finished + row * rows.finished_pitch, row_at(&rows, head, row), rows.columns);
+    }
+}
