@@ -9,7 +9,6 @@
 
 typedef struct {
     hs_setup setup;
-    hs_plan plan;
     hs_disk disk;
     json_t *warnings;
 } findings;
@@ -76,14 +75,14 @@ static json_t *report_json(const findings *found) {
                              hs_json_cells(grid), "solid_cells", (json_int_t)model->solid.cells, "cell_size", "min",
                              hs_json_position(problem, model->finest), "max", hs_json_position(problem, widest));
     root = hs_json_set(root, "time", time_json(problem, problem->time.end));
-    root = hs_json_set(root, "steps", json_integer(found->plan.steps));
-    root = hs_json_set(root, "step", time_json(problem, found->plan.longest));
-    root = hs_json_set(root, "shortest_step", time_json(problem, found->plan.shortest));
+    root = hs_json_set(root, "steps", json_integer(found->setup.plan.steps));
+    root = hs_json_set(root, "step", time_json(problem, found->setup.plan.longest));
+    root = hs_json_set(root, "shortest_step", time_json(problem, found->setup.plan.shortest));
     root = hs_json_set(root, "bounded_step", time_json(problem, model->limits.bounded));
     root = hs_json_set(root, "stable_step", time_json(problem, model->limits.stable));
     root = hs_json_set(root, "limiting_cell", cell_json(model, model->limits.bounded_at));
-    root = hs_json_set(root, "frames", json_integer(found->plan.frames));
-    root = hs_json_set(root, "samples", json_integer(found->plan.samples));
+    root = hs_json_set(root, "frames", json_integer(found->setup.plan.frames));
+    root = hs_json_set(root, "samples", json_integer(found->setup.plan.samples));
     root = hs_json_set(root, "memory_bytes", json_integer((json_int_t)setup->memory.host));
     root = hs_json_set(root, "gpu_memory_bytes", json_integer((json_int_t)setup->memory.gpu));
     root = hs_json_set(root, "disk_bytes", json_integer((json_int_t)found->disk.needed));
@@ -111,6 +110,12 @@ static void print_grid(const hs_model *model) {
         printf("           %g %s thick\n", grid->widths[2][0] / units->length, units->length_name);
 }
 
+static bool acts_on_steps(const hs_problem *problem, const hs_boundary *boundary) {
+    for (int i = 0; boundary->temperature.kind == HS_VALUE_ABSENT && i < boundary->void_count; i++)
+        if (problem->regions[boundary->voids[i]].shape.kind != HS_SHAPE_BOX) return true;
+    return false;
+}
+
 static void print_items(const hs_model *model) {
     const hs_problem *problem = model->problem;
     const hs_units *units = &problem->units;
@@ -124,8 +129,10 @@ static void print_items(const hs_model *model) {
                                      : problem->materials[material].name);
     }
     for (int i = 0; i < problem->boundary_count; i++)
-        printf("%-10s %s: %" PRId64 " faces, %g %s²\n", i ? "" : "Boundaries", problem->boundaries[i].name,
-               model->surfaces[i].faces, model->surfaces[i].area / pow(units->length, 2), units->length_name);
+        printf("%-10s %s: %" PRId64 " faces, %g %s²%s\n", i ? "" : "Boundaries", problem->boundaries[i].name,
+               model->surfaces[i].faces, model->surfaces[i].area / pow(units->length, 2), units->length_name,
+               acts_on_steps(problem, &problem->boundaries[i]) ? " (as stepped, which for a circle is 27% too much)"
+                                                               : "");
     for (int64_t i = 0; i < model->overlaps.count; i++) {
         const hs_overlap *overlap = &model->overlaps.items[i];
         printf("%-10s %s takes %" PRId64 " faces from %s\n", i ? "" : "Overlaps",
@@ -143,15 +150,15 @@ static void print_items(const hs_model *model) {
 static void print_steps(const findings *found) {
     const hs_model *model = found->setup.model;
     const hs_units *units = &model->problem->units;
-    const hs_plan *plan = &found->plan;
+    const hs_plan *plan = &found->setup.plan;
+    const bool automatic = found->setup.schedule.paces.count > 0;
     printf("Method     explicit, in %s precision, on %s\n", hs_precision_name(model->problem->precision),
            found->setup.device.description);
     printf("Steps      %" PRId64 " of ", plan->steps);
     if (plan->shortest < plan->longest * (1 - 1e-6)) printf("%g to ", plan->shortest / units->time);
-    printf("%g %s%s, to t = %g %s\n", plan->longest / units->time, units->time_name,
-           found->setup.schedule.automatic ? " (automatic)" : "", model->problem->time.end / units->time,
-           units->time_name);
-    if (found->setup.schedule.automatic && plan->shortest < found->setup.schedule.longest / 2)
+    printf("%g %s%s, to t = %g %s\n", plan->longest / units->time, units->time_name, automatic ? " (automatic)" : "",
+           model->problem->time.end / units->time, units->time_name);
+    if (automatic && (double)plan->steps > 2 * model->problem->time.end / found->setup.schedule.longest)
         puts("           kept short for a time error within 0.1%; a time.step up to the bounded limit is quicker");
     if (isinf(model->limits.bounded))
         puts("Limits     none, since no cell conducts to another or to a boundary");
@@ -171,7 +178,7 @@ static void print_report(const findings *found) {
     printf("Memory     at most %s", hs_size_format(setup->memory.host).text);
     if (setup->memory.gpu > 0) printf(" on the host and %s on the GPU", hs_size_format(setup->memory.gpu).text);
     printf("\nDisk       %s for %s: %" PRId64 " frames, %" PRId64 " samples and the checkpoint\n",
-           hs_size_format(found->disk.needed).text, setup->file, found->plan.frames, found->plan.samples);
+           hs_size_format(found->disk.needed).text, setup->file, found->setup.plan.frames, found->setup.plan.samples);
 }
 
 static hs_status inspect(const hs_options *options, findings *found, hs_error *error) {
@@ -179,8 +186,8 @@ static hs_status inspect(const hs_options *options, findings *found, hs_error *e
     const hs_setup *setup = &found->setup;
     HS_TRY(hs_setup_load(options, &warnings, &found->setup, error));
     HS_TRY(hs_initial_fill(setup->model, NULL, error));
-    HS_TRY(hs_schedule_plan(&setup->schedule, NULL, &found->plan, error));
-    found->disk = hs_store_disk(setup->model, setup->file, found->plan.frames, found->plan.samples);
+
+    found->disk = hs_store_disk(setup->model, setup->file, found->setup.plan.frames, found->setup.plan.samples);
     if (found->disk.needed > found->disk.available)
         hs_warn(&warnings, &setup->problem->output.origin,
                 "the results need %s of disk, where %s is free; write fewer frames",

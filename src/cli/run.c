@@ -59,8 +59,8 @@ static void announce(const run_parts *run, const hs_plan *plan) {
 
 static hs_status step_to_end(run_parts *run, bool resumed, hs_error *error) {
     const hs_setup *setup = &run->setup;
-    hs_plan plan;
-    HS_TRY(hs_schedule_plan(&setup->schedule, resumed ? &run->snapshot.state : NULL, &plan, error));
+    hs_plan plan = setup->plan;
+    if (resumed) HS_TRY(hs_schedule_plan(&setup->schedule, &run->snapshot.state, &plan, error));
     run->loop = (hs_loop){.schedule = &setup->schedule,
                           .observer = {record, carry_on, run},
                           .snapshot = &run->snapshot,
@@ -90,7 +90,8 @@ static hs_status conduct(run_parts *run, hs_error *error) {
     const hs_options *options = run->options;
     const hs_setup *setup = &run->setup;
     hs_state *state = &run->snapshot.state;
-    HS_TRY(hs_setup_load(options, &(hs_warnings){hs_print_warning, NULL}, &run->setup, error));
+    const hs_warnings warnings = {hs_print_warning, NULL};
+    HS_TRY(hs_setup_load(options, &warnings, &run->setup, error));
     if (options->json) HS_TRY(hs_json_check_path(setup->file, error));
     HS_TRY(hs_snapshot_allocate(setup->model, &run->snapshot, error));
     HS_TRY(hs_measures_create(setup->model, &run->pool, &run->measures, error));
@@ -106,6 +107,10 @@ static hs_status conduct(run_parts *run, hs_error *error) {
                                                             : step_to_end(run, resumed, error));
     if (hs_schedule_is_finished(&setup->schedule, state))
         HS_TRY(hs_store_finish(run->store, &run->snapshot, &run->measures, error));
+    if (run->measures.solid.min < setup->problem->units.absolute_zero - 1e-3)
+        hs_warn(&warnings, NULL,
+                "the temperature at %s is below absolute zero; check the sign and the size of each power and flux",
+                hs_place_format(setup->problem, run->measures.solid.min_at).text);
     return hs_summary_print(
         &(hs_summary){setup, state, &run->measures, state->step - first_step, run->loop.solve_seconds}, options->json,
         error);

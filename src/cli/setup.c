@@ -7,6 +7,10 @@
 #include "model/mesh.h"
 #include "model/review.h"
 
+#include <inttypes.h>
+
+// Each step may round away 3e-8 of the temperature's offset.
+enum { MOST_SINGLE_STEPS = 300000 };
 // The program itself, its libraries and its buffers.
 static const double OVERHEAD = 50e6;
 
@@ -77,10 +81,18 @@ hs_status hs_setup_load(const hs_options *options, const hs_warnings *warnings, 
                             problem->precision, &setup->device, error));
     HS_TRY(build_model(options, warnings, setup, error));
     HS_TRY(hs_review_model(setup->model, warnings, error));
-    return hs_schedule_create(setup->model, warnings, &setup->schedule, error);
+    HS_TRY(hs_schedule_create(setup->model, warnings, &setup->schedule, error));
+    HS_TRY(hs_schedule_plan(&setup->schedule, NULL, &setup->plan, error));
+    if (problem->precision == HS_SINGLE && setup->plan.steps > MOST_SINGLE_STEPS)
+        hs_warn(warnings, &problem->time.origin,
+                "over %" PRId64 " steps, single precision can lose slow changes and err by a percent or more; compare "
+                "with solver.precision = \"double\"",
+                setup->plan.steps);
+    return HS_OK;
 }
 
 void hs_setup_free(hs_setup *setup) {
+    hs_schedule_free(&setup->schedule);
     hs_model_destroy(setup->model);
     hs_problem_destroy(setup->problem);
 }

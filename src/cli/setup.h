@@ -15,6 +15,7 @@ typedef struct {
     hs_problem *problem;
     hs_model *model;
     hs_schedule schedule;
+    hs_plan plan; // of a run from the start
     hs_device device;
     hs_memory_need memory;
     const char *file; // of the result

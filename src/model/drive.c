@@ -70,8 +70,9 @@ void hs_driver_clear(hs_driver *driver) {
 static hs_status check_stable(const hs_lowering *lowering, const hs_condition *condition, double conductance,
                               double time, hs_error *error) {
     const hs_problem *problem = lowering->model->problem;
-    const double spare = fmax(lowering->model->limits.stable / lowering->step, 1);
-    if (conductance <= condition->highest_conductance * spare * (1 + 1e-9) || isinf(spare)) return HS_OK;
+    const double excess = (conductance - condition->highest_conductance * (1 + 1e-9)) * condition->area_per_capacity;
+    // Each face counts half towards the stable limit, and all six of a cell's may peak together.
+    if (excess <= 0 || lowering->step * (1 / lowering->model->limits.stable + excess * HS_SIDES / 2) <= 1) return HS_OK;
     hs_error_set(error, &problem->boundaries[condition->boundary].convection.origin,
                  "at t = %g %s it peaks above what the step was chosen for; give a shorter time.step",
                  time / problem->units.time, problem->units.time_name);

@@ -19,8 +19,9 @@ static hs_status mean(const hs_value *value, const double position[3], double fr
     return hs_value_check(value, *number, position, from, error);
 }
 
-hs_status hs_exchange_between(const hs_problem *problem, const hs_condition *condition, double from, double to,
-                              hs_exchange *exchange, hs_error *error) {
+// The exchange with each of the boundary's values at its own mean.
+static hs_status exchange_of_means(const hs_problem *problem, const hs_condition *condition, double from, double to,
+                                   hs_exchange *exchange, hs_error *error) {
     const hs_boundary *boundary = &problem->boundaries[condition->boundary];
     const double *position = condition->position;
     if (boundary->temperature.kind != HS_VALUE_ABSENT) {
@@ -33,6 +34,46 @@ hs_status hs_exchange_between(const hs_problem *problem, const hs_condition *con
     exchange->conductance = hs_film_conductance(convection, condition->resistance);
     exchange->gain = flux / (1 + convection * condition->resistance);
     return mean(&boundary->ambient, position, from, to, &exchange->far, error);
+}
+
+// The mean of two exchanges, of which the first lasts for this part of the time.
+static hs_exchange blend(hs_exchange first, hs_exchange second, double part) {
+    const double conductance = part * first.conductance + (1 - part) * second.conductance;
+    const double pull = conductance > 0 ? part * first.conductance / conductance : part;
+    return (hs_exchange){conductance, second.far + pull * (first.far - second.far),
+                         part * first.gain + (1 - part) * second.gain};
+}
+
+static bool agree(hs_exchange rough, hs_exchange finer, double tolerance) {
+    const double temperatures = fabs(finer.far) + 1;
+    return fabs(rough.conductance - finer.conductance) <= tolerance * finer.conductance &&
+           fabs(rough.far - finer.far) <= tolerance * temperatures &&
+           fabs(rough.gain - finer.gain) <= tolerance * fabs(finer.gain);
+}
+
+// A film acts in series with the half cell, so a strong one that is on for a part of the time is not a weaker one that
+// is on throughout. The time is split until that no longer matters. The split is uneven, so that no pulse sits evenly
+// across it, and a shorter part, which counts for less, may be rougher.
+static hs_status refine(const hs_problem *problem, const hs_condition *condition, double from, double to,
+                        double tolerance, hs_exchange *exchange, hs_error *error) {
+    const double part = (3 - sqrt(5)) / 2, split = from + part * (to - from);
+    if (split <= from || split >= to) return HS_OK;
+    hs_exchange first, second;
+    HS_TRY(exchange_of_means(problem, condition, from, split, &first, error));
+    HS_TRY(exchange_of_means(problem, condition, split, to, &second, error));
+    if (!agree(*exchange, blend(first, second, part), tolerance)) {
+        HS_TRY(refine(problem, condition, from, split, tolerance / sqrt(part), &first, error));
+        HS_TRY(refine(problem, condition, split, to, tolerance / sqrt(1 - part), &second, error));
+    }
+    *exchange = blend(first, second, part);
+    return HS_OK;
+}
+
+hs_status hs_exchange_between(const hs_problem *problem, const hs_condition *condition, double from, double to,
+                              hs_exchange *exchange, hs_error *error) {
+    HS_TRY(exchange_of_means(problem, condition, from, to, exchange, error));
+    if (!problem->boundaries[condition->boundary].convection.of_time) return HS_OK;
+    return refine(problem, condition, from, to, 1e-7, exchange, error);
 }
 
 hs_status hs_exchanges_update(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {

@@ -13,7 +13,7 @@ static inline double hs_film_conductance(double convection, double resistance) {
     return convection / (1 + convection * resistance);
 }
 
-// The exchange with each of the boundary's values averaged between two times, which may be the same.
+// The mean exchange between two times, which may be the same.
 hs_status hs_exchange_between(const hs_problem *problem, const hs_condition *condition, double from, double to,
                               hs_exchange *exchange, hs_error *error);
 

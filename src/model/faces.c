@@ -2,11 +2,13 @@
 
 #include "model/conduction.h"
 #include "model/exchange.h"
+#include "model/history.h"
 
 #include <stdlib.h>
 
-// Beyond an exposed face lies the void of this owner, or else
+// What lies beyond an exposed face is given as a void's owner, or as this.
 enum { DOMAIN_EDGE = -1 };
+enum { SCANNED_FACES = 128 };
 
 typedef HS_LIST(int32_t) condition_list;
 
@@ -52,6 +54,7 @@ static hs_status add_condition(hs_model *model, hs_condition condition, hs_error
     HS_TRY(hs_exchange_between(model->problem, &condition, 0, 0, &condition.steady, error));
     condition.highest_conductance = condition.steady.conductance;
     condition.channel = -1;
+    condition.rank = model->surfaces[condition.boundary].conditions++;
     if (hs_boundary_of_time(boundary)) {
         condition.steady =
             (hs_exchange){.conductance = boundary->convection.of_time ? 0 : condition.steady.conductance};
@@ -105,9 +108,12 @@ static hs_status add_face(lister *list, hs_index cell, int side, int beyond, hs_
     const int material = hs_material_at(model, hs_number_of(grid, cell));
     condition.resistance = hs_half_resistance(model, material, side / 2, cell.at[side / 2]);
     hs_face_run face = {{hs_row_of(grid, cell), (int32_t)cell.at[0], 1}, side, 0};
+    const double area = hs_face_area(grid, cell, side);
+    condition.area_per_capacity = area / (problem->materials[material].capacity * hs_column_factor(grid, cell.at[0]) *
+                                          hs_row_factor(grid, face.span.row));
     HS_TRY(find_condition(list, &condition, &face.condition, error));
     model->surfaces[condition.boundary].faces++;
-    model->surfaces[condition.boundary].area += hs_face_area(grid, cell, side);
+    model->surfaces[condition.boundary].area += area;
     return add_to_runs(model, face, error);
 }
 
@@ -128,7 +134,8 @@ static hs_status list_side(lister *list, hs_span solid, int side, hs_error *erro
     return HS_OK;
 }
 
-// Values of both position and time are too many to scan like those of time alone, so they are tried at some times.
+// Values of both position and time are too many to scan them all, so each face is tried at some times, and some faces
+// at all times.
 static hs_status try_times(hs_model *model, const hs_condition *condition, hs_error *error) {
     const hs_problem *problem = model->problem;
     const hs_value *convection = &problem->boundaries[condition->boundary].convection;
@@ -139,6 +146,10 @@ static hs_status try_times(hs_model *model, const hs_condition *condition, hs_er
         hs_exchange exchange;
         HS_TRY(hs_exchange_between(problem, condition, time, time, &exchange, error));
         if (convection->of_time) *highest = fmax(*highest, hs_value_at(convection, condition->position, time));
+    }
+    if (convection->of_time && convection->of_position && hs_history_is_scanned(model, condition, SCANNED_FACES)) {
+        const hs_history history = {convection, condition->position, problem->time.end, 1e-7 * problem->time.end};
+        *highest = fmax(*highest, hs_history_extent(&history).highest);
     }
     return HS_OK;
 }

@@ -5,6 +5,7 @@ core_sources += files(
   'faces.c',
   'fields.c',
   'gaussian.c',
+  'history.c',
   'initial.c',
   'layers.c',
   'limits.c',

@@ -21,12 +21,14 @@ typedef struct {
 // What a boundary does to those of its faces that share a half-cell resistance and, if it matters, a position.
 typedef struct {
     int boundary;
+    int32_t rank;      // among the boundary's conditions
     double resistance; // from the face to the cell's centre, m² K/W
     double position[3];
     // What is constant in time. If the condition varies, that is at most its conductance.
     hs_exchange steady;
     double highest_conductance;
-    int64_t channel; // its place among the conditions that vary, or -1
+    double area_per_capacity; // of the first face, m² K/J
+    int64_t channel;          // its place among the conditions that vary, or -1
 } hs_condition;
 
 // One face, on the same side, of each cell of a span.
@@ -39,6 +41,7 @@ typedef struct {
 typedef struct {
     int64_t faces, faces_lost; // kept, and taken by later entries
     double area;
+    int32_t conditions;
     double highest_convection;
 } hs_surface;
 

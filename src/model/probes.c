@@ -1,6 +1,8 @@
 #include "model/probes.h"
 
 #include "model/conduction.h"
+#include "model/exchange.h"
+#include "model/faces.h"
 #include "model/fields.h"
 
 // The one or two cells along an axis that a position touches, and its offset in each.
@@ -97,22 +99,46 @@ hs_status hs_probes_place(hs_model *model, hs_error *error) {
     return HS_OK;
 }
 
+typedef struct {
+    const hs_model *model;
+    const hs_snapshot *snapshot;
+    double pulls[HS_SIDES]; // how far each boundary face lies from the cell's temperature towards its far one
+} cell_faces;
+
+static void find_pull(void *context, const hs_face_run *run, hs_span part) {
+    (void)part;
+    cell_faces *faces = context;
+    const hs_condition *condition = &faces->model->conditions.items[run->condition];
+    if (!hs_boundary_of_position(&faces->model->problem->boundaries[condition->boundary]))
+        faces->pulls[run->side] =
+            condition->resistance * hs_fields_exchange(faces->model, faces->snapshot, run).conductance;
+}
+
+// In a corner between two quenched sides, the two shares together would carry the estimate past the far temperature, so
+// they are scaled to reach it and no more. Values that vary along a side may rightly go further.
+static double estimate(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, const double offsets[3]) {
+    const hs_span span = {hs_row_of(&model->grid, cell), (int32_t)cell.at[0], 1};
+    const int material = hs_material_at(model, hs_number_of(&model->grid, cell));
+    cell_faces faces = {model, snapshot, {0}};
+    hs_faces_visit(model, span, find_pull, &faces);
+    double temperature = 0, pulled = 0, pull = 0;
+    hs_fields_offsets(model, snapshot, span, &temperature);
+    for (int axis = 0; axis < model->grid.dimensions; axis++) {
+        const int side = 2 * axis + (offsets[axis] > 0);
+        double inflow = 0;
+        hs_fields_inflows(model, snapshot, span, side, &inflow);
+        const double share = fabs(offsets[axis]) * inflow * hs_half_resistance(model, material, axis, cell.at[axis]);
+        *(faces.pulls[side] > 0 ? &pulled : &temperature) += share;
+        pull += fabs(offsets[axis]) * faces.pulls[side];
+    }
+    return temperature + pulled / fmax(pull, 1);
+}
+
 double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int probe) {
     const hs_probe_site *site = &model->probes[probe];
     double sum = 0, weights = 0;
     for (int i = 0; i < site->count; i++) {
-        const hs_index cell = site->cells[i].cell;
-        const hs_span span = {hs_row_of(&model->grid, cell), (int32_t)cell.at[0], 1};
-        double estimate = 0;
-        hs_fields_offsets(model, snapshot, span, &estimate);
-        for (int axis = 0; axis < model->grid.dimensions; axis++) {
-            const double offset = site->cells[i].offset[axis];
-            double inflow = 0;
-            hs_fields_inflows(model, snapshot, span, 2 * axis + (offset > 0), &inflow);
-            estimate +=
-                fabs(offset) * inflow * hs_half_resistance(model, site_material(model, site, i), axis, cell.at[axis]);
-        }
-        sum += site->cells[i].weight * estimate;
+        sum += site->cells[i].weight * estimate(model, snapshot, site->cells[i].cell, site->cells[i].offset);
         weights += site->cells[i].weight;
     }
     return snapshot->state.reference + sum / weights;

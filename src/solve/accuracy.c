@@ -1,86 +1,172 @@
-// A time L after a sudden change, forward Euler errs by at most about 0.4 step / L of the change, since the heat kernel
-// K has L² |d²K/dt²| of at most 1.6 in its integral. The start is such a change. For a load, the change within each
-// length of time before the frame is measured against the load's range, and the largest change / L counts.
-// Whatever the loads do, no mode errs by more than 0.2 step * (its decay rate), which gives a floor to the step.
+// Errors come from change. A time L after a sudden one, forward Euler errs by at most about 0.4 (sum of step²) / L² of
+// it, since L² |d²K/dt²| integrates to at most 1.6 for the heat kernel K. So after the start, and after each jump of a
+// load, steps begin short and double every few hundred. A load that changes steadily needs a thousand steps for its
+// whole range. One rule gives both: each length of step has a leaky bucket, which the load's change fills and its steps
+// drain, and it is too long for as long as its bucket holds anything.
+// Whatever the loads do, no mode errs by more than 0.2 step * (its decay rate), so nine halvings are always enough.
 #include "solve/accuracy.h"
 
+#include "model/exchange.h"
 #include "model/gaussian.h"
+#include "model/history.h"
 
-static const double STEPS_PER_CHANGE = 1000;
-static const double FLOOR = 1.0 / 500;       // of the bounded step
-static const double WIDTHS_PER_CHANGE = 2.5; // that a Gaussian moves
-enum { BINS_PER_OCTAVE = 3, MOST_BINS = 30 * BINS_PER_OCTAVE, POSITIONS_TRIED = 16 };
+#include <stdlib.h>
 
-// A load's past, in bins that widen with their distance from the frame.
+enum { HALVINGS = 9, MOST_FACES = 2048 };
+static const double STEPS_PER_RANGE = 1000;
+static const double BUCKET = 0.25; // of the range
+static const double SHORTEST_RESPITE =
+    2000; // in longer steps; this also bridges a wave's crests, where it hardly changes
+static const double WIDTHS_PER_RANGE = 2.5; // that a Gaussian moves
+
+// From this time on, one more (or one fewer) load finds a length of step too long.
 typedef struct {
     double time;
-    int bins;
-    double lags[MOST_BINS + 1];
-    double means[MOST_BINS];
-} history;
+    int halvings, change;
+} objection;
 
-static history plan_history(double time, double finest_lag) {
-    // Short of the frame by a hair, since a jump at the frame itself has had no effect yet.
-    history past = {.time = time * (1 - 1e-9)};
-    past.bins = (int)fmin(fmax(ceil(log2(time / finest_lag) * BINS_PER_OCTAVE), 8 * BINS_PER_OCTAVE), MOST_BINS);
-    for (int i = 1; i <= past.bins; i++) past.lags[i] = past.time * exp2((double)(i - past.bins) / BINS_PER_OCTAVE);
-    return past;
+typedef struct {
+    const hs_model *model;
+    double longest;
+    HS_LIST(objection) objections;
+    hs_status status;
+    hs_error *error;
+} survey;
+
+typedef struct {
+    double level;
+    double from, to; // the objection under way
+} bucket;
+
+typedef struct {
+    survey *all;
+    double range;
+    double resistance;   // not zero for convection, which counts by the conductance that it gives
+    double time, effect; // of the last bin
+    bucket buckets[HALVINGS];
+} follower;
+
+static hs_status object(survey *all, int halvings, double from, double to) {
+    HS_LIST_PUSH(all->objections, ((objection){from, halvings, 1}), all->error);
+    HS_LIST_PUSH(all->objections, ((objection){to, halvings, -1}), all->error);
+    return HS_OK;
 }
 
-static double rate_of_change(const history *past, double whole_change) {
-    double change = 0, rate = 0;
-    for (int i = 1; i < past->bins; i++) {
-        change += fabs(past->means[i] - past->means[i - 1]) / whole_change;
-        rate = fmax(rate, fmin(change, 1) / past->lags[i]);
+static void close_objection(survey *all, int halvings, const bucket *pail) {
+    if (pail->to > pail->from && all->status == HS_OK) all->status = object(all, halvings, pail->from, pail->to);
+}
+
+// The time in which steps of this length drain a whole range.
+static double draining_time(const survey *all, int halvings) {
+    return STEPS_PER_RANGE * ldexp(all->longest, -halvings);
+}
+
+static void pour(follower *load, int halvings, double from, double to, double change) {
+    bucket *pail = &load->buckets[halvings];
+    const double draining = draining_time(load->all, halvings);
+    pail->level = fmin(fmax(pail->level + change - (to - from) / draining, 0), BUCKET);
+    if (pail->level == 0) return;
+    if (pail->to == pail->from || from - pail->to > draining * SHORTEST_RESPITE / STEPS_PER_RANGE) {
+        close_objection(load->all, halvings, pail);
+        pail->from = from;
     }
-    return rate;
+    pail->to = fmax(pail->to, to + pail->level * draining);
 }
 
-static double value_rate(history *past, const hs_value *value, const double position[3]) {
-    if (!value->of_time) return 0;
-    double lowest = INFINITY, highest = -INFINITY;
-    for (int i = 0; i < past->bins; i++) {
-        past->means[i] = hs_value_mean(value, position, past->time - past->lags[i + 1], past->time - past->lags[i]);
-        lowest = fmin(lowest, past->means[i]);
-        highest = fmax(highest, past->means[i]);
-    }
-    const double range = highest - lowest;
-    return range > 1e-9 * fmax(fabs(lowest), fabs(highest)) ? rate_of_change(past, range) : 0;
+static void follow(void *context, double from, double to, double mean) {
+    follower *load = context;
+    const double middle = (from + to) / 2, effect = hs_film_conductance(mean, load->resistance);
+    for (int halvings = 0; halvings < HALVINGS && from > 0; halvings++)
+        pour(load, halvings, load->time, middle, fabs(effect - load->effect) / load->range);
+    load->time = middle;
+    load->effect = effect;
 }
 
-static double path_rate(history *past, const hs_table *path, double width) {
-    for (int i = 0; i < past->bins; i++)
-        past->means[i] = hs_table_mean(path, past->time - past->lags[i + 1], past->time - past->lags[i]);
-    return rate_of_change(past, WIDTHS_PER_CHANGE * width);
+static hs_history history_of(const survey *all, const hs_value *value, const double *position) {
+    return (hs_history){value, position, all->model->problem->time.end, all->longest / 2};
 }
 
-static double boundary_rate(history *past, const hs_model *model, int index) {
-    const hs_boundary *boundary = &model->problem->boundaries[index];
-    const hs_value *values[] = {&boundary->temperature, &boundary->flux, &boundary->convection, &boundary->ambient};
-    const int64_t stride = model->surfaces[index].faces / POSITIONS_TRIED + 1;
-    double rate = 0;
-    for (int k = 0; k < 4 && model->surfaces[index].faces; k++) {
-        if (!values[k]->of_position) rate = fmax(rate, value_rate(past, values[k], NULL));
-        for (int64_t i = 0, seen = 0; values[k]->of_position && values[k]->of_time && i < model->varying.count; i++) {
+// Zero for a load that changes by no more than round-off.
+static double range_of(hs_history history, double resistance) {
+    if (!history.value->of_time) return 0;
+    const hs_extent extent = hs_history_extent(&history);
+    const double lowest = hs_film_conductance(extent.lowest, resistance),
+                 highest = hs_film_conductance(extent.highest, resistance);
+    return highest - lowest > 1e-7 * fmax(fabs(lowest), fabs(highest)) ? highest - lowest : 0;
+}
+
+static void survey_load(survey *all, hs_history history, double resistance, double range) {
+    if (!history.value->of_time || range == 0) return;
+    follower load = {.all = all, .range = range, .resistance = resistance};
+    hs_history_scan(&history, follow, &load);
+    for (int halvings = 0; halvings < HALVINGS; halvings++) close_objection(all, halvings, &load.buckets[halvings]);
+}
+
+// A value of position is measured against the widest range that it has on any face.
+static void survey_boundary_value(survey *all, int boundary, const hs_value *value) {
+    const hs_model *model = all->model;
+    const bool is_convection = value == &model->problem->boundaries[boundary].convection;
+    double range = 0;
+    for (int pass = 0; pass < 2 && value->of_time; pass++) {
+        for (int64_t i = 0; i < model->varying.count; i++) {
             const hs_condition *condition = &model->conditions.items[model->varying.items[i]];
-            if (condition->boundary == index && seen++ % stride == stride / 2)
-                rate = fmax(rate, value_rate(past, values[k], condition->position));
+            if (condition->boundary != boundary ||
+                !hs_history_is_scanned(model, condition, value->of_position ? MOST_FACES : 1))
+                continue;
+            const hs_history history = history_of(all, value, condition->position);
+            const double resistance = is_convection ? condition->resistance : 0;
+            if (pass == 0)
+                range = fmax(range, range_of(history, resistance));
+            else
+                survey_load(all, history, resistance, range);
         }
     }
-    return rate;
 }
 
-double hs_accurate_step(const hs_model *model, double time) {
-    const hs_problem *problem = model->problem;
-    const double bounded = fmin(model->limits.bounded, problem->time.end);
-    history past = plan_history(time, bounded);
-    double rate = 1 / time;
-    for (int i = 0; i < problem->boundary_count; i++) rate = fmax(rate, boundary_rate(&past, model, i));
-    for (int i = 0; i < problem->source_count; i++) {
-        const hs_gaussian *gaussian = &problem->sources[i].gaussian;
-        rate = fmax(rate, value_rate(&past, &problem->sources[i].power, NULL));
-        for (int axis = 0; axis < gaussian->axes; axis++)
-            rate = fmax(rate, path_rate(&past, &gaussian->path[axis], hs_gaussian_width(model, gaussian, axis)));
+static void survey_boundary(survey *all, int index) {
+    const hs_boundary *boundary = &all->model->problem->boundaries[index];
+    survey_boundary_value(all, index, &boundary->temperature);
+    survey_boundary_value(all, index, &boundary->flux);
+    survey_boundary_value(all, index, &boundary->convection);
+    survey_boundary_value(all, index, &boundary->ambient);
+}
+
+static void survey_source(survey *all, const hs_source *source) {
+    const hs_history power = history_of(all, &source->power, NULL);
+    survey_load(all, power, 0, range_of(power, 0));
+    for (int axis = 0; axis < source->gaussian.axes; axis++) {
+        const hs_table *path = &source->gaussian.path[axis];
+        const hs_value coordinate = {.kind = HS_VALUE_TABLE, .of_time = path->rows > 1, .table = *path};
+        survey_load(all, history_of(all, &coordinate, NULL), 0,
+                    WIDTHS_PER_RANGE * hs_gaussian_width(all->model, &source->gaussian, axis));
     }
-    return fmax(1 / (STEPS_PER_CHANGE * rate), FLOOR * bounded);
+}
+
+static hs_status set_paces(survey *all, hs_paces *paces) {
+    const hs_model *model = all->model;
+    for (int halvings = 0; halvings < HALVINGS; halvings++)
+        HS_TRY(object(all, halvings, 0, BUCKET * draining_time(all, halvings)));
+    for (int i = 0; i < model->problem->boundary_count; i++) survey_boundary(all, i);
+    for (int i = 0; i < model->problem->source_count; i++) survey_source(all, &model->problem->sources[i]);
+    HS_TRY(all->status);
+
+    const objection *objections = all->objections.items;
+    qsort(all->objections.items, (size_t)all->objections.count, sizeof *objections, hs_compare_numbers);
+    int standing[HALVINGS] = {0};
+    for (int64_t i = 0; i < all->objections.count; i++) {
+        standing[objections[i].halvings] += objections[i].change;
+        if (i + 1 < all->objections.count && objections[i + 1].time == objections[i].time) continue;
+        int needed = HALVINGS;
+        while (needed > 0 && !standing[needed - 1]) needed--;
+        if (!paces->count || needed != paces->items[paces->count - 1].halvings)
+            HS_LIST_PUSH(*paces, ((hs_pace){objections[i].time, needed}), all->error);
+    }
+    return HS_OK;
+}
+
+hs_status hs_accuracy_paces(const hs_model *model, double longest, hs_paces *paces, hs_error *error) {
+    survey all = {.model = model, .longest = longest, .error = error};
+    const hs_status status = set_paces(&all, paces);
+    free(all.objections.items);
+    return status;
 }

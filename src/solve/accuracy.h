@@ -1,7 +1,16 @@
-// The longest forward Euler step that keeps the time error within 0.1% of the temperature range.
+// How long forward Euler's steps may be, over the course of a run, for its error to stay within 0.1% of the
+// temperature range at every step.
 #pragma once
 
 #include "model/model.h"
 
-// For the steps that lead up to a frame at this time.
-double hs_accurate_step(const hs_model *model, double time);
+// From this time on, steps are the longest one halved this often.
+typedef struct {
+    double from;
+    int halvings;
+} hs_pace;
+
+typedef HS_LIST(hs_pace) hs_paces;
+
+// `paces` starts zeroed, and is to be freed whatever happens. Its first item is for time zero.
+hs_status hs_accuracy_paces(const hs_model *model, double longest, hs_paces *paces, hs_error *error);

@@ -1,6 +1,6 @@
 #include "solve/schedule.h"
 
-#include "solve/accuracy.h"
+#include <stdlib.h>
 
 // At the bounded limit itself, a chequerboard pattern would flip at each step and hardly fade.
 static const double SAFETY = 0.9;
@@ -59,20 +59,28 @@ hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings,
                 problem->units.time_name);
 
     const bool automatic = shortened || time->step == 0;
-    *schedule = (hs_schedule){model, automatic ? fmin(SAFETY * bounded, time->end) : time->step, automatic};
+    *schedule = (hs_schedule){model, automatic ? fmin(SAFETY * bounded, time->end) : time->step, {0}};
     if (time->end / schedule->longest > MOST_STEPS)
         return HS_REJECT(error, &time->origin, "the run needs %.3g steps of %.3g %s, and at most %g are allowed",
                          time->end / schedule->longest, schedule->longest / problem->units.time,
                          problem->units.time_name, MOST_STEPS);
-    return HS_OK;
+    return automatic ? hs_accuracy_paces(model, schedule->longest, &schedule->paces, error) : HS_OK;
 }
 
-static double longest_step(const hs_schedule *schedule, double frame_time, bool last) {
-    if (!schedule->automatic) return schedule->longest;
-    const double accurate = hs_accurate_step(schedule->model, frame_time);
-    if (accurate >= schedule->longest || last) return fmin(accurate, schedule->longest);
-    // Halving keeps the lengths few, and each new one costs a new set of coefficients.
-    return ldexp(schedule->longest, ilogb(accurate / schedule->longest));
+void hs_schedule_free(hs_schedule *schedule) {
+    free(schedule->paces.items);
+}
+
+// The longest step from a time on, and until when. A change of pace within a hair of the time counts as past.
+static double longest_step(const hs_schedule *schedule, double time, double *until) {
+    const hs_pace *paces = schedule->paces.items;
+    int64_t low = 0, high = schedule->paces.count;
+    while (high - low > 1) {
+        const int64_t middle = low + (high - low) / 2;
+        *(paces[middle].from <= time * (1 + 8 * SAME) ? &low : &high) = middle;
+    }
+    *until = high < schedule->paces.count ? paces[high].from : INFINITY;
+    return schedule->paces.count ? ldexp(schedule->longest, -paces[low].halvings) : schedule->longest;
 }
 
 // How many whole intervals have passed by a time.
@@ -91,7 +99,13 @@ static void start_stretch(const hs_schedule *schedule, hs_state *state, int64_t 
         const bool whole = next <= end * (1 + SAME) && fabs(start - passed * every) <= SAME * start;
         length = whole ? every : finish - start;
     }
-    const double longest = longest_step(schedule, finish, finish == end), slack = fmin(SAME * finish, longest / 4);
+    double until = 0;
+    const double longest = longest_step(schedule, start, &until);
+    if (until < finish * (1 - 4 * SAME)) {
+        finish = until;
+        length = until - start;
+    }
+    const double slack = fmin(SAME * finish, longest / 4);
     const double steps = fmax(ceil((length - slack) / longest), 1);
     state->stretch_first_step = first_step;
     state->stretch_last_step = first_step + (int64_t)steps;
@@ -107,7 +121,7 @@ hs_status hs_schedule_resume(const hs_schedule *schedule, hs_state *state, hs_er
         (!has_last_frame && state->time >= problem->time.end * (1 - SAME)))
         return HS_REJECT(
             error, &problem->time.origin,
-            "the run would end at %g %s, but its checkpoint is already at %g %s; give a later end, or start "
+            "the run would end at %g %s, but its checkpoint has already got to %g %s; give an end after that, or start "
             "afresh with --force",
             problem->time.end / problem->units.time, problem->units.time_name, state->time / problem->units.time,
             problem->units.time_name);
@@ -145,11 +159,15 @@ hs_event hs_schedule_next(const hs_schedule *schedule, hs_state *state) {
     const hs_problem *problem = schedule->model->problem;
     const hs_output *output = &problem->output;
     if (state->step == state->stretch_last_step) start_stretch(schedule, state, state->step, state->time);
-    int64_t frame = state->stretch_last_step;
+    const int64_t last = state->stretch_last_step;
+    const bool ends_run = state->stretch_end == problem->time.end;
+    const bool ends_interval = output->every > 0 && intervals_by(state->stretch_end, output->every) >
+                                                        intervals_by(state->stretch_start, output->every);
+    int64_t frame = ends_run || ends_interval ? last : INT64_MAX;
     if (output->every_steps) frame = hs_min(frame, (state->step / output->every_steps + 1) * output->every_steps);
     int64_t sample = output->sample_every > 0 ? next_sample(state, output->sample_every) : frame;
-    if (state->stretch_end == problem->time.end) sample = hs_min(sample, state->stretch_last_step);
-    const int64_t step = hs_min(frame, sample);
+    if (ends_run) sample = hs_min(sample, last);
+    const int64_t step = hs_min(hs_min(frame, sample), last);
     return (hs_event){step, step == frame, step == sample};
 }
 

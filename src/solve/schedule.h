@@ -1,18 +1,21 @@
 // When the steps end, and which of them get a frame or a sample. All of it follows from the config alone. The run is
-// cut into stretches, from one frame time to the next, and the steps of a stretch are equal.
+// cut into stretches of equal steps, which end at the frame times and wherever automatic steps change their pace.
 #pragma once
 
-#include "model/model.h"
+#include "solve/accuracy.h"
 
 typedef struct {
     const hs_model *model;
     double longest; // step, s
-    bool automatic; // steps are shortened further where accuracy asks for it
+    hs_paces paces; // of automatic steps; else empty
 } hs_schedule;
 
-// Chooses the step, and rejects one that the explicit method cannot take.
+// Chooses the step, and rejects one that the explicit method cannot take. `schedule` starts zeroed, and is to be freed
+// whatever happens.
 hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings, hs_schedule *schedule,
                              hs_error *error);
+
+void hs_schedule_free(hs_schedule *schedule);
 
 // Fits a checkpoint's stretch to the schedule, whose end may have moved.
 hs_status hs_schedule_resume(const hs_schedule *schedule, hs_state *state, hs_error *error);
@@ -26,7 +29,7 @@ typedef struct {
     bool frame, sample;
 } hs_event;
 
-// The next step that has a frame or a sample. Starts the next stretch if this one has ended.
+// The next step that has a frame or a sample, or ends the stretch. Starts the next stretch if this one has ended.
 hs_event hs_schedule_next(const hs_schedule *schedule, hs_state *state);
 
 typedef struct {

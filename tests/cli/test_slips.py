@@ -118,3 +118,13 @@ def test_a_model_without_solid_is_bad_input(heatsim):
 
 def test_a_profile_that_sums_to_zero_cannot_share_a_power(heatsim):
     assert "sums to zero" in heatsim.refuse({**SLAB, "sources": [{"name": "s", "power": 1, "profile": "x - 10"}]})
+
+
+def test_very_many_steps_in_single_precision_get_a_warning(heatsim):
+    config = {**SLAB, "time": {"step": 0.01, "steps": 1e6}}
+    assert heatsim.check(config)["warnings"] == []
+    assert "single precision can lose" in heatsim.check(config, "--set", "solver.precision=single")["warnings"][0]
+
+
+def test_a_result_below_absolute_zero_gets_a_warning(heatsim):
+    assert "below absolute zero" in heatsim.run({**SLAB, "sources": [{"name": "s", "power": -1e8}]}).stderr

@@ -46,7 +46,7 @@ static bool underflows(hs_problem *problem, bool keep_bias) {
     hs_error error;
     hs_model *model = NULL;
     hs_explicit *stepper = NULL;
-    hs_schedule schedule;
+    hs_schedule schedule = {0};
     hs_snapshot snapshot = {0};
     assert_int_equal(hs_model_create(problem, hs_io_readers(), &model, &error), HS_OK);
     assert_int_equal(hs_schedule_create(model, &(hs_warnings){fail_on_warning, NULL}, &schedule, &error), HS_OK);
@@ -63,6 +63,7 @@ static bool underflows(hs_problem *problem, bool keep_bias) {
 
     hs_explicit_destroy(stepper);
     hs_snapshot_free(&snapshot);
+    hs_schedule_free(&schedule);
     hs_model_destroy(model);
     return found;
 }
