@@ -41,6 +41,7 @@ CLOSING = """\
 | `test_convergence.py` | Second order in space and an exact energy balance, for each kind of boundary on each side. |
 | `test_faults.py` | Small exact problems that expose the usual faults of heat solvers, along every axis. |
 | `test_steps.py` | Automatic steps keep the error within 0.1% of the temperature range; the two step limits. |
+| `test_lasting_errors.py` | The same where an error never fades: a brief quench, or a peak. |
 | `test_geometry.py` | Each shape's cells, the rules of graded grids, anisotropy, periodic axes and awkward sizes. |
 | `test_boundaries.py` | Fins, voids, parts of sides, and values that vary in space and time. |
 | `test_sources.py` | The energy and the place of profiles, pulses, Gaussians and beams. |

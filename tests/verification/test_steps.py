@@ -33,6 +33,7 @@ PROBLEMS = {
     "stepped_temperature": (STRIP | side(temperature=SWITCHED), 0.1, 2),
     "stepped_flux": (STRIP | side(flux=SWITCHED), 0.1, 2),
     "stepped_convection": (STRIP | side(convection=SWITCHED, ambient=100), 0.1, 2),
+    "pulsed_spray": (STRIP | {"initial": 100} | side(convection="mod(t, 0.002) < 2e-4 ? 1e4 : 0", ambient=0), 0.1, 1),
     "late_pulse": (
         block([1, 1], [20, 20]) | SPOT | {"initial": 100} | heater(region="spot", power=SWITCHED),
         0.1,
