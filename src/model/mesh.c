@@ -63,6 +63,10 @@ static hs_status find_lines(const hs_problem *problem, int axis, line_list *line
         HS_TRY(add_bounds(domain, axis, &boundary->within, &boundary->origin, 0, lines, error));
     }
     merge_lines(lines, hs_tolerance(domain, axis));
+    // The two ends of a periodic axis are neighbours, so wherever its cells vary, both start alike.
+    bool varies = false;
+    for (int64_t i = 0; domain->periodic[axis] && i < lines->count; i++) varies |= lines->items[i].fine;
+    if (varies) lines->items[0].fine = lines->items[lines->count - 1].fine = true;
     return HS_OK;
 }
 
@@ -72,6 +76,9 @@ static double first_width(const hs_domain *domain, int axis, const line_list *li
     double width = domain->min_cell[axis];
     if (index > 0) width = fmin(width, line->at - line[-1].at);
     if (index + 1 < lines->count) width = fmin(width, line[1].at - line->at);
+    const grid_line *first = lines->items, *last = first + lines->count - 1;
+    if (domain->periodic[axis] && (line == first || line == last))
+        width = fmin(width, fmin(first[1].at - first->at, last->at - last[-1].at));
     return width;
 }
 

@@ -8,7 +8,6 @@
 // Steps go in batches, between which the run looks up. The batches follow the clock, which changes no result.
 static const double BATCH_SECONDS = 0.25;
 static const double LONGEST_BATCH_SECONDS = 1; // for the sake of a whole pass
-static const double FIRST_BATCH_UPDATES = 1e8;
 static const double BATCH_GROWTH = 8;
 
 typedef struct {
@@ -88,9 +87,11 @@ static hs_status step_to_end(runner *run, hs_error *error) {
 }
 
 hs_status hs_loop_run(hs_loop *loop, hs_error *error) {
-    runner run = {
-        .loop = loop, .model = loop->schedule->model, .state = loop->snapshot->state, .last_checkpoint = hs_clock()};
-    run.batch = (int64_t)fmin(fmax(FIRST_BATCH_UPDATES / (double)hs_grid_count(&run.model->grid), 1), 32);
+    runner run = {.loop = loop,
+                  .model = loop->schedule->model,
+                  .state = loop->snapshot->state,
+                  .batch = 1,
+                  .last_checkpoint = hs_clock()};
     HS_TRY(hs_worker_create(observe, &run, &run.worker, error));
     const hs_status status = step_to_end(&run, error);
     hs_worker_destroy(run.worker);

@@ -1,5 +1,7 @@
 """Shapes, graded grids, anisotropy, periodic axes and awkward sizes."""
 
+import math
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -190,3 +192,15 @@ def test_positions_and_expressions_count_from_the_origin(heatsim):
     x, y, z = centres(run)
     assert (x.min(), y.min(), z.min()) == (-0.5, 10.5, 100.5)
     assert field(run, frame=0) == approx(x + 2 * y + 3 * z)
+
+
+@pytest.mark.parametrize("start", [0, 0.001, 0.9])
+def test_graded_cells_are_small_on_both_sides_of_a_periodic_seam(heatsim, start):
+    """A hot band spreads as two error functions, wherever on the ring it lies."""
+    domain = {"size": [1, 1], "periodic": ["x"], "cell_size": {"min": [0.005, 1], "max": [0.2, 1]}, "material": "m"}
+    band = {"name": "band", "box": {"from": [start, 0], "to": [start + 0.1, 1]}, "initial": 100}
+    config = {"domain": domain, "materials": {"m": {"diffusivity": 1}}, "initial": 0, "regions": [band]}
+    run = heatsim.run(config | {"time": {"end": 0.002}})
+    width = 0.1 / (2 * math.sqrt(0.002))
+    exact = 100 * (math.erf(width) - (1 - math.exp(-(width**2))) / (width * math.sqrt(math.pi)))
+    assert run.summary["regions"]["band"]["mean"] == approx(exact, abs=0.3)
