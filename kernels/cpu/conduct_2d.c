@@ -27,7 +27,7 @@ typedef struct {
 } ring;
 
 static int64_t pitch_of(const cpu_plan *plan) {
-    const int64_t lines = (plan->width + 2 * round_up(plan->depth, GROUP) + PAD) / LINE_CELLS;
+    const int64_t lines = divide_up(plan->width + 2 * round_up(plan->depth, LANES) + PAD, LINE_CELLS);
     return (lines | 1) * LINE_CELLS;
 }
 
@@ -188,7 +188,7 @@ static void find_spots(ring *rows) {
 }
 
 static void make_ring(ring *rows, const tile *job) {
-    const int64_t halo = round_up(job->depth, GROUP);
+    const int64_t halo = round_up(job->depth, LANES);
     rows->job = job;
     rows->left = hs_max(job->left - halo, 0);
     rows->width = hs_min(job->right + halo, job->engine->slab) - rows->left;

@@ -35,7 +35,7 @@ static wavefront_traits traits_of(const hs_engine_spec *spec) {
     if (spec->uniform)
         return (wavefront_traits){
             DEEPEST_UNIFORM, first_cache() / (UNIFORM_ROWS + 3), second_cache() / 4, 2, 8 * LANES, 6, 1e4 * LANES};
-    return (wavefront_traits){DEEPEST_CONDUCT, WIDEST_CONDUCT, second_cache() / 9, 1, 10 * LANES, 4, 2e3 * LANES};
+    return (wavefront_traits){DEEPEST_CONDUCT, WIDEST_CONDUCT, second_cache() / 8, 1, 10 * LANES, 7, 2e3 * LANES};
 }
 
 // The time for a step, or infinity for tiles that do not fit. Threads never finish together, and they lose less

@@ -27,4 +27,4 @@ foreach bits : ['32', '64']
   )
 endforeach
 
-test('cpu', executable('test_cpu', 'test_cpu.c', link_with: wide_kernels, dependencies: kernel_checks), timeout: 300)
+test('cpu', executable('test_cpu', 'test_cpu.c', link_with: wide_kernels, dependencies: kernel_checks), env: ['OMP_WAIT_POLICY=passive'], timeout: 300)
