@@ -20,22 +20,22 @@ static int64_t second_cache(void) {
     return cache_size(_SC_LEVEL2_CACHE_SIZE, 512, 1024);
 }
 
-// What a wavefront can hold and what it costs, in cells and in updates of one cell.
+// What a wavefront can hold and what it costs, in cells and in updates of one vector.
 typedef struct {
     int deepest;
     int64_t widest;    // with the halo
     int64_t ring;      // width times depth
     double halo;       // cells stepped in vain in a row, for each step of depth
     double row_cost;   // of starting a step on a row
-    double cell_cost;  // of bringing a cell in and out
+    double cell_cost;  // of bringing a vector in and out
     double start_cost; // of waking the threads
 } wavefront_traits;
 
 static wavefront_traits traits_of(const hs_engine_spec *spec) {
     if (spec->uniform)
         return (wavefront_traits){
-            DEEPEST_UNIFORM, first_cache() / (UNIFORM_ROWS + 3), second_cache() / 4, 2, 8 * LANES, 6, 1e4 * LANES};
-    return (wavefront_traits){DEEPEST_CONDUCT, WIDEST_CONDUCT, second_cache() / 8, 1, 10 * LANES, 7, 2e3 * LANES};
+            DEEPEST_UNIFORM, first_cache() / (UNIFORM_ROWS + 3), second_cache() / 4, 2, 8, 6, 1e4};
+    return (wavefront_traits){DEEPEST_CONDUCT, WIDEST_CONDUCT, second_cache() / 8, 1, 10, 7, 2e3};
 }
 
 // The time for a step, or infinity for tiles that do not fit. Threads never finish together, and they lose less
@@ -45,8 +45,9 @@ static double wavefront_cost(const hs_engine_spec *spec, const wavefront_traits 
     const int64_t halos = hs_min(columns - 1, 2), window = hs_min(plan->width + halos * plan->depth, spec->cells[0]);
     if (window > traits->widest || window * plan->depth > traits->ring) return INFINITY;
     if (spec->uniform && round_up(window, LANES) > spec->cells[0]) return INFINITY;
+    const int lanes = LANES;
     double width = (double)hs_min(plan->width, spec->cells[0]) + traits->halo * (double)(halos * plan->depth) / 2;
-    if (spec->uniform) width = fmax(width, LANES * LANES);
+    width = fmax(width / lanes, spec->uniform ? lanes : 0); // now in vectors
     const double height = (double)plan->height + (double)(hs_min(rows - 1, 2) * plan->depth) / 2 + 4;
     const double one = height * ((width + traits->row_cost) * plan->depth + width * traits->cell_cost);
     if (plan->threads == 1) return (double)(columns * rows) * one / plan->depth;

@@ -17,7 +17,8 @@ static hs_real uniform_cell(const test_model *model, const hs_real *cell, const 
 
 static hs_real conducting_cell(const test_model *model, const hs_cell *k, const hs_real *cell, const int64_t at[3]) {
     hs_real flow = hs_own_flow((hs_real)k->m, (hs_real)k->q, *cell);
-    for (int64_t axis = 0, stride = 1; axis < model->dimensions; stride *= model->size[axis++]) {
+    const int axes = model->dimensions == 3 ? 3 : 2;
+    for (int64_t axis = 0, stride = 1; axis < axes; stride *= model->size[axis++]) {
         const bool low = at[axis] > 0, high = at[axis] < model->size[axis] - 1;
         flow = hs_axis_flow(flow, (hs_real)k->g[axis], high ? cell[stride] - *cell : 0,
                             low ? (hs_real)k[-stride].g[axis] : 0, low ? *cell - cell[-stride] : 0);
