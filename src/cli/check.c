@@ -41,12 +41,11 @@ static json_t *add_items(json_t *root, const hs_model *model) {
     for (int i = 0; i < problem->region_count; i++)
         regions = hs_json_set(regions, problem->regions[i].name,
                               json_pack("{sI so}", "cells", (json_int_t)model->regions[i].cells, "volume",
-                                        hs_json_number(hs_volume_from_si(problem, model->regions[i].volume))));
+                                        hs_json_number(model->regions[i].volume)));
     for (int i = 0; i < problem->boundary_count; i++)
-        boundaries = hs_json_set(
-            boundaries, problem->boundaries[i].name,
-            json_pack("{sI so}", "faces", (json_int_t)model->surfaces[i].faces, "area",
-                      hs_json_number(hs_units_from_si(model->surfaces[i].area, pow(problem->units.length, 2)))));
+        boundaries = hs_json_set(boundaries, problem->boundaries[i].name,
+                                 json_pack("{sI so}", "faces", (json_int_t)model->surfaces[i].faces, "area",
+                                           hs_json_number(model->surfaces[i].area)));
     for (int64_t i = 0; i < model->overlaps.count; i++) {
         const hs_overlap *overlap = &model->overlaps.items[i];
         overlaps = hs_json_append(
@@ -122,7 +121,7 @@ static void print_items(const hs_model *model) {
     for (int i = 0; i < problem->region_count; i++) {
         const int material = problem->regions[i].material;
         printf("%-10s %s: %" PRId64 " cells, %g %s³%s%s\n", i ? "" : "Regions", problem->regions[i].name,
-               model->regions[i].cells, hs_volume_from_si(problem, model->regions[i].volume), units->length_name,
+               model->regions[i].cells, model->regions[i].volume / pow(units->length, 3), units->length_name,
                material == HS_UNSET ? "" : " of ",
                material == HS_UNSET  ? ""
                : material == HS_VOID ? "void"

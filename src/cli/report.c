@@ -35,10 +35,6 @@ const char *hs_precision_name(hs_precision precision) {
     return precision == HS_SINGLE ? "single" : "double";
 }
 
-double hs_volume_from_si(const hs_problem *problem, double volume) {
-    return hs_units_from_si(volume, pow(problem->units.length, 3));
-}
-
 json_t *hs_json_number(double number) {
     return isfinite(number) ? json_real(number) : json_null();
 }

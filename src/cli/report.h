@@ -1,4 +1,4 @@
-// Pieces of the reports, as text and as JSON. Lengths, volumes and times are in the user's units.
+// Pieces of the reports, as text and as JSON. Positions and times are in the user's units.
 #pragma once
 
 #include "problem/problem.h"
@@ -13,7 +13,6 @@ hs_short_text hs_cells_format(const int64_t cells[3], int dimensions); // "2048 
 hs_short_text hs_duration_format(double seconds);                      // "3 min 20 s"
 hs_short_text hs_rate_format(double updates_per_second);               // "12.3 billion"
 const char *hs_precision_name(hs_precision precision);
-double hs_volume_from_si(const hs_problem *problem, double volume);
 
 // JSON is built from new references, with null for a failed allocation, which whatever takes it passes on.
 json_t *hs_json_number(double number); // JSON's null if it is not finite

@@ -64,7 +64,7 @@ static hs_status build_model(const hs_options *options, const hs_warnings *warni
 
     HS_TRY(hs_model_create(problem, hs_io_readers(), &setup->model, error));
     const double loads = hs_loads_bytes(setup->model);
-    memory->host += loads;
+    memory->host += loads + hs_model_list_bytes(setup->model);
     add_device_bytes(memory, engine.on_host, loads);
     const hs_status fit = check_fit(setup, cells, error);
     if (fit == HS_OK || !only_looking) return fit;

@@ -27,7 +27,7 @@ static json_t *add_measures(json_t *root, const hs_problem *problem, const hs_me
         probes = hs_json_set(probes, problem->probes[i].name, hs_json_number(measures->probes[i]));
     for (int i = 0; i < problem->region_count; i++) {
         json_t *region = statistics_json(problem, &measures->regions[i]);
-        region = hs_json_set(region, "volume", hs_json_number(hs_volume_from_si(problem, measures->regions[i].size)));
+        region = hs_json_set(region, "volume", hs_json_number(measures->regions[i].size));
         // No material has latent heat, so nothing melts.
         regions = hs_json_set(regions, problem->regions[i].name, hs_json_set(region, "liquid_volume", json_real(0)));
     }

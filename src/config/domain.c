@@ -79,7 +79,7 @@ static hs_status read_grading(hs_reader *reader, hs_node *group, hs_domain *doma
     domain->min_cell[2] = domain->size[2];
     HS_TRY(
         hs_read_per_axis(reader, hs_node_find(group, "min"), domain->dimensions, HS_POSITIVE, unit, domain->min_cell));
-    for (int axis = 0; axis < 3; axis++) domain->max_cell[axis] = fmax(domain->size[axis], domain->min_cell[axis]);
+    for (int axis = 0; axis < 3; axis++) domain->max_cell[axis] = domain->min_cell[axis];
     HS_TRY(hs_read_per_axis(reader, max, domain->dimensions, HS_POSITIVE, unit, domain->max_cell));
     for (int axis = 0; axis < domain->dimensions; axis++)
         if (domain->max_cell[axis] < domain->min_cell[axis])

@@ -8,7 +8,7 @@
 
 // What lies beyond an exposed face is given as a void's owner, or as this.
 enum { DOMAIN_EDGE = -1 };
-enum { SCANNED_FACES = 128 };
+enum { SCANNED_BINS = 1000000 };
 
 typedef HS_LIST(int32_t) condition_list;
 
@@ -147,15 +147,22 @@ static hs_status try_times(hs_model *model, const hs_condition *condition, hs_er
         HS_TRY(hs_exchange_between(problem, condition, time, time, &exchange, error));
         if (convection->of_time) *highest = fmax(*highest, hs_value_at(convection, condition->position, time));
     }
-    if (convection->of_time && convection->of_position && hs_history_is_scanned(model, condition, SCANNED_FACES)) {
-        const hs_history history = {convection, condition->position, problem->time.end, 1e-7 * problem->time.end};
-        *highest = fmax(*highest, hs_history_extent(&history).highest);
-    }
     return HS_OK;
+}
+
+static void note_highest(void *context, const hs_condition *condition, hs_extent extent) {
+    hs_surface *surface = (hs_surface *)context + condition->boundary;
+    surface->highest_convection = fmax(surface->highest_convection, extent.highest);
 }
 
 // The step must suit the highest convection of the run. Where that travels, any face of the boundary may meet it.
 static hs_status find_highest_conductances(hs_model *model, hs_error *error) {
+    const double end = model->problem->time.end;
+    for (int i = 0; i < model->problem->boundary_count; i++) {
+        const hs_history history = {&model->problem->boundaries[i].convection, NULL, end, 1e-7 * end};
+        if (history.value->of_position)
+            hs_history_of_faces(model, i, history, SCANNED_BINS, note_highest, model->surfaces);
+    }
     for (int64_t i = 0; i < model->varying.count; i++) {
         const hs_condition *condition = &model->conditions.items[model->varying.items[i]];
         if (hs_boundary_of_position(&model->problem->boundaries[condition->boundary]))

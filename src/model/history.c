@@ -50,13 +50,13 @@ static void widen(void *context, double from, double to, double mean) {
     (void)from;
     (void)to;
     hs_extent *extent = context;
-    *extent = (hs_extent){fmin(extent->lowest, mean), fmax(extent->highest, mean)};
+    *extent = (hs_extent){fmin(extent->lowest, mean), fmax(extent->highest, mean), extent->bins + 1};
 }
 
 void hs_history_scan(const hs_history *history, hs_bin_visitor *visit, void *context) {
     double means[FIRST_BINS + 2 * MARGIN];
     take_means(history, 0, history->end, FIRST_BINS, means + MARGIN);
-    hs_extent extent = {INFINITY, -INFINITY};
+    hs_extent extent = {INFINITY, -INFINITY, 0};
     for (int i = 0; i < FIRST_BINS; i++) widen(&extent, 0, 0, means[MARGIN + i]);
     const double noise = 1e-8 * fmax(fabs(extent.lowest), fabs(extent.highest));
     const scanner scan = {history, visit, context, fmax(NEGLIGIBLE * (extent.highest - extent.lowest), noise)};
@@ -64,12 +64,27 @@ void hs_history_scan(const hs_history *history, hs_bin_visitor *visit, void *con
 }
 
 hs_extent hs_history_extent(const hs_history *history) {
-    hs_extent extent = {INFINITY, -INFINITY};
+    hs_extent extent = {INFINITY, -INFINITY, 0};
     hs_history_scan(history, widen, &extent);
     return extent;
 }
 
-// Steps of the golden ratio fall evenly over any range, and line up with no row or column.
-bool hs_history_is_scanned(const hs_model *model, const hs_condition *condition, int most) {
-    return fmod(condition->rank * (sqrt(5) - 1) / 2, 1) * model->surfaces[condition->boundary].conditions < most;
+// Each round takes as many faces again. Steps of the golden ratio fall evenly, and line up with no row or column.
+bool hs_history_of_faces(const hs_model *model, int boundary, hs_history history, int64_t budget,
+                         hs_extent_visitor *visit, void *context) {
+    const int64_t conditions = model->surfaces[boundary].conditions;
+    for (int64_t done = 0, spent = 0; history.value->of_time && done < conditions; done = 2 * done + 1) {
+        if (spent > budget / 2) return false;
+        for (int64_t i = 0; i < model->varying.count; i++) {
+            const hs_condition *condition = &model->conditions.items[model->varying.items[i]];
+            const int64_t turn = (int64_t)(fmod(condition->rank * (sqrt(5) - 1) / 2, 1) * (double)conditions);
+            if (condition->boundary != boundary || turn < done || turn > 2 * done) continue;
+            history.position = condition->position;
+            const hs_extent extent = hs_history_extent(&history);
+            spent += extent.bins;
+            visit(context, condition, extent);
+            if (!history.value->of_position) return true;
+        }
+    }
+    return true;
 }

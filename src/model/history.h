@@ -18,8 +18,12 @@ void hs_history_scan(const hs_history *history, hs_bin_visitor *visit, void *con
 // The least and the greatest of the bins' means.
 typedef struct {
     double lowest, highest;
+    int64_t bins;
 } hs_extent;
 hs_extent hs_history_extent(const hs_history *history);
 
-// Whether a condition is among about `most`, spread over its boundary, that stand for them all.
-bool hs_history_is_scanned(const hs_model *model, const hs_condition *condition, int most);
+// Scans a boundary's value on one face or, if it is of position, on as many as about `budget` bins allow, evenly
+// spread. Returns whether that was all of them.
+typedef void hs_extent_visitor(void *context, const hs_condition *condition, hs_extent extent);
+bool hs_history_of_faces(const hs_model *model, int boundary, hs_history history, int64_t budget,
+                         hs_extent_visitor *visit, void *context);

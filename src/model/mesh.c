@@ -9,6 +9,7 @@ typedef struct {
     const hs_origin *origin; // null for the domain's edge
     bool fine;               // the cells beside it start small
     int curved;              // how many circles and polygons start here, less those that end here
+    double starts[2];        // the widths that cells start from, below the line and above it
 } grid_line;
 
 typedef HS_LIST(grid_line) line_list;
@@ -24,8 +25,8 @@ static hs_status add_line(const hs_domain *domain, int axis, grid_line line, lin
 
 static hs_status add_bounds(const hs_domain *domain, int axis, const hs_bounds *bounds, const hs_origin *origin,
                             int curved, line_list *lines, hs_error *error) {
-    HS_TRY(add_line(domain, axis, (grid_line){bounds->from[axis], origin, true, curved}, lines, error));
-    return add_line(domain, axis, (grid_line){bounds->to[axis], origin, true, -curved}, lines, error);
+    HS_TRY(add_line(domain, axis, (grid_line){bounds->from[axis], origin, true, curved, {0}}, lines, error));
+    return add_line(domain, axis, (grid_line){bounds->to[axis], origin, true, -curved, {0}}, lines, error);
 }
 
 static void merge_lines(line_list *lines, double tolerance) {
@@ -86,20 +87,67 @@ typedef struct {
     double length, first[2], growth, largest;
 } interval;
 
-// Returns the number of cells, or more than `most`. With `widths` not null, `most` is that number.
-static int64_t fill_interval(interval space, int64_t most, double *widths) {
+typedef struct {
+    int64_t count;  // or more than was allowed
+    double ends[2]; // the widths of the first cell and the last
+} filling;
+
+// With `widths` not null, `most` must be the count.
+static filling fill_interval(interval space, int64_t most, double *widths) {
     double next[2] = {fmin(space.first[0], space.largest), fmin(space.first[1], space.largest)}, filled = 0;
-    if (space.length / space.largest > (double)most + 1) return most + 1;
+    if (space.length / space.largest > (double)most + 1) return (filling){most + 1, {0}};
     int64_t counts[2] = {0, 0};
+    double outermost[2] = {0, 0};
     while (filled < space.length * (1 - 1e-9) && counts[0] + counts[1] <= most) {
         const int end = next[1] < next[0];
         if (widths) widths[end ? most - 1 - counts[1] : counts[0]] = next[end];
+        if (!counts[end]) outermost[end] = next[end];
+        if (!counts[!end]) outermost[!end] = next[end];
         filled += next[end];
         counts[end]++;
         next[end] = fmin(next[end] * space.growth, space.largest);
     }
-    for (int64_t i = 0; widths && i < most; i++) widths[i] *= space.length / filled;
-    return counts[0] + counts[1];
+    const double shrink = space.length / filled;
+    for (int64_t i = 0; widths && i < most; i++) widths[i] *= shrink;
+    return (filling){counts[0] + counts[1], {outermost[0] * shrink, outermost[1] * shrink}};
+}
+
+// The interval above a line, inside this many circles and polygons.
+static interval interval_above(const hs_domain *domain, int axis, const grid_line *line, int curved) {
+    return (interval){line[1].at - line->at,
+                      {line->starts[1], line[1].starts[0]},
+                      domain->growth,
+                      curved > 0 ? domain->min_cell[axis] : domain->max_cell[axis]};
+}
+
+// Intervals shrink by different amounts, so cells can jump in width at a line. The wider side then starts smaller.
+// A growth too near one could be met only by very small cells, so across lines a twentieth is always allowed.
+static bool smooth_lines(const hs_domain *domain, int axis, line_list *lines) {
+    const double growth = fmax(domain->growth, 1.05);
+    bool changed = false;
+    double below = 0;
+    int curved = 0;
+    for (int64_t i = 0; i + 1 < lines->count; i++) {
+        grid_line *line = &lines->items[i];
+        curved += line->curved;
+        const filling cells = fill_interval(interval_above(domain, axis, line, curved), HS_MAX_AXIS_CELLS, NULL);
+        if (cells.count > HS_MAX_AXIS_CELLS) return false;
+        const double narrower = fmin(below, cells.ends[0]);
+        if (i > 0 && fmax(below, cells.ends[0]) > narrower * growth * (1 + 1e-9)) {
+            line->starts[cells.ends[0] > below] = narrower * growth;
+            changed = true;
+        }
+        below = cells.ends[1];
+    }
+    return changed;
+}
+
+static void choose_starts(const hs_domain *domain, int axis, line_list *lines) {
+    enum { MOST_SWEEPS = 64 };
+    for (int64_t i = 0; i < lines->count; i++)
+        lines->items[i].starts[0] = lines->items[i].starts[1] = first_width(domain, axis, lines, i);
+    for (int sweep = 0; sweep < MOST_SWEEPS; sweep++)
+        if (!smooth_lines(domain, axis, lines)) return;
 }
 
 // Splits each of `count` cells, whose widths stand at the start of their place, and lays them out from `from` to `to`.
@@ -125,11 +173,9 @@ static hs_status grade(const hs_domain *domain, int axis, const line_list *lines
     for (int64_t i = 0; i + 1 < lines->count; i++) {
         const grid_line *line = &lines->items[i];
         curved += line->curved;
-        const interval space = {line[1].at - line->at,
-                                {first_width(domain, axis, lines, i), first_width(domain, axis, lines, i + 1)},
-                                domain->growth,
-                                curved > 0 ? domain->min_cell[axis] : domain->max_cell[axis]};
-        const int64_t room = (HS_MAX_AXIS_CELLS - *cells) / domain->refine, count = fill_interval(space, room, NULL);
+        const interval space = interval_above(domain, axis, line, curved);
+        const int64_t room = (HS_MAX_AXIS_CELLS - *cells) / domain->refine,
+                      count = fill_interval(space, room, NULL).count;
         if (count > room)
             return HS_REJECT(error, &domain->origin, "cell_size gives more than %d cells along %c; use larger cells",
                              HS_MAX_AXIS_CELLS, "xyz"[axis]);
@@ -157,6 +203,7 @@ static hs_status divide_axis(const hs_problem *problem, int axis, hs_model *mode
     }
     line_list lines = {0};
     hs_status status = find_lines(problem, axis, &lines, error);
+    if (status == HS_OK) choose_starts(domain, axis, &lines);
     if (status == HS_OK) status = grade(domain, axis, &lines, model, cells, error);
     free(lines.items);
     return status;

@@ -53,6 +53,15 @@ double hs_model_bytes(const hs_problem *problem, const int64_t cells[3]) {
     return index + rows * sizeof(hs_span) + (double)(cells[0] + cells[1] + cells[2]) * 3 * sizeof(double);
 }
 
+double hs_model_list_bytes(const hs_model *model) {
+    double bytes = (double)model->faces.count * sizeof(hs_face_run) +
+                   (double)model->conditions.count * sizeof(hs_condition) +
+                   (double)model->varying.count * 3 * sizeof(hs_exchange);
+    for (int i = 0; i < model->problem->region_count; i++)
+        bytes += (double)model->regions[i].spans.count * sizeof(hs_span);
+    return bytes;
+}
+
 const hs_problem *hs_model_problem(const hs_model *model) {
     return model->problem;
 }

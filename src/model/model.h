@@ -123,6 +123,9 @@ void hs_model_destroy(hs_model *model); // accepts null
 // The bytes that a model of this many cells takes for its grid and its material index.
 double hs_model_bytes(const hs_problem *problem, const int64_t cells[3]);
 
+// What its lists of faces and regions take besides, with their values in a snapshot and a drive.
+double hs_model_list_bytes(const hs_model *model);
+
 static inline int hs_owner_at(const hs_model *model, int64_t cell) {
     return model->owners ? model->owners[cell] : 0;
 }

@@ -17,6 +17,7 @@ static const char *why_empty(const hs_model *model, const hs_shape *shape) {
         const double from = shape->bounds.from[axis], to = shape->bounds.to[axis];
         if (to <= domain->low[axis] || from >= domain->low[axis] + domain->size[axis])
             return "it lies outside the domain; check its position and its units";
+        if (to - from <= hs_tolerance(domain, axis)) return "it has no thickness; give it one";
         const hs_range cells = hs_centres_within(&model->grid, domain, axis, from, to);
         between_centres |= cells.low >= cells.high;
     }

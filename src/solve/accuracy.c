@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-enum { HALVINGS = 9, MOST_FACES = 2048 };
+enum { HALVINGS = 9, SCANNED_BINS = 6000000 };
 static const double STEPS_PER_RANGE = 1000;
 static const double BUCKET = 0.25; // of the range
 static const double SHORTEST_RESPITE =
@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     const hs_model *model;
+    const hs_warnings *warnings;
     double longest;
     HS_LIST(objection) objections;
     hs_status status;
@@ -87,9 +88,7 @@ static hs_history history_of(const survey *all, const hs_value *value, const dou
 }
 
 // Zero for a load that changes by no more than round-off.
-static double range_of(hs_history history, double resistance) {
-    if (!history.value->of_time) return 0;
-    const hs_extent extent = hs_history_extent(&history);
+static double range_of(hs_extent extent, double resistance) {
     const double lowest = hs_film_conductance(extent.lowest, resistance),
                  highest = hs_film_conductance(extent.highest, resistance);
     return highest - lowest > 1e-7 * fmax(fabs(lowest), fabs(highest)) ? highest - lowest : 0;
@@ -102,25 +101,41 @@ static void survey_load(survey *all, hs_history history, double resistance, doub
     for (int halvings = 0; halvings < HALVINGS; halvings++) close_objection(all, halvings, &load.buckets[halvings]);
 }
 
-// A value of position is measured against the widest range that it has on any face.
+// The faces on which a value changes. It is measured against the widest range that it has on any of them.
+typedef struct {
+    bool is_convection;
+    double range;
+    int32_t *changing, count; // conditions
+    const hs_condition *conditions;
+} face_survey;
+
+static void note_face(void *context, const hs_condition *condition, hs_extent extent) {
+    face_survey *faces = context;
+    const double range = range_of(extent, faces->is_convection ? condition->resistance : 0);
+    faces->range = fmax(faces->range, range);
+    if (range > 0) faces->changing[faces->count++] = (int32_t)(condition - faces->conditions);
+}
+
 static void survey_boundary_value(survey *all, int boundary, const hs_value *value) {
     const hs_model *model = all->model;
-    const bool is_convection = value == &model->problem->boundaries[boundary].convection;
-    double range = 0;
-    for (int pass = 0; pass < 2 && value->of_time; pass++) {
-        for (int64_t i = 0; i < model->varying.count; i++) {
-            const hs_condition *condition = &model->conditions.items[model->varying.items[i]];
-            if (condition->boundary != boundary ||
-                !hs_history_is_scanned(model, condition, value->of_position ? MOST_FACES : 1))
-                continue;
-            const hs_history history = history_of(all, value, condition->position);
-            const double resistance = is_convection ? condition->resistance : 0;
-            if (pass == 0)
-                range = fmax(range, range_of(history, resistance));
-            else
-                survey_load(all, history, resistance, range);
-        }
+    face_survey faces = {value == &model->problem->boundaries[boundary].convection,
+                         .conditions = model->conditions.items};
+    faces.changing = calloc((size_t)model->surfaces[boundary].conditions + 1, sizeof *faces.changing);
+    if (!faces.changing) {
+        all->status = HS_OUT_OF_MEMORY(all->error);
+        return;
     }
+    if (!hs_history_of_faces(model, boundary, history_of(all, value, NULL), SCANNED_BINS, note_face, &faces))
+        hs_warn(all->warnings, &value->origin,
+                "this varies on too many faces for the automatic step to follow them all, so a change on only a few "
+                "could go unseen; "
+                "narrow the boundary with `within`, or give time.step");
+    for (int32_t i = 0; i < faces.count; i++) {
+        const hs_condition *condition = &faces.conditions[faces.changing[i]];
+        survey_load(all, history_of(all, value, condition->position), faces.is_convection ? condition->resistance : 0,
+                    faces.range);
+    }
+    free(faces.changing);
 }
 
 static void survey_boundary(survey *all, int index) {
@@ -133,7 +148,7 @@ static void survey_boundary(survey *all, int index) {
 
 static void survey_source(survey *all, const hs_source *source) {
     const hs_history power = history_of(all, &source->power, NULL);
-    survey_load(all, power, 0, range_of(power, 0));
+    if (source->power.of_time) survey_load(all, power, 0, range_of(hs_history_extent(&power), 0));
     for (int axis = 0; axis < source->gaussian.axes; axis++) {
         const hs_table *path = &source->gaussian.path[axis];
         const hs_value coordinate = {.kind = HS_VALUE_TABLE, .of_time = path->rows > 1, .table = *path};
@@ -164,8 +179,9 @@ static hs_status set_paces(survey *all, hs_paces *paces) {
     return HS_OK;
 }
 
-hs_status hs_accuracy_paces(const hs_model *model, double longest, hs_paces *paces, hs_error *error) {
-    survey all = {.model = model, .longest = longest, .error = error};
+hs_status hs_accuracy_paces(const hs_model *model, double longest, const hs_warnings *warnings, hs_paces *paces,
+                            hs_error *error) {
+    survey all = {.model = model, .warnings = warnings, .longest = longest, .error = error};
     const hs_status status = set_paces(&all, paces);
     free(all.objections.items);
     return status;

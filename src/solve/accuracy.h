@@ -13,4 +13,5 @@ typedef struct {
 typedef HS_LIST(hs_pace) hs_paces;
 
 // `paces` starts zeroed, and is to be freed whatever happens. Its first item is for time zero.
-hs_status hs_accuracy_paces(const hs_model *model, double longest, hs_paces *paces, hs_error *error);
+hs_status hs_accuracy_paces(const hs_model *model, double longest, const hs_warnings *warnings, hs_paces *paces,
+                            hs_error *error);

@@ -15,19 +15,26 @@ static double shown(const hs_problem *problem, double limit) {
     return floor(value / digit) * digit;
 }
 
+// The given step, which is only an upper bound: no step is longer than the run, or than the time between frames.
+static double given_step(const hs_problem *problem) {
+    return fmin(fmin(problem->time.step, problem->time.end),
+                problem->output.every > 0 ? problem->output.every : INFINITY);
+}
+
 static hs_status check_explicit_step(const hs_model *model, const hs_warnings *warnings, hs_error *error) {
     const hs_problem *problem = model->problem;
     const hs_limits *limits = &model->limits;
     const char *unit = problem->units.time_name;
     const double step = problem->time.step / problem->units.time;
-    if (problem->time.step > limits->stable * (1 + SAME))
-        return HS_REJECT(
-            error, &problem->time.origin,
-            "%g %s is beyond the explicit method's stable limit of %g %s, set by the cell at %s; use at most "
-            "that, or %g %s to avoid overshoots, or give time.end alone for an automatic step%s",
-            step, unit, shown(problem, limits->stable), unit, hs_cell_format(model, limits->stable_at).text,
-            shown(problem, limits->bounded), unit,
-            problem->method == HS_METHOD_AUTO ? " (the implicit method is not yet available)" : "");
+    if (given_step(problem) > limits->stable * (1 + SAME))
+        return HS_REJECT(error, &problem->time.origin,
+                         "%g %s is beyond the explicit method's stable limit of %g %s, set by the cell at %s%s; use at "
+                         "most the bounded limit of %g %s, "
+                         "or give time.end alone for an automatic step",
+                         step, unit, shown(problem, limits->stable), unit,
+                         hs_cell_format(model, limits->stable_at).text,
+                         problem->method == HS_METHOD_AUTO ? ", and the implicit method is not yet available" : "",
+                         shown(problem, limits->bounded), unit);
     if (problem->method == HS_METHOD_AUTO)
         return HS_REJECT(
             error, &problem->time.origin,
@@ -49,7 +56,7 @@ hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings,
     const hs_problem *problem = model->problem;
     const hs_time *time = &problem->time;
     const double bounded = model->limits.bounded;
-    const bool beyond = time->step > bounded * (1 + SAME);
+    const bool beyond = given_step(problem) > bounded * (1 + SAME);
     const bool shortened = beyond && problem->method == HS_METHOD_AUTO && !time->steps;
     if (beyond && !shortened) HS_TRY(check_explicit_step(model, warnings, error));
     if (shortened)
@@ -64,7 +71,7 @@ hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings,
         return HS_REJECT(error, &time->origin, "the run needs %.3g steps of %.3g %s, and at most %g are allowed",
                          time->end / schedule->longest, schedule->longest / problem->units.time,
                          problem->units.time_name, MOST_STEPS);
-    return automatic ? hs_accuracy_paces(model, schedule->longest, &schedule->paces, error) : HS_OK;
+    return automatic ? hs_accuracy_paces(model, schedule->longest, warnings, &schedule->paces, error) : HS_OK;
 }
 
 void hs_schedule_free(hs_schedule *schedule) {

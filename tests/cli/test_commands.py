@@ -83,7 +83,7 @@ def test_the_summary_has_the_promised_keys(heatsim):
     assert set(summary["temperature"]) == statistics
     assert summary["temperature"]["max_at"] == [2.5, 2.5]
     assert set(summary["regions"]["chip"]) == statistics | {"volume", "liquid_volume"}
-    assert summary["regions"]["chip"]["volume"] == 10 * 10 * 5
+    assert summary["regions"]["chip"]["volume"] == pytest.approx(0.01 * 0.01 * 0.005)
     assert set(summary["boundaries"]["sink"]) == statistics | {"heat_flow"}
     assert set(summary["probes"]) == {"P"}
     assert set(summary["energy"]) == {"stored", "sources", "imbalance"}
@@ -135,8 +135,11 @@ def test_check_reports_without_writing(heatsim):
     report = heatsim.check(BLOCK)
     assert [path.name for path in heatsim.folder.iterdir()] == ["model.cfg"]
     assert (report["cells"], report["method"], report["steps"], report["step"]) == ([8, 4], "explicit", 20, 0.1)
-    assert report["regions"] == {"chip": {"cells": 4, "volume": 500}}
-    assert report["boundaries"] == {"air": {"faces": 20, "area": 500}, "sink": {"faces": 4, "area": 100}}
+    assert report["regions"] == {"chip": pytest.approx({"cells": 4, "volume": 500e-9})}
+    assert report["boundaries"] == {
+        "air": pytest.approx({"faces": 20, "area": 500e-6}),
+        "sink": pytest.approx({"faces": 4, "area": 100e-6}),
+    }
     assert report["overlaps"] == [{"earlier": "air", "later": "sink", "faces": 4}]
     assert report["sources"]["heater"]["power"] == pytest.approx(3)
     # Beside the sink a cell has three neighbours and a half-cell link, which counts double.

@@ -128,3 +128,9 @@ def test_very_many_steps_in_single_precision_get_a_warning(heatsim):
 
 def test_a_result_below_absolute_zero_gets_a_warning(heatsim):
     assert "below absolute zero" in heatsim.run({**SLAB, "sources": [{"name": "s", "power": -1e8}]}).stderr
+
+
+def test_a_load_on_too_many_faces_to_follow_gets_a_warning(heatsim):
+    lamp = {"name": "lamp", "on": "zmax", "flux": "x*t"}
+    (warning,) = heatsim.check({**SLAB, "boundaries": [lamp]}, "--set", "domain.refine=10")["warnings"]
+    assert "too many faces for the automatic step" in warning

@@ -112,3 +112,8 @@ def test_looking_changes_no_bit(heatsim):
 )
 def test_a_run_beyond_the_limits_of_size_is_refused(heatsim, time, output, message):
     assert message in heatsim.refuse({**PLATE, "time": time, "output": output})
+
+
+def test_a_step_that_the_frames_shorten_enough_is_taken(heatsim):
+    run = heatsim.run({**PLATE, "time": {"step": 5, "end": 1}, "output": {"every": 0.1}}, *EXPLICIT, "--quiet")
+    assert (run.summary["steps"], run.stderr) == (10, "")

@@ -204,3 +204,14 @@ def test_graded_cells_are_small_on_both_sides_of_a_periodic_seam(heatsim, start)
     width = 0.1 / (2 * math.sqrt(0.002))
     exact = 100 * (math.erf(width) - (1 - math.exp(-(width**2))) / (width * math.sqrt(math.pi)))
     assert run.summary["regions"]["band"]["mean"] == approx(exact, abs=0.3)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_graded_cells_grow_no_faster_across_a_line_than_between_lines(heatsim, seed):
+    random = np.random.default_rng(seed)
+    starts = random.uniform(0, 0.9, 6)
+    ends = starts + random.choice([0.0101, 0.003, 0.025, 0.09], 6)
+    regions = [{"name": f"r{i}", "box": box([starts[i], 0], [ends[i], 1])} for i in range(6)]
+    sizes = {"min": [0.01, 1], "max": [0.1, 1], "growth": 1.2}
+    widths = np.diff(heatsim.run(block([1, 1], sizes) | {"regions": regions} | GLANCE).read("x_edges"))
+    assert abs(np.diff(np.log(widths))).max() <= np.log(1.2) + 1e-8

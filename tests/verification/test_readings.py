@@ -98,7 +98,7 @@ def test_statistics_weight_by_the_volume_and_area_of_revolution(heatsim):
     }
     summary = heatsim.run(config).summary
     ring, lid = summary["regions"]["ring"], summary["boundaries"]["lid"]
-    assert (ring["min"], ring["mean"], ring["max"], ring["volume"]) == approx((7.5, 5 + 37 / 12, 8.5, 12 * np.pi))
+    assert (ring["min"], ring["mean"], ring["max"], ring["volume"]) == approx((7.5, 5 + 37 / 12, 8.5, 12e-6 * np.pi))
     assert (*ring["min_at"], *ring["max_at"]) == approx((2.5, 0.5, 3.5, 0.5))
     assert (lid["min"], lid["mean"], lid["max"]) == approx((16.5, 16 + 21 / 8, 19.5))
     assert (*lid["min_at"], *lid["max_at"]) == approx((0.5, 2, 3.5, 2))
