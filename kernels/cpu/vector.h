@@ -59,17 +59,26 @@ HS_INLINE vector choose(index_vector mask, vector yes, vector no) {
 #endif
 }
 
-HS_INLINE vector fused(vector a, vector b, vector c) {
 #if defined(X86) && defined(__FMA__)
+HS_INLINE vector fused(vector a, vector b, vector c) {
     return X86(fmadd)(a, b, c);
+}
 #elif defined(__aarch64__) && HS_VECTOR_BYTES == 16
+HS_INLINE vector fused(vector a, vector b, vector c) {
     return _Generic((hs_real)0, float : vfmaq_f32, double : vfmaq_f64)(c, a, b);
+}
 #else
-    vector result;
+// On x86 each lane is a call to the C library, and inlining all those only slows the build.
+#ifdef __x86_64__
+__attribute__((noinline, unused))
+#endif
+static vector
+fused(vector a, vector b, vector c) {
+    vector result = {0};
     UNROLLED for (int lane = 0; lane < LANES; lane++) result[lane] = HS_REAL_FMA(a[lane], b[lane], c[lane]);
     return result;
-#endif
 }
+#endif
 
 HS_INLINE vector greater(vector a, vector b) {
 #ifdef X86
