@@ -35,12 +35,18 @@ static void write_part(FILE *config, int size, int dimensions, bool graded) {
         fprintf(config, "cell_size = { min = 1; max = 1000; growth = %.17g; }; };\n", GROWTH);
     else
         fprintf(config, "cells = [\"L\", \"L\"%s]; };\n", z);
-    // Shapes by expression put no lines into a graded grid.
-    fputs("regions = ( { name = \"disc\"; material = \"b\"; where = \"(x/L - 0.37)^2 + (y/L - 0.49)^2 < 0.18^2\"; },\n"
-          "            { name = \"bar\"; material = \"c\"; where = \"abs(x/L - 0.75) < 0.025 && abs(y/L - 0.45) < "
-          "0.4\"; },\n"
-          "            { name = \"chip\"; where = \"abs(x/L - 0.2) < 0.01 && abs(y/L - 0.8) < 0.01\"; } );\n"
-          "sources = ( { name = \"chip\"; region = \"chip\"; power_density = \"1e6 * (1 + sin(t))\"; },\n"
+    if (graded) // no cell is like another already, and any other shape would put lines into the grid
+        fputs("regions = ( { name = \"chip\"; where = \"max(abs(x/L - 0.2), abs(y/L - 0.8)) < 0.01\"; } );\n", config);
+    else
+        fputs("regions = (\n"
+              "  { name = \"disc\"; material = \"b\"; circle = { center = [\"0.37*L\", \"0.49*L\"]; radius = "
+              "\"0.18*L\"; }; },\n"
+              "  { name = \"bar\"; material = \"c\";\n"
+              "    polygon = ([\"0.72*L\", \"0.05*L\"], [\"0.77*L\", \"0.05*L\"], [\"0.77*L\", \"0.85*L\"], "
+              "[\"0.72*L\", \"0.85*L\"]); },\n"
+              "  { name = \"chip\"; circle = { center = [\"0.2*L\", \"0.8*L\"]; radius = \"0.01*L\"; }; } );\n",
+              config);
+    fputs("sources = ( { name = \"chip\"; region = \"chip\"; power_density = \"1e6 * (1 + sin(t))\"; },\n"
           "            { name = \"torch\"; power = 1000;\n"
           "              gaussian = { sigma = 4; path = ([0, \"0.1*L\", \"0.2*L\"], [500, \"0.9*L\", \"0.7*L\"]); }; }",
           config);

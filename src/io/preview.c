@@ -195,8 +195,8 @@ static void draw_axes(const view *v, const panel *p) {
     label(v, p->left + p->size[0] / 2.0, bottom + 34, 0.5, "%s (%s)", names[p->axes[0]], unit);
     label(v, p->left - TICK - 4, p->top - 18, 1, "%s (%s)", names[p->axes[1]], unit);
     if (v->grid->dimensions == 3)
-        label(v, p->left + 4, p->top - 11, 0, "at %s = %.5g", names[p->normal],
-              v->grid->centres[p->normal][v->through[p->normal]] / v->units->length);
+        label(v, p->left + 4, p->top - 11, 0, "at %s = %.4g %s", names[p->normal],
+              v->grid->centres[p->normal][v->through[p->normal]] / v->units->length, unit);
 }
 
 static int bar_height(const view *v) {
