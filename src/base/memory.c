@@ -5,7 +5,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+
+void *hs_calloc_large(size_t count, size_t size) {
+    enum { HUGE_PAGE = 2 << 20 };
+    char *memory = calloc(count, size);
+    const size_t lead = -(uintptr_t)memory % HUGE_PAGE;
+    if (memory && count * size > lead + HUGE_PAGE)
+        (void)madvise(memory + lead, count * size - lead, MADV_HUGEPAGE); // a hint
+    return memory;
+}
 
 struct hs_pool_block {
     struct hs_pool_block *earlier;
@@ -14,7 +24,7 @@ struct hs_pool_block {
 
 void *hs_pool_alloc(hs_pool *pool, size_t count, size_t size) {
     if (size && count > (SIZE_MAX - sizeof(struct hs_pool_block)) / size) return NULL;
-    struct hs_pool_block *block = calloc(1, sizeof *block + count * size);
+    struct hs_pool_block *block = hs_calloc_large(1, sizeof *block + count * size);
     if (!block) return NULL;
     block->earlier = pool->last;
     pool->last = block;

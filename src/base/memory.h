@@ -11,6 +11,9 @@
 extern "C" {
 #endif
 
+// As calloc, but on huge pages where the system allows, which fill several times faster.
+void *hs_calloc_large(size_t count, size_t size);
+
 // Starts zeroed. Whatever comes from it lives until hs_pool_free.
 typedef struct {
     struct hs_pool_block *last;

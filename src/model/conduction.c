@@ -1,5 +1,7 @@
 #include "model/conduction.h"
 
+#include <string.h>
+
 double hs_contact_resistance(const hs_problem *problem, int first, int second) {
     for (int i = 0; first != second && i < problem->contact_count; i++) {
         const int *between = problem->contacts[i].between;
@@ -7,6 +9,16 @@ double hs_contact_resistance(const hs_problem *problem, int first, int second) {
             return problem->contacts[i].resistance;
     }
     return 0;
+}
+
+// How many cells, up to `most`, have the same owner as the one numbered `first`.
+static int32_t like_cells(const hs_model *model, int64_t first, int32_t most) {
+    if (!model->owners) return most;
+    const uint16_t *owners = model->owners + first;
+    int32_t count = 1;
+    while (count + 8 <= most && memcmp(owners + count - 1, owners + count, 8 * sizeof *owners) == 0) count += 8;
+    while (count < most && owners[count] == owners[0]) count++;
+    return count;
 }
 
 // One side of a face.
@@ -22,13 +34,21 @@ static double link_per_area(const hs_model *model, int axis, half_cell own, half
                 hs_contact_resistance(model->problem, own.material, other.material));
 }
 
+// On a uniform grid, the links within a stretch of like cells are the same.
 static void links_along_row(const hs_model *model, hs_span cells, int side, double *links) {
     const int64_t start = cells.row * model->grid.cells[0];
-    for (int32_t i = 0; i < cells.count; i++) {
-        const int64_t x = cells.x + i, next = hs_beyond(&model->grid, x, side);
-        links[i] = next < 0 ? 0
-                            : link_per_area(model, 0, (half_cell){hs_material_at(model, start + x), x},
-                                            (half_cell){hs_material_at(model, start + next), next});
+    const bool uniform = model->problem->domain.cells[0] != 0;
+    for (int32_t first = 0, end = 0; first < cells.count; first = end) {
+        end = first + like_cells(model, start + cells.x + first, cells.count - first);
+        for (int32_t i = first; i < end; i++) {
+            const int64_t x = cells.x + i, next = hs_beyond(&model->grid, x, side);
+            links[i] = next < 0 ? 0
+                                : link_per_area(model, 0, (half_cell){hs_material_at(model, start + x), x},
+                                                (half_cell){hs_material_at(model, start + next), next});
+            if (!uniform || i != first + 1) continue;
+            const double inner = links[i];
+            while (i + 2 < end) links[++i] = inner;
+        }
     }
 }
 
@@ -41,16 +61,11 @@ static void links_across_rows(const hs_model *model, hs_span cells, int side, do
     next.at[axis] = hs_beyond(grid, cell.at[axis], side);
     if (next.at[axis] < 0) next = cell;
     const int64_t start = hs_number_of(grid, cell), next_start = hs_number_of(grid, next);
-    half_cell own = {HS_VOID, cell.at[axis]}, other = {HS_VOID, next.at[axis]};
-    double link = 0;
-    for (int32_t i = 0; i < cells.count; i++) {
-        const int material = hs_material_at(model, start + i), next_material = hs_material_at(model, next_start + i);
-        if (material != own.material || next_material != other.material) {
-            own.material = material;
-            other.material = next_material;
-            link = link_per_area(model, axis, own, other);
-        }
-        links[i] = link;
+    for (int32_t i = 0, end = 0; i < cells.count; i = end) {
+        end = i + like_cells(model, next_start + i, like_cells(model, start + i, cells.count - i));
+        const double link = link_per_area(model, axis, (half_cell){hs_material_at(model, start + i), cell.at[axis]},
+                                          (half_cell){hs_material_at(model, next_start + i), next.at[axis]});
+        for (int32_t k = i; k < end; k++) links[k] = link;
     }
 }
 
@@ -61,17 +76,19 @@ void hs_links_per_area(const hs_model *model, hs_span cells, int side, double *l
 void hs_links(const hs_model *model, hs_span cells, int side, double *links) {
     const hs_grid grid = model->grid; // a copy, which the compiler knows that `links` cannot change
     hs_links_per_area(model, cells, side, links);
-    hs_index cell = hs_index_of(&grid, cells.row, cells.x);
-    for (int32_t i = 0; i < cells.count; i++, cell.at[0]++) links[i] *= hs_face_area(&grid, cell, side);
+    const hs_index first = hs_index_of(&grid, cells.row, cells.x);
+    const double across = hs_face_row_factor(&grid, first, side);
+    for (int32_t i = 0; i < cells.count; i++) links[i] *= hs_face_column_factor(&grid, cells.x + i, side) * across;
 }
 
 void hs_capacities(const hs_model *model, hs_span cells, double *capacities) {
-    const hs_grid *grid = &model->grid;
-    const double row_factor = hs_row_factor(grid, cells.row);
-    const int64_t start = cells.row * grid->cells[0] + cells.x;
-    for (int32_t i = 0; i < cells.count; i++) {
+    const hs_grid grid = model->grid;
+    const double row_factor = hs_row_factor(&grid, cells.row);
+    const int64_t start = cells.row * grid.cells[0] + cells.x;
+    for (int32_t i = 0, end = 0; i < cells.count; i = end) {
+        end = i + like_cells(model, start + i, cells.count - i);
         const int material = hs_material_at(model, start + i);
         const double capacity = material == HS_VOID ? 0 : model->problem->materials[material].capacity;
-        capacities[i] = capacity * hs_column_factor(grid, cells.x + i) * row_factor;
+        for (int32_t k = i; k < end; k++) capacities[k] = capacity * hs_column_factor(&grid, cells.x + k) * row_factor;
     }
 }

@@ -9,12 +9,12 @@
 
 hs_status hs_snapshot_allocate(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
     const size_t cells = (size_t)hs_grid_count(&model->grid), size = hs_precision_size(model->problem->precision);
-    snapshot->field = calloc(cells, size);
+    snapshot->field = hs_calloc_large(cells, size);
     if (!snapshot->field) return HS_OUT_OF_MEMORY(error);
     snapshot->exchanges = calloc((size_t)model->varying.count + 1, sizeof *snapshot->exchanges);
     if (!snapshot->exchanges) return HS_OUT_OF_MEMORY(error);
     if (!model->problem->output.peak_temperature) return HS_OK;
-    snapshot->peak = calloc(cells, size);
+    snapshot->peak = hs_calloc_large(cells, size);
     return snapshot->peak ? HS_OK : HS_OUT_OF_MEMORY(error);
 }
 

@@ -39,11 +39,17 @@ static inline int64_t hs_number_of(const hs_grid *grid, hs_index cell) {
     return hs_row_of(grid, cell) * grid->cells[0] + cell.at[0];
 }
 
+// A face's area is likewise a product.
+static inline double hs_face_column_factor(const hs_grid *grid, int64_t x, int side) {
+    return side < 2 ? hs_sweep(grid, grid->edges[0][x + side]) : hs_column_factor(grid, x);
+}
+
+static inline double hs_face_row_factor(const hs_grid *grid, hs_index cell, int side) {
+    return (side / 2 == 1 ? 1 : grid->widths[1][cell.at[1]]) * (side / 2 == 2 ? 1 : grid->widths[2][cell.at[2]]);
+}
+
 static inline double hs_face_area(const hs_grid *grid, hs_index cell, int side) {
-    const int64_t *at = cell.at;
-    if (side < 2) return hs_sweep(grid, grid->edges[0][at[0] + side]) * grid->widths[1][at[1]] * grid->widths[2][at[2]];
-    const int across = side < 4 ? 2 : 1;
-    return hs_column_factor(grid, at[0]) * grid->widths[across][at[across]];
+    return hs_face_column_factor(grid, cell.at[0], side) * hs_face_row_factor(grid, cell, side);
 }
 
 // The index beyond a side of cell `index` on that side's axis, or -1 at the domain's edge.

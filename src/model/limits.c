@@ -51,6 +51,8 @@ static void search_piece(const hs_model *model, hs_span cells, extremes *found) 
     }
     const int64_t first = cells.row * model->grid.cells[0] + cells.x;
     for (int32_t i = 0; i < cells.count; i++) {
+        if (i > 0 && near[i] == near[i - 1] && sums.far[i] == sums.far[i - 1] && capacities[i] == capacities[i - 1])
+            continue;
         const double all = near[i] + sums.far[i], per_capacity = 1 / capacities[i];
         const double rate = all * per_capacity;
         const extremes own = {
