@@ -32,12 +32,12 @@ static void check(const char *shape, const char *kernel, kernel_case test) {
     }
 }
 
-static void check_whole_session(const char *shape, kernel_case test) {
+static void check_mixed_on_gpu(const char *shape, kernel_case test) {
     needs_gpu();
     wish_for(shape);
     for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++) {
         const kernel_target gpu = gpu_target(precision);
-        check_session(&gpu, test);
+        check_mixed_calls(&gpu, test);
     }
 }
 
@@ -136,14 +136,14 @@ static void large_grids(void **state) {
 }
 #endif
 
-static void sessions(void **state) {
+static void mixed_calls(void **state) {
     (void)state;
-    check_whole_session("", (kernel_case){{5, 3}, UNIFORM, 0, 9, 0});
-    check_whole_session("", (kernel_case){{131, 70}, UNIFORM, 0, 21, 1});
-    check_whole_session("", (kernel_case){{131, 50}, FEW_KINDS, EVERYTHING, 14, 2});
-    check_whole_session("large", (kernel_case){{133, 130}, ARBITRARY, LOSSES | SPOTS, 14, 3});
-    check_whole_session("", (kernel_case){{37, 9, 8}, FEW_KINDS, EVERYTHING, 9, 4});
-    check_whole_session("", (kernel_case){{5, 4, 3}, ARBITRARY, EVERYTHING, 9, 5});
+    check_mixed_on_gpu("", (kernel_case){{5, 3}, UNIFORM, 0, 9, 0});
+    check_mixed_on_gpu("", (kernel_case){{131, 70}, UNIFORM, 0, 21, 1});
+    check_mixed_on_gpu("", (kernel_case){{131, 50}, FEW_KINDS, EVERYTHING, 14, 2});
+    check_mixed_on_gpu("large", (kernel_case){{133, 130}, ARBITRARY, LOSSES | SPOTS, 14, 3});
+    check_mixed_on_gpu("", (kernel_case){{37, 9, 8}, FEW_KINDS, EVERYTHING, 9, 4});
+    check_mixed_on_gpu("", (kernel_case){{5, 4, 3}, ARBITRARY, EVERYTHING, 9, 5});
 }
 
 // A model whose every cell is of one kind, but for its first row of `kinds - 2` others and its last row.
@@ -273,7 +273,7 @@ int main(void) {
         cmocka_unit_test(general_tiles),
         cmocka_unit_test(indexed_tiles),
         cmocka_unit_test(march),
-        cmocka_unit_test(sessions),
+        cmocka_unit_test(mixed_calls),
 #ifdef ON_GPU
         cmocka_unit_test(large_grids),
 #endif

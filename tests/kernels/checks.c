@@ -216,7 +216,7 @@ static void read_while_stepping(trial *t, int64_t first, int64_t steps) {
     step_host(t, first, steps);
 }
 
-void check_session(const kernel_target *target, kernel_case test) {
+void check_mixed_calls(const kernel_target *target, kernel_case test) {
     enum { ROUNDS = 4 };
     static const coefficient_kind next_kinds[ROUNDS] = {ARBITRARY, FEW_KINDS, FEW_KINDS, LAYERED};
     trial t;

@@ -39,7 +39,7 @@ void check_steps(const kernel_target *targets, int count, kernel_case test);
 
 // Takes the case's steps in several calls, with everything else that an engine does between them: writing, reading and
 // copying random boxes, reading while stepping, copy_grid, and new coefficients of another kind.
-void check_session(const kernel_target *target, kernel_case test);
+void check_mixed_calls(const kernel_target *target, kernel_case test);
 
 #ifdef __cplusplus
 }

@@ -141,7 +141,7 @@ static void each_feature_alone(void **state) {
 }
 
 // This one runs once for each variant, so that a missing instruction set shows as a skip.
-static void sessions(void **state) {
+static void mixed_calls(void **state) {
     static const kernel_case cases[] = {
         {{1, 1}, UNIFORM, 0, 8, 1},           {{5, 7}, ARBITRARY, EVERYTHING, 8, 2},
         {{401, 103}, UNIFORM, 0, 22, 3},      {{557, 61}, FEW_KINDS, EVERYTHING, 14, 3},
@@ -153,7 +153,7 @@ static void sessions(void **state) {
     for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++) {
         const hs_backend backend = backend_of(build, precision, false);
         const kernel_target target = {&backend, precision, {.isa = build->isa, .threads = 2}};
-        for (size_t k = 0; k < COUNT(cases); k++) check_session(&target, cases[k]);
+        for (size_t k = 0; k < COUNT(cases); k++) check_mixed_calls(&target, cases[k]);
     }
 }
 
@@ -256,8 +256,8 @@ static void impossible_requests_are_refused(void **state) {
     }
 }
 
-#define SESSIONS(build)                                                                                                \
-    { "sessions on " #build, sessions, NULL, NULL, (void *)&variants[build] }
+#define MIXED_CALLS(build)                                                                                                \
+    { "mixed calls on " #build, mixed_calls, NULL, NULL, (void *)&variants[build] }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
@@ -268,10 +268,10 @@ int main(void) {
         cmocka_unit_test(deep_passes),
         cmocka_unit_test(solids),
         cmocka_unit_test(each_feature_alone),
-        SESSIONS(PORTABLE),
-        SESSIONS(AVX2),
-        SESSIONS(AVX512),
-        SESSIONS(WIDE),
+        MIXED_CALLS(PORTABLE),
+        MIXED_CALLS(AVX2),
+        MIXED_CALLS(AVX512),
+        MIXED_CALLS(WIDE),
         cmocka_unit_test(each_shape_gets_its_method),
         cmocka_unit_test(denormals_survive),
         cmocka_unit_test(memory_is_as_promised),
