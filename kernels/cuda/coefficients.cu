@@ -25,6 +25,7 @@ class KindTable {
         for (uint32_t slot = hash >> (32 - SLOT_BITS);; slot = (slot + 1) % (1 << SLOT_BITS)) {
             if (!slots[slot] && !claim(slot, kind)) return 0;
             const int found = slots[slot] - 1;
+            // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): kinds are equal when their bits are
             if (memcmp(&kinds[found], words, sizeof words) == 0) return uint8_t(found);
         }
     }
@@ -90,6 +91,7 @@ hs_status Coefficients::try_index(Queue &queue, const Reader &reader, hs_error *
         reader.read(first, length, [&](int64_t offset, const hs_cell *cells, int64_t count) {
             uint8_t *const to = static_cast<uint8_t *>(staged) + offset;
             for (int64_t i = 0; i < count; i++) {
+                // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): as for kinds
                 const bool repeats = i > 0 && memcmp(&cells[i], &cells[i - 1], sizeof *cells) == 0;
                 to[i] = repeats ? to[i - 1] : found.index(rounded(cells[i]));
             }

@@ -66,7 +66,7 @@ template <int VX, int WARPS> struct Edges {
     Pack *first, *last;
     int warp;
 
-    template <int VY> HS_DEVICE Edges(Pack *shared, int step, const Real (&u)[VY][VX]) : warp(threadIdx.x >> 5) {
+    template <int VY> HS_DEVICE Edges(Pack *shared, int step, const Real (&u)[VY][VX]) : warp(int(threadIdx.x >> 5)) {
         first = shared + (step & 1) * 2 * WARPS * ROW + (threadIdx.x & 31), last = first + WARPS * ROW;
         store<32>(first + warp * ROW, u[0]);
         store<32>(last + warp * ROW, u[VY - 1]);

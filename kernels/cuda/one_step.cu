@@ -9,7 +9,7 @@ constexpr int THREADS = 256;
 // ---- A thread for each cell. Rows are counted over two axes of the launch, since one holds only 65,535 blocks.
 
 HS_DEVICE int own_x() {
-    return blockIdx.x * blockDim.x + threadIdx.x;
+    return int(blockIdx.x * blockDim.x + threadIdx.x);
 }
 HS_DEVICE int64_t own_row() {
     return int64_t(blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
@@ -151,14 +151,14 @@ __global__ __launch_bounds__(THREADS, !INDEXED ? 2
                                                : 4) void march(const CellPass p) {
     HS_SHARED_MEMORY(Kind, table);
     if (INDEXED) {
-        NO_UNROLL for (int k = threadIdx.y * blockDim.x + threadIdx.x; k < p.cells.kinds; k += blockDim.x * blockDim.y)
-            table[k] = p.cells.table[k];
+        const int thread = int(threadIdx.y * blockDim.x + threadIdx.x), threads = int(blockDim.x * blockDim.y);
+        NO_UNROLL for (int k = thread; k < p.cells.kinds; k += threads) table[k] = p.cells.table[k];
         __syncthreads();
     }
     const unsigned across = (p.grid.nx - 1) / (blockDim.x * PACK) + 1, down = (p.grid.ny - 1) / blockDim.y + 1;
-    const int x0 = (blockIdx.x % across * blockDim.x + threadIdx.x) * PACK;
-    const int y = blockIdx.x / across % down * blockDim.y + threadIdx.y;
-    const int z = blockIdx.x / across / down * p.planes_per_block;
+    const int x0 = int(blockIdx.x % across * blockDim.x + threadIdx.x) * PACK;
+    const int y = int(blockIdx.x / across % down * blockDim.y + threadIdx.y);
+    const int z = int(blockIdx.x / across / down) * p.planes_per_block;
     if (x0 >= p.grid.nx || y >= p.grid.ny) return;
     if constexpr (INDEXED)
         march_column<DRIVEN>(p, FromTable{p.cells.kind, table}, x0, y, z);

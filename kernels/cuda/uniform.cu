@@ -43,7 +43,7 @@ template <int V, int L, int WARPS> __global__ __launch_bounds__(WARPS * 32, 1) v
     HS_SHARED_MEMORY(Pack, ring);
     Pack *handed = ring + RING * ROW; // two rows for each warp's output
     const int nx = p.grid.nx, ny = p.grid.ny, pitch = p.grid.pitch;
-    const int lane = threadIdx.x & 31, warp = threadIdx.x >> 5, across = tile_count(nx, 32 * V, STEPS);
+    const int lane = int(threadIdx.x & 31), warp = int(threadIdx.x >> 5), across = tile_count(nx, 32 * V, STEPS);
     const Span sx = tile_span(blockIdx.x % across, nx, 32 * V, STEPS);
     const int lo = blockIdx.x / across * p.rows_per_block, hi = min(lo + p.rows_per_block, ny);
     if (lo >= hi) return;
@@ -53,7 +53,7 @@ template <int V, int L, int WARPS> __global__ __launch_bounds__(WARPS * 32, 1) v
     // Threads share the copying of whole rows, a pack each.
     static_assert(ROW <= WARPS * 32, "a thread for each pack");
     int y = max(lo - STEPS, 0);
-    const int x = sx.origin + threadIdx.x * PACK;
+    const int x = sx.origin + int(threadIdx.x) * PACK;
     int64_t read = int64_t(y) * pitch + x;
     const int64_t lag = int64_t(DELAY + RING) * pitch; // of the row being written, behind the next to be read
     const int first_write = x >= sx.lo && x < sx.hi ? lo + DELAY : INT32_MAX;
@@ -80,6 +80,7 @@ template <int V, int L, int WARPS> __global__ __launch_bounds__(WARPS * 32, 1) v
         y++;
         store(handed + (2 * warp + (y & 1)) * ROW + lane * PACKS, row);
     };
+    // NOLINTBEGIN(bugprone-infinite-loop): each turn advances y
     auto cruise = [&] { // L + 1 turns bring each row back to its own registers
         NO_UNROLL while (y >= DELAY && y + L < ny && y < hi + DELAY) {
             UNROLL for (int k = 0; k <= L; k++) turn(Flag<false>{});
@@ -90,6 +91,7 @@ template <int V, int L, int WARPS> __global__ __launch_bounds__(WARPS * 32, 1) v
         NO_UNROLL while (y < DELAY) turn(Flag<true>{});
         cruise();
         NO_UNROLL while (y < hi + DELAY) turn(Flag<true>{});
+        // NOLINTEND(bugprone-infinite-loop)
     } else {
         NO_UNROLL for (;;) {
             cruise();
@@ -137,7 +139,7 @@ HS_DEVICE void step_tile(Real (&u)[VY][VX], const Edges<VX, WARPS> &edges, const
 template <int VX, int VY, int WARPS, int BLOCKS>
 __global__ __launch_bounds__(WARPS * 32, BLOCKS) void tile(const UniformPass p) {
     HS_SHARED_MEMORY(Pack, shared);
-    const int lane = threadIdx.x & 31, warp = threadIdx.x >> 5, halo = round_up(p.steps, PACK);
+    const int lane = int(threadIdx.x & 31), warp = int(threadIdx.x >> 5), halo = round_up(p.steps, PACK);
     const int across = tile_count(p.grid.nx, 32 * VX, halo) - p.first_column;
     const Span sx = tile_span(p.first_column + blockIdx.x % across, p.grid.nx, 32 * VX, halo);
     const Span sy = tile_span(blockIdx.x / across, p.grid.ny, WARPS * VY, p.steps);
