@@ -29,6 +29,16 @@ core_parts = []
 core_deps = system_deps
 unit_tests = [] # each names a tests/unit/test_NAME.c
 
+viewer_deps = []
+has_viewer = add_languages('cpp', required: get_option('viewer'), native: false)
+foreach name : ['glfw3', 'epoxy', 'imgui', 'fontconfig']
+  viewer_deps += dependency(name, required: get_option('viewer'), include_type: 'system')
+  has_viewer = has_viewer and viewer_deps[-1].found()
+endforeach
+if not has_viewer
+  viewer_deps = []
+endif
+
 subdir('src/base')
 subdir('src/problem')
 subdir('src/config')
@@ -48,6 +58,7 @@ core_library = static_library(
 )
 core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: core_deps)
 
+subdir('viz')
 subdir('src/cli')
 executable('heatsim', cli_sources, dependencies: [cli_deps, cuda_backend], install: true)
 

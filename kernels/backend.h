@@ -3,6 +3,7 @@
 // of numerics/stencil.h, so every engine gives the same bits, however the steps are divided into calls.
 #pragma once
 
+#include "base/blocks.h"
 #include "base/error.h"
 #include "base/grid.h"
 
@@ -134,6 +135,10 @@ typedef struct {
     hs_status (*end_read)(hs_engine *engine, hs_error *error);
     // Copies the temperatures of `from` to the box of the same size, not overlapping it, whose low corner is `to`.
     hs_status (*copy_box)(hs_engine *engine, const hs_box *from, const int64_t to[3], hs_error *error);
+    // Reduces blocks of temperatures, whose cuts count from the cell `origin`, and returns when that is done. It may
+    // come between begin_read and end_read. Only a GPU takes a surface.
+    hs_status (*extremes)(hs_engine *engine, const int64_t origin[3], const hs_blocks *blocks,
+                          const hs_extremes_target *target, hs_error *error);
 
     // `drive` is null when nothing varies in time.
     hs_status (*advance)(hs_engine *engine, int64_t steps, const hs_drive *drive, hs_error *error);
@@ -149,6 +154,9 @@ const hs_backend *hs_cpu_backend(hs_precision precision);
 bool hs_cpu_supports(hs_isa isa);
 // "portable", "avx2" or "avx512"; for HS_ISA_BEST, the one that this machine gets.
 const char *hs_cpu_isa_name(hs_isa isa);
+// The back end's `extremes` on any array, whose cells are adjacent along x.
+void hs_cpu_extremes_f32(const float *field, const int64_t strides[3], const hs_blocks *blocks, hs_extremes *results);
+void hs_cpu_extremes_f64(const double *field, const int64_t strides[3], const hs_blocks *blocks, hs_extremes *results);
 
 // ---- CUDA. In a build without it, there are no GPUs and the back end is null.
 
@@ -164,6 +172,15 @@ typedef struct {
 int hs_cuda_count(hs_error *why_none);
 hs_status hs_cuda_inspect(int device, hs_gpu *gpu, hs_error *error);
 const hs_backend *hs_cuda_backend(hs_precision precision);
+
+// An OpenGL texture of two floats a texel, as a target of `extremes`. These calls need its context to be current, and
+// exist in a build with the viewer. While it is mapped any thread's kernel may write the surface, and OpenGL keeps off.
+typedef struct hs_cuda_texture hs_cuda_texture;
+// Fails, leaving *texture null, unless that device draws the context.
+hs_status hs_cuda_texture_register(int device, unsigned name, hs_cuda_texture **texture, hs_error *error);
+hs_status hs_cuda_texture_map(hs_cuda_texture *texture, uint64_t *surface, hs_error *error);
+hs_status hs_cuda_texture_unmap(hs_cuda_texture *texture, hs_error *error);
+void hs_cuda_texture_release(hs_cuda_texture *texture); // accepts null
 
 #ifdef __cplusplus
 }

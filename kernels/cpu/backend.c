@@ -219,6 +219,16 @@ static hs_status copy_box(hs_engine *engine, const hs_box *from, const int64_t t
     return HS_OK;
 }
 
+static hs_status extremes(hs_engine *engine, const int64_t origin[3], const hs_blocks *blocks,
+                          const hs_extremes_target *target, hs_error *error) {
+    const hs_box box = hs_blocks_box(blocks, origin);
+    HS_TRY(check_box(engine, &box, NULL, error));
+    if (!target->array) return HS_FAIL(error, "the CPU cannot write to a GPU's surface");
+    const hs_real *first = in_grid(engine, engine->field, origin).corner;
+    HS_REAL_NAME(hs_cpu_extremes)(first, engine->strides, blocks, target->array);
+    return HS_OK;
+}
+
 static hs_status advance(hs_engine *engine, int64_t steps, const hs_drive *drive, hs_error *error) {
     (void)error;
     engine->kernels->advance(engine, steps, drive);
@@ -249,6 +259,7 @@ const hs_backend HS_REAL_NAME(hs_cpu_backend) = {
     .begin_read = begin_read,
     .end_read = already_done,
     .copy_box = copy_box,
+    .extremes = extremes,
     .advance = advance,
     .copy_grid = copy_grid,
     .wait = already_done,

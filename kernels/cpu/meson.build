@@ -1,5 +1,5 @@
 # The engine is compiled once per precision, and its kernels once more per instruction set.
-cpu_engine_sources = files('backend.c', 'coefficients.c', 'loads.c')
+cpu_engine_sources = files('backend.c', 'coefficients.c', 'extremes.c', 'loads.c')
 cpu_kernel_sources = files(
   'advance.c',
   'conduct_2d.c',

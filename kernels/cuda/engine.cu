@@ -1,5 +1,6 @@
 // The CUDA back end's function table: it owns the grids, moves boxes of them, and hands stepping to a stepper.
 #include "cuda/cell_stepper.cuh"
+#include "cuda/reducer.cuh"
 #include "cuda/uniform_stepper.cuh"
 
 #include <new>
@@ -50,6 +51,8 @@ class Engine {
     hs_status begin_read(const hs_box *box, void *field, void *peak, hs_error *error);
     hs_status end_read(hs_error *error);
     hs_status copy_box(const hs_box *from, const int64_t to[3], hs_error *error);
+    hs_status extremes(const int64_t origin[3], const hs_blocks *blocks, const hs_extremes_target *target,
+                       hs_error *error);
     hs_status advance(int64_t steps, const hs_drive *drive, hs_error *error);
     hs_status copy_grid(int64_t times, hs_error *error);
     hs_status wait(hs_error *error) { return queue.finish(error); }
@@ -67,6 +70,7 @@ class Engine {
     Fields fields = {};
     UniformStepper uniform;
     CellStepper conductance;
+    Reducer reducer;
     bool has_coefficients = false;
 
     // Between begin_read and end_read these belong to whichever thread ends the read.
@@ -181,6 +185,13 @@ hs_status Engine::copy_box(const hs_box *from, const int64_t to[3], hs_error *er
     return copy(source, fields.now + source.offset, PADDED, fields.now + target.offset, PADDED, error);
 }
 
+hs_status Engine::extremes(const int64_t origin[3], const hs_blocks *blocks, const hs_extremes_target *target,
+                           hs_error *error) {
+    Window window;
+    HS_TRY(locate(hs_blocks_box(blocks, origin), &window, error));
+    return reducer.reduce(queue, fields.now + window.offset, fields.grid, *blocks, *target, error);
+}
+
 hs_status Engine::advance(int64_t steps, const hs_drive *drive, hs_error *error) {
     if (!has_coefficients) return HS_FAIL(error, "the engine has no coefficients to step with");
     if (drive) HS_TRY(expect_formula(false, error));
@@ -261,6 +272,7 @@ const hs_backend *backend() {
         Entry<const hs_box *, void *, void *>::call<&Engine::begin_read>,
         Entry<>::call<&Engine::end_read>,
         Entry<const hs_box *, const int64_t *>::call<&Engine::copy_box>,
+        Entry<const int64_t *, const hs_blocks *, const hs_extremes_target *>::call<&Engine::extremes>,
         Entry<int64_t, const hs_drive *>::call<&Engine::advance>,
         Entry<int64_t>::call<&Engine::copy_grid>,
         Entry<>::call<&Engine::wait>,

@@ -1,7 +1,7 @@
 # The emulator builds the same files. All but the first list are compiled once per precision.
-cuda_common_sources = ['devices', 'runtime']
-cuda_host_sources = ['cell_stepper', 'coefficients', 'drives', 'engine', 'uniform_stepper']
-cuda_kernel_sources = ['conductance', 'one_step', 'uniform']
+cuda_common_sources = ['devices', 'runtime'] + (has_viewer ? ['textures'] : [])
+cuda_host_sources = ['cell_stepper', 'coefficients', 'drives', 'engine', 'reducer', 'uniform_stepper']
+cuda_kernel_sources = ['conductance', 'extremes', 'one_step', 'uniform']
 
 has_cuda = add_languages('cuda', required: get_option('cuda'), native: false)
 if not has_cuda
@@ -11,21 +11,25 @@ endif
 
 # Meson 1.0 does not see which headers a .cu file includes. So nvcc compiles copies, made afresh when one changes.
 cuda_kernel_headers = files(
+  '../../src/base/blocks.h',
+  '../../src/base/grid.h',
+  '../numerics/extremes.h',
   '../numerics/formulas.h',
   '../numerics/real.h',
   '../numerics/stencil.h',
   'drive.cuh',
+  'extremes.cuh',
   'kernel.cuh',
   'lanes.cuh',
   'passes.cuh',
 )
 cuda_host_headers = cuda_kernel_headers + files(
   '../../src/base/error.h',
-  '../../src/base/grid.h',
   '../../src/base/memory.h',
   '../backend.h',
   'cell_stepper.cuh',
   'inputs.cuh',
+  'reducer.cuh',
   'runtime.cuh',
   'stepper.cuh',
   'uniform_stepper.cuh',

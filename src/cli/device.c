@@ -47,9 +47,13 @@ static bool choose_gpu(int wanted, hs_precision precision, hs_device *device) {
     return false;
 }
 
+void hs_device_use_threads(int threads) {
+    if (threads) omp_set_num_threads(threads);
+}
+
 hs_status hs_device_choose(hs_device_choice choice, int threads, hs_precision precision, hs_device *device,
                            hs_error *error) {
-    if (threads) omp_set_num_threads(threads);
+    hs_device_use_threads(threads);
     *device = (hs_device){.placement = {.threads = omp_get_max_threads()}};
     if (choice.kind == HS_DEVICE_CPU) return choose_cpu(precision, device, error);
     if (choose_gpu(choice.kind == HS_DEVICE_CUDA ? choice.index : HS_UNSET, precision, device)) return HS_OK;

@@ -10,6 +10,8 @@ typedef struct {
     hs_error why_not_gpu;  // if "auto" took the CPU; else empty
 } hs_device;
 
-// Also sets the number of threads, unless that is zero.
+// For the calling thread's parallel loops, unless the number is zero.
+void hs_device_use_threads(int threads);
+// Does that too.
 hs_status hs_device_choose(hs_device_choice choice, int threads, hs_precision precision, hs_device *device,
                            hs_error *error);

@@ -17,6 +17,8 @@ static hs_status dispatch(const hs_options *options, hs_error *error) {
         return hs_command_run(options, error);
     case HS_CHECK:
         return hs_command_check(options, error);
+    case HS_VIEW:
+        return hs_command_view(options, error);
     case HS_DEVICES:
         return hs_command_devices(options, error);
     case HS_MATERIALS:

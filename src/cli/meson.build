@@ -14,5 +14,6 @@ cli_sources = files(
   'setup.c',
   'signals.c',
   'summary.c',
+  'view.c',
 )
-cli_deps = [core, dependency('jansson')]
+cli_deps = [core, viewer, dependency('jansson')]

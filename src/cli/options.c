@@ -14,8 +14,11 @@ void hs_options_print_help(FILE *stream) {
           "      --threads N         CPU threads (default: one for each core)\n"
           "      --resume            continue from the last checkpoint\n"
           "      --force             replace an unfinished result, or a file that is no result\n"
+          "      --view              watch it in a window; with --paused, it waits at the start\n"
           "      --quiet             show no progress\n"
           "  heatsim check CONFIG    report a model's grid, step, memory and slips, without solving it; takes --set\n"
+          "  heatsim view CONFIG     run a model in a window, and write nothing; takes --set, --device and --threads\n"
+          "  heatsim view RESULT.h5  replay a result, also during its run; both take --paused\n"
           "  heatsim devices         list the CPU and the GPUs\n"
           "  heatsim materials       list the built-in materials\n"
           "  heatsim bench           measure speed; takes --device, --threads and --size N (default 8192)\n"
@@ -26,7 +29,7 @@ void hs_options_print_help(FILE *stream) {
           stream);
 }
 
-enum { SET = 256, DEVICE, THREADS, SIZE, RESUME, FORCE, VIEW, JSON, QUIET };
+enum { SET = 256, DEVICE, THREADS, SIZE, RESUME, FORCE, VIEW, PAUSED, JSON, QUIET };
 enum { MOST_THREADS = 4096, SMALLEST_BENCH = 64, LARGEST_BENCH = 65536 };
 
 static const struct option FLAGS[] = {
@@ -38,6 +41,7 @@ static const struct option FLAGS[] = {
     {"resume", no_argument, NULL, RESUME},
     {"force", no_argument, NULL, FORCE},
     {"view", no_argument, NULL, VIEW},
+    {"paused", no_argument, NULL, PAUSED},
     {"json", no_argument, NULL, JSON},
     {"quiet", no_argument, NULL, QUIET},
     {"help", no_argument, NULL, 'h'},
@@ -51,8 +55,9 @@ typedef struct {
 } command_entry;
 
 static const command_entry COMMANDS[] = {
-    {"run", HS_RUN, "--set --output --device --threads --resume --force --view --json --quiet --help "},
+    {"run", HS_RUN, "--set --output --device --threads --resume --force --view --paused --json --quiet --help "},
     {"check", HS_CHECK, "--set --json --help "},
+    {"view", HS_VIEW, "--set --device --threads --paused --help "},
     {"devices", HS_DEVICES, "--json --help "},
     {"materials", HS_MATERIALS, "--json --help "},
     {"bench", HS_BENCH, "--device --threads --size --json --help "},
@@ -74,6 +79,8 @@ static hs_status parse_count(const char *flag, int least, int most, int *count, 
 static hs_status apply_flag(int flag, hs_options *options, hs_error *error) {
     options->resume |= flag == RESUME;
     options->force |= flag == FORCE;
+    options->view |= flag == VIEW;
+    options->paused |= flag == PAUSED;
     options->json |= flag == JSON;
     options->quiet |= flag == QUIET;
     switch (flag) {
@@ -90,9 +97,6 @@ static hs_status apply_flag(int flag, hs_options *options, hs_error *error) {
         return parse_count("--threads", 1, MOST_THREADS, &options->threads, error);
     case SIZE:
         return parse_count("--size", SMALLEST_BENCH, LARGEST_BENCH, &options->size, error);
-    case VIEW:
-        return HS_REJECT(error, NULL,
-                         "--view is not yet available; a run leaves a picture of its last frame beside the result");
     case 'h':
         options->command = HS_HELP;
         return HS_OK;
@@ -125,16 +129,19 @@ static hs_status parse_flags(const command_entry *command, int count, char **arg
         HS_TRY(apply_flag(flag, options, error));
     }
     if (options->resume && options->force) return HS_REJECT(error, NULL, "--resume and --force exclude each other");
+    if (options->paused && options->command == HS_RUN && !options->view)
+        return HS_REJECT(error, NULL, "--paused needs --view");
     return HS_OK;
 }
 
 hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_options *options, hs_error *error) {
-    static const char *const CHOICES = "the commands are run, check, devices, materials and bench (see heatsim --help)";
+    static const char *const CHOICES =
+        "the commands are run, check, view, devices, materials and bench (see heatsim --help)";
     if (count < 2) return HS_REJECT(error, NULL, "no command; %s", CHOICES);
     const command_entry *command = NULL;
     for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++)
         if (strcmp(arguments[1], COMMANDS[i].name) == 0) command = &COMMANDS[i];
-    if (strcmp(arguments[1], "view") == 0 || strcmp(arguments[1], "example") == 0)
+    if (strcmp(arguments[1], "example") == 0)
         return HS_REJECT(error, NULL, "`heatsim %s` is not yet available; %s", arguments[1], CHOICES);
     if (!command) return HS_REJECT(error, NULL, "unknown command \"%s\"; %s", arguments[1], CHOICES);
 
@@ -144,8 +151,10 @@ hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_option
     if (options->command == HS_HELP) return HS_OK;
 
     int next = optind + 1;
-    if (options->command == HS_RUN || options->command == HS_CHECK) {
-        if (next == count) return HS_REJECT(error, NULL, "`heatsim %s` needs a config file", command->name);
+    if (options->command == HS_RUN || options->command == HS_CHECK || options->command == HS_VIEW) {
+        if (next == count)
+            return HS_REJECT(error, NULL, "`heatsim %s` needs a config file%s", command->name,
+                             options->command == HS_VIEW ? " or a result" : "");
         options->config = arguments[next++];
     }
     if (next < count)

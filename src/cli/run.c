@@ -4,12 +4,14 @@
 #include "cli/report.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
+#include "feed/replay.h"
 #include "io/store.h"
 #include "model/exchange.h"
 #include "model/fields.h"
 #include "model/initial.h"
 #include "model/measures.h"
 #include "solve/loop.h"
+#include "viewer.h"
 
 #include <inttypes.h>
 
@@ -17,11 +19,15 @@ typedef struct {
     const hs_options *options;
     hs_pool pool;
     hs_setup setup;
+    hs_warning_log log;
     hs_snapshot snapshot;
     hs_measures measures;
     hs_store *store;
+    bool resumed;
     hs_loop loop;
     hs_progress progress;
+    hs_link *link; // to the window, if there is one
+    hs_watch *watch;
 } run_parts;
 
 static hs_status record(void *context, hs_due due, const hs_snapshot *snapshot, const hs_measures *measures,
@@ -42,6 +48,17 @@ static bool carry_on(void *context, const hs_state *state) {
     return false;
 }
 
+static int64_t allow(void *context, const hs_state *state) {
+    return hs_watch_allow(((run_parts *)context)->watch, state, hs_signals_pending);
+}
+
+static hs_status start_watch(run_parts *run, hs_error *error) {
+    const hs_watched watched = hs_setup_watched(&run->setup, &run->log);
+    HS_TRY(hs_watch_create(HS_SCENE_RUN, &watched, run->loop.stepper, &run->watch, error));
+    hs_watch_begin(run->watch, run->link);
+    return HS_OK;
+}
+
 static void announce(const run_parts *run, const hs_plan *plan) {
     const hs_setup *setup = &run->setup;
     const hs_grid *grid = &setup->model->grid;
@@ -57,20 +74,21 @@ static void announce(const run_parts *run, const hs_plan *plan) {
                 run->snapshot.state.step);
 }
 
-static hs_status step_to_end(run_parts *run, bool resumed, hs_error *error) {
+static hs_status step_to_end(run_parts *run, hs_error *error) {
     const hs_setup *setup = &run->setup;
     hs_plan plan = setup->plan;
-    if (resumed) HS_TRY(hs_schedule_plan(&setup->schedule, &run->snapshot.state, &plan, error));
+    if (run->resumed) HS_TRY(hs_schedule_plan(&setup->schedule, &run->snapshot.state, &plan, error));
     run->loop = (hs_loop){.schedule = &setup->schedule,
-                          .observer = {record, carry_on, run},
+                          .observer = {record, carry_on, run->link ? allow : NULL, run},
                           .snapshot = &run->snapshot,
                           .measures = &run->measures};
     HS_TRY(hs_explicit_create(setup->model, &setup->device.placement, &run->snapshot, &run->loop.stepper, error));
     hs_state first = run->snapshot.state;
     hs_schedule_next(&setup->schedule, &first);
     HS_TRY(hs_explicit_prepare(run->loop.stepper, first.step_size, error));
+    if (run->link) HS_TRY(start_watch(run, error));
 
-    hs_signals_defer();
+    hs_signals_defer(true);
     HS_TRY(hs_store_begin(run->store, plan.frames, plan.samples, setup->device.id, error));
     if (!run->options->quiet) announce(run, &plan);
     run->progress = hs_progress_start(run->snapshot.state.step, plan.steps, hs_grid_count(&setup->model->grid));
@@ -86,42 +104,80 @@ static hs_status look_at_checkpoint(run_parts *run, hs_error *error) {
     return hs_measures_take(run->setup.model, &run->snapshot, &run->measures, error);
 }
 
-static hs_status conduct(run_parts *run, hs_error *error) {
+static hs_status prepare(run_parts *run, hs_error *error) {
     const hs_options *options = run->options;
     const hs_setup *setup = &run->setup;
-    hs_state *state = &run->snapshot.state;
-    const hs_warnings warnings = {hs_print_warning, NULL};
-    HS_TRY(hs_setup_load(options, &warnings, &run->setup, error));
+    HS_TRY(hs_setup_load(options, &(hs_warnings){hs_print_warning, &run->log}, &run->setup, error));
     if (options->json) HS_TRY(hs_json_check_path(setup->file, error));
     HS_TRY(hs_snapshot_allocate(setup->model, &run->snapshot, error));
     HS_TRY(hs_measures_create(setup->model, &run->pool, &run->measures, error));
 
-    bool resumed = false;
     const hs_store_mode mode = options->resume ? HS_STORE_RESUME : options->force ? HS_STORE_FORCE : HS_STORE_NEW;
-    HS_TRY(hs_store_open(setup->model, setup->file, mode, &run->snapshot, &resumed, &run->store, error));
-    HS_TRY(resumed ? hs_schedule_resume(&setup->schedule, state, error)
-                   : hs_initial_fill(setup->model, &run->snapshot, error));
+    HS_TRY(hs_store_open(setup->model, setup->file, mode, &run->snapshot, &run->resumed, &run->store, error));
+    return run->resumed ? hs_schedule_resume(&setup->schedule, &run->snapshot.state, error)
+                        : hs_initial_fill(setup->model, &run->snapshot, error);
+}
 
+static hs_status conduct(run_parts *run, hs_error *error) {
+    const hs_setup *setup = &run->setup;
+    const hs_state *state = &run->snapshot.state;
     const int64_t first_step = state->step;
-    HS_TRY(hs_schedule_is_finished(&setup->schedule, state) ? look_at_checkpoint(run, error)
-                                                            : step_to_end(run, resumed, error));
+    HS_TRY(hs_schedule_is_finished(&setup->schedule, state) ? look_at_checkpoint(run, error) : step_to_end(run, error));
     if (hs_schedule_is_finished(&setup->schedule, state))
         HS_TRY(hs_store_finish(run->store, &run->snapshot, &run->measures, error));
     if (run->measures.solid.min < setup->problem->units.absolute_zero - 1e-3)
-        hs_warn(&warnings, NULL,
+        hs_warn(&(hs_warnings){hs_print_warning, NULL}, NULL,
                 "the temperature at %s is below absolute zero; check the sign and the size of each power and flux",
                 hs_place_format(setup->problem, run->measures.solid.min_at).text);
     return hs_summary_print(
-        &(hs_summary){setup, state, &run->measures, state->step - first_step, run->loop.solve_seconds}, options->json,
-        error);
+        &(hs_summary){setup, state, &run->measures, state->step - first_step, run->loop.solve_seconds},
+        run->options->json, error);
+}
+
+// All but the set-up. It may be called twice.
+static void release(run_parts *run) {
+    hs_watch_destroy(run->watch);
+    hs_explicit_destroy(run->loop.stepper);
+    hs_store_close(run->store);
+    hs_snapshot_free(&run->snapshot);
+    run->watch = NULL;
+    run->loop.stepper = NULL;
+    run->store = NULL;
+    run->snapshot = (hs_snapshot){0};
+}
+
+// A finished run gives up its files and its memory, and the window goes on to replay the result.
+static hs_status feed(void *context, hs_link *link, hs_error *error) {
+    run_parts *run = context;
+    run->link = link;
+    hs_device_use_threads(run->options->threads);
+    HS_TRY(conduct(run, error));
+    release(run);
+    fflush(stdout); // a failure shows at the program's end
+    hs_signals_defer(false);
+    if (hs_signals_pending() || hs_link_is_closed(link)) return HS_OK;
+    hs_replay *replay = NULL;
+    if (hs_replay_create(run->setup.file, true, &replay, error) == HS_OK)
+        hs_replay_feed(replay, link);
+    else
+        hs_print_warning(NULL, error->message);
+    hs_replay_destroy(replay);
+    return HS_OK;
+}
+
+static hs_status conduct_in_view(run_parts *run, hs_error *error) {
+    const hs_viewer_options wanted = {run->options->config, run->options->paused, INFINITY};
+    hs_viewer *viewer = NULL;
+    if (hs_viewer_open(&wanted, &viewer, error) == HS_OK) return hs_viewer_show(viewer, feed, run, error);
+    hs_warn(&(hs_warnings){hs_print_warning, NULL}, NULL, "running without a window: %s", error->message);
+    return conduct(run, error);
 }
 
 hs_status hs_command_run(const hs_options *options, hs_error *error) {
     run_parts run = {.options = options};
-    const hs_status status = conduct(&run, error);
-    hs_explicit_destroy(run.loop.stepper);
-    hs_store_close(run.store);
-    hs_snapshot_free(&run.snapshot);
+    hs_status status = prepare(&run, error);
+    if (status == HS_OK) status = options->view ? conduct_in_view(&run, error) : conduct(&run, error);
+    release(&run);
     hs_setup_free(&run.setup);
     hs_pool_free(&run.pool);
     return status;

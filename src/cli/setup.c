@@ -8,6 +8,7 @@
 #include "model/review.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 // Each step may round away 3e-8 of the temperature's offset.
 enum { MOST_SINGLE_STEPS = 300000 };
@@ -15,8 +16,17 @@ enum { MOST_SINGLE_STEPS = 300000 };
 static const double OVERHEAD = 50e6;
 
 void hs_print_warning(void *context, const char *message) {
-    (void)context;
+    hs_warning_log *log = context;
     fprintf(stderr, "warning: %s\n", message);
+    if (!log) return;
+    const size_t used = strlen(log->text);
+    snprintf(log->text + used, sizeof log->text - used, "%sWarning: %s", used ? "\n" : "", message);
+}
+
+hs_watched hs_setup_watched(const hs_setup *setup, const hs_warning_log *log) {
+    const hs_placement *placement = &setup->device.placement;
+    const bool on_cpu = placement->backend == hs_cpu_backend(setup->problem->precision);
+    return (hs_watched){setup->model, on_cpu ? -1 : placement->device, setup->plan.steps, log->text};
 }
 
 static double count_of(const int64_t cells[3]) {

@@ -1,8 +1,10 @@
-// What `run`, `check` and `bench` share: the way from a config to a model, a schedule and a device that holds them.
+// What `run`, `check`, `view` and `bench` share: the way from a config to a model, a schedule and a device that holds
+// them.
 #pragma once
 
 #include "cli/device.h"
 #include "cli/options.h"
+#include "feed/watch.h"
 #include "solve/schedule.h"
 
 typedef struct {
@@ -25,5 +27,12 @@ typedef struct {
 hs_status hs_setup_load(const hs_options *options, const hs_warnings *warnings, hs_setup *setup, hs_error *error);
 void hs_setup_free(hs_setup *setup);
 
-// Prints each warning on stderr.
+// The first warnings, a line each, for the window. Starts zeroed.
+typedef struct {
+    char text[4 * HS_MESSAGE_SIZE];
+} hs_warning_log;
+
+// Prints each warning on stderr. The context is a log to add it to, or null.
 void hs_print_warning(void *context, const char *message);
+
+hs_watched hs_setup_watched(const hs_setup *setup, const hs_warning_log *log);

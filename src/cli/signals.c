@@ -24,8 +24,8 @@ hs_status hs_signals_install(hs_error *error) {
     return HS_OK;
 }
 
-void hs_signals_defer(void) {
-    deferred = true;
+void hs_signals_defer(bool defer) {
+    deferred = defer;
 }
 bool hs_signals_pending(void) {
     return exit_code != 0;

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,10 +112,14 @@ static hssize_t values_in(hs_hdf *hdf, hid_t space) {
 }
 
 void hs_hdf_get(hs_hdf *hdf, hid_t object, const char *name, hid_t type, void *value) {
+    hs_hdf_get_many(hdf, object, name, type, 1, value);
+}
+
+void hs_hdf_get_many(hs_hdf *hdf, hid_t object, const char *name, hid_t type, int count, void *values) {
     if (hdf->failed) return;
     const int mark = hdf->count;
     const hid_t attribute = hs_hdf_hold(hdf, H5Aopen(object, name, H5P_DEFAULT));
-    hs_hdf_check(hdf, values_in(hdf, H5Aget_space(attribute)) == 1 ? H5Aread(attribute, type, value) : -1);
+    hs_hdf_check(hdf, values_in(hdf, H5Aget_space(attribute)) == count ? H5Aread(attribute, type, values) : -1);
     hs_hdf_release(hdf, mark);
 }
 
@@ -153,4 +158,15 @@ void hs_hdf_read(hs_hdf *hdf, const char *name, hid_t type, int64_t count, void 
     const bool fits = values_in(hdf, H5Dget_space(dataset)) == count;
     hs_hdf_check(hdf, fits ? H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) : -1);
     hs_hdf_release(hdf, mark);
+}
+
+int64_t hs_hdf_piece(const int64_t cells[3], int64_t first, int64_t most, hsize_t start[3], hsize_t shape[3]) {
+    int64_t count = 1, stride = 1;
+    for (int axis = 0; axis < 3; stride *= cells[axis++]) {
+        const int64_t index = first / stride % cells[axis], size = CLAMP(most / stride, 1, cells[axis] - index);
+        start[2 - axis] = (hsize_t)index;
+        shape[2 - axis] = (hsize_t)size;
+        count *= size;
+    }
+    return count;
 }

@@ -44,9 +44,15 @@ hid_t hs_hdf_text_type(hs_hdf *hdf);
 void hs_hdf_put(hs_hdf *hdf, hid_t object, const char *name, hid_t type, hsize_t count, const void *values);
 void hs_hdf_put_text(hs_hdf *hdf, hid_t object, const char *name, const char *text);
 bool hs_hdf_has(hs_hdf *hdf, hid_t object, const char *name);
-void hs_hdf_get(hs_hdf *hdf, hid_t object, const char *name, hid_t type, void *value); // fails unless it has one value
+// These fail unless it has one value, and `count` of them.
+void hs_hdf_get(hs_hdf *hdf, hid_t object, const char *name, hid_t type, void *value);
+void hs_hdf_get_many(hs_hdf *hdf, hid_t object, const char *name, hid_t type, int count, void *values);
 // From malloc; null if the attribute is missing or is not one string.
 char *hs_hdf_get_text(hs_hdf *hdf, hid_t object, const char *name);
 
 // Reads a whole dataset, and fails unless it has `count` values.
 void hs_hdf_read(hs_hdf *hdf, const char *name, hid_t type, int64_t count, void *values);
+
+// The largest box of at most `most` cells that follow each other in memory from the cell numbered `first`: part of a
+// row, whole rows or whole layers. `start` and `shape` have z first. Returns its cells.
+int64_t hs_hdf_piece(const int64_t cells[3], int64_t first, int64_t most, hsize_t start[3], hsize_t shape[3]);

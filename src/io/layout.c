@@ -159,18 +159,13 @@ static bool is_one_material(const hs_problem *problem) {
     return true;
 }
 
-// Each piece is a box of cells that lie next to each other in memory: part of a row, whole rows or whole layers.
 static void write_materials(builder *b, hid_t dataset) {
     const hs_grid *grid = hs_model_grid(b->model);
-    const int64_t *cells = grid->cells, layer = cells[0] * cells[1];
     int16_t *piece = malloc(PIECE * sizeof *piece);
     hs_hdf_check(&b->hdf, piece ? 0 : -1);
     for (int64_t first = 0; first < hs_grid_count(grid) && !b->hdf.failed;) {
-        const int64_t x = first % cells[0], y = first % layer / cells[0], z = first / layer;
-        const hsize_t start[] = {z, y, x};
-        const hsize_t shape[] = {CLAMP(PIECE / layer, 1, cells[2] - z), CLAMP(PIECE / cells[0], 1, cells[1] - y),
-                                 MIN(PIECE, cells[0] - x)};
-        const int64_t count = (int64_t)(shape[0] * shape[1] * shape[2]);
+        hsize_t start[3], shape[3];
+        const int64_t count = hs_hdf_piece(grid->cells, first, PIECE, start, shape);
         hs_model_materials(b->model, first, count, piece);
         const int unused = 3 - grid->dimensions;
         write_box(&b->hdf, dataset, H5T_NATIVE_INT16, start + unused, shape + unused, grid->dimensions, piece);
@@ -205,6 +200,12 @@ static hid_t track_type(const hs_track *track, const hs_model *model) {
     return single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
 }
 
+static void add_position(hs_hdf *hdf, hid_t dataset, const hs_problem *problem, const double metres[3]) {
+    double position[3];
+    for (int axis = 0; axis < 3; axis++) position[axis] = hs_units_from_si(metres[axis], problem->units.length);
+    hs_hdf_put(hdf, dataset, "position", H5T_NATIVE_DOUBLE, (hsize_t)problem->domain.dimensions, position);
+}
+
 static void add_track(builder *b, hs_track *track) {
     hs_hdf *hdf = &b->hdf;
     const int mark = hdf->count;
@@ -217,6 +218,8 @@ static void add_track(builder *b, hs_track *track) {
         add_dataset(hdf, track->name, track_type(track, b->model), &along, NULL, H5D_ALLOC_TIME_EARLY);
     hs_hdf_put_text(hdf, dataset, "long_name", track->description);
     if (track->units) hs_hdf_put_text(hdf, dataset, "units", track->units);
+    const hs_problem *problem = hs_model_problem(b->model);
+    if (track->quantity == HS_PROBE_VALUE) add_position(hdf, dataset, problem, problem->probes[track->index].at);
     track->offset = (int64_t)H5Dget_offset(dataset);
     hs_hdf_check(hdf, track->offset);
     hs_hdf_release(hdf, mark);
@@ -226,6 +229,7 @@ static void add_attributes(hs_hdf *hdf, const hs_problem *problem, const hs_labe
     char *title = g_utf8_make_valid(problem->title, -1);
     hs_hdf_put_text(hdf, hdf->file, "title", title);
     g_free(title);
+    hs_hdf_put_text(hdf, hdf->file, "geometry", problem->domain.axisymmetric ? "axisymmetric" : "planar");
     hs_hdf_put(hdf, hdf->file, "format_version", H5T_NATIVE_INT64, 0, &(int64_t){HS_FORMAT_VERSION});
     hs_hdf_put_text(hdf, hdf->file, "heatsim_version", HS_VERSION);
     hs_hdf_put_text(hdf, hdf->file, "device", labels->device);

@@ -1,5 +1,6 @@
 core_sources += files(
   'checkpoint.c',
+  'colours.c',
   'dataset.c',
   'files.c',
   'hdf.c',
@@ -7,9 +8,11 @@ core_sources += files(
   'picture.c',
   'preview.c',
   'readers.c',
+  'recording.c',
   'result.c',
   'settings.c',
   'store.c',
+  'ticks.c',
   'tracks.c',
 )
 

@@ -145,3 +145,14 @@ hs_status hs_picture_read(const char *path, const hs_origin *origin, hs_picture 
     }
     return status;
 }
+
+int hs_picture_write(const char *path, const uint32_t *pixels, int width, int height, int stride) {
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (png_uint_32)width,
+                       .height = (png_uint_32)height,
+                       .format = G_BYTE_ORDER == G_LITTLE_ENDIAN ? PNG_FORMAT_BGRA : PNG_FORMAT_ARGB,
+                       .flags = PNG_IMAGE_FLAG_FAST};
+    errno = 0;
+    if (png_image_write_to_file(&image, path, false, pixels, stride, NULL)) return 0;
+    return errno ? errno : EIO;
+}

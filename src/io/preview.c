@@ -1,10 +1,14 @@
 #include "io/preview.h"
 
+#include "io/colours.h"
+#include "io/outline.h"
+#include "io/picture.h"
+#include "io/ticks.h"
+
 #include <cairo.h>
 #include <errno.h>
 #include <glib.h>
 #include <math.h>
-#include <png.h>
 #include <string.h>
 
 // In pixels.
@@ -22,10 +26,9 @@ enum {
     BAR_ROOM = 124,
     MIN_WIDTH = 520,
     TICK = 4,
-    LEVELS = 256,
+    TEXT = 12,
+    LEVELS = HS_COLOUR_LEVELS,
 };
-
-static const uint32_t void_colour = 0xffdde5ec; // a pale blue, which the colour map is far from
 
 // A slice of the grid, and its place in the picture. Pairs are (across, up).
 typedef struct {
@@ -48,22 +51,8 @@ typedef struct {
     int panel_count, width, height;
 } view;
 
-// Matplotlib's "inferno" at every tenth of its range: lightness rises evenly along it, in colour and in grey.
-static uint32_t colour_at(double fraction) {
-    static const uint32_t stops[] = {0x000004, 0x160b39, 0x420a68, 0x6a176e, 0x932667, 0xbc3754,
-                                     0xdd513a, 0xf37819, 0xfca50a, 0xf6d746, 0xfcffa4};
-    const int spans = G_N_ELEMENTS(stops) - 1, span = MIN((int)(fraction * spans), spans - 1);
-    const double weight = fraction * spans - span;
-    uint32_t colour = 0xff000000; // opaque
-    for (int shift = 0; shift < 24; shift += 8) {
-        const double from = stops[span] >> shift & 0xff, to = stops[span + 1] >> shift & 0xff;
-        colour |= (uint32_t)lround(from + weight * (to - from)) << shift;
-    }
-    return colour;
-}
-
 static uint32_t colour_of(const view *v, double temperature) {
-    if (isnan(temperature)) return void_colour;
+    if (isnan(temperature)) return HS_VOID_COLOUR;
     const double fraction = (temperature - v->low) / (v->high - v->low);
     return v->colours[(int)fmin(fmax(fraction * LEVELS, 0), LEVELS - 1)];
 }
@@ -165,22 +154,9 @@ static void mark(const view *v, const ruler *r, double value, int digits) {
     }
 }
 
-// Marks both ends, and the round values between them that have room.
 static void draw_ruler(const view *v, const ruler *r) {
-    const double range = r->high - r->low, largest = fmax(fabs(r->low), fabs(r->high));
-    const int digits = (int)fmin(fmax(ceil(log10(largest / range)) + 3, 4), 10);
-    const double room = (r->side == MARKS_BELOW ? 9.0 * digits + 8 : 18) / r->length * range;
-    const double wanted = fmax(1.5 * room, range / 12); // the least step
-    const double decade = pow(10, floor(log10(wanted))), least = wanted / decade;
-    const double step = decade * (least <= 2 ? 2 : least <= 5 ? 5 : 10);
-    // An end that differs from zero by rounding alone is shown as zero.
-    mark(v, r, fabs(r->low) < 1e-6 * range ? 0 : r->low, digits);
-    mark(v, r, fabs(r->high) < 1e-6 * range ? 0 : r->high, digits);
-    for (int i = 0; i < r->length; i++) {
-        const double value = (ceil((r->low + room) / step) + i) * step + 0.0;
-        if (!(value <= r->high - room)) break;
-        mark(v, r, value, digits);
-    }
+    const hs_ticks ticks = hs_ticks_choose(r->low, r->high, (double)r->length / TEXT, r->side == MARKS_BELOW);
+    for (int i = 0; i < ticks.count; i++) mark(v, r, ticks.values[i], ticks.digits);
 }
 
 static void draw_axes(const view *v, const panel *p) {
@@ -215,7 +191,7 @@ static void draw_bar_labels(const view *v) {
     const int left = v->width - BAR_ROOM, top = HEADER + ABOVE, height = bar_height(v);
     frame(v, left, top, BAR_WIDTH, height);
     draw_ruler(v, &(ruler){MARKS_RIGHT, left + BAR_WIDTH, top + height, height, v->low, v->high});
-    label(v, left + BAR_WIDTH / 2.0, top - 18, 0.5, "%s", strcmp(v->units->temperature_name, "K") ? "°C" : "K");
+    label(v, left + BAR_WIDTH / 2.0, top - 18, 0.5, "%s", hs_degrees_symbol(v->units->temperature_name));
 }
 
 // The title on one line, cut short to fit.
@@ -235,7 +211,7 @@ static void draw_title(const view *v, const char *title) {
     }
     label(v, MARGIN, 20, 0, "%s%s", text, ending);
     g_free(text);
-    cairo_set_font_size(v->cairo, 12);
+    cairo_set_font_size(v->cairo, TEXT);
     label(v, MARGIN, 40, 0, "t = %.6g %s%s%s", v->snapshot->state.time / v->units->time, v->units->time_name,
           v->grid->dimensions == 3 ? "  ·  slices through the hottest cell" : "",
           v->stretched ? "  ·  not to scale" : "");
@@ -291,15 +267,7 @@ static void draw(view *v) {
 static int save(const view *v, const char *path) {
     cairo_surface_t *surface = cairo_get_target(v->cairo);
     cairo_surface_flush(surface);
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)v->width,
-                       .height = (png_uint_32)v->height,
-                       .format = G_BYTE_ORDER == G_LITTLE_ENDIAN ? PNG_FORMAT_BGRA : PNG_FORMAT_ARGB,
-                       .flags = PNG_IMAGE_FLAG_FAST};
-    errno = 0;
-    if (png_image_write_to_file(&image, path, false, pixel_row(v, 0), cairo_image_surface_get_stride(surface), NULL))
-        return 0;
-    return errno ? errno : EIO;
+    return hs_picture_write(path, pixel_row(v, 0), v->width, v->height, cairo_image_surface_get_stride(surface));
 }
 
 int hs_preview_write(const char *path, const hs_model *model, const hs_snapshot *snapshot,
@@ -308,13 +276,8 @@ int hs_preview_write(const char *path, const hs_model *model, const hs_snapshot 
     v.units = &hs_model_problem(model)->units;
     v.low = measures->solid.min;
     v.high = measures->solid.max;
-    // A field that is even, but for rounding, gets the middle colour.
-    const double size = fmax(1, fabs(v.high));
-    if (!(v.high - v.low > 1e-9 * size)) {
-        v.low -= fmax(1, 1e-3 * size);
-        v.high += fmax(1, 1e-3 * size);
-    }
-    for (int i = 0; i < LEVELS; i++) v.colours[i] = colour_at(i / (LEVELS - 1.0));
+    hs_colours_widen(&v.low, &v.high, 0);
+    hs_colours_fill(0, v.colours);
     for (int axis = 0; axis < 3; axis++) v.through[axis] = cell_at(v.grid, axis, measures->solid.max_at[axis]);
     arrange(&v);
 

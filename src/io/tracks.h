@@ -3,7 +3,7 @@
 
 #include "model/snapshot.h"
 
-typedef enum { HS_ONCE, HS_EACH_FRAME, HS_EACH_SAMPLE } hs_pace;
+typedef enum { HS_ONCE, HS_EACH_FRAME, HS_EACH_SAMPLE } hs_track_pace;
 
 typedef enum {
     HS_FRAMES_WRITTEN,
@@ -27,7 +27,7 @@ typedef struct {
     const char *units; // may be null
     hs_quantity quantity;
     int index; // the hs_field, probe, boundary or region; HS_UNSET for the whole solid
-    hs_pace pace;
+    hs_track_pace pace;
     bool is_integer;
     int components;     // of a field, for each cell
     int64_t item_bytes; // of one frame or sample

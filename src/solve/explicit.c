@@ -140,3 +140,27 @@ hs_status hs_explicit_begin_read(hs_explicit *stepper, hs_snapshot *snapshot, hs
 hs_status hs_explicit_end_read(hs_explicit *stepper, hs_error *error) {
     return stepper->backend->end_read(stepper->engine, error);
 }
+
+hs_status hs_explicit_extremes(hs_explicit *stepper, const hs_blocks *blocks, const hs_extremes_target *target,
+                               hs_error *error) {
+    return stepper->backend->extremes(stepper->engine, stepper->lowering.window.halo, blocks, target, error);
+}
+
+static hs_box in_window(const hs_explicit *stepper, hs_box box) {
+    for (int axis = 0; axis < 3; axis++) {
+        box.low[axis] += stepper->lowering.window.halo[axis];
+        box.high[axis] += stepper->lowering.window.halo[axis];
+    }
+    return box;
+}
+
+hs_status hs_explicit_read(hs_explicit *stepper, hs_box box, void *field, hs_error *error) {
+    box = in_window(stepper, box);
+    HS_TRY(stepper->backend->begin_read(stepper->engine, &box, field, NULL, error));
+    return hs_explicit_end_read(stepper, error);
+}
+
+hs_status hs_explicit_write(hs_explicit *stepper, hs_box box, const void *field, hs_error *error) {
+    box = in_window(stepper, box);
+    return stepper->backend->write(stepper->engine, &box, field, NULL, error);
+}

@@ -32,3 +32,10 @@ hs_status hs_explicit_advance(hs_explicit *stepper, hs_state *state, int64_t ste
 // As the back end's: the second may run on another thread, during later steps.
 hs_status hs_explicit_begin_read(hs_explicit *stepper, hs_snapshot *snapshot, hs_error *error);
 hs_status hs_explicit_end_read(hs_explicit *stepper, hs_error *error);
+
+// As the back end's, in the grid's own numbering of cells.
+hs_status hs_explicit_extremes(hs_explicit *stepper, const hs_blocks *blocks, const hs_extremes_target *target,
+                               hs_error *error);
+// The raw temperatures of a box. No read of a snapshot may be under way.
+hs_status hs_explicit_read(hs_explicit *stepper, hs_box box, void *field, hs_error *error);
+hs_status hs_explicit_write(hs_explicit *stepper, hs_box box, const void *field, hs_error *error);

@@ -7,7 +7,7 @@
 
 // Steps go in batches, between which the run looks up. The batches follow the clock, which changes no result.
 static const double BATCH_SECONDS = 0.25;
-static const double LONGEST_BATCH_SECONDS = 1; // for the sake of a whole pass
+static const double LONGEST_BATCH_SECONDS = 1;
 static const double BATCH_GROWTH = 8;
 
 typedef struct {
@@ -44,23 +44,24 @@ static hs_status hand_over(runner *run, hs_due due, hs_error *error) {
     return HS_OK;
 }
 
-static void adapt_batch(runner *run, int64_t steps, double seconds) {
-    if (steps < run->batch && seconds < BATCH_SECONDS) return; // cut short by an event
-    const int pass = hs_explicit_describe(run->loop->stepper).pass_steps;
+int64_t hs_batch_after(const hs_explicit *stepper, int64_t steps, double seconds, double wanted, double longest) {
+    const int pass = hs_explicit_describe(stepper).pass_steps;
     const double rate = (double)steps / fmax(seconds, 1e-9);
-    const int64_t batch = (int64_t)fmin(rate * BATCH_SECONDS, (double)steps * BATCH_GROWTH);
-    run->batch = batch >= pass ? batch - batch % pass : (int64_t)fmax(fmin(rate * LONGEST_BATCH_SECONDS, pass), 1);
+    const int64_t batch = (int64_t)fmin(rate * wanted, (double)steps * BATCH_GROWTH);
+    return batch >= pass ? batch - batch % pass : (int64_t)fmax(fmin(rate * longest, pass), 1);
 }
 
 static hs_status take_batch(runner *run, int64_t until, hs_error *error) {
     hs_loop *loop = run->loop;
-    const int64_t steps = hs_min(until - run->state.step, run->batch);
+    int64_t steps = hs_min(until - run->state.step, run->batch);
     HS_TRY(hs_explicit_prepare(loop->stepper, run->state.step_size, error));
+    if (loop->observer.allow) steps = hs_min(steps, loop->observer.allow(loop->observer.context, &run->state));
     const double start = hs_clock();
     HS_TRY(hs_explicit_advance(loop->stepper, &run->state, steps, error));
     const double seconds = hs_clock() - start;
     loop->solve_seconds += seconds;
-    adapt_batch(run, steps, seconds);
+    const bool cut_short = steps < run->batch && seconds < BATCH_SECONDS;
+    if (!cut_short) run->batch = hs_batch_after(loop->stepper, steps, seconds, BATCH_SECONDS, LONGEST_BATCH_SECONDS);
     return hs_worker_poll(run->worker, error);
 }
 

@@ -15,6 +15,9 @@ typedef struct {
                         hs_error *error);
     // On the caller's thread, a few times a second. Returning false ends the run, with a checkpoint.
     bool (*carry_on)(void *context, const hs_state *state);
+    // May be null. Before each batch of steps, on the same thread: gives the most to take, and may keep the run
+    // waiting.
+    int64_t (*allow)(void *context, const hs_state *state);
     void *context;
 } hs_observer;
 
@@ -29,3 +32,7 @@ typedef struct {
 } hs_loop;
 
 hs_status hs_loop_run(hs_loop *loop, hs_error *error);
+
+// The steps for the next batch, after one of `steps` that took `seconds`: about `wanted` seconds' worth, in whole
+// passes. For the sake of one whole pass it may take up to `longest` seconds.
+int64_t hs_batch_after(const hs_explicit *stepper, int64_t steps, double seconds, double wanted, double longest);

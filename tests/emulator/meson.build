@@ -13,7 +13,8 @@ emulated_parts = [
   # The fibers switch stacks behind the sanitizers' backs.
   static_library(
     'emulator',
-    ['runtime.cpp', 'threads.cpp'],
+    ['runtime.cpp', 'threads.cpp'] + (has_viewer ? ['textures.cpp'] : []),
+    dependencies: viewer_deps,
     cpp_args: '-fno-sanitize=all',
     override_options: emulated_options,
     include_directories: emulator_includes,
@@ -38,7 +39,7 @@ foreach part : [
     cpp_args: emulated_args + part[2],
     override_options: emulated_options,
     include_directories: emulator_includes,
-    dependencies: system_deps,
+    dependencies: system_deps + viewer_deps,
   )
 endforeach
 emulated_backend = declare_dependency(sources: 'sanitizers.c', link_whole: emulated_parts, link_args: sanitizers)

@@ -376,3 +376,11 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 blocks, dim3 threads, void
         return enqueue(stream, [=] { run_kernel(launch, copied.data()); });
     });
 }
+
+void surf2Dwrite(float2 texel, cudaSurfaceObject_t surface, int x_bytes, int y) {
+    const Surface &to = surface_of(surface);
+    const int x = x_bytes / int(sizeof texel);
+    if (!to.texels || x_bytes % sizeof texel || x < 0 || x >= to.width || y < 0 || y >= to.height)
+        misuse("a kernel wrote outside a surface, or to one that is gone");
+    to.texels[size_t(y) * to.width + x] = texel;
+}

@@ -136,6 +136,18 @@ static void large_grids(void **state) {
 }
 #endif
 
+static void extremes(void **state) {
+    (void)state;
+    static const kernel_case cases[] = {
+        {{1, 1}, UNIFORM, 0, 1, 1}, {{1301, 9}, UNIFORM, 0, 1, 2}, {{37, 6, 5}, ARBITRARY, 0, 1, 3}};
+    needs_gpu();
+    wish_for("");
+    for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++) {
+        const kernel_target gpu = gpu_target(precision);
+        for (size_t k = 0; k < LENGTH(cases); k++) check_extremes(&gpu, cases[k]);
+    }
+}
+
 static void mixed_calls(void **state) {
     (void)state;
     check_mixed_on_gpu("", (kernel_case){{5, 3}, UNIFORM, 0, 9, 0});
@@ -273,6 +285,7 @@ int main(void) {
         cmocka_unit_test(general_tiles),
         cmocka_unit_test(indexed_tiles),
         cmocka_unit_test(march),
+        cmocka_unit_test(extremes),
         cmocka_unit_test(mixed_calls),
 #ifdef ON_GPU
         cmocka_unit_test(large_grids),

@@ -172,6 +172,10 @@ static hs_status use_everything(rig *r) {
     HS_TRY(CALL(r, advance, 1, &ONE_STEP));
     HS_TRY(CALL(r, copy_box, &box, (const int64_t[]){1, 1, 0}));
     HS_TRY(CALL(r, copy_grid, 1));
+    const int32_t cuts[] = {0, 1};
+    const hs_blocks block = {{cuts, cuts, cuts}, {1, 1, 1}, false};
+    hs_extremes found;
+    HS_TRY(CALL(r, extremes, box.low, &block, &(hs_extremes_target){.array = &found}));
     HS_TRY(CALL(r, begin_read, &box, &value, NULL));
     HS_TRY(CALL(r, end_read));
     return CALL(r, wait);

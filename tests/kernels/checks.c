@@ -207,9 +207,65 @@ static void write_random_box(trial *t) {
     CALL(t, write, &part.box, part.field, part.peak);
 }
 
+static hs_extremes extremes_of(const trial *t, const hs_box *box, bool skips_zeros) {
+    hs_extremes found = {INFINITY, -INFINITY};
+    for (int64_t z = box->low[2]; z < box->high[2]; z++)
+        for (int64_t y = box->low[1]; y < box->high[1]; y++)
+            for (int64_t x = box->low[0]; x < box->high[0]; x++) {
+                const double value = number_at(t, t->expected.field, (z * t->model.size[1] + y) * t->model.size[0] + x);
+                if (skips_zeros && value == 0) continue;
+                found = (hs_extremes){fminf(found.low, (float)value), fmaxf(found.high, (float)value)};
+            }
+    return found;
+}
+
+// Blocks of a random box, up to `widest` cells along each axis.
+static void compare_extremes(trial *t, int64_t widest, bool skips_zeros) {
+    const hs_box box = random_box(&t->model);
+    hs_blocks blocks = {.skips_zeros = skips_zeros};
+    int64_t origin[3];
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t *cuts = model_alloc(&t->model, extent(&box, axis) + 1, sizeof *cuts), *cut = cuts;
+        origin[axis] = random_below(&t->model, box.low[axis] + 1);
+        for (*cut = (int32_t)(box.low[axis] - origin[axis]); *cut + origin[axis] < box.high[axis]; cut++)
+            cut[1] = (int32_t)hs_min(*cut + 1 + random_below(&t->model, widest), box.high[axis] - origin[axis]);
+        blocks.cuts[axis] = cuts;
+        blocks.counts[axis] = (int32_t)(cut - cuts);
+    }
+    hs_extremes *got = model_alloc(&t->model, hs_blocks_count(&blocks), sizeof *got);
+    CALL(t, extremes, origin, &blocks, &(hs_extremes_target){.array = got});
+    for (int64_t i = 0; i < hs_blocks_count(&blocks); i++) {
+        hs_box cells;
+        for (int64_t axis = 0, rest = i; axis < 3; rest /= blocks.counts[axis++]) {
+            cells.low[axis] = origin[axis] + blocks.cuts[axis][rest % blocks.counts[axis]];
+            cells.high[axis] = origin[axis] + blocks.cuts[axis][rest % blocks.counts[axis] + 1];
+        }
+        const hs_extremes wanted = extremes_of(t, &cells, skips_zeros);
+        if (got[i].low != wanted.low || got[i].high != wanted.high)
+            fail_msg("block %" PRId64 " has %g to %g, not %g to %g", i, got[i].low, got[i].high, wanted.low,
+                     wanted.high);
+    }
+}
+
+void check_extremes(const kernel_target *target, kernel_case test) {
+    trial t;
+    begin_trial(&t, target, test);
+    start_engine(&t, target);
+    for (int64_t i = 0; i < t.model.count; i++)
+        if (random_below(&t.model, 3) == 0) memset(t.expected.field + i * t.number_size, 0, t.number_size);
+    CALL(&t, write, &t.expected.box, t.expected.field, t.expected.peak);
+    for (int64_t widest = 1; widest < 4 * t.model.size[0]; widest *= 3) {
+        compare_extremes(&t, widest, false);
+        compare_extremes(&t, widest, true);
+    }
+    target->backend->destroy(t.engine);
+    hs_pool_free(&t.model.pool);
+}
+
 static void read_while_stepping(trial *t, int64_t first, int64_t steps) {
     const patch wanted = expected_patch(t, random_box(&t->model)), got = random_patch(t, wanted.box);
     CALL(t, begin_read, &got.box, got.field, got.peak);
+    compare_extremes(t, 40, false);
     step_engine(t, first, steps);
     CALL(t, end_read);
     compare(t, &got, &wanted);

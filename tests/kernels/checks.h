@@ -41,6 +41,9 @@ void check_steps(const kernel_target *targets, int count, kernel_case test);
 // copying random boxes, reading while stepping, copy_grid, and new coefficients of another kind.
 void check_mixed_calls(const kernel_target *target, kernel_case test);
 
+// Reduces random blocks, narrow and wide, of a field that has many zeros.
+void check_extremes(const kernel_target *target, kernel_case test);
+
 #ifdef __cplusplus
 }
 #endif

@@ -157,6 +157,15 @@ static void mixed_calls(void **state) {
     }
 }
 
+static void extremes(void **state) {
+    (void)state;
+    static const kernel_case cases[] = {
+        {{1, 1}, UNIFORM, 0, 1, 1}, {{5003, 131}, UNIFORM, 0, 1, 2}, {{149, 19, 13}, ARBITRARY, 0, 1, 3}};
+    for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++)
+        for (size_t k = 0; k < COUNT(cases); k++)
+            check_extremes(&(kernel_target){.backend = hs_cpu_backend(precision), .precision = precision}, cases[k]);
+}
+
 static hs_engine *must_create(hs_engine_spec spec) {
     hs_engine *engine = NULL;
     hs_error error;
@@ -256,7 +265,7 @@ static void impossible_requests_are_refused(void **state) {
     }
 }
 
-#define MIXED_CALLS(build)                                                                                                \
+#define MIXED_CALLS(build)                                                                                             \
     { "mixed calls on " #build, mixed_calls, NULL, NULL, (void *)&variants[build] }
 
 int main(void) {
@@ -272,6 +281,7 @@ int main(void) {
         MIXED_CALLS(AVX2),
         MIXED_CALLS(AVX512),
         MIXED_CALLS(WIDE),
+        cmocka_unit_test(extremes),
         cmocka_unit_test(each_shape_gets_its_method),
         cmocka_unit_test(denormals_survive),
         cmocka_unit_test(memory_is_as_promised),

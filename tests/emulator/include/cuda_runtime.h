@@ -20,7 +20,25 @@ struct dim3 {
 };
 extern dim3 threadIdx, blockIdx, blockDim, gridDim;
 
+struct float2 {
+    float x, y;
+};
+inline float2 make_float2(float x, float y) {
+    return {x, y};
+}
+using cudaSurfaceObject_t = unsigned long long;
+void surf2Dwrite(float2 texel, cudaSurfaceObject_t surface, int x_bytes, int y);
+
 namespace emulator {
+
+struct Surface {
+    int width, height;
+    float2 *texels; // null while there is no surface object
+};
+
+inline Surface &surface_of(cudaSurfaceObject_t handle) {
+    return *reinterpret_cast<Surface *>(handle); // NOLINT(performance-no-int-to-ptr): CUDA's handles are integers
+}
 
 struct Entry {
     const char *name;

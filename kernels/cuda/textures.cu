@@ -1,0 +1,76 @@
+// OpenGL textures that kernels write to.
+#include "backend.h"
+#include "cuda/runtime.cuh"
+
+#include <algorithm>
+#include <cuda_gl_interop.h>
+#include <new>
+
+struct hs_cuda_texture {
+    int device = 0;
+    hs_cuda::Stream stream;
+    cudaGraphicsResource_t resource = nullptr;
+    cudaSurfaceObject_t surface = 0;
+    bool mapped = false;
+};
+
+static hs_status enrol(hs_cuda_texture *texture, unsigned name, hs_error *error) {
+    constexpr unsigned MOST = 16;
+    int devices[MOST] = {};
+    unsigned count = 0;
+    HS_CUDA_TRY(error, cudaSetDevice, texture->device);
+    const cudaError_t listed = cudaGLGetDevices(&count, devices, MOST, cudaGLDeviceListAll);
+    if (listed != cudaSuccess)
+        return HS_FAIL(error, "the window is not drawn by an NVIDIA GPU (%s)", cudaGetErrorName(listed));
+    if (!std::count(devices, devices + std::min(count, MOST), texture->device))
+        return HS_FAIL(error, "the window is drawn by another device than cuda:%d", texture->device);
+    HS_TRY(texture->stream.create(error));
+    HS_CUDA_TRY(error, cudaGraphicsGLRegisterImage, &texture->resource, name, GL_TEXTURE_2D,
+                cudaGraphicsRegisterFlagsSurfaceLoadStore);
+    return HS_OK;
+}
+
+hs_status hs_cuda_texture_register(int device, unsigned name, hs_cuda_texture **texture, hs_error *error) {
+    *texture = new (std::nothrow) hs_cuda_texture;
+    if (!*texture) return HS_OUT_OF_MEMORY(error);
+    (*texture)->device = device;
+    const hs_status status = enrol(*texture, name, error);
+    if (status != HS_OK) {
+        delete *texture;
+        *texture = nullptr;
+    }
+    return status;
+}
+
+// Mapping orders OpenGL's use before later work of the same stream alone. The kernel runs in another, hence the wait.
+hs_status hs_cuda_texture_map(hs_cuda_texture *texture, uint64_t *surface, hs_error *error) {
+    cudaResourceDesc description = {};
+    description.resType = cudaResourceTypeArray;
+    HS_CUDA_TRY(error, cudaSetDevice, texture->device);
+    HS_CUDA_TRY(error, cudaGraphicsMapResources, 1, &texture->resource, texture->stream.handle);
+    texture->mapped = true;
+    HS_CUDA_TRY(error, cudaGraphicsSubResourceGetMappedArray, &description.res.array.array, texture->resource, 0, 0);
+    HS_CUDA_TRY(error, cudaCreateSurfaceObject, &texture->surface, &description);
+    HS_CUDA_TRY(error, cudaStreamSynchronize, texture->stream.handle);
+    *surface = texture->surface;
+    return HS_OK;
+}
+
+hs_status hs_cuda_texture_unmap(hs_cuda_texture *texture, hs_error *error) {
+    if (!texture->mapped) return HS_OK;
+    HS_CUDA_TRY(error, cudaSetDevice, texture->device);
+    if (texture->surface) HS_CUDA_TRY(error, cudaDestroySurfaceObject, texture->surface);
+    texture->surface = 0;
+    HS_CUDA_TRY(error, cudaGraphicsUnmapResources, 1, &texture->resource, texture->stream.handle);
+    texture->mapped = false;
+    return HS_OK;
+}
+
+// As in the destructors of runtime.cuh, there is nobody to tell of a failure.
+void hs_cuda_texture_release(hs_cuda_texture *texture) {
+    if (!texture) return;
+    hs_error unheard;
+    (void)hs_cuda_texture_unmap(texture, &unheard);
+    (void)cudaGraphicsUnregisterResource(texture->resource);
+    delete texture;
+}

@@ -1,0 +1,65 @@
+// heatsim view
+#include "cli/commands.h"
+#include "cli/setup.h"
+#include "feed/play.h"
+#include "feed/replay.h"
+#include "io/recording.h"
+#include "viewer.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    hs_setup setup;
+    hs_warning_log log;
+} logged_setup;
+
+static hs_status load(const void *context, hs_loaded *loaded, hs_error *error) {
+    logged_setup *own = loaded->owner = calloc(1, sizeof *own);
+    if (!own) return HS_OUT_OF_MEMORY(error);
+    const hs_setup *setup = &own->setup;
+    HS_TRY(hs_setup_load(context, &(hs_warnings){hs_print_warning, &own->log}, &own->setup, error));
+    fprintf(stderr, "Showing %s, on %s\n", setup->problem->input_files[0], setup->device.description);
+    *loaded = (hs_loaded){hs_setup_watched(setup, &own->log), &setup->schedule, &setup->device.placement, own};
+    return HS_OK;
+}
+
+static void release(void *owner) {
+    hs_setup_free(&((logged_setup *)owner)->setup);
+    free(owner);
+}
+
+typedef struct {
+    const hs_options *options;
+    hs_play *play; // one of these two
+    hs_replay *replay;
+} showing;
+
+static hs_status feed(void *context, hs_link *link, hs_error *error) {
+    (void)error;
+    const showing *show = context;
+    hs_device_use_threads(show->options->threads);
+    if (show->play) hs_play_feed(show->play, link);
+    if (show->replay) hs_replay_feed(show->replay, link);
+    return HS_OK;
+}
+
+static hs_status open_file(const hs_options *options, showing *show, hs_error *error) {
+    if (!hs_recording_recognise(options->config))
+        return hs_play_create((hs_loader){load, release, options}, &show->play, error);
+    if (options->override_count || options->has_device)
+        return HS_REJECT(error, &(hs_origin){.file = options->config},
+                         "--set and --device are for a config, and this is an HDF5 file");
+    return hs_replay_create(options->config, false, &show->replay, error);
+}
+
+hs_status hs_command_view(const hs_options *options, hs_error *error) {
+    showing show = {.options = options};
+    hs_viewer *viewer = NULL;
+    hs_status status = open_file(options, &show, error);
+    if (status == HS_OK)
+        status = hs_viewer_open(&(hs_viewer_options){options->config, options->paused, 1}, &viewer, error);
+    if (status == HS_OK) status = hs_viewer_show(viewer, feed, &show, error);
+    hs_play_destroy(show.play);
+    hs_replay_destroy(show.replay);
+    return status;
+}

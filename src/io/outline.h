@@ -1,0 +1,49 @@
+// What a picture of a model or of a result needs besides the values. All is in the user's units.
+#pragma once
+
+#include "base/memory.h"
+
+typedef struct {
+    int64_t cells;
+    const double *edges; // cells + 1 of them, rising
+} hs_axis;
+
+typedef struct {
+    const char *name;
+    double at[3]; // NaN where a result does not say
+} hs_mark;
+
+typedef struct {
+    const char *name, *unit; // for people
+    const char *dataset;
+    int components; // of the dataset
+    int component;  // or -1 for their magnitude
+} hs_quantity_shown;
+
+enum { HS_MOST_QUANTITIES = 6 };
+
+typedef struct {
+    const char *title, *length_unit, *time_unit;
+    int dimensions;
+    bool axisymmetric;
+    hs_axis axes[3]; // in 2D the third has one cell, about zero
+    const char **materials;
+    hs_mark *probes;
+    hs_quantity_shown quantities[HS_MOST_QUANTITIES]; // the temperature comes first
+    int material_count, probe_count, quantity_count;
+} hs_outline;
+
+static inline hs_axis hs_flat_axis(void) {
+    static const double edges[] = {-1, 1};
+    const hs_axis axis = {1, edges};
+    return axis;
+}
+
+static inline int64_t hs_outline_cell(const hs_outline *outline, const int64_t at[3]) {
+    return (at[2] * outline->axes[1].cells + at[1]) * outline->axes[0].cells + at[0];
+}
+
+// The symbol for a temperature scale that a config or a result names.
+static inline const char *hs_degrees_symbol(const char *scale) {
+    return scale[0] == 'K' ? "K" : "°C";
+}

@@ -1,0 +1,236 @@
+#include "io/recording.h"
+
+#include <errno.h>
+#include <float.h>
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PIECE = 1 << 18 };
+
+bool hs_recording_recognise(const char *path) {
+    // Looking into a pipe would use it up.
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0 &&
+           H5Fis_hdf5(path) > 0;
+}
+
+hs_status hs_recording_heading(const char *path, hs_heading *heading, hs_error *error) {
+    const hs_origin origin = {.file = path};
+    *heading = hs_heading_read(path);
+    if (heading->version > HS_FORMAT_VERSION) return hs_format_refuse(&origin, heading->version, error);
+    if (heading->version) return HS_OK;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) return HS_REJECT(error, &origin, "the file is no longer there");
+    return HS_REJECT(error, &origin, "this is not a heatsim result, or it is damaged; a checkpoint cannot be viewed");
+}
+
+static hs_status finish(hs_hdf *hdf, const char *path, const char *part, hs_error *error) {
+    if (hs_hdf_close(hdf)) return HS_OK;
+    if (hdf->cause == ENOMEM) return HS_OUT_OF_MEMORY(error);
+    return HS_REJECT(error, &(hs_origin){.file = path}, "cannot read %s; the file is damaged, or has been rewritten",
+                     part);
+}
+
+static void *checked(hs_hdf *hdf, void *memory) {
+    if (!memory) errno = ENOMEM;
+    hs_hdf_check(hdf, memory ? 0 : -1);
+    return memory;
+}
+
+static hid_t open_dataset(hs_hdf *hdf, hid_t group, const char *name) {
+    return hdf->failed ? H5I_INVALID_HID : hs_hdf_hold(hdf, H5Dopen2(group, name, H5P_DEFAULT));
+}
+
+static bool exists(hs_hdf *hdf, const char *name) {
+    const htri_t found = H5Lexists(hdf->file, name, H5P_DEFAULT);
+    return hs_hdf_check(hdf, found) && found;
+}
+
+// The number of values in a held space.
+static int64_t count_values(hs_hdf *hdf, hid_t space, int64_t most) {
+    const int64_t count = H5Sget_simple_extent_npoints(hs_hdf_hold(hdf, space));
+    return hs_hdf_check(hdf, count > most ? -1 : count) ? count : 0;
+}
+
+// Empty if the attribute is missing.
+static const char *read_text(hs_hdf *hdf, hs_pool *pool, hid_t object, const char *name) {
+    char *text = hs_hdf_get_text(hdf, object, name);
+    const char *kept = checked(hdf, hs_pool_print(pool, "%s", text ? text : ""));
+    free(text);
+    return kept ? kept : "";
+}
+
+static void read_axis(hs_hdf *hdf, hs_pool *pool, const char *name, hs_axis *axis) {
+    const int64_t count = count_values(hdf, H5Dget_space(open_dataset(hdf, hdf->file, name)), HS_MAX_AXIS_CELLS + 1);
+    double *edges = checked(hdf, hs_pool_alloc(pool, (size_t)count, sizeof *edges));
+    hs_hdf_read(hdf, name, H5T_NATIVE_DOUBLE, count, edges);
+    hs_hdf_check(hdf, count - 2);
+    for (int64_t i = 1; i < count && !hdf->failed; i++)
+        hs_hdf_check(hdf, edges[i] > edges[i - 1] && isfinite(edges[i] - edges[0]) ? 0 : -1);
+    *axis = (hs_axis){count - 1, edges};
+}
+
+static void read_material_names(hs_hdf *hdf, hs_pool *pool, hs_outline *outline) {
+    const hid_t dataset = open_dataset(hdf, hdf->file, "material");
+    const hid_t attribute = hs_hdf_hold(hdf, H5Aopen(dataset, "names", H5P_DEFAULT));
+    const int count = (int)count_values(hdf, H5Aget_space(attribute), HS_MAX_ITEMS);
+    char **names = checked(hdf, hs_pool_alloc(pool, (size_t)count, sizeof *names));
+    if (!names || !hs_hdf_check(hdf, H5Aread(attribute, hs_hdf_text_type(hdf), names))) return;
+    for (int i = 0; i < count; i++) {
+        char *stored = names[i];
+        names[i] = checked(hdf, hs_pool_print(pool, "%s", stored ? stored : ""));
+        hs_hdf_check(hdf, H5free_memory(stored));
+    }
+    outline->materials = (const char **)names;
+    outline->material_count = count;
+}
+
+static void read_probe(hs_hdf *hdf, hs_pool *pool, hid_t group, int index, hs_outline *outline) {
+    const int mark = hdf->count;
+    hs_mark *probe = &outline->probes[index];
+    const ssize_t length = H5Lget_name_by_idx(group, ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, index, NULL, 0, H5P_DEFAULT);
+    char *name = hs_hdf_check(hdf, length) ? checked(hdf, hs_pool_alloc(pool, (size_t)length + 1, 1)) : NULL;
+    if (!name) return;
+    hs_hdf_check(hdf, H5Lget_name_by_idx(group, ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, index, name, (size_t)length + 1,
+                                         H5P_DEFAULT));
+    *probe = (hs_mark){name, {NAN, NAN, 0}};
+    const hid_t dataset = open_dataset(hdf, group, name);
+    if (hs_hdf_has(hdf, dataset, "position"))
+        hs_hdf_get_many(hdf, dataset, "position", H5T_NATIVE_DOUBLE, outline->dimensions, probe->at);
+    hs_hdf_release(hdf, mark);
+}
+
+static void read_probes(hs_hdf *hdf, hs_pool *pool, hs_outline *outline) {
+    const hid_t group = hs_hdf_hold(hdf, H5Gopen2(hdf->file, "series/probes", H5P_DEFAULT));
+    H5G_info_t info;
+    if (!hs_hdf_check(hdf, H5Gget_info(group, &info))) return;
+    outline->probe_count = (int)MIN(info.nlinks, HS_MAX_ITEMS);
+    outline->probes = checked(hdf, hs_pool_alloc(pool, (size_t)outline->probe_count, sizeof *outline->probes));
+    for (int i = 0; i < outline->probe_count && !hdf->failed; i++) read_probe(hdf, pool, group, i, outline);
+}
+
+static void list_quantities(hs_hdf *hdf, hs_pool *pool, hs_outline *outline) {
+    static const char *const fluxes[] = {"heat flux", "heat flux along x", "heat flux along y", "heat flux along z"};
+    const char *degrees = hs_degrees_symbol(read_text(hdf, pool, open_dataset(hdf, hdf->file, "temperature"), "units"));
+    hs_quantity_shown *next = outline->quantities;
+    *next++ = (hs_quantity_shown){"temperature", degrees, "temperature", 1, 0};
+    if (exists(hdf, "peak_temperature"))
+        *next++ = (hs_quantity_shown){"peak temperature", degrees, "peak_temperature", 1, 0};
+    for (int k = 0; k <= MIN(outline->dimensions, 3) && exists(hdf, "heat_flux"); k++)
+        *next++ = (hs_quantity_shown){fluxes[k], "W/m²", "heat_flux", outline->dimensions, k - 1};
+    outline->quantity_count = (int)(next - outline->quantities);
+}
+
+hs_status hs_recording_outline(const char *path, hs_pool *pool, hs_outline *outline, hs_error *error) {
+    hs_hdf hdf;
+    hs_hdf_open(&hdf, path);
+    *outline = (hs_outline){.dimensions = exists(&hdf, "z") ? 3 : 2, .axes[2] = hs_flat_axis()};
+    outline->title = read_text(&hdf, pool, hdf.file, "title");
+    outline->axisymmetric = strcmp(read_text(&hdf, pool, hdf.file, "geometry"), "axisymmetric") == 0;
+    outline->length_unit = read_text(&hdf, pool, open_dataset(&hdf, hdf.file, "x"), "units");
+    outline->time_unit = read_text(&hdf, pool, open_dataset(&hdf, hdf.file, "time"), "units");
+    read_axis(&hdf, pool, "x_edges", &outline->axes[0]);
+    read_axis(&hdf, pool, "y_edges", &outline->axes[1]);
+    if (outline->dimensions == 3) read_axis(&hdf, pool, "z_edges", &outline->axes[2]);
+    read_material_names(&hdf, pool, outline);
+    read_probes(&hdf, pool, outline);
+    list_quantities(&hdf, pool, outline);
+    return finish(&hdf, path, "the grid, the materials or the probes", error);
+}
+
+static int64_t cell_count(const hs_outline *outline) {
+    return outline->axes[0].cells * outline->axes[1].cells * outline->axes[2].cells;
+}
+
+hs_status hs_recording_materials(const char *path, const hs_outline *outline, int16_t **materials, hs_error *error) {
+    hs_hdf hdf;
+    hs_hdf_open(&hdf, path);
+    H5D_space_status_t space = H5D_SPACE_STATUS_NOT_ALLOCATED;
+    hs_hdf_check(&hdf, H5Dget_space_status(open_dataset(&hdf, hdf.file, "material"), &space));
+    *materials = NULL;
+    if (space != H5D_SPACE_STATUS_NOT_ALLOCATED) {
+        *materials = checked(&hdf, hs_calloc_large((size_t)cell_count(outline), sizeof **materials));
+        hs_hdf_read(&hdf, "material", H5T_NATIVE_INT16, cell_count(outline), *materials);
+    }
+    for (int64_t i = 0; *materials && !hdf.failed && i < cell_count(outline); i++)
+        if ((*materials)[i] < HS_VOID || (*materials)[i] >= outline->material_count) hs_hdf_check(&hdf, -1);
+    return finish(&hdf, path, "/material", error);
+}
+
+static void read_box(hs_hdf *hdf, hid_t dataset, hid_t type, int rank, const hsize_t *start, const hsize_t *shape,
+                     void *values) {
+    if (hdf->failed) return;
+    const int mark = hdf->count;
+    const hid_t space = hs_hdf_hold(hdf, H5Dget_space(dataset));
+    if (hs_hdf_check(hdf, H5Sget_simple_extent_ndims(space) == rank ? 0 : -1) &&
+        hs_hdf_check(hdf, H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, shape, NULL)))
+        hs_hdf_check(hdf, H5Dread(dataset, type, hs_hdf_space(hdf, rank, shape), space, H5P_DEFAULT, values));
+    hs_hdf_release(hdf, mark);
+}
+
+static void read_items(hs_hdf *hdf, hid_t group, const char *name, hid_t type, hsize_t first, hsize_t count,
+                       void *values) {
+    const int mark = hdf->count;
+    read_box(hdf, open_dataset(hdf, group, name), type, 1, &first, &count, values);
+    hs_hdf_release(hdf, mark);
+}
+
+static double number_at(const void *piece, bool single, int64_t i) {
+    return single ? ((const float *)piece)[i] : ((const double *)piece)[i];
+}
+
+static double value_at(const hs_quantity_shown *quantity, const void *piece, bool single, int64_t cell) {
+    if (quantity->component >= 0) return number_at(piece, single, cell * quantity->components + quantity->component);
+    double square = 0;
+    for (int k = 0; k < quantity->components; k++)
+        square += pow(number_at(piece, single, cell * quantity->components + k), 2);
+    return sqrt(square);
+}
+
+// Temperatures in double precision keep their digits as offsets from the first of them.
+static void read_field(hs_hdf *hdf, const hs_outline *outline, const hs_quantity_shown *quantity, int64_t index,
+                       void *piece, hs_frame *frame) {
+    const hid_t dataset = open_dataset(hdf, hdf->file, quantity->dataset);
+    const bool single = H5Tget_size(hs_hdf_hold(hdf, H5Dget_type(dataset))) == sizeof(float);
+    const int64_t cells[] = {outline->axes[0].cells, outline->axes[1].cells, outline->axes[2].cells};
+    const int unused = 3 - outline->dimensions, rank = 4 - unused + (quantity->components > 1);
+    double reference = single || quantity->components > 1 ? 0 : NAN;
+    for (int64_t first = 0, count = 0; first < cell_count(outline); first += count) {
+        hsize_t start[5] = {0}, shape[5] = {[4] = quantity->components};
+        count = hs_hdf_piece(cells, first, PIECE, start + 1, shape + 1);
+        start[unused] = index;
+        shape[unused] = 1;
+        read_box(hdf, dataset, single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, rank, start + unused, shape + unused,
+                 piece);
+        if (hdf->failed) return;
+        for (int64_t i = 0; i < count && isnan(reference); i++) reference = value_at(quantity, piece, single, i);
+        for (int64_t i = 0; i < count; i++) {
+            const float offset = (float)(value_at(quantity, piece, single, i) - reference);
+            frame->offsets[first + i] = isnan(offset) ? 0 : offset == 0 ? FLT_MIN : offset;
+        }
+    }
+    frame->reference = reference;
+}
+
+hs_status hs_recording_frame(const char *path, const hs_outline *outline, int quantity, int64_t index, hs_frame *frame,
+                             hs_error *error) {
+    hs_hdf hdf;
+    hs_hdf_open(&hdf, path);
+    read_items(&hdf, hdf.file, "time", H5T_NATIVE_DOUBLE, index, 1, &frame->time);
+    read_items(&hdf, hdf.file, "step", H5T_NATIVE_INT64, index, 1, &frame->step);
+    void *piece = checked(&hdf, calloc(PIECE, 3 * sizeof(double)));
+    if (piece) read_field(&hdf, outline, &outline->quantities[quantity], index, piece, frame);
+    free(piece);
+    return finish(&hdf, path, "a frame", error);
+}
+
+hs_status hs_recording_series(const char *path, const hs_outline *outline, int probes, int64_t first, int64_t count,
+                              double *rows, hs_error *error) {
+    hs_hdf hdf;
+    hs_hdf_open(&hdf, path);
+    read_items(&hdf, hdf.file, "series/time", H5T_NATIVE_DOUBLE, first, count, rows);
+    const hid_t group = hs_hdf_hold(&hdf, H5Gopen2(hdf.file, "series/probes", H5P_DEFAULT));
+    for (int i = 0; i < probes; i++)
+        read_items(&hdf, group, outline->probes[i].name, H5T_NATIVE_DOUBLE, first, count, rows + (i + 1) * count);
+    return finish(&hdf, path, "the series", error);
+}

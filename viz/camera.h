@@ -1,0 +1,54 @@
+// The mapping between the viewport's pixels and the grid. A side is 0 for across and 1 for up, and pixels count from
+// the bottom left. A pixel stands for the cells whose centres it covers, or if there are none for the cell at its own
+// centre.
+#pragma once
+
+#include "io/outline.h"
+
+typedef struct {
+    int pixels[2];
+    double centre[2];
+    double scale[2]; // the length of a pixel
+} hs_camera;
+
+// The axis that a side shows, in a slice across the axis `normal`.
+static inline int hs_side_axis(int normal, int side) {
+    return side ? (normal == 2 ? 1 : 2) : (normal == 0 ? 1 : 0);
+}
+
+static inline double hs_camera_position(const hs_camera *camera, int side, double pixel) {
+    return camera->centre[side] + (pixel - camera->pixels[side] / 2.0) * camera->scale[side];
+}
+
+static inline double hs_camera_pixel(const hs_camera *camera, int side, double position) {
+    return (position - camera->centre[side]) / camera->scale[side] + camera->pixels[side] / 2.0;
+}
+
+static inline double hs_axis_centre(const hs_axis *axis, int64_t cell) {
+    return axis->edges[cell] / 2 + axis->edges[cell + 1] / 2;
+}
+
+// The nearest, for a position beyond the ends.
+int64_t hs_axis_cell(const hs_axis *axis, double position);
+
+bool hs_camera_equal(const hs_camera *a, const hs_camera *b);
+// Shows the whole of both axes: in true proportions, or stretched to fill the viewport.
+void hs_camera_fit(hs_camera *camera, const hs_axis sides[2], bool stretched);
+// Magnifies about a pixel, within limits. Both keep the viewport's centre on the grid.
+void hs_camera_zoom(hs_camera *camera, const hs_axis sides[2], const double pixel[2], double factor);
+void hs_camera_pan(hs_camera *camera, const hs_axis sides[2], const double pixels[2]);
+
+// The cells of a pixel, from cells[0] up to cells[1]. Returns whether it has any.
+bool hs_camera_cells(const hs_camera *camera, int side, const hs_axis *axis, int pixel, int32_t cells[2]);
+
+// Cuts the visible cells into blocks, so that each block has a pixel and no pixel has two. Returns their number, which
+// is at most that of the pixels, and gives one more cut.
+int32_t hs_camera_cut(const hs_camera *camera, int side, const hs_axis *axis, int32_t *cuts);
+
+// What a pixel shows of some blocks, which another camera may have cut.
+typedef struct {
+    float block;   // or -1
+    float between; // the same with a fraction, whole at the blocks' centres
+} hs_sighting;
+hs_sighting hs_camera_sight(const hs_camera *camera, int side, const hs_axis *axis, const int32_t *cuts, int32_t count,
+                            int pixel);

@@ -1,0 +1,8 @@
+// The brush: a ball that is dragged through the solid, and holds what it touches at a temperature.
+#pragma once
+
+#include "link.h"
+#include "solve/explicit.h"
+
+hs_status hs_brush_paint(const hs_model *model, hs_explicit *stepper, double reference, const hs_stroke *stroke,
+                         hs_error *error);

@@ -1,0 +1,192 @@
+#include "feed/watch.h"
+
+#include "base/clock.h"
+#include "feed/describe.h"
+#include "feed/looker.h"
+#include "feed/probing.h"
+#include "model/fields.h"
+#include "solve/loop.h"
+
+#include <stdlib.h>
+
+// In seconds of wall time.
+static const double TICK = 1.0 / 30;
+static const double LONGEST_BATCH = 0.5; // for the sake of a whole pass, unless the view has just moved
+static const double MOVING = 0.5;        // how long a view counts as just moved
+static const double LONGEST_DEBT = 0.25; // of steps that are overdue
+static const double RATE_INTERVAL = 0.5; // over which the rate is measured
+static const double LONGEST_HOLD = 1;    // of the first steps, so that the start is seen
+static const double RUN_DURATION = 20, LONGEST_STEP = 0.5; // at a speed of one
+
+typedef struct {
+    double clock, time;
+    int64_t step;
+} instant;
+
+struct hs_watch {
+    const hs_model *model;
+    hs_explicit *stepper;
+    hs_scene *scene;
+    hs_looker looker;
+    hs_snapshot sparse;
+    const hs_state *state; // during a turn
+
+    double pace;        // simulated seconds in a second, at a speed of one
+    double credit;      // simulated seconds that are due
+    double next_tick;   // by the clock
+    int64_t until_step; // that single steps are to reach
+    int64_t batch;      // the most steps between turns
+    double held_until;  // by the clock, unless the first picture comes sooner
+    instant left;       // when the last turn ended
+    instant measured;   // when the rate was last taken
+    hs_mail mail;       // of a real run
+};
+
+static hs_status extremes(void *context, const hs_blocks *blocks, const hs_extremes_target *target, hs_error *error) {
+    return hs_explicit_extremes(((hs_watch *)context)->stepper, blocks, target, error);
+}
+
+static int material(void *context, int64_t cell) {
+    return hs_material_at(((hs_watch *)context)->model, cell);
+}
+
+static hs_status sample(void *context, hs_error *error) {
+    hs_watch *watch = context;
+    hs_looker *looker = &watch->looker;
+    double values[HS_MOST_TRACES];
+    if (!looker->traces.count) return HS_OK;
+    HS_TRY(hs_probing_read(watch->model, watch->stepper, watch->state, &watch->sparse, looker->traces.count, values,
+                           error));
+    hs_traces_add(&looker->traces, looker->moment.time, values, 1);
+    return HS_OK;
+}
+
+static hs_status set_up(hs_watch *watch, hs_scene_kind kind, const hs_watched *watched, hs_error *error) {
+    const hs_problem *problem = watch->model->problem;
+    watch->pace = problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)watched->steps);
+    watch->scene = hs_scene_create(kind);
+    if (!watch->scene) return HS_OUT_OF_MEMORY(error);
+    watch->scene->gpu = watched->gpu;
+    HS_TRY(hs_describe_model(watch->model, watched->warnings, watch->scene, error));
+    return problem->probe_count ? hs_probing_allocate(watch->model, &watch->sparse, error) : HS_OK;
+}
+
+hs_status hs_watch_create(hs_scene_kind kind, const hs_watched *watched, hs_explicit *stepper, hs_watch **watch,
+                          hs_error *error) {
+    *watch = calloc(1, sizeof **watch);
+    if (!*watch) return HS_OUT_OF_MEMORY(error);
+    (*watch)->model = watched->model;
+    (*watch)->stepper = stepper;
+    const hs_status status = set_up(*watch, kind, watched, error);
+    if (status != HS_OK) {
+        hs_watch_destroy(*watch);
+        *watch = NULL;
+    }
+    return status;
+}
+
+void hs_watch_destroy(hs_watch *watch) {
+    if (!watch) return;
+    hs_snapshot_free(&watch->sparse);
+    hs_scene_release(watch->scene);
+    free(watch);
+}
+
+void hs_watch_begin(hs_watch *watch, hs_link *link) {
+    hs_looker *looker = &watch->looker;
+    looker->link = link;
+    looker->scene = watch->scene;
+    looker->subject = (hs_subject){extremes, material, sample, watch, hs_model_has_voids(watch->model)};
+    hs_watch_rewind(watch);
+    hs_link_show(link, watch->scene);
+}
+
+void hs_watch_rewind(hs_watch *watch) {
+    const hs_problem *problem = watch->model->problem;
+    const double end = hs_units_from_si(problem->time.end, problem->units.time);
+    watch->looker.traces = (hs_traces){.count = (int)hs_min(problem->probe_count, HS_MOST_TRACES), .span = end};
+    watch->looker.moment = (hs_moment){.end = end, .step = -1};
+    watch->until_step = 0;
+    watch->batch = 1;
+    watch->held_until = hs_clock() + LONGEST_HOLD;
+    watch->left = (instant){.step = INT64_MAX};
+}
+
+void hs_watch_touch(hs_watch *watch) {
+    watch->looker.stale = true;
+}
+
+static void note_moment(hs_watch *watch, instant now, bool ended, bool resting) {
+    hs_moment *moment = &watch->looker.moment;
+    watch->looker.stale |= moment->step != now.step || moment->ended != ended || (resting && moment->speed > 0);
+    moment->time = hs_units_from_si(now.time, watch->model->problem->units.time);
+    moment->step = now.step;
+    moment->ended = ended;
+    const double seconds = now.clock - watch->measured.clock;
+    if (resting) {
+        moment->steps_per_second = moment->speed = 0;
+    } else if (seconds >= RATE_INTERVAL && now.step > watch->measured.step) {
+        moment->steps_per_second = (double)(now.step - watch->measured.step) / seconds;
+        moment->speed = (now.time - watch->measured.time) / seconds / watch->pace;
+    } else {
+        return;
+    }
+    watch->measured = now;
+}
+
+// Time is dealt out in ticks, so that a slow pace does not break the steps into short passes.
+static int64_t steps_due(hs_watch *watch, instant now, double speed, double step_size) {
+    if (isinf(speed)) return INT64_MAX;
+    const double pace = speed * watch->pace;
+    watch->credit = fmax(watch->credit - (now.time - watch->left.time), 0);
+    if (now.clock >= watch->next_tick) {
+        const double passed = now.clock - watch->next_tick + TICK;
+        watch->credit = fmin(watch->credit + pace * passed, step_size + pace * LONGEST_DEBT);
+        watch->next_tick = now.clock + TICK;
+    }
+    return (int64_t)(watch->credit / step_size);
+}
+
+static void adapt_batch(hs_watch *watch, instant now) {
+    const double longest = now.clock < watch->looker.moved + MOVING ? TICK : LONGEST_BATCH;
+    const int64_t steps = now.step - watch->left.step;
+    if (steps > 0) watch->batch = hs_batch_after(watch->stepper, steps, now.clock - watch->left.clock, TICK, longest);
+}
+
+hs_status hs_watch_turn(hs_watch *watch, const hs_mail *mail, const hs_state *state, bool ended, int64_t *steps,
+                        hs_error *error) {
+    instant now = {hs_clock(), state->time, state->step};
+    for (int i = 0; i < mail->order_count; i++)
+        if (mail->orders[i].kind == HS_ORDER_STEP && mail->orders[i].number > 0 && !ended)
+            watch->until_step = hs_max(watch->until_step, now.step) + mail->orders[i].number;
+    const bool resting = mail->wishes.paused || ended || now.clock < watch->held_until;
+    adapt_batch(watch, now);
+    note_moment(watch, now, ended, resting);
+    if (resting) {
+        watch->credit = 0;
+        watch->next_tick = now.clock + TICK;
+    }
+    const int64_t due = resting ? 0 : steps_due(watch, now, mail->wishes.speed, state->step_size);
+    *steps = ended ? 0 : hs_min(hs_max(due, watch->until_step - now.step), watch->batch);
+
+    watch->state = state;
+    watch->looker.reference = state->reference;
+    const hs_status status = hs_look(&watch->looker, &mail->wishes, !resting, error);
+    now.clock = hs_clock();
+    watch->left = now;
+    if (!watch->looker.stale) watch->held_until = 0;
+    if (!*steps) hs_link_wait(watch->looker.link, resting ? 3 * TICK : watch->next_tick - now.clock);
+    return status;
+}
+
+int64_t hs_watch_allow(hs_watch *watch, const hs_state *state, bool (*must_go_on)(void)) {
+    for (int64_t steps = 0; !must_go_on();) {
+        hs_error error;
+        hs_link_collect(watch->looker.link, &watch->mail);
+        if (watch->mail.closed) return INT64_MAX;
+        if (hs_watch_turn(watch, &watch->mail, state, false, &steps, &error) != HS_OK)
+            hs_link_complain(watch->looker.link, error.message);
+        if (steps) return steps;
+    }
+    return 1;
+}

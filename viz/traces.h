@@ -1,0 +1,23 @@
+// The probes' history, in a fixed size: time is cut into slots, and each keeps its extremes, so that no pulse is lost.
+#pragma once
+
+#include <stdint.h>
+
+enum { HS_MOST_TRACES = 8, HS_TRACE_SLOTS = 512 };
+
+typedef struct {
+    int64_t samples;
+    double time; // their mean
+    double lows[HS_MOST_TRACES], highs[HS_MOST_TRACES];
+} hs_trace_slot;
+
+// Starts zeroed but for `count`, and for `span` if the end is known.
+typedef struct {
+    int count;
+    double span; // of the slots, from time zero; it doubles as needed
+    double latest;
+    hs_trace_slot slots[HS_TRACE_SLOTS];
+} hs_traces;
+
+// The probes' values lie `stride` apart.
+void hs_traces_add(hs_traces *traces, double time, const double *values, int64_t stride);

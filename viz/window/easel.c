@@ -1,0 +1,136 @@
+#include "window/easel.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Room is made in steps, since a window is resized pixel by pixel.
+enum { GRAIN = 256 };
+
+static void unshare(hs_sheet *sheet) {
+    hs_cuda_texture_release(sheet->shared);
+    sheet->shared = NULL;
+}
+
+static void choose_route(hs_easel *easel, const hs_scene *scene) {
+    const char *forced = getenv("HEATSIM_VIEW_UPLOAD");
+    unshare(&easel->shown);
+    unshare(&easel->next);
+    hs_error_set(&easel->why_array, NULL, "%s",
+                 scene->kind == HS_SCENE_RESULT                  ? "the field comes from a file"
+                 : scene->gpu < 0                                ? "the field is on the CPU"
+                 : forced && *forced && strcmp(forced, "0") != 0 ? "HEATSIM_VIEW_UPLOAD is set"
+                                                                 : "");
+}
+
+static void announce_route(const hs_easel *easel, hs_controls *controls) {
+    char route[sizeof controls->route];
+    if (easel->why_array.message[0])
+        snprintf(route, sizeof route, "Pictures are uploaded: %s", easel->why_array.message);
+    else
+        snprintf(route, sizeof route, "Pictures stay on cuda:%d, in a shared texture", controls->scene->gpu);
+    if (strcmp(route, controls->route) == 0) return;
+    memcpy(controls->route, route, sizeof route);
+    if (controls->scene->kind != HS_SCENE_RESULT) fprintf(stderr, "%s\n", route);
+}
+
+static hs_status allocate(hs_pool *pool, hs_easel *grown, hs_error *error) {
+    hs_canvas *canvas = &grown->canvas;
+    const int64_t texels = (int64_t)canvas->capacity[0] * canvas->capacity[1];
+    HS_POOL_NEW(pool, grown->array, texels, error);
+    HS_POOL_NEW(pool, canvas->materials, texels, error);
+    for (int side = 0; side < 2; side++) {
+        HS_POOL_NEW(pool, canvas->cuts[side], canvas->capacity[side] + 1, error);
+        int32_t *kept = NULL;
+        HS_POOL_NEW(pool, kept, canvas->capacity[side] + 1, error);
+        if (grown->cuts[side]) memcpy(kept, grown->cuts[side], (canvas->sight.counts[side] + 1) * sizeof *kept);
+        grown->cuts[side] = kept;
+    }
+    return HS_OK;
+}
+
+static hs_status make_room(hs_easel *easel, const int pixels[2], hs_error *error) {
+    int *capacity = easel->canvas.capacity;
+    if (pixels[0] <= capacity[0] && pixels[1] <= capacity[1]) return HS_OK;
+    for (int side = 0; side < 2; side++)
+        capacity[side] = (int)hs_max(capacity[side], (pixels[side] / GRAIN + 1) * GRAIN);
+    hs_pool pool = {0};
+    const hs_status status = allocate(&pool, easel, error);
+    hs_pool_free(&easel->pool);
+    easel->pool = pool;
+    easel->canvas.recut = true;
+    return status;
+}
+
+static hs_status size_sheet(hs_sheet *sheet, const int capacity[2], hs_error *error) {
+    if (sheet->capacity[0] == capacity[0] && sheet->capacity[1] == capacity[1]) return HS_OK;
+    unshare(sheet);
+    glDeleteTextures(1, &sheet->texture);
+    *sheet = (hs_sheet){.texture = hs_gl_texture(false), .capacity = {capacity[0], capacity[1]}};
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RG32F, capacity[0], capacity[1], 0, GL_RG, GL_FLOAT, NULL);
+    return hs_gl_check("making a texture", error);
+}
+
+static hs_status share(hs_sheet *sheet, int gpu, uint64_t *surface, hs_error *error) {
+    if (!sheet->shared) HS_TRY(hs_cuda_texture_register(gpu, sheet->texture, &sheet->shared, error));
+    return hs_cuda_texture_map(sheet->shared, surface, error);
+}
+
+hs_status hs_easel_lend(hs_easel *easel, hs_controls *controls, hs_error *error) {
+    const hs_scene *scene = controls->scene;
+    hs_canvas *canvas = &easel->canvas;
+    if (easel->lent || !scene) return HS_OK;
+    if (canvas->scene != scene->serial) {
+        choose_route(easel, scene);
+        canvas->scene = scene->serial;
+        canvas->recut = true;
+    }
+    HS_TRY(make_room(easel, controls->wishes.view.camera.pixels, error));
+    HS_TRY(size_sheet(&easel->next, canvas->capacity, error));
+    canvas->target = (hs_extremes_target){0};
+    if (easel->why_array.message[0] ||
+        share(&easel->next, scene->gpu, &canvas->target.surface, &easel->why_array) != HS_OK) {
+        unshare(&easel->next);
+        canvas->target.array = easel->array;
+    }
+    announce_route(easel, controls);
+    easel->lent = true;
+    hs_link_lend(controls->link, canvas);
+    return HS_OK;
+}
+
+static void take_layout(hs_easel *easel) {
+    hs_canvas *canvas = &easel->canvas;
+    const int32_t *counts = canvas->sight.counts;
+    for (int side = 0; side < 2; side++)
+        memcpy(easel->cuts[side], canvas->cuts[side], (counts[side] + 1) * sizeof(int32_t));
+    if (!easel->materials) easel->materials = hs_gl_texture(false);
+    glBindTexture(GL_TEXTURE_2D, easel->materials);
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_R16I, counts[0], counts[1], 0, GL_RED_INTEGER, GL_SHORT, canvas->materials);
+    canvas->recut = false;
+}
+
+hs_status hs_easel_take(hs_easel *easel, hs_controls *controls, hs_error *error) {
+    const hs_canvas *canvas = &easel->canvas;
+    const hs_sheet filled = easel->next;
+    easel->lent = false;
+    if (filled.shared) HS_TRY(hs_cuda_texture_unmap(filled.shared, error));
+    if (!canvas->drawn || canvas->scene != controls->scene->serial) return HS_OK;
+    if (canvas->target.array) {
+        glBindTexture(GL_TEXTURE_2D, filled.texture);
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, canvas->sight.counts[0], canvas->sight.counts[1], GL_RG, GL_FLOAT,
+                        canvas->target.array);
+    }
+    if (canvas->recut) take_layout(easel);
+    easel->next = easel->shown;
+    easel->shown = filled;
+    hs_controls_set_sight(controls, &canvas->sight);
+    return hs_gl_check("uploading a picture", error);
+}
+
+void hs_easel_free(hs_easel *easel) {
+    unshare(&easel->shown);
+    unshare(&easel->next);
+    hs_pool_free(&easel->pool);
+}

@@ -1,0 +1,89 @@
+#include "window/field.h"
+
+#include "io/colours.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const char VERTEX[] = "void main() {\n"
+                             "    gl_Position = vec4(4 * (gl_VertexID & 1) - 1, 2 * (gl_VertexID & 2) - 1, 0, 1);\n"
+                             "}\n";
+
+#define NEWLINE "\n"
+static const char FRAGMENT[] =
+#include "field.frag.inc"
+    ;
+
+hs_status hs_field_start(hs_field_painter *painter, hs_error *error) {
+    glGenVertexArrays(1, &painter->vertices);
+    painter->sides[0] = hs_gl_texture(false);
+    painter->sides[1] = hs_gl_texture(false);
+    painter->colours = hs_gl_texture(false);
+    return hs_gl_program(VERTEX, FRAGMENT, &painter->program, error);
+}
+
+static GLint uniform(const hs_field_painter *painter, const char *name) {
+    return glGetUniformLocation(painter->program, name);
+}
+
+static void bind(const hs_field_painter *painter, int unit, const char *name, GLuint texture) {
+    glActiveTexture(GL_TEXTURE0 + unit);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glUniform1i(uniform(painter, name), unit);
+}
+
+// Into the bound texture.
+static hs_status upload_side(const hs_easel *easel, const hs_controls *controls, int side, hs_error *error) {
+    const hs_camera *camera = &controls->wishes.view.camera;
+    const int pixels = camera->pixels[side];
+    hs_axis sides[2];
+    hs_controls_sides(controls, sides);
+    hs_sighting *sightings = malloc((size_t)pixels * sizeof *sightings);
+    if (!sightings) return HS_OUT_OF_MEMORY(error);
+    for (int pixel = 0; pixel < pixels; pixel++)
+        sightings[pixel] =
+            hs_camera_sight(camera, side, &sides[side], easel->cuts[side], controls->sight.counts[side], pixel);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RG32F, pixels, 1, 0, GL_RG, GL_FLOAT, sightings);
+    free(sightings);
+    return HS_OK;
+}
+
+static void set_uniforms(const hs_field_painter *painter, const hs_controls *controls) {
+    const hs_sight *sight = &controls->sight;
+    const double interval = hs_controls_interval(controls);
+    glUniform2iv(uniform(painter, "corner"), 1, controls->corner);
+    glUniform2iv(uniform(painter, "counts"), 1, sight->counts);
+    glUniform1f(uniform(painter, "lowest"), (float)(controls->low - sight->reference));
+    glUniform1f(uniform(painter, "range"), (float)(controls->high - controls->low));
+    glUniform1f(uniform(painter, "interval"), controls->isotherms ? (float)interval : 0);
+    // A hair off its round value, so that a field at rest there does not speckle.
+    const double isotherm = (round(controls->low / interval) + 0.002) * interval;
+    glUniform1f(uniform(painter, "isotherm"), (float)(isotherm - sight->reference));
+    glUniform1i(uniform(painter, "line"), (int)fmax(round(controls->density), 1));
+    glUniform1i(uniform(painter, "outlines"), controls->outlines);
+}
+
+hs_status hs_field_draw(const hs_field_painter *painter, const hs_easel *easel, const hs_controls *controls,
+                        hs_error *error) {
+    const hs_view *view = &controls->wishes.view;
+    if (!controls->has_sight || controls->sight.view.normal != view->normal) return HS_OK;
+    uint32_t colours[HS_COLOUR_LEVELS];
+    hs_colours_fill(controls->colour_map, colours);
+    glUseProgram(painter->program);
+    set_uniforms(painter, controls);
+    bind(painter, 4, "across", painter->sides[0]);
+    HS_TRY(upload_side(easel, controls, 0, error));
+    bind(painter, 3, "up", painter->sides[1]);
+    HS_TRY(upload_side(easel, controls, 1, error));
+    bind(painter, 2, "extremes", easel->shown.texture);
+    bind(painter, 1, "materials", easel->materials);
+    bind(painter, 0, "colours", painter->colours);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, HS_COLOUR_LEVELS, 1, 0, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, colours);
+    glViewport(controls->corner[0], controls->corner[1], view->camera.pixels[0], view->camera.pixels[1]);
+    glBindVertexArray(painter->vertices);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    // CUDA may map this texture next, and until then it is best left unbound.
+    bind(painter, 2, "extremes", 0);
+    glActiveTexture(GL_TEXTURE0);
+    return hs_gl_check("drawing the field", error);
+}

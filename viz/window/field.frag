@@ -1,0 +1,83 @@
+// Colours a pixel of the viewport from the extremes of its block of cells. Values are offsets from the reference.
+uniform sampler2D extremes, colours;
+uniform isampler2D materials;
+uniform sampler2D across, up; // the hs_sighting of each column and row
+uniform ivec2 corner, counts;
+uniform float lowest, range;      // of the colour bar
+uniform float isotherm, interval; // one of them, and the step to the next; zero for none
+uniform int line;                 // its width
+uniform bool outlines;
+out vec4 colour;
+
+const int VOID = -1, OUTSIDE = 32767;
+
+vec2 sighting(sampler2D side, int pixel) {
+    return texelFetch(side, ivec2(clamp(pixel, 0, textureSize(side, 0).x - 1), 0), 0).xy;
+}
+
+vec2 extremes_at(ivec2 block) {
+    return texelFetch(extremes, clamp(block, ivec2(0), counts - 1), 0).xy;
+}
+
+// The middle of a block's values times a weight, and that weight; both are zero for a block without values.
+vec2 weighted(ivec2 block, float weight) {
+    vec2 ends = extremes_at(block);
+    return ends.x > ends.y ? vec2(0) : weight * vec2((ends.x + ends.y) / 2, 1);
+}
+
+// A block shows its highest value, unless its lowest stands out far more from the blocks around.
+float value_of(ivec2 block, vec2 ends) {
+    if (ends.x >= ends.y) return ends.x > ends.y ? 0.0 : ends.x;
+    vec2 sum = weighted(block + ivec2(1, 0), 1) + weighted(block - ivec2(1, 0), 1) + weighted(block + ivec2(0, 1), 1) +
+               weighted(block - ivec2(0, 1), 1);
+    float around = sum.x / max(sum.y, 1);
+    return sum.y > 0 && around - ends.x > 2 * (ends.y - around) ? ends.x : ends.y;
+}
+
+// Counts intervals, smoothly between the blocks' centres.
+float level_at(vec2 between) {
+    ivec2 block = ivec2(floor(between));
+    vec2 past = between - vec2(block), left = 1 - past;
+    vec2 sum = weighted(block, left.x * left.y) + weighted(block + ivec2(1, 0), past.x * left.y) +
+               weighted(block + ivec2(0, 1), left.x * past.y) + weighted(block + 1, past.x * past.y);
+    return (sum.x / max(sum.y, 1e-6) - isotherm) / interval;
+}
+
+int material_at(float x, float y) {
+    return min(x, y) < 0 ? OUTSIDE : texelFetch(materials, ivec2(x, y), 0).x;
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy) - corner;
+    vec2 x = sighting(across, pixel.x), y = sighting(up, pixel.y);
+    if (min(x.x, y.x) < 0) discard;
+    ivec2 block = ivec2(x.x, y.x);
+    vec2 ends = extremes_at(block);
+    int material = material_at(x.x, y.x);
+    if (material == VOID && ends.x > ends.y) discard;
+
+    float levels = float(textureSize(colours, 0).x);
+    float shade = clamp((value_of(block, ends) - lowest) / range * levels, 0, levels - 1);
+    vec3 fill = texelFetch(colours, ivec2(shade, 0), 0).rgb;
+
+    // Each line is drawn once: an outline on the side of the later material, an isotherm before the level changes.
+    vec2 east = sighting(across, pixel.x + line), north = sighting(up, pixel.y + line);
+    int east_material = material_at(east.x, y.x), north_material = material_at(x.x, north.x);
+    float ink = 0;
+    if (interval > 0) {
+        float level = floor(level_at(vec2(x.y, y.y)));
+        if (east_material != VOID && east.x >= 0 && floor(level_at(vec2(east.y, y.y))) != level) ink = 0.45;
+        if (north_material != VOID && north.x >= 0 && floor(level_at(vec2(x.y, north.y))) != level) ink = 0.45;
+    }
+    bool light = dot(fill, vec3(0.3, 0.59, 0.11)) > 0.5;
+    if (outlines) {
+        int west_material = material_at(sighting(across, pixel.x - line).x, y.x);
+        int south_material = material_at(x.x, sighting(up, pixel.y - line).x);
+        int earliest = min(min(east_material, west_material), min(north_material, south_material));
+        if (earliest < material) {
+            ink = 0.6;
+            light = light || earliest == VOID;
+        }
+    }
+    colour = vec4(mix(fill, vec3(light ? 0 : 1), ink), 1);
+}

@@ -1,0 +1,136 @@
+// Rulers, the colour bar and the plot of the probes.
+#include "window/panels.hpp"
+
+namespace panels {
+namespace {
+
+constexpr float TICK = 4;
+
+float hairline() {
+    return fmaxf(px(1), 1);
+}
+
+void fill(const Box &box, ImU32 colour) {
+    ImGui::GetWindowDrawList()->AddRectFilled(box.low(), box.high(), colour);
+}
+
+struct Range {
+    double low = INFINITY, high = -INFINITY;
+};
+
+Range range_of(const hs_traces &traces) {
+    Range range;
+    for (const hs_trace_slot &slot : traces.slots)
+        for (int k = 0; k < traces.count && slot.samples; k++)
+            range = {fmin(range.low, slot.lows[k]), fmax(range.high, slot.highs[k])};
+    if (!std::isfinite(range.high - range.low)) return {0, 1};
+    hs_colours_widen(&range.low, &range.high, 2e-5 * fabs(range.high));
+    const double step = hs_round_step((range.high - range.low) / 8);
+    return {floor(range.low / step + 1e-3) * step + 0.0, ceil(range.high / step - 1e-3) * step + 0.0};
+}
+
+// Of a slot's two extremes, the line first visits the one that is nearer to where it is.
+void trace(const hs_traces &traces, int probe, const Box &box, double end, Range range) {
+    ImVec2 points[2 * HS_TRACE_SLOTS];
+    int count = 0;
+    for (const hs_trace_slot &slot : traces.slots) {
+        if (!slot.samples || std::isnan(slot.lows[probe])) continue;
+        const auto height = [&](double value) {
+            return box.bottom - float((value - range.low) / (range.high - range.low)) * box.height();
+        };
+        const float x = box.left + float(slot.time / end) * box.width();
+        const float low = height(slot.lows[probe]), high = height(slot.highs[probe]);
+        const bool rises = !count || points[count - 1].y > (low + high) / 2;
+        points[count++] = {x, rises ? low : high};
+        if (low - high > px(2)) points[count++] = {x + 0.01F, rises ? high : low};
+    }
+    ImGui::GetWindowDrawList()->AddPolyline(points, count, probe_colour(probe), 0, px(2));
+}
+
+} // namespace
+
+void label(float x, float y, float anchor, const char *text, ImU32 colour) {
+    const ImVec2 size = ImGui::CalcTextSize(text);
+    ImGui::GetWindowDrawList()->AddText({roundf(x - anchor * size.x), roundf(y - size.y / 2)}, colour, text);
+}
+
+void frame(const Box &box) {
+    const float line = hairline();
+    fill({box.left - line, box.top - line, box.right + line, box.top}, INK);
+    fill({box.left - line, box.bottom, box.right + line, box.bottom + line}, INK);
+    fill({box.left - line, box.top, box.left, box.bottom}, INK);
+    fill({box.right, box.top, box.right + line, box.bottom}, INK);
+}
+
+void ruler(const Box &box, Side side, double low, double high) {
+    const float length = side == Side::BELOW ? box.width() : box.height(), line = hairline(), tick = px(TICK) + line;
+    const hs_ticks ticks = hs_ticks_choose(low, high, length / (0.8F * ImGui::GetFontSize()), side == Side::BELOW);
+    for (int i = 0; i < ticks.count; i++) {
+        const float along = roundf(float((ticks.values[i] - low) / (high - low)) * (length + line));
+        const float x = box.left - line + along, y = box.bottom - along;
+        const Text number = format("%.*g", ticks.digits, ticks.values[i]);
+        if (side == Side::BELOW) {
+            fill({x, box.bottom, x + line, box.bottom + tick}, INK);
+            label(x, box.bottom + tick + px(10), 0.5F, number.letters);
+        } else {
+            const bool left = side == Side::LEFT;
+            const float start = left ? box.left - tick : box.right;
+            fill({start, y, start + tick, y + line}, INK);
+            label(left ? start - px(4) : start + tick + px(4), y, left ? 1 : 0, number.letters);
+        }
+    }
+}
+
+void colour_bar(const hs_controls &controls, const Box &box) {
+    uint32_t colours[HS_COLOUR_LEVELS];
+    hs_colours_fill(controls.colour_map, colours);
+    for (int level = 0; level < HS_COLOUR_LEVELS; level++) {
+        const auto edge = [&](int k) { return roundf(box.bottom - box.height() * float(k) / HS_COLOUR_LEVELS); };
+        const uint32_t colour = colours[level];
+        fill({box.left, edge(level + 1), box.right, edge(level)},
+             IM_COL32(colour >> 16 & 0xff, colour >> 8 & 0xff, colour & 0xff, 0xff));
+    }
+    frame(box);
+    ruler(box, Side::RIGHT, controls.low, controls.high);
+    const char *unit = controls.scene->outline.quantities[controls.sight.moment.quantity].unit;
+    label(box.left, box.top - px(20), 0, format("%s%s", unit, controls.locked ? ", locked" : "").letters);
+}
+
+// Chosen to stay apart for the colour-blind, and from the first colour map.
+ImU32 probe_colour(int probe) {
+    static const ImU32 colours[HS_MOST_TRACES] = {IM_COL32(0, 114, 178, 255),  IM_COL32(0, 150, 105, 255),
+                                                  IM_COL32(205, 85, 0, 255),   IM_COL32(190, 95, 155, 255),
+                                                  IM_COL32(60, 165, 220, 255), IM_COL32(175, 130, 0, 255),
+                                                  IM_COL32(105, 75, 200, 255), IM_COL32(70, 70, 70, 255)};
+    return probe < HS_MOST_TRACES ? colours[probe] : IM_COL32(140, 140, 140, 255);
+}
+
+void probe_plot(const hs_controls &controls, const Box &box) {
+    if (!controls.has_sight) return;
+    const hs_outline &outline = controls.scene->outline;
+    const hs_traces &traces = controls.sight.traces;
+    const hs_moment &moment = controls.sight.moment;
+    const Box plot = {box.left + px(80), box.top + px(24), box.right - px(140), box.bottom - px(26)};
+    const double latest = fmax(fmax(moment.end, traces.latest), moment.time), end = latest > 0 ? latest : 1;
+    const Range range = range_of(traces);
+    fill(plot, IM_COL32_WHITE);
+    frame(plot);
+    ruler(plot, Side::LEFT, range.low, range.high);
+    ruler(plot, Side::BELOW, 0, end);
+    label(plot.left - px(9), plot.top - px(18), 1, outline.quantities[0].unit);
+    label(plot.right + px(34), plot.bottom + px(15), 0, format("t (%s)", outline.time_unit).letters);
+    if (controls.scene->kind == HS_SCENE_RESULT) {
+        const float x = roundf(plot.left + float(moment.time / end) * (plot.width() - hairline()));
+        fill({x, plot.top, x + hairline(), plot.bottom}, IM_COL32(0, 0, 0, 130));
+    }
+    const float pitch = fminf(px(20), (plot.height() + px(14)) / HS_MOST_TRACES);
+    for (int k = 0; k < traces.count; k++) {
+        trace(traces, k, plot, end, range);
+        label(plot.right + px(12), plot.top - px(4) + pitch * float(k), 0, outline.probes[k].name, probe_colour(k));
+    }
+    if (outline.probe_count > traces.count)
+        label(plot.right, plot.top - px(11), 1,
+              format("the first %d of %d probes", traces.count, outline.probe_count).letters);
+}
+
+} // namespace panels

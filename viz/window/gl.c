@@ -1,0 +1,39 @@
+#include "window/gl.h"
+
+static void attach(GLuint program, GLenum kind, const char *source) {
+    const char *const parts[] = {"#version 330 core\n", source};
+    const GLuint shader = glCreateShader(kind);
+    glShaderSource(shader, 2, parts, NULL);
+    glCompileShader(shader);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+}
+
+hs_status hs_gl_program(const char *vertex, const char *fragment, GLuint *program, hs_error *error) {
+    *program = glCreateProgram();
+    attach(*program, GL_VERTEX_SHADER, vertex);
+    attach(*program, GL_FRAGMENT_SHADER, fragment);
+    glLinkProgram(*program);
+    GLint linked = GL_FALSE;
+    glGetProgramiv(*program, GL_LINK_STATUS, &linked);
+    if (linked) return HS_OK;
+    char log[HS_MESSAGE_SIZE / 2] = "";
+    glGetProgramInfoLog(*program, sizeof log, NULL, log);
+    return HS_FAIL(error, "OpenGL cannot build a shader: %s", log);
+}
+
+GLuint hs_gl_texture(bool smooth) {
+    GLuint texture = 0;
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, smooth ? GL_LINEAR : GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, smooth ? GL_LINEAR : GL_NEAREST);
+    return texture;
+}
+
+hs_status hs_gl_check(const char *doing, hs_error *error) {
+    const GLenum code = glGetError();
+    if (code == GL_NO_ERROR) return HS_OK;
+    return HS_FAIL(error, "OpenGL failed while %s, with error 0x%04x%s", doing, code,
+                   code == GL_OUT_OF_MEMORY ? " (out of memory)" : "");
+}

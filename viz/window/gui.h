@@ -1,0 +1,28 @@
+// Text and widgets, which Dear ImGui lays out. Pixels are the framebuffer's, from its top left.
+#pragma once
+
+#include "window/controls.h"
+
+typedef struct {
+    int size[2];
+    double pointer[2]; // NaN when it is elsewhere
+    bool buttons[3];   // left, right and middle
+    double wheel;      // since the last frame
+} hs_pointing;
+
+typedef struct hs_gui hs_gui;
+
+// These need the OpenGL context. *gui is to be destroyed whatever happens.
+hs_status hs_gui_create(hs_gui **gui, hs_error *error);
+void hs_gui_destroy(hs_gui *gui); // accepts null
+// Makes the fonts afresh if the density is a new one. It comes before the first frame.
+hs_status hs_gui_scale(hs_gui *gui, double density, hs_error *error);
+
+// While a number is being typed, keys are for that.
+bool hs_gui_is_typing(void);
+void hs_gui_type(unsigned character);
+void hs_gui_key(int glfw_key, bool down, bool control);
+
+// Lays out one frame, and acts on the input. Returns whether the window has to be redrawn without more input.
+bool hs_gui_frame(hs_gui *gui, hs_controls *controls, const hs_pointing *pointing);
+hs_status hs_gui_draw(const hs_gui *gui, hs_error *error);

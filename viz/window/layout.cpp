@@ -1,0 +1,122 @@
+// Divides the window, and writes its first and last lines.
+#include "window/panels.hpp"
+
+#include <cstdarg>
+
+namespace panels {
+namespace {
+
+constexpr float SIDEBAR = 236, HEADER = 58, STATUS = 30, TIMELINE = 36, PLOT = 190, MARGIN = 16;
+
+Text describe_time(const hs_controls &controls) {
+    const hs_moment &moment = controls.sight.moment;
+    const char *unit = controls.scene->outline.time_unit;
+    const long long step = moment.step;
+    if (controls.scene->kind == HS_SCENE_RESULT)
+        return format("t = %.6g %s     step %lld     frame %lld of %lld%s", moment.time, unit, step,
+                      static_cast<long long>(moment.frame) + 1, static_cast<long long>(moment.frames),
+                      moment.unfinished ? " so far" : "");
+    if (moment.time > moment.end) return format("t = %.5g %s, past the end     step %lld", moment.time, unit, step);
+    return format("t = %.5g of %.5g %s     step %lld", moment.time, moment.end, unit, step);
+}
+
+Text describe_rate(const hs_controls &controls) {
+    const hs_moment &moment = controls.sight.moment;
+    if (moment.ended) return format("at the end");
+    if (controls.wishes.paused) return format("paused");
+    if (moment.steps_per_second == 0) return {};
+    double updates = moment.steps_per_second;
+    for (const hs_axis &axis : controls.scene->outline.axes) updates *= double(axis.cells);
+    const Text steps = format(moment.steps_per_second < 100 ? "%.2g steps/s" : "%.0f steps/s", moment.steps_per_second);
+    return updates < 1e8 ? steps : format("%s, %.3g billion cells/s", steps.letters, updates / 1e9);
+}
+
+void header(const hs_controls &controls) {
+    const char *title = controls.scene ? controls.scene->outline.title : "";
+    Text line = format("%s", *title ? title : controls.name);
+    for (char &letter : line.letters)
+        if (letter == '\n' || letter == '\r' || letter == '\t') letter = ' ';
+    ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[1]);
+    label(px(MARGIN), px(20), 0, line.letters);
+    ImGui::PopFont();
+    line = controls.has_sight ? format("%s     %s", describe_time(controls).letters, describe_rate(controls).letters)
+                              : format("Waiting for the first picture");
+    label(px(MARGIN), px(44), 0, line.letters);
+}
+
+// While it is held it shows where the pointer is, and otherwise the frame on view.
+void timeline(hs_controls &controls, const Box &box) {
+    const hs_moment &moment = controls.sight.moment;
+    int number = int(moment.frame) + 1;
+    ImGui::SetCursorScreenPos({box.left + px(MARGIN), box.top + px(6)});
+    ImGui::SetNextItemWidth(box.width() - 2 * px(MARGIN));
+    ImGui::SliderInt("##timeline", &number, 1, int(moment.frames), "frame %d", ImGuiSliderFlags_NoInput);
+    if (ImGui::IsItemActive()) hs_controls_seek(&controls, number - 1);
+}
+
+// Takes a strip off the bottom.
+Box take(Box &box, float height) {
+    box.bottom -= height;
+    return {box.left, box.bottom, box.right, box.bottom + height};
+}
+
+} // namespace
+
+Text format(const char *pattern, ...) {
+    Text text;
+    va_list arguments;
+    va_start(arguments, pattern);
+    vsnprintf(text.letters, sizeof text.letters, pattern, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void begin(const char *name, const Box &box, ImGuiWindowFlags flags) {
+    ImGui::SetNextWindowPos(box.low());
+    ImGui::SetNextWindowSize({box.width(), box.height()});
+    ImGui::Begin(name, nullptr,
+                 flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                     ImGuiWindowFlags_NoNav | ImGuiWindowFlags_NoBringToFrontOnFocus);
+}
+
+void set_style(float density) {
+    ImGuiStyle &style = ImGui::GetStyle();
+    style = ImGuiStyle();
+    ImGui::StyleColorsLight(&style);
+    style.Colors[ImGuiCol_Text] = ImGui::ColorConvertU32ToFloat4(INK);
+    style.Colors[ImGuiCol_TextDisabled] = {0.36F, 0.39F, 0.43F, 1};
+    style.Colors[ImGuiCol_WindowBg] = {0.95F, 0.96F, 0.97F, 1};
+    style.WindowPadding = {12, 10};
+    style.ItemSpacing = {6, 5};
+    style.FrameRounding = style.GrabRounding = 3;
+    style.FrameBorderSize = 1;
+    style.WindowBorderSize = 0;
+    style.ScaleAllSizes(density);
+}
+
+void lay_out(hs_controls &controls) {
+    const ImVec2 size = ImGui::GetIO().DisplaySize;
+    Box rest = {0, 0, fmaxf(size.x - px(SIDEBAR), size.x / 2), size.y};
+    if (controls.scene) sidebar(controls, {rest.right, 0, size.x, size.y});
+    begin("stage", rest,
+          ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+    const Box status = take(rest, px(STATUS));
+    if (controls.scene && controls.scene->kind == HS_SCENE_RESULT) {
+        const Box strip = take(rest, px(TIMELINE));
+        if (controls.has_sight) timeline(controls, strip);
+    }
+    const int crop[] = {0, int(size.y - rest.bottom), int(rest.right), int(fmaxf(rest.bottom, 1))};
+    for (int k = 0; k < 4; k++) controls.crop[k] = crop[k];
+    rest.top = px(HEADER);
+    if (controls.scene) {
+        if (controls.probes && controls.scene->outline.probe_count && rest.height() > 2 * px(PLOT))
+            probe_plot(controls, take(rest, px(PLOT)));
+        stage(controls, rest);
+        label(px(MARGIN), (status.top + status.bottom) / 2, 0, readout(controls).letters);
+    }
+    header(controls);
+    ImGui::End();
+    if (!controls.saving) notes(controls, rest);
+}
+
+} // namespace panels

@@ -1,0 +1,67 @@
+// The parts of the window, as Dear ImGui lays them out in each frame.
+#pragma once
+
+#include <cmath>
+#include <cstdio>
+#include <imgui.h>
+#include <initializer_list>
+
+extern "C" {
+#include "io/colours.h"
+#include "io/ticks.h"
+#include "window/controls.h"
+}
+
+namespace panels {
+
+// Sizes are in the pixels of a usual screen, until px converts them.
+constexpr float TEXT_SIZE = 16, TITLE_SIZE = 21;
+constexpr ImU32 INK = IM_COL32(24, 28, 33, 255);
+
+inline float px(float usual) {
+    return roundf(usual * ImGui::GetIO().Fonts->Fonts[0]->FontSize / TEXT_SIZE);
+}
+
+struct Box {
+    float left, top, right, bottom;
+
+    float width() const { return right - left; }
+    float height() const { return bottom - top; }
+    ImVec2 low() const { return {left, top}; }
+    ImVec2 high() const { return {right, bottom}; }
+};
+
+struct Text {
+    char letters[512];
+};
+__attribute__((format(printf, 1, 2))) Text format(const char *pattern, ...);
+
+// Starts a window that stays where it is put; ImGui::End follows.
+void begin(const char *name, const Box &box, ImGuiWindowFlags flags);
+
+// ---- layout.cpp
+void set_style(float density);
+void lay_out(hs_controls &controls);
+
+// ---- stage.cpp: the viewport with its axes, marks and colour bar, and the pointer within it.
+void stage(hs_controls &controls, const Box &box);
+Text readout(const hs_controls &controls);
+
+// ---- sidebar.cpp
+void sidebar(hs_controls &controls, const Box &box);
+
+// ---- notes.cpp: what lies over the stage.
+void notes(hs_controls &controls, const Box &box);
+
+// ---- figures.cpp. They draw in the present window.
+
+// `anchor` is the part of the text's width that lies left of x; y is the middle of the line.
+void label(float x, float y, float anchor, const char *text, ImU32 colour = INK);
+void frame(const Box &box);
+enum class Side { BELOW, LEFT, RIGHT };
+void ruler(const Box &box, Side side, double low, double high);
+void colour_bar(const hs_controls &controls, const Box &box);
+ImU32 probe_colour(int probe);
+void probe_plot(const hs_controls &controls, const Box &box);
+
+} // namespace panels

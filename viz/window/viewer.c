@@ -1,0 +1,250 @@
+// The GLFW window: its events, and the loop that redraws it when there is input or news.
+#include "viewer.h"
+
+#include "base/clock.h"
+#include "base/worker.h"
+#include "io/colours.h"
+#include "window/capture.h"
+#include "window/field.h"
+#include "window/gui.h"
+
+#include <GLFW/glfw3.h>
+#include <glib.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { WIDTH = 1160, HEIGHT = 780, LEAST_WIDTH = 640, LEAST_HEIGHT = 400 };
+// In seconds: between frames, for a driver that does not wait for the screen, and until a notice is looked at again.
+static const double SHORTEST_FRAME = 1.0 / 120, NOTICE_POLL = 0.5;
+
+struct hs_viewer {
+    GLFWwindow *window;
+    char *name;
+    hs_controls controls;
+    hs_pointing pointing;
+    hs_gui *gui;
+    hs_easel easel;
+    hs_field_painter painter;
+    bool busy; // something is held, and acts without more events
+
+    hs_feed *feed;
+    void *context;
+};
+
+// Every press and release gets a frame of its own, or Dear ImGui would miss a quick click.
+static void lay_out(hs_viewer *viewer) {
+    viewer->busy = hs_gui_frame(viewer->gui, &viewer->controls, &viewer->pointing);
+    viewer->pointing.wheel = 0;
+}
+
+static void on_move(GLFWwindow *window, double x, double y) {
+    hs_pointing *pointing = &((hs_viewer *)glfwGetWindowUserPointer(window))->pointing;
+    int width = 0;
+    glfwGetWindowSize(window, &width, NULL);
+    const double ratio = width ? (double)pointing->size[0] / width : 1;
+    pointing->pointer[0] = floor(x * ratio);
+    pointing->pointer[1] = floor(y * ratio);
+}
+
+static void on_enter(GLFWwindow *window, int entered) {
+    hs_viewer *viewer = glfwGetWindowUserPointer(window);
+    if (!entered && !viewer->busy) viewer->pointing.pointer[0] = NAN;
+}
+
+static void on_button(GLFWwindow *window, int button, int action, int modifiers) {
+    (void)modifiers;
+    hs_viewer *viewer = glfwGetWindowUserPointer(window);
+    if (button > GLFW_MOUSE_BUTTON_MIDDLE) return;
+    lay_out(viewer);
+    viewer->pointing.buttons[button] = action == GLFW_PRESS;
+    lay_out(viewer);
+}
+
+static void on_wheel(GLFWwindow *window, double sideways, double notches) {
+    (void)sideways;
+    hs_viewer *viewer = glfwGetWindowUserPointer(window);
+    viewer->pointing.wheel = notches;
+    lay_out(viewer);
+}
+
+static void on_character(GLFWwindow *window, unsigned character) {
+    hs_viewer *viewer = glfwGetWindowUserPointer(window);
+    lay_out(viewer);
+    if (hs_gui_is_typing())
+        hs_gui_type(character);
+    else
+        hs_controls_key(&viewer->controls, (int)g_unichar_tolower(character));
+}
+
+static void on_key(GLFWwindow *window, int key, int code, int action, int modifiers) {
+    (void)code;
+    static const int NAMED[][2] = {{GLFW_KEY_LEFT, HS_KEY_LEFT}, {GLFW_KEY_RIGHT, HS_KEY_RIGHT},
+                                   {GLFW_KEY_UP, HS_KEY_UP},     {GLFW_KEY_DOWN, HS_KEY_DOWN},
+                                   {GLFW_KEY_HOME, HS_KEY_HOME}, {GLFW_KEY_END, HS_KEY_END},
+                                   {GLFW_KEY_ESCAPE, 'q'}};
+    hs_viewer *viewer = glfwGetWindowUserPointer(window);
+    lay_out(viewer);
+    const bool typing = hs_gui_is_typing();
+    hs_gui_key(key, typing && action != GLFW_RELEASE, modifiers & GLFW_MOD_CONTROL);
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMED) && !typing && action != GLFW_RELEASE; i++)
+        if (key == NAMED[i][0]) hs_controls_key(&viewer->controls, NAMED[i][1]);
+    lay_out(viewer);
+}
+
+static const char *glfw_complaint(void) {
+    const char *text = NULL;
+    glfwGetError(&text);
+    return text ? text : "no reason is given";
+}
+
+static hs_status open_window(hs_viewer *viewer, hs_error *error) {
+    if (!glfwInit())
+        return HS_FAIL(error, "there is no display for a window (%s); use a desktop, or ssh -X", glfw_complaint());
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+    glfwWindowHintString(GLFW_X11_CLASS_NAME, "heatsim");
+    glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "heatsim");
+    char *title = g_strconcat(viewer->name, " - heatsim", NULL), *valid = g_utf8_make_valid(title, -1);
+    GLFWwindow *window = viewer->window = glfwCreateWindow(WIDTH, HEIGHT, valid, NULL, NULL);
+    g_free(valid);
+    g_free(title);
+    if (!window)
+        return HS_FAIL(error, "the display offers no OpenGL 3.3 (%s); install a graphics driver, or libgl1-mesa-dri",
+                       glfw_complaint());
+    glfwSetWindowSizeLimits(window, LEAST_WIDTH, LEAST_HEIGHT, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    glfwMakeContextCurrent(window);
+    glfwSwapInterval(1);
+    glfwSetWindowUserPointer(window, viewer);
+    return HS_OK;
+}
+
+static hs_status measure(hs_viewer *viewer, hs_error *error) {
+    float density = 1;
+    glfwGetFramebufferSize(viewer->window, &viewer->pointing.size[0], &viewer->pointing.size[1]);
+    glfwGetWindowContentScale(viewer->window, &density, NULL);
+    viewer->controls.density = CLAMP(density, 0.75, 4);
+    return hs_gui_scale(viewer->gui, viewer->controls.density, error);
+}
+
+static hs_status set_up(hs_viewer *viewer, const hs_viewer_options *options, hs_error *error) {
+    viewer->name = g_path_get_basename(options->file);
+    viewer->pointing.pointer[0] = NAN;
+    hs_controls_start(&viewer->controls, viewer->name, options->paused, options->speed);
+    viewer->controls.link = hs_link_create(glfwPostEmptyEvent, &viewer->controls.wishes);
+    if (!viewer->controls.link) return HS_OUT_OF_MEMORY(error);
+    HS_TRY(open_window(viewer, error));
+    HS_TRY(hs_field_start(&viewer->painter, error));
+    HS_TRY(hs_gui_create(&viewer->gui, error));
+    HS_TRY(measure(viewer, error));
+    glfwSetCursorPosCallback(viewer->window, on_move);
+    glfwSetCursorEnterCallback(viewer->window, on_enter);
+    glfwSetMouseButtonCallback(viewer->window, on_button);
+    glfwSetScrollCallback(viewer->window, on_wheel);
+    glfwSetCharCallback(viewer->window, on_character);
+    glfwSetKeyCallback(viewer->window, on_key);
+    return HS_OK;
+}
+
+static void close_window(hs_viewer *viewer) {
+    if (viewer->controls.link) hs_link_close(viewer->controls.link);
+    hs_easel_free(&viewer->easel);
+    hs_gui_destroy(viewer->gui);
+    glfwTerminate();
+}
+
+static void destroy(hs_viewer *viewer) {
+    if (viewer->controls.link) hs_link_destroy(viewer->controls.link);
+    hs_scene_release(viewer->controls.scene);
+    g_free(viewer->name);
+    free(viewer);
+}
+
+hs_status hs_viewer_open(const hs_viewer_options *options, hs_viewer **viewer, hs_error *error) {
+    *viewer = calloc(1, sizeof **viewer);
+    if (!*viewer) return HS_OUT_OF_MEMORY(error);
+    const hs_status status = set_up(*viewer, options, error);
+    if (status != HS_OK) {
+        close_window(*viewer);
+        destroy(*viewer);
+        *viewer = NULL;
+    }
+    return status;
+}
+
+static hs_status draw(hs_viewer *viewer, hs_error *error) {
+    glClearColor((HS_VOID_COLOUR >> 16 & 0xff) / 255.0F, (HS_VOID_COLOUR >> 8 & 0xff) / 255.0F,
+                 (HS_VOID_COLOUR & 0xff) / 255.0F, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    HS_TRY(hs_field_draw(&viewer->painter, &viewer->easel, &viewer->controls, error));
+    return hs_gui_draw(viewer->gui, error);
+}
+
+static hs_status refresh(hs_viewer *viewer, hs_error *error) {
+    hs_controls *controls = &viewer->controls;
+    hs_link_receive(controls->link, &controls->news);
+    if (controls->news.scene) hs_controls_set_scene(controls, controls->news.scene);
+    if (controls->news.canvas_back) HS_TRY(hs_easel_take(&viewer->easel, controls, error));
+    if (hs_clock() > controls->notice_until) controls->notice[0] = '\0';
+    HS_TRY(measure(viewer, error));
+    lay_out(viewer);
+    hs_link_send(controls->link, &controls->wishes, NULL);
+    HS_TRY(hs_easel_lend(&viewer->easel, controls, error));
+    if (controls->saving) {
+        lay_out(viewer);
+        HS_TRY(draw(viewer, error));
+        hs_capture_save(controls);
+        controls->saving = false;
+    }
+    // Dear ImGui sizes a card from the frame before.
+    lay_out(viewer);
+    lay_out(viewer);
+    HS_TRY(draw(viewer, error));
+    glfwSwapBuffers(viewer->window);
+    return HS_OK;
+}
+
+static hs_status show(hs_viewer *viewer, hs_error *error) {
+    const hs_controls *controls = &viewer->controls;
+    while (!glfwWindowShouldClose(viewer->window) && !controls->quitting && !controls->news.hung_up) {
+        const double next_frame = hs_clock() + SHORTEST_FRAME;
+        HS_TRY(refresh(viewer, error));
+        g_usleep((gulong)(fmax(next_frame - hs_clock(), 0) * G_USEC_PER_SEC));
+        if (viewer->busy || controls->news.hung_up)
+            glfwPollEvents();
+        else if (controls->notice[0])
+            glfwWaitEventsTimeout(NOTICE_POLL);
+        else
+            glfwWaitEvents();
+    }
+    return HS_OK;
+}
+
+static hs_status run_feed(void *context, hs_error *error) {
+    const hs_viewer *viewer = context;
+    const hs_status status = viewer->feed(viewer->context, viewer->controls.link, error);
+    hs_link_hang_up(viewer->controls.link);
+    return status;
+}
+
+hs_status hs_viewer_show(hs_viewer *viewer, hs_feed *feed, void *context, hs_error *error) {
+    viewer->feed = feed;
+    viewer->context = context;
+    hs_worker *worker = NULL;
+    hs_error trouble;
+    hs_status status = hs_worker_create(run_feed, viewer, &worker, error);
+    if (status == HS_OK) hs_worker_start(worker);
+    const hs_status shown = status == HS_OK ? show(viewer, &trouble) : HS_OK;
+    close_window(viewer);
+    const bool is_run = viewer->controls.scene && viewer->controls.scene->kind == HS_SCENE_RUN;
+    if (is_run && shown != HS_OK) fprintf(stderr, "warning: %s\n", trouble.message);
+    if (is_run && !viewer->controls.news.hung_up) fputs("The window is closed, and the run goes on.\n", stderr);
+    if (status == HS_OK) status = hs_worker_wait(worker, error);
+    hs_worker_destroy(worker);
+    destroy(viewer);
+    return status == HS_OK && shown != HS_OK && !is_run ? HS_FAIL(error, "%s", trouble.message) : status;
+}
