@@ -60,11 +60,12 @@ core = declare_dependency(link_with: core_library, include_directories: includes
 
 subdir('viz')
 subdir('src/cli')
-executable('heatsim', cli_sources, dependencies: [cli_deps, cuda_backend], install: true)
+executable('heatsim', dependencies: [cli, window, cuda_backend], install: true)
 
 if get_option('tests')
   cmocka = dependency('cmocka')
   subdir('tests/unit')
   subdir('tests/kernels')
   subdir('tests/emulator')
+  subdir('tests/viewer')
 endif

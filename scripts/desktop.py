@@ -17,7 +17,7 @@ Pixels = NDArray[np.uint8]
 Point = Sequence[float]
 Found = TypeVar("Found")
 
-PATIENCE = 60  # seconds; only a failure waits this long
+PATIENCE = 40  # seconds; only a failure waits this long
 
 
 def until(find: Callable[[], Found | None]) -> Found:
@@ -37,8 +37,8 @@ def until(find: Callable[[], Found | None]) -> Found:
 
 
 class Desktop:
-    def __init__(self, density: int = 1, options: Sequence[str] = ()) -> None:
-        command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", *options]
+    def __init__(self, density: int = 1) -> None:
+        command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
         size = f"{1400 * density}x{900 * density}x24"
         self.server = subprocess.Popen([*command, "-screen", "0", size], stdout=subprocess.PIPE, text=True)
         assert self.server.stdout
@@ -97,6 +97,7 @@ class Window:
             code = self.display.keysym_to_keycode(XK.string_to_keysym(key))
             self._fake(X.KeyPress, code)
             self._fake(X.KeyRelease, code)
+            time.sleep(0.005)  # GLFW takes two presses in the same millisecond for one
 
     def point(self, at: Point) -> None:
         corner = self.window.get_geometry()

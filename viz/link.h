@@ -21,7 +21,8 @@ typedef struct {
     int cursor[2]; // a pixel of the viewport, or -1
     int quantity;
     bool paused;
-    double speed; // as a multiple of a pace that a person can follow; may be infinite
+    double speed;         // as a multiple of a pace that a person can follow; may be infinite
+    double frame_seconds; // that the window takes to draw, perhaps on the solver's device
 } hs_wishes;
 
 typedef struct {

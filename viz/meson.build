@@ -1,19 +1,40 @@
-viewer_sources = files(
-  'camera.c',
-  'feed/brush.c',
-  'feed/describe.c',
-  'feed/looker.c',
-  'feed/play.c',
-  'feed/probing.c',
-  'feed/replay.c',
-  'feed/watch.c',
-  'link.c',
-  'scene.c',
-  'traces.c',
+feed_library = static_library(
+  'heatsim_feed',
+  [
+    'camera.c',
+    'feed/brush.c',
+    'feed/describe.c',
+    'feed/looker.c',
+    'feed/play.c',
+    'feed/probing.c',
+    'feed/replay.c',
+    'feed/watch.c',
+    'link.c',
+    'scene.c',
+    'traces.c',
+  ],
+  dependencies: core,
 )
+feed = declare_dependency(link_with: feed_library, include_directories: include_directories('.'), dependencies: core)
+unit_tests += ['camera', 'probing']
 
-if has_viewer
-  viewer_sources += files(
+no_window = declare_dependency(sources: files('window/absent.c'))
+window = no_window
+if not has_viewer
+  subdir_done()
+endif
+
+# The shader's lines, as C string literals.
+shader = custom_target(
+  input: 'window/field.frag',
+  output: 'field.frag.inc',
+  command: ['sed', 's/.*/"&" NEWLINE/', '@INPUT@'],
+  capture: true,
+)
+window_library = static_library(
+  'heatsim_window',
+  [
+    shader,
     'window/capture.c',
     'window/controls.c',
     'window/easel.c',
@@ -26,24 +47,8 @@ if has_viewer
     'window/sidebar.cpp',
     'window/stage.cpp',
     'window/viewer.c',
-  )
-  # The shader's lines, as C string literals.
-  viewer_sources += custom_target(
-    input: 'window/field.frag',
-    output: 'field.frag.inc',
-    command: ['sed', 's/.*/"&" NEWLINE/', '@INPUT@'],
-    capture: true,
-  )
-else
-  viewer_sources += files('window/absent.c')
-endif
-
-viewer = declare_dependency(
-  link_with: static_library(
-    'heatsim_viewer',
-    viewer_sources,
-    cpp_args: ['-fno-exceptions', '-Wshadow'],
-    dependencies: [core] + viewer_deps,
-  ),
-  include_directories: include_directories('.'),
+  ],
+  cpp_args: ['-fno-exceptions', '-Wshadow'],
+  dependencies: [feed] + viewer_deps,
 )
+window = declare_dependency(link_with: window_library)

@@ -16,4 +16,9 @@ cli_sources = files(
   'summary.c',
   'view.c',
 )
-cli_deps = [core, viewer, dependency('jansson')]
+cli_deps = [feed, dependency('jansson')]
+# A program is this, a window and a CUDA back end.
+cli = declare_dependency(
+  link_whole: static_library('heatsim_cli', cli_sources, dependencies: cli_deps),
+  dependencies: cli_deps,
+)

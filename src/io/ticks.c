@@ -3,7 +3,8 @@
 #include <math.h>
 
 int hs_ticks_digits(double low, double high) {
-    return (int)fmin(fmax(ceil(log10(fmax(fabs(low), fabs(high)) / (high - low))) + 3, 4), 10);
+    const double largest = fmax(fabs(low), fabs(high)), whole = largest < 1e6 ? floor(log10(largest)) + 1 : 0;
+    return (int)fmin(fmax(fmax(ceil(log10(largest / (high - low))) + 3, whole), 4), 10);
 }
 
 double hs_round_step(double least) {

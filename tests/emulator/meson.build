@@ -68,4 +68,4 @@ strictness = executable(
 )
 test('emulator', strictness)
 
-executable('heatsim-emulated', cli_sources, dependencies: [cli_deps, emulated_backend])
+executable('heatsim-emulated', dependencies: [cli, window, emulated_backend])

@@ -1,3 +1,3 @@
 foreach name : unit_tests
-  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [core, cmocka]))
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [feed, cmocka]))
 endforeach

@@ -6,8 +6,9 @@
 #include <math.h>
 #include <string.h>
 
-// A picture is followed by this many times its cost without one, within these bounds in seconds.
-static const double RESPITE = 19, SHORTEST_RESPITE = 0.015, LONGEST_RESPITE = 0.5;
+// A picture is followed by so many times its cost without one, within these bounds in seconds. At full speed the solver
+// comes first, and the window's own drawing counts too.
+static const double RESPITE = 3, RESPITE_AT_FULL_SPEED = 19, SHORTEST_RESPITE = 0.015, LONGEST_RESPITE = 1;
 
 static hs_status reduce(const hs_looker *looker, hs_blocks blocks, hs_extremes_target target, hs_error *error) {
     blocks.skips_zeros = looker->subject.has_voids;
@@ -114,7 +115,9 @@ static hs_status fill_canvas(hs_looker *looker, const hs_wishes *wishes, hs_canv
     const double start = hs_clock();
     const hs_status status = draw(looker, &wishes->view, canvas, error);
     const double now = hs_clock();
-    looker->due = now + fmin(fmax(RESPITE * (now - start), SHORTEST_RESPITE), LONGEST_RESPITE);
+    const double respite =
+        isinf(wishes->speed) ? RESPITE_AT_FULL_SPEED * (now - start + wishes->frame_seconds) : RESPITE * (now - start);
+    looker->due = now + fmin(fmax(respite, SHORTEST_RESPITE), LONGEST_RESPITE);
     if (!same_view(&looker->shown, &wishes->view) && looker->shown.camera.pixels[0]) looker->moved = now;
     looker->stale = false;
     hs_sight *sight = &canvas->sight;

@@ -3,6 +3,7 @@
 #include "io/colours.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char VERTEX[] = "void main() {\n"
@@ -14,12 +15,27 @@ static const char FRAGMENT[] =
 #include "field.frag.inc"
     ;
 
-hs_status hs_field_start(hs_field_painter *painter, hs_error *error) {
+void hs_field_start(hs_field_painter *painter) {
     glGenVertexArrays(1, &painter->vertices);
     painter->sides[0] = hs_gl_texture(false);
     painter->sides[1] = hs_gl_texture(false);
     painter->colours = hs_gl_texture(false);
-    return hs_gl_program(VERTEX, FRAGMENT, &painter->program, error);
+}
+
+static hs_status use_program(hs_field_painter *painter, const hs_easel *easel, const hs_controls *controls,
+                             hs_error *error) {
+    const int32_t *counts = controls->sight.counts;
+    bool coarse = false;
+    for (int side = 0; side < 2; side++)
+        coarse |= easel->cuts[side][counts[side]] - easel->cuts[side][0] > counts[side];
+    GLuint *program = &painter->programs[coarse][controls->isotherms];
+    char constants[80];
+    snprintf(constants, sizeof constants, "const bool COARSE = bool(%d), ISOTHERMS = bool(%d);\n", coarse,
+             controls->isotherms);
+    if (!*program) HS_TRY(hs_gl_program(constants, VERTEX, FRAGMENT, program, error));
+    painter->program = *program;
+    glUseProgram(*program);
+    return HS_OK;
 }
 
 static GLint uniform(const hs_field_painter *painter, const char *name) {
@@ -55,7 +71,7 @@ static void set_uniforms(const hs_field_painter *painter, const hs_controls *con
     glUniform2iv(uniform(painter, "counts"), 1, sight->counts);
     glUniform1f(uniform(painter, "lowest"), (float)(controls->low - sight->reference));
     glUniform1f(uniform(painter, "range"), (float)(controls->high - controls->low));
-    glUniform1f(uniform(painter, "interval"), controls->isotherms ? (float)interval : 0);
+    glUniform1f(uniform(painter, "interval"), (float)interval);
     // A hair off its round value, so that a field at rest there does not speckle.
     const double isotherm = (round(controls->low / interval) + 0.002) * interval;
     glUniform1f(uniform(painter, "isotherm"), (float)(isotherm - sight->reference));
@@ -63,13 +79,13 @@ static void set_uniforms(const hs_field_painter *painter, const hs_controls *con
     glUniform1i(uniform(painter, "outlines"), controls->outlines);
 }
 
-hs_status hs_field_draw(const hs_field_painter *painter, const hs_easel *easel, const hs_controls *controls,
+hs_status hs_field_draw(hs_field_painter *painter, const hs_easel *easel, const hs_controls *controls,
                         hs_error *error) {
     const hs_view *view = &controls->wishes.view;
     if (!controls->has_sight || controls->sight.view.normal != view->normal) return HS_OK;
     uint32_t colours[HS_COLOUR_LEVELS];
     hs_colours_fill(controls->colour_map, colours);
-    glUseProgram(painter->program);
+    HS_TRY(use_program(painter, easel, controls, error));
     set_uniforms(painter, controls);
     bind(painter, 4, "across", painter->sides[0]);
     HS_TRY(upload_side(easel, controls, 0, error));

@@ -1,10 +1,12 @@
 // Colours a pixel of the viewport from the extremes of its block of cells. Values are offsets from the reference.
+// COARSE says whether any block has more than one cell. Software renderers run both arms of a branch, so it and
+// ISOTHERMS are constants.
 uniform sampler2D extremes, colours;
 uniform isampler2D materials;
 uniform sampler2D across, up; // the hs_sighting of each column and row
 uniform ivec2 corner, counts;
 uniform float lowest, range;      // of the colour bar
-uniform float isotherm, interval; // one of them, and the step to the next; zero for none
+uniform float isotherm, interval; // one of them, and the step to the next
 uniform int line;                 // its width
 uniform bool outlines;
 out vec4 colour;
@@ -20,26 +22,35 @@ vec2 extremes_at(ivec2 block) {
 }
 
 // The middle of a block's values times a weight, and that weight; both are zero for a block without values.
-vec2 weighted(ivec2 block, float weight) {
-    vec2 ends = extremes_at(block);
+vec2 weighted(vec2 ends, float weight) {
     return ends.x > ends.y ? vec2(0) : weight * vec2((ends.x + ends.y) / 2, 1);
 }
 
-// A block shows its highest value, unless its lowest stands out far more from the blocks around.
-float value_of(ivec2 block, vec2 ends) {
-    if (ends.x >= ends.y) return ends.x > ends.y ? 0.0 : ends.x;
-    vec2 sum = weighted(block + ivec2(1, 0), 1) + weighted(block - ivec2(1, 0), 1) + weighted(block + ivec2(0, 1), 1) +
-               weighted(block - ivec2(0, 1), 1);
-    float around = sum.x / max(sum.y, 1);
-    return sum.y > 0 && around - ends.x > 2 * (ends.y - around) ? ends.x : ends.y;
+// A pixel shows its highest value, unless its lowest stands out far more from the pixels around. A cell that is far
+// hotter than others of its block lights up those pixels too, as one alone is easy to miss.
+float coarse_value(ivec2 pixel, vec2 own) {
+    vec2 sum = vec2(0);
+    float highest = own.y;
+    for (int dx = -1; dx <= 1; dx++) {
+        for (int dy = -1; dy <= 1; dy++) {
+            vec2 block = vec2(sighting(across, pixel.x + dx).x, sighting(up, pixel.y + dy).x);
+            vec2 ends = min(block.x, block.y) < 0 ? own : extremes_at(ivec2(block));
+            sum += weighted(ends, 1);
+            if (ends.y - ends.x > range / 5) highest = max(highest, ends.y);
+        }
+    }
+    float around = sum.x / sum.y;
+    return around - own.x > 2 * (highest - around) ? own.x : highest;
 }
 
 // Counts intervals, smoothly between the blocks' centres.
 float level_at(vec2 between) {
     ivec2 block = ivec2(floor(between));
     vec2 past = between - vec2(block), left = 1 - past;
-    vec2 sum = weighted(block, left.x * left.y) + weighted(block + ivec2(1, 0), past.x * left.y) +
-               weighted(block + ivec2(0, 1), left.x * past.y) + weighted(block + 1, past.x * past.y);
+    vec2 sum = weighted(extremes_at(block), left.x * left.y) +
+               weighted(extremes_at(block + ivec2(1, 0)), past.x * left.y) +
+               weighted(extremes_at(block + ivec2(0, 1)), left.x * past.y) +
+               weighted(extremes_at(block + 1), past.x * past.y);
     return (sum.x / max(sum.y, 1e-6) - isotherm) / interval;
 }
 
@@ -56,15 +67,16 @@ void main() {
     int material = material_at(x.x, y.x);
     if (material == VOID && ends.x > ends.y) discard;
 
+    float value = ends.x > ends.y ? 0.0 : COARSE ? coarse_value(pixel, ends) : ends.y;
     float levels = float(textureSize(colours, 0).x);
-    float shade = clamp((value_of(block, ends) - lowest) / range * levels, 0, levels - 1);
+    float shade = clamp((value - lowest) / range * levels, 0, levels - 1);
     vec3 fill = texelFetch(colours, ivec2(shade, 0), 0).rgb;
 
     // Each line is drawn once: an outline on the side of the later material, an isotherm before the level changes.
     vec2 east = sighting(across, pixel.x + line), north = sighting(up, pixel.y + line);
     int east_material = material_at(east.x, y.x), north_material = material_at(x.x, north.x);
     float ink = 0;
-    if (interval > 0) {
+    if (ISOTHERMS) {
         float level = floor(level_at(vec2(x.y, y.y)));
         if (east_material != VOID && east.x >= 0 && floor(level_at(vec2(east.y, y.y))) != level) ink = 0.45;
         if (north_material != VOID && north.x >= 0 && floor(level_at(vec2(x.y, north.y))) != level) ink = 0.45;

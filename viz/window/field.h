@@ -5,9 +5,9 @@
 
 // Starts zeroed. Its OpenGL objects end with the context.
 typedef struct {
-    GLuint program, vertices, sides[2], colours;
+    GLuint programs[2][2], program; // for each value of the shader's constants, and the one in use
+    GLuint vertices, sides[2], colours;
 } hs_field_painter;
 
-hs_status hs_field_start(hs_field_painter *painter, hs_error *error);
-hs_status hs_field_draw(const hs_field_painter *painter, const hs_easel *easel, const hs_controls *controls,
-                        hs_error *error);
+void hs_field_start(hs_field_painter *painter);
+hs_status hs_field_draw(hs_field_painter *painter, const hs_easel *easel, const hs_controls *controls, hs_error *error);

@@ -1,18 +1,19 @@
 #include "window/gl.h"
 
-static void attach(GLuint program, GLenum kind, const char *source) {
-    const char *const parts[] = {"#version 330 core\n", source};
+static void attach(GLuint program, GLenum kind, const char *constants, const char *source) {
+    const char *const parts[] = {"#version 330 core\n", constants, source};
     const GLuint shader = glCreateShader(kind);
-    glShaderSource(shader, 2, parts, NULL);
+    glShaderSource(shader, 3, parts, NULL);
     glCompileShader(shader);
     glAttachShader(program, shader);
     glDeleteShader(shader);
 }
 
-hs_status hs_gl_program(const char *vertex, const char *fragment, GLuint *program, hs_error *error) {
+hs_status hs_gl_program(const char *constants, const char *vertex, const char *fragment, GLuint *program,
+                        hs_error *error) {
     *program = glCreateProgram();
-    attach(*program, GL_VERTEX_SHADER, vertex);
-    attach(*program, GL_FRAGMENT_SHADER, fragment);
+    attach(*program, GL_VERTEX_SHADER, constants, vertex);
+    attach(*program, GL_FRAGMENT_SHADER, constants, fragment);
     glLinkProgram(*program);
     GLint linked = GL_FALSE;
     glGetProgramiv(*program, GL_LINK_STATUS, &linked);

@@ -5,7 +5,9 @@
 
 #include <epoxy/gl.h>
 
-hs_status hs_gl_program(const char *vertex, const char *fragment, GLuint *program, hs_error *error);
+// `constants` go before each shader's source.
+hs_status hs_gl_program(const char *constants, const char *vertex, const char *fragment, GLuint *program,
+                        hs_error *error);
 // Leaves it bound. Texels are not blended unless it is `smooth`.
 GLuint hs_gl_texture(bool smooth);
 // Reports any failure since the last check.

@@ -124,7 +124,7 @@ hs_status hs_gui_create(hs_gui **gui, hs_error *error) {
     describe_vertices(*gui);
     (*gui)->atlas = hs_gl_texture(true);
     HS_TRY(find_font(*gui, error));
-    return hs_gl_program(VERTEX, FRAGMENT, &(*gui)->program, error);
+    return hs_gl_program("", VERTEX, FRAGMENT, &(*gui)->program, error);
 }
 
 void hs_gui_destroy(hs_gui *gui) {

@@ -138,7 +138,7 @@ static hs_status set_up(hs_viewer *viewer, const hs_viewer_options *options, hs_
     viewer->controls.link = hs_link_create(glfwPostEmptyEvent, &viewer->controls.wishes);
     if (!viewer->controls.link) return HS_OUT_OF_MEMORY(error);
     HS_TRY(open_window(viewer, error));
-    HS_TRY(hs_field_start(&viewer->painter, error));
+    hs_field_start(&viewer->painter);
     HS_TRY(hs_gui_create(&viewer->gui, error));
     HS_TRY(measure(viewer, error));
     glfwSetCursorPosCallback(viewer->window, on_move);
@@ -203,7 +203,10 @@ static hs_status refresh(hs_viewer *viewer, hs_error *error) {
     // Dear ImGui sizes a card from the frame before.
     lay_out(viewer);
     lay_out(viewer);
+    const double start = hs_clock();
     HS_TRY(draw(viewer, error));
+    glFinish();
+    controls->wishes.frame_seconds = hs_clock() - start;
     glfwSwapBuffers(viewer->window);
     return HS_OK;
 }

@@ -1,0 +1,131 @@
+"""Makes sense of the viewer's pixels: where the field is, what temperature a colour means, and what the text says."""
+
+import io
+import itertools
+import os
+import re
+import subprocess
+
+import numpy as np
+from matplotlib import colormaps
+from PIL import Image
+from scipy import ndimage
+
+from desktop import Window, until
+
+BACKGROUND = (221, 229, 236)
+# The program interpolates between 33 colours of each map, which puts it at most this far from them.
+MAP_ERROR = 3
+# Parts of the window as (rows, columns), at the usual density.
+HEADER, STATUS, SIDEBAR = np.s_[:56, :-236], np.s_[-28:, :-236], np.s_[:, -236:]
+# Text is read with these confusions undone, and without spaces.
+LOOKALIKES = str.maketrans("lI|Oo", "11100", " \n\f")
+CAPTION = "the line above the field"
+NOTE = np.s_[56:160, :-236]
+STAGE, BAR = np.s_[56:-28, :-236], np.s_[58:-28, -324:-238]
+
+
+def still(size=(8, 4), cells=None, **changes):
+    """A plate at 20 °C that conducts next to nothing."""
+    return {
+        "domain": {"size": list(size), "cells": list(cells or size), "material": "clay"},
+        "materials": {"clay": {"conductivity": 1e-9, "density": 1, "specific_heat": 1}},
+        "initial": 20,
+        "time": {"step": 1, "steps": 100000},
+        **changes,
+    }
+
+
+def box(name, low, high, **settings):
+    return {"name": name, "box": {"from": list(low), "to": list(high)}, **settings}
+
+
+def colour(fraction, name="inferno"):
+    return np.array(colormaps[name](float(fraction))[:3]) * 255
+
+
+def matches(pixels, wanted, error=MAP_ERROR):
+    return np.abs(pixels - np.asarray(wanted, float)).max(axis=-1) <= error
+
+
+def extent(mask):
+    """The left, top, right and bottom of the largest patch."""
+    labels, count = ndimage.label(mask)
+    assert count
+    rows, columns = ndimage.find_objects(labels)[np.bincount(labels.ravel())[1:].argmax()]
+    return columns.start, rows.start, columns.stop, rows.stop
+
+
+def recognise(pixels, zoom, *options):
+    picture = Image.fromarray(pixels).convert("L")
+    file = io.BytesIO()
+    picture.resize((zoom * picture.width, zoom * picture.height), Image.Resampling.BICUBIC).save(file, "PPM")
+    command = ["tesseract", "stdin", "stdout", "--dpi", "300", "--psm", "6", "-c", "tessedit_do_invert=0", *options]
+    settings = {**os.environ, "OMP_THREAD_LIMIT": "1"}
+    return subprocess.run(command, input=file.getvalue(), capture_output=True, check=True, env=settings).stdout.decode()
+
+
+class Viewer(Window):
+    def field(self):
+        """The extent of the largest patch in the first map's colours: all the field, unless lines or voids cut it."""
+        palette = np.zeros((32, 32, 32), bool)
+        palette[tuple(np.array([colour(level / 255) for level in range(256)], int).T // 8)] = True
+        palette = ndimage.binary_dilation(palette)
+
+        def find():
+            found = extent(palette[tuple(np.moveaxis(self.look() // 8, -1, 0))])
+            return found if min(found[2] - found[0], found[3] - found[1]) > 40 else None
+
+        return until(find)
+
+    def places(self, width, height):
+        """For a field of this size that is wholly in view: a function from a position to its pixel."""
+        left, top, right, bottom = self.field()
+        return lambda x, y: (int(left + x / width * (right - left)), int(bottom - y / height * (bottom - top)))
+
+    def expect(self, check):
+        """Waits until the pixels pass a check, which may assert or return, and gives them."""
+
+        def passed():
+            pixels = self.look()
+            answer = check(pixels)
+            return [pixels] if answer is None or answer else None
+
+        return until(passed)[0]
+
+    def expect_colours(self, wanted, name="inferno"):
+        """Takes a fraction of the colour map, or None for the background, for each point."""
+
+        def check(pixels):
+            for (x, y), fraction in wanted.items():
+                shades = [BACKGROUND] if fraction is None else [colour(fraction + e, name) for e in (-1e-4, 1e-4)]
+                assert matches(pixels[y, x], shades).any(), (x, y, fraction, pixels[y, x])
+
+        return self.expect(check)
+
+    def read(self, part, pattern):
+        """Waits until a part of the window says this, and gives the pattern's groups."""
+        zooms = itertools.cycle([3, 2, 4])
+
+        def find():
+            top = self.field()[1] if part is CAPTION else 0
+            pixels = self.look()[np.s_[top - 32 : top - 8, :700] if part is CAPTION else part]
+            text = recognise(pixels, next(zooms)).translate(LOOKALIKES)
+            found = re.search(pattern.translate(LOOKALIKES), text)
+            assert found, text
+            return found
+
+        return until(find).groups()
+
+    def find_word(self, word):
+        """The middle of a word in the sidebar."""
+
+        def find():
+            pixels = self.look()
+            for row in recognise(pixels[SIDEBAR], 3, "--psm", "11", "tsv").splitlines():
+                *_, left, top, width, height, _, text = row.split("\t")
+                if word in text:
+                    return pixels.shape[1] - 236 + (int(left) + int(width) / 2) / 3, (int(top) + int(height) / 2) / 3
+            return None
+
+        return until(find)

@@ -1,0 +1,32 @@
+import pytest
+
+from desktop import Desktop
+from harness import BUILD, PROGRAM
+from seeing import Viewer, colour, matches
+
+
+@pytest.fixture(scope="session")
+def desktop():
+    if not (BUILD / "viz" / "libheatsim_window.a").exists():
+        pytest.skip("this build has no viewer")
+    server = Desktop()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def show(heatsim, desktop):
+    """Starts the program with a window, and waits for its first picture. A dict or text stands for a config file."""
+    started = []
+
+    def start(command, file, *arguments, program=PROGRAM, on=desktop, **settings):
+        path = heatsim.write(file) if isinstance(file, dict | str) else file
+        if isinstance(file, dict | str) and "--device" not in arguments:
+            arguments += ("--device", "cpu")
+        started.append(Viewer(on, [program, command, path, *arguments], heatsim.folder, settings))
+        started[-1].expect(lambda pixels: matches(pixels, colour(0)).any())  # the colour bar
+        return started[-1]
+
+    yield start
+    for window in started:
+        window.kill()

@@ -1,0 +1,1 @@
+executable('heatsim-windowless', dependencies: [cli, no_window, cuda_backend])
