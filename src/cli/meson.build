@@ -5,7 +5,6 @@ cli_sources = files(
   'check.c',
   'device.c',
   'devices.c',
-  'main.c',
   'materials.c',
   'options.c',
   'progress.c',
@@ -19,6 +18,7 @@ cli_sources = files(
 cli_deps = [feed, dependency('jansson')]
 # A program is this, a window and a CUDA back end.
 cli = declare_dependency(
-  link_whole: static_library('heatsim_cli', cli_sources, dependencies: cli_deps),
+  sources: files('main.c'),
+  link_with: static_library('heatsim_cli', cli_sources, dependencies: cli_deps),
   dependencies: cli_deps,
 )

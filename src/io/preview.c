@@ -88,7 +88,7 @@ static uint32_t *pixel_row(const view *v, int y) {
 
 static void paint_field(const view *v, const panel *p) {
     const int64_t strides[] = {1, v->grid->cells[0], v->grid->cells[0] * v->grid->cells[1]};
-    int64_t columns[LONGEST_2D];
+    int64_t columns[LONGEST_2D] = {0};
     for (int x = 0; x < p->size[0]; x++) columns[x] = cell_under(v, p->axes[0], x) * strides[p->axes[0]];
     int64_t last_row = -1;
     for (int y = 0; y < p->size[1]; y++) {

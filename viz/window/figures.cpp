@@ -15,7 +15,7 @@ void fill(const Box &box, ImU32 colour) {
 }
 
 struct Range {
-    double low = INFINITY, high = -INFINITY;
+    double low = HUGE_VAL, high = -HUGE_VAL;
 };
 
 Range range_of(const hs_traces &traces) {
