@@ -23,10 +23,41 @@ add_project_arguments(
 includes = include_directories('src', 'kernels')
 system_deps = [dependency('openmp'), dependency('threads'), cc.find_library('m')]
 
+# All are looked for before any is missed, so that one message names every package to install.
+libraries = {'csv': cc.find_library('csv', has_headers: 'csv.h', required: false)}
+missing = libraries['csv'].found() ? [] : ['libcsv-dev']
+if not find_program('pkg-config', 'pkgconf', required: false).found()
+  missing += 'pkg-config'
+endif
+# Debian's plain `hdf5` may be the MPI build.
+foreach each : [
+  [['hdf5-serial', 'hdf5'], '>= 1.10.7', 'libhdf5-dev'],
+  [['libconfig'], [], 'libconfig-dev'],
+  [['muparser'], '>= 2.3.3', 'libmuparser-dev'],
+  [['jansson'], [], 'libjansson-dev'],
+  [['libpng'], [], 'libpng-dev'],
+  [['cairo'], [], 'libcairo2-dev'],
+  [['glib-2.0'], [], 'libglib2.0-dev'],
+  [['zlib'], [], 'zlib1g-dev'],
+]
+  library = dependency(each[0], version: each[1], required: false, include_type: 'system')
+  libraries += {each[0][-1]: library}
+  missing += library.found() ? [] : each[2]
+endforeach
+if missing.length() > 0
+  error(
+    'heatsim needs system libraries that are missing or too old. On Debian or Ubuntu, run\n\n    sudo apt install',
+    ' '.join(missing) + '\n\nand try again. Other systems have packages with much the same names.',
+  )
+endif
+
 # Each folder adds its files and libraries to these.
 core_sources = []
 core_parts = []
 core_deps = system_deps
+foreach name, library : libraries
+  core_deps += name == 'jansson' ? [] : library
+endforeach
 unit_tests = [] # each names a tests/unit/test_NAME.c
 
 viewer_deps = []
@@ -59,8 +90,19 @@ core_library = static_library(
 core = declare_dependency(link_with: core_library, include_directories: includes, dependencies: core_deps)
 
 subdir('viz')
+subdir('configs')
 subdir('src/cli')
 executable('heatsim', dependencies: [cli, window, cuda_backend], install: true)
+install_man('docs/heatsim.1')
+if get_option('python')
+  subdir('scripts/heatsim')
+endif
+summary(
+  {
+    'CUDA': has_cuda ? 'yes' : 'no; it needs nvcc on the PATH',
+    'Window': has_viewer ? 'yes' : 'no; it needs g++ libglfw3-dev libepoxy-dev libimgui-dev libfontconfig-dev',
+  },
+)
 
 if get_option('tests')
   cmocka = dependency('cmocka')

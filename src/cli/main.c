@@ -19,6 +19,10 @@ static hs_status dispatch(const hs_options *options, hs_error *error) {
         return hs_command_check(options, error);
     case HS_VIEW:
         return hs_command_view(options, error);
+    case HS_EXAMPLE:
+        return hs_command_example(options, error);
+    case HS_PARAVIEW:
+        return hs_command_paraview(options, error);
     case HS_DEVICES:
         return hs_command_devices(options, error);
     case HS_MATERIALS:

@@ -5,8 +5,10 @@ cli_sources = files(
   'check.c',
   'device.c',
   'devices.c',
+  'example.c',
   'materials.c',
   'options.c',
+  'paraview.c',
   'progress.c',
   'report.c',
   'run.c',
@@ -15,10 +17,10 @@ cli_sources = files(
   'summary.c',
   'view.c',
 )
-cli_deps = [feed, dependency('jansson')]
+cli_deps = [feed, libraries['jansson']]
 # A program is this, a window and a CUDA back end.
 cli = declare_dependency(
   sources: files('main.c'),
-  link_with: static_library('heatsim_cli', cli_sources, dependencies: cli_deps),
+  link_with: static_library('heatsim_cli', cli_sources, examples_table, dependencies: cli_deps),
   dependencies: cli_deps,
 )

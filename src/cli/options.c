@@ -16,9 +16,12 @@ void hs_options_print_help(FILE *stream) {
           "      --force             replace an unfinished result, or a file that is no result\n"
           "      --view              watch it in a window; with --paused, it waits at the start\n"
           "      --quiet             show no progress\n"
+          "      --progress-json     give progress as lines of JSON, for another program to show\n"
           "  heatsim check CONFIG    report a model's grid, step, memory and slips, without solving it; takes --set\n"
           "  heatsim view CONFIG     run a model in a window, and write nothing; takes --set, --device and --threads\n"
           "  heatsim view RESULT.h5  replay a result, also during its run; both take --paused\n"
+          "  heatsim example [NAME]  list the examples, or write one into this folder\n"
+          "  heatsim paraview RESULT write the .xdmf2 file that ParaView opens, as a run does\n"
           "  heatsim devices         list the CPU and the GPUs\n"
           "  heatsim materials       list the built-in materials\n"
           "  heatsim bench           measure speed; takes --device, --threads and --size N (default 8192)\n"
@@ -29,7 +32,7 @@ void hs_options_print_help(FILE *stream) {
           stream);
 }
 
-enum { SET = 256, DEVICE, THREADS, SIZE, RESUME, FORCE, VIEW, PAUSED, JSON, QUIET };
+enum { SET = 256, DEVICE, THREADS, SIZE, RESUME, FORCE, VIEW, PAUSED, JSON, QUIET, PROGRESS };
 enum { MOST_THREADS = 4096, SMALLEST_BENCH = 64, LARGEST_BENCH = 65536 };
 
 static const struct option FLAGS[] = {
@@ -44,6 +47,7 @@ static const struct option FLAGS[] = {
     {"paused", no_argument, NULL, PAUSED},
     {"json", no_argument, NULL, JSON},
     {"quiet", no_argument, NULL, QUIET},
+    {"progress-json", no_argument, NULL, PROGRESS},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -51,20 +55,24 @@ static const struct option FLAGS[] = {
 typedef struct {
     const char *name;
     hs_command command;
-    const char *flags; // each followed by a space
+    const char *operand; // or null
+    const char *flags;   // each followed by a space
 } command_entry;
 
 static const command_entry COMMANDS[] = {
-    {"run", HS_RUN, "--set --output --device --threads --resume --force --view --paused --json --quiet --help "},
-    {"check", HS_CHECK, "--set --json --help "},
-    {"view", HS_VIEW, "--set --device --threads --paused --help "},
-    {"devices", HS_DEVICES, "--json --help "},
-    {"materials", HS_MATERIALS, "--json --help "},
-    {"bench", HS_BENCH, "--device --threads --size --json --help "},
-    {"help", HS_HELP, ""},
-    {"--help", HS_HELP, ""},
-    {"-h", HS_HELP, ""},
-    {"--version", HS_SHOW_VERSION, ""},
+    {"run", HS_RUN, "a config file",
+     "--set --output --device --threads --resume --force --view --paused --json --quiet --progress-json --help "},
+    {"check", HS_CHECK, "a config file", "--set --json --help "},
+    {"view", HS_VIEW, "a config file or a result", "--set --device --threads --paused --help "},
+    {"example", HS_EXAMPLE, "a name", "--json --help "},
+    {"paraview", HS_PARAVIEW, "a result", "--help "},
+    {"devices", HS_DEVICES, NULL, "--json --help "},
+    {"materials", HS_MATERIALS, NULL, "--json --help "},
+    {"bench", HS_BENCH, NULL, "--device --threads --size --json --help "},
+    {"help", HS_HELP, NULL, ""},
+    {"--help", HS_HELP, NULL, ""},
+    {"-h", HS_HELP, NULL, ""},
+    {"--version", HS_SHOW_VERSION, NULL, ""},
 };
 
 static hs_status parse_count(const char *flag, int least, int most, int *count, hs_error *error) {
@@ -83,6 +91,7 @@ static hs_status apply_flag(int flag, hs_options *options, hs_error *error) {
     options->paused |= flag == PAUSED;
     options->json |= flag == JSON;
     options->quiet |= flag == QUIET;
+    options->progress |= flag == PROGRESS;
     switch (flag) {
     case SET:
         options->overrides[options->override_count++] = optarg;
@@ -136,13 +145,11 @@ static hs_status parse_flags(const command_entry *command, int count, char **arg
 
 hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_options *options, hs_error *error) {
     static const char *const CHOICES =
-        "the commands are run, check, view, devices, materials and bench (see heatsim --help)";
+        "the commands are run, check, view, example, paraview, devices, materials and bench (see heatsim --help)";
     if (count < 2) return HS_REJECT(error, NULL, "no command; %s", CHOICES);
     const command_entry *command = NULL;
     for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++)
         if (strcmp(arguments[1], COMMANDS[i].name) == 0) command = &COMMANDS[i];
-    if (strcmp(arguments[1], "example") == 0)
-        return HS_REJECT(error, NULL, "`heatsim %s` is not yet available; %s", arguments[1], CHOICES);
     if (!command) return HS_REJECT(error, NULL, "unknown command \"%s\"; %s", arguments[1], CHOICES);
 
     *options = (hs_options){.command = command->command};
@@ -151,12 +158,9 @@ hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_option
     if (options->command == HS_HELP) return HS_OK;
 
     int next = optind + 1;
-    if (options->command == HS_RUN || options->command == HS_CHECK || options->command == HS_VIEW) {
-        if (next == count)
-            return HS_REJECT(error, NULL, "`heatsim %s` needs a config file%s", command->name,
-                             options->command == HS_VIEW ? " or a result" : "");
-        options->config = arguments[next++];
-    }
+    if (command->operand && next < count) options->config = arguments[next++];
+    if (command->operand && !options->config && options->command != HS_EXAMPLE)
+        return HS_REJECT(error, NULL, "`heatsim %s` needs %s", command->name, command->operand);
     if (next < count)
         return HS_REJECT(error, NULL, "`heatsim %s` did not expect \"%s\"", command->name, arguments[next]);
     return HS_OK;

@@ -5,11 +5,22 @@
 
 #include <stdio.h>
 
-typedef enum { HS_HELP, HS_SHOW_VERSION, HS_RUN, HS_CHECK, HS_VIEW, HS_DEVICES, HS_MATERIALS, HS_BENCH } hs_command;
+typedef enum {
+    HS_HELP,
+    HS_SHOW_VERSION,
+    HS_RUN,
+    HS_CHECK,
+    HS_VIEW,
+    HS_DEVICES,
+    HS_MATERIALS,
+    HS_BENCH,
+    HS_EXAMPLE,
+    HS_PARAVIEW
+} hs_command;
 
 typedef struct {
     hs_command command;
-    const char *config; // for `view`, or a result
+    const char *config; // or a result, or an example's name
     const char **overrides;
     int override_count;
     const char *output; // or null
@@ -17,7 +28,7 @@ typedef struct {
     hs_device_choice device;
     int threads; // zero for the default
     int size;    // of the benchmarks' grids; zero for the default
-    bool resume, force, view, paused, json, quiet;
+    bool resume, force, view, paused, json, quiet, progress;
 } hs_options;
 
 // The options point into `arguments` and `pool`.

@@ -12,11 +12,11 @@
 static const double BAR_SECONDS = 0.1, FIRST_LINE_SECONDS = 2, LONGEST_LINE_SECONDS = 300;
 enum { WIDEST_BAR = 40, USUAL_COLUMNS = 80 };
 
-hs_progress hs_progress_start(int64_t first_step, int64_t last_step, int64_t cells) {
-    const bool terminal = isatty(STDERR_FILENO);
+hs_progress hs_progress_start(int64_t first_step, int64_t last_step, int64_t cells, bool json) {
+    const bool terminal = !json && isatty(STDERR_FILENO);
     const double now = hs_clock();
-    return (hs_progress){
-        terminal, false, first_step, last_step, (double)cells, now, terminal ? now : now + FIRST_LINE_SECONDS};
+    return (hs_progress){json,      terminal,      false, first_step,
+                         last_step, (double)cells, now,   json || terminal ? now : now + FIRST_LINE_SECONDS};
 }
 
 static void draw_bar(double done, const char *text, int length) {
@@ -33,8 +33,12 @@ static void draw_bar(double done, const char *text, int length) {
 
 void hs_progress_show(hs_progress *progress, int64_t step) {
     const double now = hs_clock(), elapsed = now - progress->started;
-    if (now < progress->next) return;
-    progress->next = now + (progress->terminal ? BAR_SECONDS : fmin(elapsed, LONGEST_LINE_SECONDS));
+    if (now < progress->next && !(progress->json && step == progress->last_step)) return;
+    progress->next = now + (progress->json || progress->terminal ? BAR_SECONDS : fmin(elapsed, LONGEST_LINE_SECONDS));
+    if (progress->json) {
+        fprintf(stderr, "{\"step\": %" PRId64 ", \"steps\": %" PRId64 "}\n", step, progress->last_step);
+        return;
+    }
 
     const double done = (double)step / (double)progress->last_step,
                  steps_per_second = (double)(step - progress->first_step) / elapsed;

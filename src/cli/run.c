@@ -40,7 +40,7 @@ static hs_status record(void *context, hs_due due, const hs_snapshot *snapshot, 
 
 static bool carry_on(void *context, const hs_state *state) {
     run_parts *run = context;
-    if (!run->options->quiet) hs_progress_show(&run->progress, state->step);
+    if (!run->options->quiet || run->options->progress) hs_progress_show(&run->progress, state->step);
     if (!hs_signals_pending()) return true;
     hs_progress_clear(&run->progress);
     fprintf(stderr, "Stopping at step %" PRId64 ", once the checkpoint is safe. Continue with --resume.\n",
@@ -91,7 +91,8 @@ static hs_status step_to_end(run_parts *run, hs_error *error) {
     hs_signals_defer(true);
     HS_TRY(hs_store_begin(run->store, plan.frames, plan.samples, setup->device.id, error));
     if (!run->options->quiet) announce(run, &plan);
-    run->progress = hs_progress_start(run->snapshot.state.step, plan.steps, hs_grid_count(&setup->model->grid));
+    run->progress = hs_progress_start(run->snapshot.state.step, plan.steps, hs_grid_count(&setup->model->grid),
+                                      run->options->progress);
     const hs_status status = hs_loop_run(&run->loop, error);
     hs_progress_clear(&run->progress);
     // Files have been written by now, which bad input promises never to do.
@@ -123,8 +124,9 @@ static hs_status conduct(run_parts *run, hs_error *error) {
     const hs_state *state = &run->snapshot.state;
     const int64_t first_step = state->step;
     HS_TRY(hs_schedule_is_finished(&setup->schedule, state) ? look_at_checkpoint(run, error) : step_to_end(run, error));
-    if (hs_schedule_is_finished(&setup->schedule, state))
-        HS_TRY(hs_store_finish(run->store, &run->snapshot, &run->measures, error));
+    HS_TRY(hs_schedule_is_finished(&setup->schedule, state)
+               ? hs_store_finish(run->store, &run->snapshot, &run->measures, error)
+               : hs_store_list_frames(run->store, error));
     if (run->measures.solid.min < setup->problem->units.absolute_zero - 1e-3)
         hs_warn(&(hs_warnings){hs_print_warning, NULL}, NULL,
                 "the temperature at %s is below absolute zero; check the sign and the size of each power and flux",

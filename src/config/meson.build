@@ -21,5 +21,4 @@ core_sources += files(
   'values.c',
   'writer.c',
 )
-core_deps += [dependency('libconfig'), cc.find_library('csv', has_headers: 'csv.h')]
 unit_tests += ['config', 'csv']

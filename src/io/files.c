@@ -107,7 +107,8 @@ static char *true_path(const char *path) {
     return found;
 }
 
-static hs_status name_files(hs_files *files, const char *given, hs_error *error) {
+hs_status hs_files_name(hs_files *files, const char *given, hs_error *error) {
+    *files = (hs_files){.lock_descriptor = -1};
     char *path = true_path(given), *folder = g_path_get_dirname(path);
     const int stem = (int)(strlen(path) - (g_str_has_suffix(path, ".h5") ? strlen(".h5") : 0));
     files->folder = hs_pool_print(&files->pool, "%s", folder);
@@ -115,12 +116,13 @@ static hs_status name_files(hs_files *files, const char *given, hs_error *error)
     files->previous = hs_pool_print(&files->pool, "%.*s.prev.h5", stem, path);
     files->checkpoint = hs_pool_print(&files->pool, "%.*s.checkpoint.h5", stem, path);
     files->preview = hs_pool_print(&files->pool, "%.*s.preview.png", stem, path);
+    files->paraview = hs_pool_print(&files->pool, "%.*s.xdmf2", stem, path);
     files->temporary = hs_pool_print(&files->pool, "%.*s.heatsim-part", stem, path);
     files->lock = hs_pool_print(&files->pool, "%.*s.heatsim-lock", stem, path);
     g_free(path);
     g_free(folder);
     const bool named = files->folder && files->result && files->previous && files->checkpoint && files->preview &&
-                       files->temporary && files->lock;
+                       files->paraview && files->temporary && files->lock;
     return named ? HS_OK : HS_OUT_OF_MEMORY(error);
 }
 
@@ -166,12 +168,13 @@ hs_status hs_files_open(hs_files *files, const hs_problem *problem, const char *
     if (!*path || g_str_has_suffix(path, "/") || g_str_has_suffix(path, "/.") || g_str_has_suffix(path, "/.."))
         return HS_REJECT(error, NULL, "\"%s\" is not a file's name; name a file for the result, such as output/run.h5",
                          path);
-    HS_TRY(name_files(files, path, error));
+    HS_TRY(hs_files_name(files, path, error));
     // The system says so itself only of a name in a folder that exists.
     for (const char *name = files->checkpoint; name; name = strchr(name + 1, '/'))
         if (strcspn(name + (*name == '/'), "/") > NAME_MAX)
             return HS_REJECT(error, &(hs_origin){.file = path}, "cannot be written: %s", strerror(ENAMETOOLONG));
-    const char *const written[] = {files->result, files->checkpoint, files->preview, files->temporary, files->lock};
+    const char *const written[] = {files->result,   files->checkpoint, files->preview,
+                                   files->paraview, files->temporary,  files->lock};
     for (size_t i = 0; i < G_N_ELEMENTS(written); i++) HS_TRY(hs_files_check(problem, written[i], error));
     HS_TRY(take_lock(files, false, error));
     files->seen = look_at(files->result);

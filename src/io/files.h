@@ -7,7 +7,7 @@
 
 typedef struct {
     hs_pool pool;
-    const char *folder, *result, *previous, *checkpoint, *preview;
+    const char *folder, *result, *previous, *checkpoint, *preview, *paraview;
     const char *temporary; // each file is made under this name, and renamed when it is whole
     const char *lock;
     int lock_descriptor; // negative unless the lock is held
@@ -15,6 +15,8 @@ typedef struct {
     struct stat seen;    // the result as hs_files_open found it; zeros if there was none
 } hs_files;
 
+// Names the files, and no more.
+hs_status hs_files_name(hs_files *files, const char *path, hs_error *error);
 // Names the files, and refuses them if another run has them or one is an input. Changes nothing on the disk.
 hs_status hs_files_open(hs_files *files, const hs_problem *problem, const char *path, hs_error *error);
 // Refuses a path that is one of the run's input files, or that holds something other than a file.

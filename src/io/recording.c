@@ -20,7 +20,7 @@ hs_status hs_recording_heading(const char *path, hs_heading *heading, hs_error *
     *heading = hs_heading_read(path);
     if (heading->version > HS_FORMAT_VERSION) return hs_format_refuse(&origin, heading->version, error);
     if (heading->version) return HS_OK;
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) return HS_REJECT(error, &origin, "the file is no longer there");
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) return HS_REJECT(error, &origin, "the file is not there");
     return HS_REJECT(error, &origin, "this is not a heatsim result, or it is damaged; a checkpoint cannot be viewed");
 }
 
@@ -119,6 +119,39 @@ static void list_quantities(hs_hdf *hdf, hs_pool *pool, hs_outline *outline) {
     for (int k = 0; k <= MIN(outline->dimensions, 3) && exists(hdf, "heat_flux"); k++)
         *next++ = (hs_quantity_shown){fluxes[k], "W/m²", "heat_flux", outline->dimensions, k - 1};
     outline->quantity_count = (int)(next - outline->quantities);
+}
+
+static void read_frames(hs_hdf *hdf, hs_pool *pool, hs_frames *frames) {
+    const hid_t dataset = open_dataset(hdf, hdf->file, "temperature");
+    hsize_t shape[H5S_MAX_RANK];
+    const int rank = H5Sget_simple_extent_dims(hs_hdf_hold(hdf, H5Dget_space(dataset)), shape, NULL);
+    if (rank != 3 && rank != 4) {
+        hs_hdf_check(hdf, -1);
+        return;
+    }
+    frames->dimensions = rank - 1;
+    for (int axis = 0; axis < rank - 1; axis++) frames->cells[axis] = (int64_t)shape[rank - 1 - axis];
+    frames->value_bytes = H5Tget_size(hs_hdf_hold(hdf, H5Dget_type(dataset))) == sizeof(float) ? 4 : 8;
+    frames->planned = (int64_t)shape[0];
+    // A copy that xarray has cut down to a few frames still bears the original's count.
+    frames->written = CLAMP(frames->written, 0, frames->planned);
+    frames->has_peak = exists(hdf, "peak_temperature");
+    frames->has_flux = exists(hdf, "heat_flux");
+    double *times = checked(hdf, hs_pool_alloc(pool, shape[0], sizeof *times));
+    hs_hdf_read(hdf, "time", H5T_NATIVE_DOUBLE, frames->planned, times);
+    frames->times = times;
+}
+
+hs_status hs_recording_frames(const char *path, hs_pool *pool, hs_frames *frames, hs_error *error) {
+    hs_heading heading;
+    const hs_status status = hs_recording_heading(path, &heading, error);
+    *frames = (hs_frames){.written = heading.frames_written};
+    hs_heading_free(&heading);
+    HS_TRY(status);
+    hs_hdf hdf;
+    hs_hdf_open(&hdf, path);
+    read_frames(&hdf, pool, frames);
+    return finish(&hdf, path, "the frames", error);
 }
 
 hs_status hs_recording_outline(const char *path, hs_pool *pool, hs_outline *outline, hs_error *error) {

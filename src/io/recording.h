@@ -12,6 +12,16 @@ hs_status hs_recording_outline(const char *path, hs_pool *pool, hs_outline *outl
 // Each cell's index, from malloc; null if one material fills the grid.
 hs_status hs_recording_materials(const char *path, const hs_outline *outline, int16_t **materials, hs_error *error);
 
+// How the fields are stored.
+typedef struct {
+    int dimensions, value_bytes;
+    int64_t cells[3], planned, written;
+    const double *times; // of those planned
+    bool has_peak, has_flux;
+} hs_frames;
+
+hs_status hs_recording_frames(const char *path, hs_pool *pool, hs_frames *frames, hs_error *error);
+
 typedef struct {
     float *offsets; // from the reference; zero in voids alone
     double reference, time;

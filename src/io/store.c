@@ -1,9 +1,11 @@
 // The rules for a run's files, and the order of writes that keeps them safe from a kill at any moment.
 #include "io/store.h"
 
+#include "base/clock.h"
 #include "io/checkpoint.h"
 #include "io/files.h"
 #include "io/layout.h"
+#include "io/paraview.h"
 #include "io/preview.h"
 #include "io/result.h"
 #include "io/settings.h"
@@ -20,7 +22,8 @@ struct hs_store {
     hs_labels labels;   // of the result as it is now to be
     hs_result result;
     bool resumed, begun;
-    hs_state start; // the checkpoint's, if resumed
+    hs_state start;      // the checkpoint's, if resumed
+    double next_listing; // for ParaView, by the clock
 };
 
 hs_status hs_io_start(hs_error *error) {
@@ -29,10 +32,16 @@ hs_status hs_io_start(hs_error *error) {
     return HS_OK;
 }
 
+static double listing_size(const hs_model *model, int64_t frames) {
+    const hs_output *output = &hs_model_problem(model)->output;
+    return hs_paraview_size(frames, 1 + output->peak_temperature + output->heat_flux);
+}
+
 static double disk_needed(const hs_model *model, hs_tracks tracks, int64_t frames, int64_t samples) {
     tracks.length[HS_EACH_FRAME] = frames;
     tracks.length[HS_EACH_SAMPLE] = samples;
-    return hs_layout_size(model, &tracks) + 2 * hs_checkpoint_size(model) + HS_PREVIEW_BYTES;
+    return hs_layout_size(model, &tracks) + 2 * (hs_checkpoint_size(model) + listing_size(model, frames)) +
+           HS_PREVIEW_BYTES;
 }
 
 hs_disk hs_store_disk(const hs_model *model, const char *path, int64_t frames, int64_t samples) {
@@ -156,6 +165,7 @@ static hs_status retire_earlier(const hs_store *store, hs_error *error) {
     HS_TRY(store->earlier.finished ? hs_file_rename(files->result, files->previous, error)
                                    : hs_file_remove(files->result, error));
     HS_TRY(hs_file_remove(files->checkpoint, error));
+    HS_TRY(hs_file_remove(files->paraview, error));
     return hs_file_remove(files->preview, error);
 }
 
@@ -183,7 +193,7 @@ static hs_status claim_space(hs_store *store, bool in_place, int64_t frames, int
     // A resumed run's present checkpoint is one of the two, and has its space already.
     const double checkpoint = hs_checkpoint_size(store->model);
     const double needed =
-        in_place ? checkpoint + HS_PREVIEW_BYTES
+        in_place ? checkpoint + listing_size(store->model, frames) + HS_PREVIEW_BYTES
                  : disk_needed(store->model, store->result.tracks, frames, samples) - (store->resumed ? checkpoint : 0);
     const double available = hs_file_space_available(files->result) + hs_file_space_held(files->temporary);
     // What is to be replaced in any case goes early if only that makes room.
@@ -219,8 +229,21 @@ hs_status hs_store_sample(hs_store *store, const hs_state *state, const hs_measu
     return hs_result_sample(&store->result, state, measures, error);
 }
 
+// A result that has a name which XDMF cannot hold, or that has been moved away, goes without.
+hs_status hs_store_list_frames(hs_store *store, hs_error *error) {
+    enum { RESTS = 50 }; // times as long as it took, since each listing is longer than the last
+    const hs_files *files = &store->files;
+    const double start = hs_clock();
+    const hs_status status = hs_paraview_write(files->result, files->temporary, files->paraview, error);
+    if (status == HS_FAILED) return status;
+    if (status == HS_OK) HS_TRY(hs_file_rename(files->temporary, files->paraview, error));
+    store->next_listing = hs_clock() + RESTS * (hs_clock() - start);
+    return HS_OK;
+}
+
 hs_status hs_store_frame(hs_store *store, const hs_snapshot *snapshot, hs_error *error) {
-    return hs_result_frame(&store->result, snapshot, error);
+    HS_TRY(hs_result_frame(&store->result, snapshot, error));
+    return hs_clock() < store->next_listing ? HS_OK : hs_store_list_frames(store, error);
 }
 
 hs_status hs_store_checkpoint(hs_store *store, const hs_snapshot *snapshot, hs_error *error) {
@@ -250,6 +273,7 @@ hs_status hs_store_finish(hs_store *store, const hs_snapshot *snapshot, const hs
         if (store->earlier.finished) return files->lock_descriptor >= 0 ? hs_files_claim(files, error) : HS_OK;
         HS_TRY(end_at_checkpoint(store, *snapshot, measures, error));
     }
+    HS_TRY(hs_store_list_frames(store, error));
     const int cause = hs_preview_write(files->temporary, store->model, snapshot, measures);
     if (cause) return hs_file_write_failed(files->preview, cause, error);
     HS_TRY(hs_files_publish(files, files->preview, error));

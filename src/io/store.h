@@ -1,4 +1,4 @@
-// The files of one run: its result, checkpoint, preview and lock. Calls come from one thread at a time.
+// The files of one run: its result, checkpoint, preview, ParaView file and lock. Calls come from one thread at a time.
 #pragma once
 
 #include "model/snapshot.h"
@@ -11,7 +11,7 @@ typedef enum { HS_STORE_NEW, HS_STORE_RESUME, HS_STORE_FORCE } hs_store_mode;
 hs_status hs_io_start(hs_error *error);
 
 typedef struct {
-    double needed;    // by the result, and by two checkpoints while one replaces the other
+    double needed;    // by the result, and twice over by the files that are replaced during a run
     double available; // on the file system that `path` would lie on
 } hs_disk;
 hs_disk hs_store_disk(const hs_model *model, const char *path, int64_t frames, int64_t samples);
@@ -27,6 +27,8 @@ hs_status hs_store_begin(hs_store *store, int64_t frames, int64_t samples, const
 hs_status hs_store_sample(hs_store *store, const hs_state *state, const hs_measures *measures, hs_error *error);
 hs_status hs_store_frame(hs_store *store, const hs_snapshot *snapshot, hs_error *error);
 hs_status hs_store_checkpoint(hs_store *store, const hs_snapshot *snapshot, hs_error *error);
+// Brings ParaView's file up to date. Frames do so when there is time, and hs_store_finish always.
+hs_status hs_store_list_frames(hs_store *store, hs_error *error);
 // After the last step's checkpoint: draws the preview and marks the result finished. A run resumed with no steps left
 // calls it without hs_store_begin, and it then does only what a killed run left undone.
 hs_status hs_store_finish(hs_store *store, const hs_snapshot *snapshot, const hs_measures *measures, hs_error *error);

@@ -8,5 +8,4 @@ core_sources += files(
   'units.c',
   'value.c',
 )
-core_deps += dependency('muparser', version: '>= 2.3.3')
 unit_tests += ['expressions', 'means']

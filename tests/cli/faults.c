@@ -49,7 +49,8 @@ WATCH(int, fallocate, "reserve", (int file, int mode, off_t at, off_t size), fil
 WATCH(int, fallocate64, "reserve", (int file, int mode, off64_t at, off64_t size), file, mode, at, size)
 WATCH(int, fsync, "sync", (int file), file)
 WATCH(int, fdatasync, "sync", (int file), file)
-WATCH(int, rename, "rename", (const char *from, const char *to), from, to)
+// How often ParaView's listing is replaced depends on the clock, so it is counted apart.
+WATCH(int, rename, strstr(to, ".xdmf2") ? "listing" : "rename", (const char *from, const char *to), from, to)
 WATCH(int, unlink, "unlink", (const char *path), path)
 
 #define LIMIT_SPACE(name)                                                                                              \

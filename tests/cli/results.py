@@ -5,7 +5,7 @@ import numpy as np
 
 STEP = 2.0**-6
 PATH = [[0, 2, 3], [1, 11, 4]]
-FINISHED_FILES = {"model.h5", "model.checkpoint.h5", "model.preview.png"}
+FINISHED_FILES = {"model.h5", "model.checkpoint.h5", "model.preview.png", "model.xdmf2"}
 
 
 def weld(steps=24, **changes):

@@ -94,6 +94,7 @@ def after_each_fault(heatsim, faulty, history, kinds, writes, **fault):
     assert heatsim.call(*RUN, *flags, env=faulty(log=log)).returncode == 0
     calls = Counter(log.read_text().split())
     assert calls["write"] > 50 and calls["rename"] > 2
+    calls["listing"] = 1  # the clock decides how many more there are
     points = [(kind, count + 1) for kind in kinds for count in range(calls[kind])]
     chosen = random.Random(history).sample(range(calls["write"]), min(writes, calls["write"]))
     for call, count in points + [("write", count + 1) for count in chosen]:
@@ -119,7 +120,7 @@ WRITES = int(os.environ.get("HEATSIM_TEST_WRITES", "5"))
 
 @pytest.mark.parametrize("history", ["nothing", "finished", "killed", "shorter"])
 def test_kill_before_a_call_loses_nothing(heatsim, faulty, whole, history):
-    for done in after_each_fault(heatsim, faulty, history, ["rename", "unlink"], WRITES, signal=9):
+    for done in after_each_fault(heatsim, faulty, history, ["rename", "listing", "unlink"], WRITES, signal=9):
         assert done.returncode == -9
         output = heatsim.folder / "output"
         if history == "shorter":
@@ -132,7 +133,7 @@ def test_kill_before_a_call_loses_nothing(heatsim, faulty, whole, history):
 
 @pytest.mark.parametrize("history", ["nothing", "shorter"])
 def test_full_disk_is_a_clear_failure_that_loses_nothing(heatsim, faulty, whole, history):
-    kinds = ["reserve", "rename"] if history == "nothing" else ["reserve", "sync"]
+    kinds = ["reserve", "rename", "listing"] if history == "nothing" else ["reserve", "sync"]
     for done in after_each_fault(heatsim, faulty, history, kinds, WRITES):
         assert (done.returncode, done.stdout) == (1, "")
         [message] = done.stderr.splitlines()
@@ -164,14 +165,17 @@ def test_preview_that_cannot_be_written_is_drawn_by_a_resume(heatsim):
 def test_too_little_disk_is_refused_with_the_size_needed(heatsim, faulty):
     heatsim.write(weld(60000))  # 10,001 frames of 4 numbers in 96 cells, and 30,001 samples of 14: 32.6 MiB
     done = heatsim.call(*RUN, env=faulty(free=30 << 20))
-    assert done.returncode == 2 and "needs 33." in done.stderr and "30.0 MiB is free" in done.stderr
+    needed = heatsim.check(weld(60000))["disk_bytes"] / 2**20
+    assert 32.6 < needed < 32.6 + 2 * 10_000 * 2400 / 2**20  # ParaView's listing, twice while it is replaced
+    assert done.returncode == 2 and f"needs {needed:.1f} MiB" in done.stderr and "30.0 MiB is free" in done.stderr
     assert names(heatsim.folder) == {"model.cfg"}
 
 
 def test_space_of_a_result_that_is_replaced_counts_as_free(heatsim, faulty):
     heatsim.write(weld(6000))  # 3.3 MiB
     assert heatsim.call(*RUN, env=faulty(call="rename", count=2, signal=9)).returncode == -9
-    again = heatsim.call(*RUN, "--force", env=faulty(free=2 << 20, call="rename", count=2, signal=9))
+    free = heatsim.check(weld(6000))["disk_bytes"] - (2 << 20)
+    again = heatsim.call(*RUN, "--force", env=faulty(free=free, call="rename", count=2, signal=9))
     assert again.returncode == -9, again.stderr
 
 
@@ -236,7 +240,7 @@ def test_signal_leaves_a_checkpoint_to_resume_from(heatsim, number):
         wait_until(lambda: (output / "model.h5").exists() and datasets(output / "model.h5")["frames_written"])
         process.send_signal(number)
         assert process.wait(60) == 128 + number
-    assert names(output) == {"model.h5", "model.checkpoint.h5"}
+    assert names(output) == FINISHED_FILES - {"model.preview.png"}
     with h5py.File(output / "model.checkpoint.h5") as checkpoint:
         config = endless(int(checkpoint.attrs["step"]) + 7)
     assert np.isnan(datasets(output / "model.h5")["time"][-1])

@@ -68,7 +68,9 @@ def test_newer_format_is_refused(heatsim, output, name):
 
 def test_folders_are_made_and_any_name_serves(heatsim):
     heatsim.run(weld(), "-o", "a/b c/%s °.data")
-    assert names(heatsim.folder / "a/b c") == {"%s °.data", "%s °.data.checkpoint.h5", "%s °.data.preview.png"}
+    assert names(heatsim.folder / "a/b c") == {
+        "%s °.data" + end for end in ("", ".checkpoint.h5", ".preview.png", ".xdmf2")
+    }
 
 
 @pytest.mark.parametrize("path", ["folder", "new/", "pipe", "model.cfg/a.h5", "new/" + "n" * 300, "link/a.h5"])
@@ -88,7 +90,9 @@ def test_linked_result_stays_linked(heatsim, output):
 
 
 @pytest.mark.parametrize("link", [os.link, os.symlink])
-@pytest.mark.parametrize("suffix", ["h5", "prev.h5", "checkpoint.h5", "preview.png", "heatsim-part", "heatsim-lock"])
+@pytest.mark.parametrize(
+    "suffix", ["h5", "prev.h5", "checkpoint.h5", "preview.png", "xdmf2", "heatsim-part", "heatsim-lock"]
+)
 def test_no_output_replaces_an_input(heatsim, suffix, link):
     if suffix == "prev.h5":
         heatsim.run(weld(), "-o", "out.h5")

@@ -129,7 +129,7 @@ def test_a_replay_follows_a_run_and_then_its_successor(show, heatsim):
         replay.press("End")
         replay.read(BAR, "600.*500")
         (heatsim.folder / "output/model.h5").unlink()
-        replay.read(NOTE, "no longer there")
+        replay.read(NOTE, "not there")
         replay.press("q")
         assert replay.wait() == 0
     finally:

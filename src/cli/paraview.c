@@ -1,0 +1,27 @@
+// heatsim paraview
+#include "io/paraview.h"
+#include "cli/commands.h"
+#include "io/files.h"
+
+#include <unistd.h>
+
+// A run may hold the result's lock, so this has a temporary name of its own.
+static hs_status write_beside(hs_files *files, hs_error *error) {
+    const char *temporary = hs_pool_print(&files->pool, "%s/.heatsim-%ld", files->folder, (long)getpid());
+    if (!temporary) return HS_OUT_OF_MEMORY(error);
+    hs_status status = hs_paraview_write(files->result, temporary, files->paraview, error);
+    if (status == HS_OK) status = hs_file_rename(temporary, files->paraview, error);
+    if (status == HS_OK)
+        puts(files->paraview);
+    else
+        unlink(temporary);
+    return status;
+}
+
+hs_status hs_command_paraview(const hs_options *options, hs_error *error) {
+    hs_files files;
+    hs_status status = hs_files_name(&files, options->config, error);
+    if (status == HS_OK) status = write_beside(&files, error);
+    hs_files_close(&files);
+    return status;
+}

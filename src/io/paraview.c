@@ -1,0 +1,120 @@
+// XDMF is the one format that gives every version of ParaView a graded grid without a list of its cells. Only its
+// XDMF 2 reader takes slabs of a dataset, and the suffix .xdmf2 chooses that one.
+#include "io/paraview.h"
+
+#include "io/files.h"
+#include "io/recording.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_LISTED = 10000, GRID_BYTES = 750, FIELD_BYTES = 450 };
+
+typedef struct {
+    FILE *out;
+    const char *name; // the result's, escaped
+    const hs_frames *frames;
+    char cells[80], corners[80]; // along each axis, the slowest first
+} listing;
+
+double hs_paraview_size(int64_t frames, int fields) {
+    return (double)(GRID_BYTES + fields * FIELD_BYTES) * (double)(MIN(frames, MOST_LISTED) + 1);
+}
+
+// The reader converts the stored type to the one given here.
+static void put_dataset(const listing *l, const char *dataset, const char *type, int bytes, const char *shape) {
+    fprintf(l->out, "<DataItem Format='HDF' NumberType='%s' Precision='%d' Dimensions='%s'>./%s:/%s</DataItem>", type,
+            bytes, shape, l->name, dataset);
+}
+
+static void put_grid(const listing *l) {
+    static const char *const edges[] = {"x_edges", "y_edges", "z_edges"};
+    const int dimensions = MIN(l->frames->dimensions, 3);
+    fprintf(l->out, "  <Topology TopologyType='%dDRectMesh' Dimensions='%s'/>\n  <Geometry GeometryType='%s'>",
+            dimensions, l->corners, dimensions == 3 ? "VXVYVZ" : "VXVY");
+    for (int axis = 0; axis < dimensions; axis++) {
+        char count[24];
+        snprintf(count, sizeof count, "%" PRId64, l->frames->cells[axis] + 1);
+        put_dataset(l, edges[axis], "Float", sizeof(double), count);
+    }
+    fputs("</Geometry>\n  <Attribute Name='material' Center='Cell'>", l->out);
+    put_dataset(l, "material", "Int", sizeof(int), l->cells);
+    fputs("</Attribute>\n", l->out);
+}
+
+// A slab is three rows of numbers: its start, its stride and its shape.
+static void put_field(const listing *l, const char *dataset, bool is_vector, int64_t frame) {
+    const hs_frames *frames = l->frames;
+    const int rank = 1 + frames->dimensions + is_vector;
+    char slab[96], whole[128];
+    snprintf(slab, sizeof slab, "%s%s", l->cells, !is_vector ? "" : frames->dimensions == 3 ? " 3" : " 2");
+    snprintf(whole, sizeof whole, "%" PRId64 " %s", frames->planned, slab);
+    fprintf(l->out,
+            "  <Attribute Name='%s' Center='Cell' AttributeType='%s'>"
+            "<DataItem ItemType='HyperSlab' NumberType='Float' Precision='%d' Dimensions='%s'>"
+            "<DataItem Format='XML' NumberType='Int' Dimensions='3 %d'>%" PRId64 "%.*s %.*s  1 %s</DataItem>",
+            dataset, is_vector ? "Vector" : "Scalar", frames->value_bytes, slab, rank, frame, 2 * (rank - 1),
+            " 0 0 0 0", 2 * rank, " 1 1 1 1 1", slab);
+    put_dataset(l, dataset, "Float", frames->value_bytes, whole);
+    fputs("</DataItem></Attribute>\n", l->out);
+}
+
+static void put_frame(const listing *l, int64_t frame) {
+    fprintf(l->out, "<Grid Name='frame' GridType='Uniform'>\n  <Time Value='%.17g'/>\n", l->frames->times[frame]);
+    put_grid(l);
+    put_field(l, "temperature", false, frame);
+    if (l->frames->has_peak) put_field(l, "peak_temperature", false, frame);
+    if (l->frames->has_flux) put_field(l, "heat_flux", true, frame);
+    fputs("</Grid>\n", l->out);
+}
+
+static void put_shape(const hs_frames *frames, int more, char text[80]) {
+    for (int axis = frames->dimensions - 1; axis >= 0; axis--)
+        text += snprintf(text, 24, "%" PRId64 "%s", frames->cells[axis] + more, axis ? " " : "");
+}
+
+// Returns an errno, or zero.
+static int write_listing(const char *path, const char *name, const hs_frames *frames) {
+    listing l = {fopen(path, "wx"), name, .frames = frames};
+    if (!l.out) return errno;
+    put_shape(frames, 0, l.cells);
+    put_shape(frames, 1, l.corners);
+    fputs("<?xml version='1.0' encoding='UTF-8'?>\n<Xdmf Version='2.0'><Domain>\n"
+          "<Grid Name='heatsim' GridType='Collection' CollectionType='Temporal'>\n",
+          l.out);
+    const int64_t listed = MIN(frames->written, MOST_LISTED);
+    for (int64_t i = 0; i < listed; i++) put_frame(&l, i * (frames->written - 1) / MAX(listed - 1, 1));
+    fputs("</Grid>\n</Domain></Xdmf>\n", l.out);
+    const bool failed = ferror(l.out);
+    return fclose(l.out) != 0 || failed ? errno : 0;
+}
+
+static bool can_be_named(const char *name) {
+    for (const char *letter = name; *letter; letter++)
+        if (*letter == ':' || g_ascii_iscntrl(*letter)) return false;
+    return g_utf8_validate(name, -1, NULL);
+}
+
+hs_status hs_paraview_write(const char *result, const char *temporary, const char *path, hs_error *error) {
+    const hs_origin origin = {.file = result};
+    const char *name = strrchr(result, '/') ? strrchr(result, '/') + 1 : result;
+    if (!can_be_named(name))
+        return HS_REJECT(error, &origin,
+                         "ParaView needs a name in UTF-8 with no colon or control character; rename it");
+    hs_pool pool = {0};
+    hs_frames frames;
+    hs_status status = hs_recording_frames(result, &pool, &frames, error);
+    if (status == HS_OK && !frames.written) status = HS_REJECT(error, &origin, "there is no whole frame yet");
+    if (status == HS_OK) {
+        char *escaped = g_markup_escape_text(name, -1);
+        const int cause = write_listing(temporary, escaped, &frames);
+        g_free(escaped);
+        if (cause) status = hs_file_write_failed(path, cause, error);
+    }
+    hs_pool_free(&pool);
+    return status;
+}

@@ -1,0 +1,148 @@
+"""NAME.xdmf2, through the VTK reader that ParaView uses for it."""
+
+import shutil
+import signal
+from pathlib import Path
+from xml.etree import ElementTree
+
+import h5py
+import numpy as np
+import pytest
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
+from vtkmodules.vtkFiltersCore import vtkCellCenters
+from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
+
+from cli.results import STEP, datasets, mark, names, weld
+from cli.test_interruptions import started, wait_until
+
+
+class Paraview:
+    def __init__(self, path):
+        self.reader = vtkXdmfReader()
+        self.reader.SetFileName(str(path))
+        self.reader.UpdateInformation()
+        self.times = list(self.reader.GetOutputInformation(0).Get(vtkStreamingDemandDrivenPipeline.TIME_STEPS()) or [])
+
+    def grid(self, time):
+        self.reader.UpdateTimeStep(time)
+        return self.reader.GetOutputDataObject(0)
+
+    def values(self, time, name="temperature"):
+        return vtk_to_numpy(self.grid(time).GetCellData().GetArray(name)).copy()
+
+    def centres(self):
+        centres = vtkCellCenters()
+        centres.SetInputData(self.grid(0))
+        centres.Update()
+        return vtk_to_numpy(centres.GetOutput().GetPoints().GetData()).copy()
+
+
+DOMAINS = {
+    "uniform": {"size": [12, 8], "cells": [6, 8]},
+    "graded": {"size": [12, 8], "cell_size": {"min": 0.5, "max": 3}},
+    "axisymmetric": {"size": [12, 8], "cells": [6, 8], "geometry": "axisymmetric"},
+    "one row": {"size": [12, 8], "cells": [5, 1]},
+    "3D": {"size": [12, 8, 5], "cell_size": {"min": 0.5, "max": 3}},
+}
+
+
+@pytest.mark.parametrize("precision", ["single", "double"])
+@pytest.mark.parametrize("kind", DOMAINS)
+def test_true_geometry_times_and_fields(heatsim, kind, precision):
+    size = DOMAINS[kind]["size"]
+    origin = [3, -4, 10][: len(size)]
+    run = heatsim.run(
+        {
+            "units": {"length": "mm", "time": "ms"},
+            "domain": {**DOMAINS[kind], "origin": origin, "material": "steel"},
+            "initial": "100 + x + 2*y" + " + 4*z" * (kind == "3D"),
+            "regions": [{"name": "hole", "material": "void", "box": {"from": origin, "to": [5, 2, 11][: len(size)]}}],
+            "time": {"end": 25},
+            "solver": {"precision": precision},
+            "output": {"every": 10, "fields": ["heat_flux", "peak_temperature"]},
+        }
+    )
+    view = Paraview(run.file.with_suffix(".xdmf2"))
+    assert view.times == [0, 10, 20, 25]
+    assert view.grid(0).GetBounds()[: 2 * len(size)] == pytest.approx(
+        np.transpose([origin, np.add(origin, size)]).ravel()
+    )
+    centres = view.centres()
+    hole = (centres[:, 0] < 5) & (centres[:, 1] < 2) & (centres[:, 2] < 11)
+    assert hole.any()
+    np.testing.assert_allclose(view.values(0), np.where(hole, np.nan, 100 + centres @ [1, 2, 4]), rtol=1e-6)
+    np.testing.assert_array_equal(view.values(0, "material") < 0, hole)
+    for frame, time in enumerate(view.times):
+        for name in ("temperature", "peak_temperature"):
+            np.testing.assert_array_equal(view.values(time, name), run.read(name)[frame].ravel(), strict=True)
+        flux = run.read("heat_flux")[frame].reshape(-1, len(size))
+        np.testing.assert_array_equal(view.values(time, "heat_flux")[:, : len(size)], flux)
+
+
+def test_it_holds_no_field_and_moves_with_its_result(heatsim):
+    config = weld(domain={"size": [600, 400], "cells": [600, 400], "material": "a"}, regions=[])
+    run = heatsim.run(config, "-o", "here/a <b> & 'c' %s é.h5")
+    expected = run.read()[-1].ravel()
+    [listing] = run.file.parent.rename(heatsim.folder / "there").glob("*.xdmf2")
+    assert listing.stat().st_size < 20_000
+    np.testing.assert_array_equal(Paraview(listing).values(24 * STEP), expected)
+    assert not Paraview(listing).values(0, "material").any()
+
+
+def test_a_running_job_and_a_stopped_one_list_their_whole_frames(heatsim):
+    heatsim.write(weld(10**9, output={"every_steps": 10**6}, checkpoint={}))
+    listing = heatsim.folder / "output/model.xdmf2"
+    with started(heatsim) as process:
+        wait_until(lambda: listing.exists() and len(Paraview(listing).times) > 1)
+        view = Paraview(listing)
+        np.testing.assert_array_equal(
+            view.values(view.times[1]), datasets(listing.with_suffix(".h5"))["temperature"][1].ravel()
+        )
+        process.send_signal(signal.SIGTERM)
+        process.wait(60)
+    with h5py.File(listing.with_suffix(".h5")) as result:
+        assert Paraview(listing).times == [n * 10**6 * STEP for n in range(result["frames_written"][()])]
+
+
+def test_a_later_end_adds_its_frames(heatsim):
+    heatsim.run(weld(12))
+    run = heatsim.run(weld(18), "--resume")
+    assert Paraview(run.file.with_suffix(".xdmf2")).times == [n * STEP for n in (0, 6, 12, 18)]
+
+
+def test_the_command_serves_a_renamed_result(heatsim):
+    moved = heatsim.run(weld()).file.rename(heatsim.folder / "moved.h5")
+    mark(moved, "frames_written", 3)
+    done = heatsim.call("paraview", "moved.h5")
+    assert (done.returncode, done.stdout) == (0, "moved.xdmf2\n")
+    assert Paraview(heatsim.folder / "moved.xdmf2").times == [0, 6 * STEP, 12 * STEP]
+
+
+def test_the_command_serves_format_1(heatsim):
+    shutil.copy(Path(__file__).parent / "data/format1.h5", heatsim.folder)
+    assert heatsim.call("paraview", "format1.h5").returncode == 0
+    view, stored = Paraview(heatsim.folder / "format1.xdmf2"), datasets(heatsim.folder / "format1.h5")
+    np.testing.assert_array_equal(view.values(view.times[2]), stored["temperature"][2].ravel())
+
+
+@pytest.mark.parametrize(
+    ("file", "reason"),
+    [
+        ("model.cfg", "not a heatsim result"),
+        ("a:b.checkpoint.h5", "colon"),
+        ("a:b.h5", "colon"),
+        ("no.h5", "not there"),
+    ],
+)
+def test_what_cannot_be_listed_is_refused(heatsim, file, reason):
+    heatsim.run(weld(), "-o", "a:b.h5")
+    done = heatsim.call("paraview", file)
+    assert done.returncode == 2 and reason in done.stderr
+    assert names(heatsim.folder) == {"model.cfg", "a:b.h5", "a:b.checkpoint.h5", "a:b.preview.png"}
+
+
+def test_very_many_frames_are_thinned_from_first_to_last(heatsim):
+    run = heatsim.run(weld(25_000, output={"every_steps": 1}, checkpoint={}))
+    times = [float(time.get("Value")) for time in ElementTree.parse(run.file.with_suffix(".xdmf2")).iter("Time")]
+    assert (len(times), times[0], times[-1], set(np.diff(times) / STEP)) == (10_000, 0, 25_000 * STEP, {2, 3})
