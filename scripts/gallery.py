@@ -1,0 +1,80 @@
+"""Runs every example, and makes the pictures of the gallery and the tutorial.
+
+python gallery.py FOLDER
+"""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import matplotlib
+import xarray as xr
+from matplotlib import pyplot
+from matplotlib.axes import Axes
+
+import heatsim
+from heatsim import plot
+
+CONFIGS = Path(__file__).resolve().parent.parent / "configs"
+TUTORIAL = CONFIGS.parent / "docs" / "tutorial.md"
+
+
+def bars(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, ax=left)
+    plot.series(data, ax=right)
+
+
+def board(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, ax=left)
+    plot.energy(data, ax=right)
+
+
+def laser(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, y=0, ax=left)
+    plot.field(data, "peak_temperature", x=16, isotherms=[400, 800], ax=right)
+    right.set(xlim=(0, 4), ylim=(-3, 0))
+
+
+def plate(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, ax=left)
+    plot.line(data, (70, 102.4), (135, 102.4), time=[0, 1e4, 3e4, 1e5], ax=right)
+
+
+def shaft(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, time=30, mirror=True, probes=False, ax=left)
+    plot.series(data, ax=right)
+
+
+def weld(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, "peak_temperature", isotherms=[300, 730], ax=left)
+    plot.series(data, ax=right)
+
+
+PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [bars, board, laser, plate, shaft, weld]
+
+
+def make(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for draw in PICTURES:
+        name = draw.__name__
+        with tempfile.TemporaryDirectory() as scratch:
+            _, data = heatsim.run(CONFIGS / f"{name}.cfg", output=Path(scratch, "run.h5"), progress=False)
+            figure, sides = pyplot.subplots(1, 2, figsize=(11.5, 3.8), layout="constrained")
+            draw(data, *sides)
+            figure.savefig(folder / f"{name}.png", dpi=90)
+            pyplot.close(figure)
+            if draw is weld:
+                plot.animate(data, folder / "weld.gif", fps=4, dpi=70)
+            data.close()
+    with tempfile.TemporaryDirectory() as scratch:
+        config = Path(scratch, "chip.cfg")
+        config.write_text(TUTORIAL.read_text(encoding="utf-8").split("```cfg")[1].split("```")[0])
+        finest = heatsim.converge(config, folder=scratch, progress=False).attrs["files"][-1]
+        plot.field(finest)
+        pyplot.savefig(folder / "tutorial.png", dpi=90)
+
+
+if __name__ == "__main__":
+    matplotlib.use("Agg")
+    make(Path(sys.argv[1]))

@@ -1,0 +1,14 @@
+"""Runs the heatsim program, and reads and plots its results.
+
+summary, data = heatsim.run("weld.cfg", {"parameters.amps": 120})
+heatsim.plot.field(data)
+"""
+
+from . import plot
+from ._converge import converge
+from ._errors import BadInput, Error, ModelWarning
+from ._result import open
+from ._run import Run, check, run
+from ._sweep import sweep
+
+__all__ = ["BadInput", "Error", "ModelWarning", "Run", "check", "converge", "open", "plot", "run", "sweep"]

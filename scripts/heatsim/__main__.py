@@ -1,0 +1,92 @@
+"""python -m heatsim: the figures of `heatsim.plot`, from a shell."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+
+from . import Error, plot
+
+FIGURES: dict[str, Callable[..., Any]] = {name: getattr(plot, name) for name in plot.__all__}
+
+
+def _add_field_options(parser: argparse.ArgumentParser) -> None:
+    for axis in "xyz":
+        parser.add_argument(f"--{axis}", type=float, help=f"in 3D, the slice at this {axis}")
+    parser.add_argument("--isotherms", type=float, nargs="+", metavar="LEVEL", help="draw and label these")
+    for part in ("isotherms", "outlines", "probes"):
+        parser.add_argument(f"--no-{part}", dest=part, action="store_false", help=f"leave out the {part}")
+    parser.add_argument("--mirror", action="store_true", help="show both halves of an axisymmetric part")
+    parser.add_argument("--stretch", action=argparse.BooleanOptionalAction, help="fill the figure, out of proportion")
+    parser.add_argument("--cmap", help="a colour map of matplotlib's (default: inferno)")
+    parser.add_argument("--vmin", type=float, help="the bottom of the colour bar")
+    parser.add_argument("--vmax", type=float, help="its top")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("python -m heatsim", description="Draws a figure of a heatsim result.")
+    commands = parser.add_subparsers(dest="figure", required=True)
+
+    def add(name: str, purpose: str, kinds: str = "PNG, PDF or SVG (default: NAME.{}.png beside the result)") -> Any:
+        command = commands.add_parser(name, help=purpose, description=purpose, argument_default=argparse.SUPPRESS)
+        command.add_argument("result", type=Path, help="an .h5 file that heatsim wrote")
+        command.add_argument("-o", "--output", type=Path, metavar="FILE", help=kinds.format(name))
+        command.add_argument("--dpi", type=float, help="pixels an inch")
+        return command
+
+    field = add("field", "a frame, with outlines and isotherms")
+    line = add("line", "a field along a straight line")
+    series = add("series", "probes, regions or heat flows against time")
+    add("energy", "the energy balance")
+    animate = add("animate", "every frame in turn", "GIF or MP4 (default: NAME.gif beside the result)")
+    for command in (field, line, animate):
+        command.add_argument("--name", help="temperature (the default), peak_temperature or heat_flux")
+        command.add_argument("--component", choices=["x", "y", "z"], help="of the heat flux, in place of its magnitude")
+    field.add_argument("--time", type=float, help="the frame nearest to this (default: the last)")
+    _add_field_options(field)
+    line.add_argument("--time", type=float, nargs="+", help="the frames nearest to these (default: the last)")
+    for end in ("start", "end"):
+        line.add_argument(f"--{end}", type=float, nargs="+", required=True, metavar="X", help="x, y and in 3D z")
+    series.add_argument("--kind", choices=["probes", "regions", "heat_flow", "solid"])
+    series.add_argument("--names", nargs="+", metavar="NAME", help="only these")
+    _add_field_options(animate)
+    animate.add_argument("--fps", type=float, help="frames a second (default: 10)")
+    animate.add_argument("--most-frames", type=int, help="thin the frames to this many (default: 300)")
+    return parser
+
+
+def _draw(figure: str, result: Path, output: Path | None = None, **options: Any) -> Path:
+    stem = result.name.removesuffix(".h5")
+    file = output or result.with_name(f"{stem}.gif" if figure == "animate" else f"{stem}.{figure}.png")
+    if file.exists() and file.samefile(result):
+        raise ValueError(f"{file} is the result itself; give the figure another name")
+    if not file.suffix:
+        raise ValueError(f"{file}: the name's ending, such as .png, chooses the format")
+    if figure == "animate":
+        plot.animate(result, file, **options)
+    else:
+        dpi = options.pop("dpi", 200)
+        FIGURES[figure](result, **options).figure.savefig(file, dpi=dpi, bbox_inches="tight")
+    return file
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(_parser().parse_args(arguments))
+    matplotlib.use("Agg")
+    with warnings.catch_warnings(record=True) as caught:
+        try:
+            print(_draw(**options))
+        except (Error, ValueError, OSError) as error:
+            print(f"error: {error}", file=sys.stderr)
+            return 2 if isinstance(error, ValueError | FileNotFoundError) else 1
+    for warning in caught:
+        print(f"warning: {warning.message}", file=sys.stderr)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

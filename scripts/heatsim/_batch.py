@@ -1,0 +1,151 @@
+"""Many runs of one model, side by side."""
+
+import itertools
+import math
+import queue
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ._config import Config, Settings, call_on, name_of
+from ._errors import BadInput, Error
+from ._program import Listener, Processes, Report, call, ignore
+from ._result import open
+from ._run import run_flags
+
+
+@dataclass
+class Case:
+    overrides: Settings
+    file: Path
+    plan: Report = field(default_factory=dict)  # from `check`
+    summary: Report = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)  # from the run
+    error: Error | None = None
+    done: float = 0  # the share of its steps
+
+
+def _is_result(file: Path) -> bool:
+    try:
+        open(file).close()
+    except (BadInput, OSError):
+        return False
+    return True
+
+
+class Batch:
+    """Checks and runs cases. A failure stays with its case, and an interrupt stops them all."""
+
+    def __init__(self, config: Config, cases: Sequence[Case], progress: bool) -> None:
+        self._config, self._cases, self._progress = config, cases, progress
+        self._processes = Processes()
+        self._machine = call(["devices"], Listener())
+
+    def _each(self, work: Callable[[Case], None], workers: int) -> None:
+        def attempt(case: Case) -> None:
+            try:
+                work(case)
+            except Error as error:
+                case.error = error
+
+        pool = ThreadPoolExecutor(workers)
+        try:
+            for future in as_completed([pool.submit(attempt, case) for case in self._cases if not case.error]):
+                future.result()
+        except BaseException:
+            self._processes.stop()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def check(self) -> None:
+        """One at a time, since it is not yet known how many fit the memory."""
+
+        def work(case: Case) -> None:
+            case.plan = call_on(self._config, case.overrides, ["check"], Listener(warning=ignore), self._processes)
+
+        self._each(work, 1)
+
+    def _places(self, devices: str | Sequence[str] | None, jobs: int | None) -> list[tuple[str, int]]:
+        """A device and a number of threads for each run that may go at once."""
+        plans = [case.plan for case in self._cases if not case.error]
+        if devices is None:
+            gpus = [gpu["device"] for gpu in self._machine["gpus"] if gpu["usable"]]
+            asked = {plan["device"] for plan in plans}
+            devices = gpus if gpus and asked == {gpus[0]} else sorted(asked)
+        devices = [devices] if isinstance(devices, str) else list(devices)
+        cpu = self._machine["cpu"]
+        if jobs is None:
+            fitting = cpu["free_memory_bytes"] // max(plan["memory_bytes"] for plan in plans)
+            jobs = max(min(cpu["threads"] if devices == ["cpu"] else len(devices), int(fitting)), 1)
+        if jobs < 1 or not devices:
+            raise BadInput("there must be at least one job and one device")
+        jobs = min(jobs, len(plans))
+        return [(device, max(cpu["threads"] // jobs, 1)) for device in itertools.islice(itertools.cycle(devices), jobs)]
+
+    def _solve(self, case: Case, place: tuple[str, int], listener: Listener) -> Report:
+        """The program knows whether the file holds this model: it then resumes, or has nothing to do."""
+
+        def attempt(**how: bool) -> Report:
+            flags = run_flags(output=case.file, device=place[0], threads=place[1], **how)
+            return call_on(self._config, case.overrides, flags, listener, self._processes)
+
+        try:
+            return attempt(resume=True)
+        except BadInput:
+            if not _is_result(case.file):
+                raise
+        return attempt(force=True)
+
+    def run(self, devices: str | Sequence[str] | None, jobs: int | None) -> None:
+        if all(case.error for case in self._cases):
+            return
+        free: queue.SimpleQueue[tuple[str, int]] = queue.SimpleQueue()
+        places = self._places(devices, jobs)
+        for place in places:
+            free.put(place)
+        title = f"{name_of(self._config)} on {', '.join(dict.fromkeys(device for device, _ in places))}"
+        form = "{l_bar}{bar}| {n:.1f}/{total} cases [{elapsed}<{remaining}]"
+        total = sum(not case.error for case in self._cases)
+        bar = tqdm(desc=title, total=total, bar_format=form, disable=not self._progress)
+
+        drawing = threading.Lock()
+
+        def advance(case: Case, step: int, steps: int) -> None:
+            with drawing:
+                bar.update(min(step / steps - case.done, total - bar.n))
+            case.done = step / steps
+
+        def work(case: Case) -> None:
+            place = free.get()
+            try:
+                case.summary = self._solve(
+                    case, place, Listener(warning=case.warnings.append, progress=partial(advance, case))
+                )
+            finally:
+                free.put(place)
+                advance(case, 1, 1)
+
+        with bar:
+            self._each(work, len(places))
+            bar.n = total
+
+
+def numbers_of(summary: Report) -> dict[str, float]:
+    """The measures in a summary, by dotted keys."""
+
+    def walk(key: str, value: object) -> Iterator[tuple[str, float]]:
+        if isinstance(value, dict):
+            for name, item in value.items():
+                yield from walk(f"{key}.{name}", item)
+        elif value is None or isinstance(value, int | float):
+            yield key, math.nan if value is None else value
+
+    groups = ("probes", "temperature", "regions", "boundaries", "energy")
+    found = [pair for group in groups for pair in walk(group, summary[group])]
+    return {key: value for key, value in found if key.startswith("probes.") or not key.endswith("_at")}

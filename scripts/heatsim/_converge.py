@@ -1,0 +1,120 @@
+"""The grid's error, by Richardson extrapolation.
+
+With errors C h^p, three grids a ratio r apart change a value by d1 and then d2, where d1 / d2 = r^p. What is left
+after the finest is d2 / (r^p - 1).
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from ._batch import Batch, Case, numbers_of
+from ._config import Config, PathLike, Settings, call_on, name_of
+from ._errors import BadInput, warn
+from ._program import Listener, Report, ignore
+from ._run import check
+
+SCHEME_ORDER = 2
+LEAST_ORDER = 0.5  # below this, a value that grows without bound could pass for one that settles
+SAFETY = 1.25  # as in Roache's grid convergence index
+ROUND_OFF = 1e-10  # of the largest value of the same kind
+
+
+class Estimate(NamedTuple):
+    order: float
+    extrapolated: float
+    error: float  # of the finest grid's value
+    converging: bool
+    note: str = ""
+
+
+def estimate(values: Sequence[float], ratio: float, noise: float) -> Estimate:
+    """From the last three values. Changes up to `noise` count as none."""
+    coarse, middle, fine = values[-3:]
+    first, second = middle - coarse, fine - middle
+    if math.isnan(first + second):
+        return Estimate(math.nan, math.nan, math.nan, False, "has no value")
+    if max(abs(first), abs(second)) <= noise:
+        return Estimate(math.nan, fine, abs(second), True, "the same on every grid")
+    if abs(second) <= noise:
+        return Estimate(math.nan, math.nan, math.nan, False, "not converging steadily: add a finer grid to be sure")
+    if first * second <= 0:
+        return Estimate(math.nan, math.nan, math.nan, False, "not converging steadily: it changes direction")
+    order = math.log(first / second, ratio)
+    if order < LEAST_ORDER:
+        return Estimate(order, math.nan, math.nan, False, "not converging: the changes shrink too slowly, or grow")
+    # An order above the scheme's is luck, so the error does not count on it.
+    error = SAFETY * abs(second) / (ratio ** min(order, SCHEME_ORDER) - 1)
+    return Estimate(order, fine + second / (ratio**order - 1), error, True)
+
+
+def _ratio_of(refine: Sequence[int]) -> float:
+    whole = len(refine) >= 3 and all(level == int(level) >= 1 for level in refine)
+    if not whole or any(b <= a or b * refine[0] != a * refine[1] for a, b in itertools.pairwise(refine)):
+        raise BadInput(f"refine needs three or more whole numbers that rise by one factor, such as (1, 2, 4): {refine}")
+    return refine[1] / refine[0]
+
+
+def _timings(config: Config, settings: Settings, base: Report, refine: Sequence[int]) -> list[Settings]:
+    """Equal steps that shrink with the cells' square on every grid, so that the time error has the same order."""
+    longest = base["step"] * refine[0] ** 2
+    for level in refine:
+        free = {**settings, "time": {"end": base["time"]}, "domain.refine": level}
+        longest = min(longest, call_on(config, free, ["check"], Listener(warning=ignore))["step"] * level**2)
+    unit = math.ceil(base["time"] / longest * (1 + 1e-9))
+    return [{"step": base["time"] / (unit * level**2), "steps": unit * level**2} for level in refine]
+
+
+def _table(summaries: Sequence[Report], refine: Sequence[int], ratio: float) -> pd.DataFrame:
+    values = pd.DataFrame({level: numbers_of(summary) for level, summary in zip(refine, summaries, strict=True)})
+    names = list(values.index)
+    temperatures = [name for name in names if name.startswith("probes.")] + ["temperature.mean", "temperature.max"]
+    flows = [name for name in names if name.startswith("boundaries.") and name.endswith(".heat_flow")]
+    estimates: dict[str, Estimate] = {}
+    for kind in (temperatures, flows):
+        noise = ROUND_OFF * values.loc[kind].abs().max().max()
+        estimates |= {name: estimate(list(values.loc[name]), ratio, noise) for name in kind}
+    table = values.loc[list(estimates)].add_prefix("refine=")
+    return table.join(pd.DataFrame(list(estimates.values()), list(estimates))).rename_axis("quantity")
+
+
+def converge(
+    config: Config,
+    overrides: Settings | None = None,
+    *,
+    refine: Sequence[int] = (1, 2, 4),
+    folder: PathLike | None = None,
+    device: str | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Runs a model on finer and finer grids, and estimates the error of its final probes and heat flows.
+
+    Each row has the value on every grid, the observed `order`, the `extrapolated` value, and the `error` of the
+    finest. Where `converging` is false, the last two are NaN and `note` says why. `attrs["files"]` lists the results.
+    """
+    ratio = _ratio_of(refine)
+    given = {"solver.precision": "double", **(overrides or {})}
+    base = check(config, given | {"domain.refine": refine[0]})
+    # Frames and checkpoints that go by steps would multiply with them.
+    settings = {key: value for key, value in given.items() if key.split(".")[0] not in ("time", "output", "checkpoint")}
+    settings |= {"output": {}, "checkpoint": {}}
+    home = Path(f"output/{name_of(config)}-converge" if folder is None else folder)
+    cases = [
+        Case(settings | {"time": timing, "domain.refine": level}, home / f"refine={level}.h5")
+        for level, timing in zip(refine, _timings(config, settings, base, refine), strict=True)
+    ]
+    batch = Batch(config, cases, progress)
+    batch.check()
+    batch.run(device, jobs=1)  # the finest grid is nearly all the work, and gets every core
+    for case in cases:
+        if case.error:
+            raise case.error
+    table = _table([case.summary for case in cases], refine, ratio)
+    if doubtful := list(table.index[~table["converging"] & table[f"refine={refine[-1]}"].notna()]):
+        warn(f"not converging: {', '.join(doubtful)}; see the column `note`")
+    table.attrs["files"] = [case.summary["file"] for case in cases]
+    return table

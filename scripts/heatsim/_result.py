@@ -1,0 +1,154 @@
+"""A result file as one lazy xarray Dataset."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import h5py
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+from xarray.backends import BackendArray, BackendEntrypoint, CachingFileManager
+from xarray.core import indexing
+
+from ._errors import BadInput, Error
+
+FORMAT_VERSION = 1
+FIELDS = ("temperature", "peak_temperature", "heat_flux")
+_STATISTICS = {"min": "lowest", "mean": "mean", "max": "highest"}
+
+
+class _Source:
+    """xarray keeps a limited number of files open, and the path may hold another run when it comes back to one."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.manager = CachingFileManager(h5py.File, path, mode="r")
+        self.run_id = self.manager.acquire().attrs.get("run_id")
+
+    def read(self, dataset: str, key: tuple[Any, ...]) -> NDArray[Any]:
+        with self.manager.acquire_context() as file:
+            if file.attrs.get("run_id") != self.run_id:
+                raise Error(f"{self.path} has been replaced by another run since it was opened")
+            # HDF5 keeps what it has read for as long as a dataset is open, which would hide a running job's progress.
+            return np.asarray(file[dataset][key])
+
+
+class _Stored(BackendArray):
+    """The leading part of a dataset, or the rows that several datasets make."""
+
+    def __init__(self, source: _Source, datasets: str | Sequence[str], shape: tuple[int, ...], dtype: Any) -> None:
+        self.source, self.datasets, self.shape, self.dtype = source, datasets, shape, np.dtype(dtype)
+
+    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
+        return indexing.explicit_indexing_adapter(key, self.shape, indexing.IndexingSupport.OUTER_1VECTOR, self._read)
+
+    def _read(self, key: tuple[Any, ...]) -> NDArray[Any]:
+        key = tuple(
+            slice(*part.indices(length)) if isinstance(part, slice) else np.arange(length)[part]
+            for part, length in zip(key, self.shape, strict=True)
+        )
+        if isinstance(self.datasets, str):
+            return self.source.read(self.datasets, key)
+        rows, columns = (np.arange(length)[part] for part, length in zip(key, self.shape, strict=True))
+        values = [self.source.read(self.datasets[row], key[1:]) for row in np.atleast_1d(rows)]
+        return np.array(values, self.dtype).reshape(np.shape(rows) + np.shape(columns))
+
+
+def _labels(dataset: h5py.Dataset) -> dict[str, Any]:
+    return {name: dataset.attrs[name] for name in ("long_name", "units") if name in dataset.attrs}
+
+
+def _lazy(dimensions: Sequence[str], stored: _Stored, labels: dict[str, Any]) -> xr.Variable:
+    return xr.Variable(dimensions, indexing.LazilyIndexedArray(stored), labels)
+
+
+def _read_fields(source: _Source, file: h5py.File) -> xr.Dataset:
+    frames = min(int(file["frames_written"][()]), len(file["time"]))
+    axes = [axis for axis in "zyx" if axis in file]
+    data = xr.Dataset()
+    for name in ("time", "step"):
+        data.coords[name] = ("time", file[name][:frames], _labels(file[name]))
+    for name in axes[::-1] + [f"{axis}_edges" for axis in axes[::-1]]:
+        data.coords[name] = (name, file[name][()], _labels(file[name]))
+    if "component" in file:
+        data.coords["component"] = axes[::-1]
+    for name in filter(file.__contains__, FIELDS):
+        field = file[name]
+        stored = _Stored(source, name, (frames, *field.shape[1:]), field.dtype)
+        data[name] = _lazy(["time", *axes, "component"][: field.ndim], stored, _labels(field))
+    material = file["material"]
+    labels = {**_labels(material), "names": np.atleast_1d(material.attrs["names"]).tolist()}
+    data["material"] = _lazy(axes, _Stored(source, "material", material.shape, material.dtype), labels)
+    return data
+
+
+def _add_series(source: _Source, series: h5py.Group, data: xr.Dataset) -> None:
+    samples = int(series["samples_written"][()])
+    data.coords["sample_time"] = ("sample_time", series["time"][:samples], _labels(series["time"]))
+    degrees = data["temperature"].attrs["units"]
+
+    def add_rows(name: str, dimension: str, group: str, ending: str, labels: dict[str, str]) -> None:
+        names = list(series[group])
+        data.coords[dimension] = np.array(names, str)
+        paths = [f"series/{group}/{each}{ending}" for each in names]
+        data[name] = _lazy([dimension, "sample_time"], _Stored(source, paths, (len(names), samples), float), labels)
+
+    def add_one(name: str, path: str) -> None:
+        data[name] = _lazy(["sample_time"], _Stored(source, f"series/{path}", (samples,), float), _labels(series[path]))
+
+    add_rows("probes", "probe", "probes", "", {"long_name": "temperature", "units": degrees})
+    add_rows("heat_flow", "boundary", "boundaries", "/heat_flow", {"long_name": "heat flow in", "units": "W"})
+    for ending, word in _STATISTICS.items():
+        labels = {"long_name": f"{word} temperature", "units": degrees}
+        add_rows(f"region_{ending}", "region", "regions", f"/{ending}", labels)
+    for ending in _STATISTICS:
+        add_one(f"solid_{ending}", f"temperature/{ending}")
+    for ending in ("stored", "sources"):
+        add_one(f"energy_{ending}", f"energy/{ending}")
+    positions = [probe.attrs.get("position", [np.nan] * 3) for probe in series["probes"].values()]
+    for index, axis in enumerate(filter(data.coords.__contains__, "xyz")):
+        data.coords[f"probe_{axis}"] = ("probe", np.array([each[index] for each in positions]), data[axis].attrs)
+
+
+def _read(source: _Source) -> xr.Dataset:
+    file = source.manager.acquire()
+    if "heatsim_version" not in file.attrs or "frames_written" not in file:
+        raise BadInput(f"{source.path} is not a heatsim result; a checkpoint is for resuming alone")
+    if (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
+        raise BadInput(
+            f"{source.path} has format_version {version}, from a newer heatsim; this one reads up to {FORMAT_VERSION}"
+        )
+    finished = int(file["finished"][()])  # before the counts, which are then final if it is set
+    data = _read_fields(source, file)
+    _add_series(source, file["series"], data)
+    kept = ("title", "geometry", "device", "config", "heatsim_version")
+    data.attrs = {name: file.attrs[name] for name in kept if name in file.attrs}
+    data.attrs.update(finished=finished, format_version=version)
+    return data
+
+
+class _Backend(BackendEntrypoint):
+    def open_dataset(self, filename_or_obj: Any, *, drop_variables: str | Iterable[str] | None = None) -> xr.Dataset:
+        source = None
+        try:
+            source = _Source(filename_or_obj)
+            data = _read(source)
+        except BaseException as cause:
+            if source:
+                source.manager.close()
+            if isinstance(cause, KeyError) or type(cause) is OSError:
+                raise BadInput(f"{filename_or_obj} is not a heatsim result, or it is damaged") from cause
+            raise
+        data.set_close(source.manager.close)
+        return data
+
+
+def open(path: str | os.PathLike[str], *, chunks: Any = None) -> xr.Dataset:
+    """The whole frames and samples of a result, also of one that is still running or was killed.
+
+    Values are read when they are used, so select before you compute; or give `chunks`, such as `{"time": 1}`, to
+    compute with Dask. Open the file again to see a running job's newer frames.
+    """
+    os.stat(path)
+    return xr.open_dataset(os.path.abspath(path), engine=_Backend, chunks=chunks, cache=False)

@@ -1,0 +1,10 @@
+"""Figures of a result, each in one call.
+
+Each takes a result's path, a Dataset from `heatsim.open` or a `Run`, and draws on `ax`, or else on a new figure.
+"""
+
+from ._fields import animate, field
+from ._lines import line
+from ._series import energy, series
+
+__all__ = ["animate", "energy", "field", "line", "series"]

@@ -1,0 +1,125 @@
+"""What all the plots share: getting at the data, and labelling it."""
+
+import os
+import textwrap
+from collections.abc import Iterable
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from .._errors import BadInput
+from .._result import FIELDS, open
+from .._run import Run
+
+Result = str | os.PathLike[str] | xr.Dataset | Run
+Values = NDArray[np.float64]
+
+_SYMBOLS = {"degC": "°C", "W/m^2": "W/m²", "um": "µm", "us": "µs"}
+_MOST_IN_LEGEND, _TITLE_WIDTH = 16, 64
+
+
+def dataset_of(result: Result) -> xr.Dataset:
+    data = result.data if isinstance(result, Run) else result if isinstance(result, xr.Dataset) else open(result)
+    if "time" not in data.dims:
+        data = data.assign({name: data[name].expand_dims("time") for name in FIELDS if name in data})
+    return data
+
+
+def axes_of(data: xr.Dataset) -> list[str]:
+    return [axis for axis in "xyz" if f"{axis}_edges" in data.coords]
+
+
+def edges_of(data: xr.Dataset, axis: str) -> Values:
+    """Those of the cells that are left, if the user has cut the Dataset down."""
+    edges = data[f"{axis}_edges"].values
+    cells = np.searchsorted(edges, np.atleast_1d(data[axis].values)) - 1
+    if axis not in data.dims or not cells.size or np.any(np.diff(cells) != 1):
+        raise BadInput(f"a plot needs a run of neighbouring cells along {axis}; for a slice, give {axis}= to the plot")
+    return np.asarray(edges[cells[0] : cells[-1] + 2], float)
+
+
+def unit_of(values: xr.DataArray) -> str:
+    unit = str(values.attrs.get("units", ""))
+    return _SYMBOLS.get(unit, unit)
+
+
+def axis_name(data: xr.Dataset, axis: str) -> str:
+    return "r" if axis == "x" and data.attrs.get("geometry") == "axisymmetric" else axis
+
+
+def axis_label(data: xr.Dataset, axis: str) -> str:
+    return f"{axis_name(data, axis)} ({unit_of(data[axis])})"
+
+
+def place_label(data: xr.Dataset, axis: str, position: float) -> str:
+    """As in "t = 5 s"."""
+    return f"{'t' if axis == 'time' else axis_name(data, axis)} = {position:.6g} {unit_of(data[axis])}"
+
+
+def choose(kind: str, wanted: str, choices: Iterable[object]) -> str:
+    if wanted not in (names := list(map(str, choices))):
+        raise BadInput(f"this result has no {kind} {wanted!r}; it has {', '.join(names[:30]) or 'none'}")
+    return wanted
+
+
+def within(data: xr.Dataset, axis: str, position: float, ends: Values) -> float:
+    low, high = float(ends[0]), float(ends[-1])
+    slack = 1e-9 * max(high - low, abs(high))
+    if not low - slack <= position <= high + slack:
+        raise BadInput(f"{place_label(data, axis, position)} is outside the result, which has {low:g} to {high:g}")
+    return min(max(position, low), high)
+
+
+def frame_at(data: xr.Dataset, time: float | None) -> int:
+    """The nearest frame, or the last."""
+    times = data["time"].values
+    if not times.size:
+        raise BadInput("this result has no whole frame yet")
+    return times.size - 1 if time is None else int(np.abs(times - within(data, "time", time, times)).argmin())
+
+
+class Quantity:
+    """One number for each cell and frame: a field, or a component or the magnitude of a vector field."""
+
+    def __init__(self, data: xr.Dataset, name: str, component: str | None) -> None:
+        fields = [each for each in data.data_vars if {"time", *axes_of(data)} <= set(data[each].coords)]
+        self._field = data[choose("field", name, fields)]
+        words = str(self._field.attrs.get("long_name", name))
+        if component is not None:
+            components = self._field["component"].values if "component" in self._field.dims else ()
+            self._field = self._field.sel(component=choose(f"component of {name}", component, components))
+            words += f" along {axis_name(data, component)}"
+        unit = unit_of(self._field)
+        self.label = words[:1].upper() + words[1:] + (f" ({unit})" if unit else "")
+
+    def read(self, frame: int, **cells: int | slice) -> Values:
+        """The axes that are left come in the order z, y, x."""
+        part = self._field.isel({"time": frame, **cells})
+        values = part.load().transpose("z", "y", "x", ..., missing_dims="ignore").values.astype(float)
+        return np.asarray(np.linalg.norm(values, axis=-1) if "component" in part.dims else values)
+
+
+def new_axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4)) -> Axes:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot  # which takes long to import, and picks a display
+
+    return pyplot.subplots(figsize=size, layout="compressed")[1]
+
+
+def set_title(ax: Axes, data: xr.Dataset, caption: str = "") -> None:
+    lines = filter(None, [textwrap.fill(data.attrs.get("title", ""), _TITLE_WIDTH), caption])
+    ax.set_title("\n".join(lines), loc="left", fontsize="medium", parse_math=False)
+
+
+def finish_curves(ax: Axes, data: xr.Dataset, across: str, up: str, caption: str = "") -> Axes:
+    ax.set(xlabel=across, ylabel=up)
+    ax.margins(x=0)
+    ax.grid(alpha=0.3)
+    ax.ticklabel_format(useOffset=False)
+    set_title(ax, data, caption)
+    if 0 < len(ax.get_legend_handles_labels()[0]) <= _MOST_IN_LEGEND:
+        ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, borderaxespad=0)
+    return ax

@@ -1,0 +1,105 @@
+"""Values along a straight line."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+
+from .._errors import BadInput
+from ._common import (
+    Quantity,
+    Result,
+    Values,
+    axes_of,
+    axis_label,
+    dataset_of,
+    edges_of,
+    finish_curves,
+    frame_at,
+    new_axes,
+    place_label,
+    unit_of,
+    within,
+)
+
+POINTS_AT_ONCE = 64  # the cells around them are read as one box
+
+
+def _crossings(edges: Sequence[Values], start: Values, end: Values) -> Values:
+    """The middle of the line's way through each cell, as a share of its length."""
+    cuts = [(each - a) / (b - a) for each, a, b in zip(edges, start, end, strict=True) if a != b]
+    shares = np.unique(np.clip(np.concatenate([[0, 1], *cuts]), 0, 1))
+    return np.asarray((shares[1:] + shares[:-1])[np.diff(shares) > 1e-9] / 2)
+
+
+def _interpolate(data: xr.Dataset, quantity: Quantity, frame: int, edges: Sequence[Values], points: Values) -> Values:
+    """Linear between the cells around a point that have its material, since the slope jumps at the others."""
+    box, neighbours = {}, []
+    for axis, along, at in zip(axes_of(data), edges, points.T, strict=True):
+        centres = data[axis].values
+        between = np.interp(at, centres, np.arange(centres.size))
+        low, high = np.floor(between).astype(int), np.ceil(between).astype(int)
+        face, slack = along[high], 1e-9 * (along[-1] - along[0])
+        box[axis] = slice(low.min(), high.max() + 1)
+        # Each side's cell, its weight, and whether the point lies in it.
+        neighbours.append(
+            [
+                (low - low.min(), 1 - (between - low), (at <= face + slack) | (low == high)),
+                (high - low.min(), between - low, at >= face - slack),
+            ]
+        )
+    values, materials = quantity.read(frame, **box).T, data["material"].isel(box).values.T
+    corners = [tuple(zip(*corner, strict=True)) for corner in itertools.product(*neighbours)]
+    own = np.max([np.where(np.all(inside, axis=0), materials[cells], -1) for cells, _, inside in corners], axis=0)
+    weights = np.array([np.prod(parts, axis=0) * (materials[cells] == own) for cells, parts, _ in corners])
+    total = np.sum(weights * [np.where(materials[cells] == own, values[cells], 0) for cells, _, _ in corners], axis=0)
+    return np.asarray(total / np.where(own < 0, np.nan, weights.sum(axis=0)))
+
+
+def _point(data: xr.Dataset, edges: Sequence[Values], given: Sequence[float]) -> Values:
+    if len(given) != len(edges):
+        raise BadInput(f"a point of this result has {len(edges)} coordinates: {', '.join(axes_of(data))}")
+    return np.array([within(data, *each) for each in zip(axes_of(data), given, edges, strict=True)], float)
+
+
+def line(
+    result: Result,
+    start: Sequence[float],
+    end: Sequence[float],
+    name: str = "temperature",
+    *,
+    time: float | Sequence[float] | None = None,
+    component: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """A field from the point `start` to `end`, in the frame nearest to each `time`, or in the last.
+
+    There is a point for each cell that the line crosses, and a gap at a void.
+    """
+    data = dataset_of(result)
+    quantity, axes = Quantity(data, name, component), axes_of(data)
+    edges = [edges_of(data, axis) for axis in axes]
+    first, last = _point(data, edges, start), _point(data, edges, end)
+    moving = np.flatnonzero(first != last)
+    if not moving.size:
+        raise BadInput("a line needs two different ends")
+    frames = dict.fromkeys(frame_at(data, each) for each in np.atleast_1d(np.array(time, object)))
+    shares = _crossings(edges, first, last)
+    points = first + shares[:, None] * (last - first)
+    if moving.size == 1:
+        ends, across = (first[moving[0]], last[moving[0]]), axis_label(data, axes[moving[0]])
+        caption = ", ".join(place_label(data, axis, a) for axis, a, b in zip(axes, first, last, strict=True) if a == b)
+    else:
+        ends, across = (0, np.linalg.norm(last - first)), f"Distance ({unit_of(data['x'])})"
+        caption = "from ({}) to ({})".format(*(", ".join(f"{each:g}" for each in point) for point in (first, last)))
+    along = ends[0] + shares * (ends[1] - ends[0])
+    ax = new_axes(ax)
+    ax.update_datalim([(each, 0) for each in ends], updatey=False)
+    pieces = np.split(points, range(POINTS_AT_ONCE, len(points), POINTS_AT_ONCE))
+    for frame in frames:
+        values = np.concatenate([_interpolate(data, quantity, frame, edges, piece) for piece in pieces])
+        label = place_label(data, "time", float(data["time"][frame]))
+        ax.plot(along, values, marker="." if len(points) < 40 else "", label=label)
+    return finish_curves(ax, data, across, quantity.label, caption)

@@ -1,0 +1,103 @@
+"""The sampled series against time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+
+from .._errors import BadInput, warn
+from ._common import Result, Values, choose, dataset_of, finish_curves, new_axes, unit_of
+
+FEW_SAMPLES = 25  # up to which each gets a dot
+LARGEST_GAP = 0.02  # in the balance, as a share of the largest energy
+_DIMENSIONS = {"probes": "probe", "regions": "region", "heat_flow": "boundary"}
+_SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "min": 60, "h": 3600, "d": 86400}
+_NO_WATTS = "this result has no watts or joules, since its material has only a diffusivity"
+
+
+def _sampled(result: Result) -> tuple[xr.Dataset, str, str]:
+    """The data, the label of its time, and the marker of a curve."""
+    data = dataset_of(result)
+    if not data.sizes.get("sample_time"):
+        raise BadInput("this result has no whole sample yet")
+    marker = "." if data.sizes["sample_time"] <= FEW_SAMPLES else ""
+    return data, f"Time ({unit_of(data['sample_time'])})", marker
+
+
+def series(
+    result: Result, kind: str | None = None, names: str | Sequence[str] | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """One `kind` of series, for all its `names` or those given.
+
+    The kinds are "probes", "regions" (the mean, in a band from lowest to highest), "heat_flow" and "solid" (its
+    lowest, mean and highest temperature). The default is the probes, or the solid if there are none.
+    """
+    data, across, marker = _sampled(result)
+    kind = choose("series", kind or ("probes" if data.sizes["probe"] else "solid"), [*_DIMENSIONS, "solid"])
+    if kind == "solid":
+        rows = xr.concat([data[f"solid_{each}"] for each in ("max", "mean", "min")], "statistic")
+        rows = rows.assign_coords(statistic=["max", "mean", "min"])
+    else:
+        rows = data["region_mean" if kind == "regions" else kind]
+    dimension = str(rows.dims[0])
+    present = rows[dimension].values
+    if not present.size:
+        raise BadInput(f"this result has no {dimension}")
+    wanted = present if names is None else [choose(dimension, each, present) for each in np.atleast_1d(names).tolist()]
+    curves = {name: rows.sel({dimension: name}).values for name in wanted}
+    curves = {name: values for name, values in curves.items() if not np.isnan(values).all()}
+    if not curves:
+        raise BadInput(_NO_WATTS if kind == "heat_flow" else "no region asked for has a solid cell")
+    ax = new_axes(ax)
+    for name, values in curves.items():
+        [curve] = ax.plot(data["sample_time"], values, label=name, marker=marker)
+        if kind == "regions":
+            low, high = (data[f"region_{end}"].sel(region=name) for end in ("min", "max"))
+            ax.fill_between(data["sample_time"], low, high, color=curve.get_color(), alpha=0.15, linewidth=0)
+    up = "Heat flow into the solid (W)" if kind == "heat_flow" else f"Temperature ({unit_of(rows)})"
+    return finish_curves(ax, data, across, up)
+
+
+def _heat_through(flows: Values, seconds: Values, first_total: float) -> Values:
+    """Each boundary's heat at each sample, by the trapezoid rule.
+
+    A sudden start makes a flow at time zero far larger than just after. So the first interval takes its total from
+    conservation, and the difference goes to the boundaries as their flows change.
+    """
+    heat = seconds * (flows[:, 1:] + flows[:, :-1]) / 2
+    change = np.abs(np.diff(flows[:, :2]))
+    if change.any():
+        heat[:, :1] += (first_total - heat[:, 0].sum()) * change / change.sum()
+    return np.pad(heat.cumsum(axis=1), ((0, 0), (1, 0)))
+
+
+def energy(result: Result, *, ax: Axes | None = None) -> Axes:
+    """The heat stored, beside what the sources and each boundary have brought in, and their sum.
+
+    The boundaries' parts are integrals of their sampled heat flows, so after the first interval the sum is an
+    independent check on the heat stored. It warns where the samples are too far apart for the two to meet.
+    """
+    data, across, marker = _sampled(result)
+    time = data["sample_time"].values
+    stored, sources = (
+        values - values[0] for values in (data[f"energy_{each}"].values for each in ("stored", "sources"))
+    )
+    if np.isnan(stored).all():
+        raise BadInput(_NO_WATTS)
+    seconds = np.diff(time) * _SECONDS[data["sample_time"].attrs["units"]]
+    parts = {"from sources": sources} if sources.any() else {}
+    through = _heat_through(data["heat_flow"].values, seconds, (stored - sources)[1:2].sum())
+    parts |= {f"through {name}": heat for name, heat in zip(data["boundary"].values, through, strict=True)}
+    total = np.sum([np.zeros_like(time), *parts.values()], axis=0)
+    largest = np.abs([stored, *parts.values()]).max()
+    if through.size and time.size < 3:
+        warn("there are too few samples to integrate the heat flows; set output.sample_every")
+    elif parts and largest and (gap := np.abs(total - stored).max() / largest) > LARGEST_GAP:
+        warn(f"the balance misses by {gap:.0%}; if heat flows change between samples, shorten output.sample_every")
+    ax = new_axes(ax)
+    ax.plot(time, stored, color="0.7", linewidth=4, label="stored")
+    for label, values in parts.items():
+        ax.plot(time, values, label=label, marker=marker)
+    ax.plot(time, total, "k--", linewidth=1, label="sum of inputs")
+    return finish_curves(ax, data, across, "Heat (J)")

@@ -1,0 +1,93 @@
+"""The wheel in a fresh environment, `meson install`, and the manual's pages on them."""
+
+import inspect
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import heatsim
+from harness import BUILD, PROGRAM, ROOT
+
+
+def shell(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout
+
+
+def follow_the_tutorial(folder, settings):
+    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
+    page = {kind: "".join(text for each, text in blocks if each == kind) for kind in ("cfg", "sh", "python", "text")}
+    folder.mkdir()
+    (folder / "chip.cfg").write_text(page["cfg"])
+    assert "chip: 4 cells" in shell("sh", "-ec", page["sh"], cwd=folder, env=settings)
+    printed = shell("python", "-W", "error::UserWarning", "-c", page["python"], cwd=folder, env=settings)
+    assert set(page["text"].splitlines()) <= set(map(str.rstrip, printed.splitlines()))
+    pictures = {*re.findall(r'"(\w+\.(?:png|gif))"', page["python"]), "output/chip.field.png"}
+    assert len(pictures) == 6 and all((folder / name).stat().st_size > 5000 for name in pictures)
+
+
+def test_a_wheel_serves_a_new_user(tmp_path):
+    """CUDA is left out for speed; the main build has compiled it."""
+    home = tmp_path / "a new home"
+    settings = {key: value for key, value in os.environ.items() if not key.startswith(("HEATSIM", "PYTHON", "MPL"))}
+    shell(
+        sys.executable,
+        "-m",
+        "pip",
+        "wheel",
+        "--no-deps",
+        "--config-settings=setup-args=-Dcuda=disabled",
+        ROOT,
+        env=settings,
+    )
+    [wheel] = tmp_path.glob("heatsim-*.whl")
+    shell(sys.executable, "-m", "venv", home)
+    shell(home / "bin/python", "-m", "pip", "install", "--no-compile", wheel, env=settings)
+    [package] = home.glob("lib/*/site-packages/heatsim")
+    source = ROOT / "scripts/heatsim"
+    assert all((package / path.relative_to(source)).exists() for path in [*source.rglob("*.py"), source / "py.typed"])
+
+    shell(home / "bin/heatsim", "example", "plate")
+    # As in a notebook, the environment is not on the PATH. The strip's 100 K cover 2000 m² of the plate.
+    script = "import heatsim; print(heatsim.run('plate.cfg').summary['temperature']['mean'])"
+    assert float(shell(home / "bin/python", "-c", script, env=settings)) == pytest.approx(2e5 / 204.8**2, rel=1e-4)
+    follow_the_tutorial(tmp_path / "tutorial", settings | {"PATH": f"{home}/bin:{settings['PATH']}"})
+
+
+def test_meson_installs_the_program_and_a_complete_man_page(tmp_path):
+    shell("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", tmp_path)
+    [program], [page] = tmp_path.rglob("bin/heatsim"), tmp_path.rglob("share/man/man1/heatsim.1")
+    assert "plate" in json.loads(shell(program, "example", "--json"))["examples"]
+    shown = subprocess.run(["man", "--warnings", "-E", "ascii", "-l", page], capture_output=True, text=True, check=True)
+    assert not shown.stderr
+    usage = shell(PROGRAM, "--help")
+    assert set(re.findall(r"--[a-z-]+", usage)) <= set(re.findall(r"--[a-z-]+", shown.stdout))
+    assert all(re.search(rf"^ +{name}\b", shown.stdout, re.M) for name in re.findall(r"^  heatsim (\w+)", usage, re.M))
+
+
+def test_missing_libraries_are_named_together(tmp_path):
+    for folder in shell("pkg-config", "--variable", "pc_path", "pkg-config").strip().split(":"):
+        for file in Path(folder).glob("*.pc"):
+            if file.stem not in ("jansson", "cairo") and not (tmp_path / file.name).exists():
+                (tmp_path / file.name).symlink_to(file)
+    settings = os.environ | {"PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": "", "CMAKE": "false"}
+    done = subprocess.run(["meson", "setup", "build", ROOT], env=settings, capture_output=True, text=True, check=False)
+    assert done.returncode and "sudo apt install libjansson-dev libcairo2-dev\n" in done.stdout
+
+
+def test_the_reference_has_every_function_and_argument():
+    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    for module in (heatsim, heatsim.plot):
+        for name in module.__all__:
+            assert re.search(rf"\b{name}\b", page), name
+            if inspect.isfunction(function := getattr(module, name)):
+                assert f"{name}(" in page
+                assert [
+                    each for each in inspect.signature(function).parameters if not re.search(rf"\b{each}\b", page)
+                ] == []

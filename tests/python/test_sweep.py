@@ -1,0 +1,111 @@
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import heatsim
+from cli.results import contents, mark
+from harness import EMULATED, PROGRAM
+from python.parts import block
+
+
+def sweep(*arguments, **options):
+    return heatsim.sweep(*arguments, progress=False, **options)
+
+
+def test_every_combination_has_its_labelled_row():
+    table = sweep(block(), {"watts": np.array([0.5, 4, 8]), "time.end": range(1, 3)}, {"initial": 10})
+    assert table.index.names == ["watts", "time.end"] and set(table.status) == {"finished"}
+    data = table.to_xarray()
+    np.testing.assert_allclose(data["probes.P"], 10 + data.watts * data["time.end"] / 8)
+    assert heatsim.open(table.file[8, 2]).solid_mean[-1] == table.loc[(8, 2), "temperature.mean"] == pytest.approx(12)
+
+
+def test_values_that_are_no_numbers():
+    grid = {
+        "initial": {"a/b": np.full((2, 4), 1.0), "a_b": 2, "A_B": "3"},
+        "domain.size": [[4, 2], [2, 2]],
+        "title": ["x" * 300],
+    }
+    table = sweep(block(), grid)
+    assert list(table["probes.P"]) == pytest.approx([2, 3, 3, 4, 4, 5])
+    assert table.index[1] == ("a/b", "2 2", "x" * 300)
+    assert len({file.lower() for file in table.file}) == 6 and len({Path(file).parent for file in table.file}) == 1
+
+
+def test_what_is_done_is_skipped():
+    sweep(block(), {"watts": [4, 8]})
+    before = contents(Path("output"))
+    table = sweep(block(), {"watts": [8.0, 12, 4]})
+    assert list(table.reused) == [True, False, True] and list(table["probes.P"]) == pytest.approx([22, 23, 21])
+    assert before.items() <= contents(Path("output")).items()
+
+
+@pytest.mark.parametrize("finished", [0, 1])
+@pytest.mark.parametrize(
+    ("change", "expected"), [({"initial": 30}, 31), ({"time.end": 1}, 20.5), ({"time.end": 4}, 22), ({}, 21.5)]
+)
+def test_a_result_of_another_model_is_never_reused(finished, change, expected):
+    config = block(sources=[{"name": "a", "power": "watts"}, {"name": "b", "power": {"file": "load.csv"}}])
+    Path("load.csv").write_text("0,0\n")
+    mark(sweep(config, {"watts": [4]}).file[4], "finished", finished)
+    Path("load.csv").write_text("0,0\n" if change else "0,2\n")
+    row = sweep(config, {"watts": [4]}, change).loc[4]
+    assert (row.reused, row["probes.P"]) == (False, pytest.approx(expected))
+
+
+def test_failed_cases_lose_no_others():
+    Path("runs").mkdir()
+    Path("runs/domain.thickness=4.h5").write_text("not ours")
+    with pytest.warns(heatsim.ModelWarning, match="3 of 5 cases failed"):
+        table = sweep(block(), {"domain.thickness": [1, -1, 1e-300, 4, 2]}, {"parameters.watts": 1e10}, folder="runs")
+    assert list(table.status) == ["finished", "failed", "failed", "failed", "finished"]
+    assert "domain.thickness" in table.error[-1] and "not a heatsim result" in table.error[4]
+    np.testing.assert_allclose(table["probes.P"], [20 + 1e10 / 4, np.nan, np.nan, np.nan, 20 + 1e10 / 8])
+    assert Path("runs/domain.thickness=4.h5").read_text() == "not ours"
+
+
+def test_a_misspelt_parameter_is_told_once():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        sweep(block(), {"wats": [1, 2.5, -3e-9]})
+    assert ['did you mean "watts"' in str(each.message) for each in caught] == [True]
+
+
+@pytest.mark.parametrize(
+    "grid", [{}, {"watts": []}, {"watts": 4}, {"watts": "48"}, {"watts": [1, 1.0]}, {"watts": range(10**9)}]
+)
+def test_bad_grids(grid):
+    with pytest.raises(heatsim.BadInput):
+        sweep(block(), grid)
+
+
+def meeting(monkeypatch, program, count):
+    """Each run notes its flags, and waits until `count` of them have started."""
+    Path("program").write_text(
+        f"""#!/bin/sh
+        if [ "$1" = run ]; then
+            echo "$@" >> runs
+            timeout 60 sh -c 'until [ "$(wc -l < runs)" -ge {count} ]; do sleep 0.01; done' || exit 1
+        fi
+        exec '{program}' "$@"
+        """
+    )
+    Path("program").chmod(0o755)
+    monkeypatch.setenv("HEATSIM_PROGRAM", "./program")
+
+
+def test_cases_share_the_cores(monkeypatch):
+    meeting(monkeypatch, PROGRAM, 3)
+    monkeypatch.setenv("OMP_NUM_THREADS", "6")
+    assert set(sweep(block(), {"watts": [1, 2, 3]}).status) == {"finished"}
+    assert Path("runs").read_text().count("--threads=2 ") == 3
+
+
+def test_cases_spread_over_the_gpus(monkeypatch):
+    meeting(monkeypatch, EMULATED, 2)
+    monkeypatch.setenv("HEATSIM_EMULATOR", "two-gpus")
+    table = sweep(block(solver=None), {"watts": [4, 8, 12]}, {"time.step": 0.125})
+    assert set(table.device) == {"cuda:0", "cuda:1"} and list(table["probes.P"]) == pytest.approx([21, 22, 23])
+    assert set(sweep(block(), {"watts": [1]}).device) == {"cpu"}
