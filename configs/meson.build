@@ -1,6 +1,20 @@
 # What `heatsim example` offers: each config, followed by its input files.
 examples_table = custom_target(
-  input: ['bars.cfg', 'board.cfg', 'board.png', 'laser.cfg', 'plate.cfg', 'shaft.cfg', 'weld.cfg'],
+  input: [
+    'balcony.cfg',
+    'bars.cfg',
+    'board.cfg',
+    'board.png',
+    'cable.cfg',
+    'cable_daily.cfg',
+    'cable_daily.csv',
+    'chip.cfg',
+    'laser.cfg',
+    'melt_pool.cfg',
+    'plate.cfg',
+    'shaft.cfg',
+    'weld.cfg',
+  ],
   output: 'examples.c',
   command: [find_program('../scripts/embed_examples.py'), '@INPUT@'],
   capture: true,

@@ -3,6 +3,7 @@
 // of numerics/stencil.h, so every engine gives the same bits, however the steps are divided into calls.
 #pragma once
 
+#include "algebra.h"
 #include "base/blocks.h"
 #include "base/error.h"
 #include "base/grid.h"
@@ -146,6 +147,8 @@ typedef struct {
     hs_status (*copy_grid)(hs_engine *engine, int64_t times, hs_error *error);
     // Returns when all stepping asked for so far is done.
     hs_status (*wait)(hs_engine *engine, hs_error *error);
+
+    const hs_algebra *algebra; // the same for both precisions
 } hs_backend;
 
 // ---- The CPU.

@@ -263,4 +263,5 @@ const hs_backend HS_REAL_NAME(hs_cpu_backend) = {
     .advance = advance,
     .copy_grid = copy_grid,
     .wait = already_done,
+    .algebra = &hs_cpu_algebra,
 };

@@ -19,7 +19,7 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
-core_sources += files('isa.c')
+core_sources += files('algebra.c', 'isa.c')
 foreach bits : ['32', '64']
   core_parts += static_library(
     'cpu_f' + bits,

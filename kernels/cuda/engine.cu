@@ -276,6 +276,7 @@ const hs_backend *backend() {
         Entry<int64_t, const hs_drive *>::call<&Engine::advance>,
         Entry<int64_t>::call<&Engine::copy_grid>,
         Entry<>::call<&Engine::wait>,
+        &hs_cuda_algebra,
     };
     return &table;
 }

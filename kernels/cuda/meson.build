@@ -1,5 +1,6 @@
-# The emulator builds the same files. All but the first list are compiled once per precision.
+# The emulator builds the same files. The last two lists are compiled once per precision.
 cuda_common_sources = ['devices', 'runtime'] + (has_viewer ? ['textures'] : [])
+cuda_algebra_sources = ['algebra', 'tasks']
 cuda_host_sources = ['cell_stepper', 'coefficients', 'drives', 'engine', 'reducer', 'uniform_stepper']
 cuda_kernel_sources = ['conductance', 'extremes', 'one_step', 'uniform']
 
@@ -15,6 +16,7 @@ cuda_kernel_headers = files(
   '../../src/base/grid.h',
   '../numerics/extremes.h',
   '../numerics/formulas.h',
+  '../numerics/inline.h',
   '../numerics/real.h',
   '../numerics/stencil.h',
   'drive.cuh',
@@ -26,12 +28,19 @@ cuda_kernel_headers = files(
 cuda_host_headers = cuda_kernel_headers + files(
   '../../src/base/error.h',
   '../../src/base/memory.h',
+  '../../src/base/curve.h',
+  '../algebra.h',
   '../backend.h',
+  '../numerics/balance.h',
+  '../numerics/laws.h',
+  '../numerics/multigrid.h',
+  '../numerics/site.h',
   'cell_stepper.cuh',
   'inputs.cuh',
   'reducer.cuh',
   'runtime.cuh',
   'stepper.cuh',
+  'tasks.cuh',
   'uniform_stepper.cuh',
 )
 
@@ -48,6 +57,8 @@ foreach part : [
   ['kernels_f64', cuda_kernel_sources, cuda_kernel_headers, ['-DHS_REAL_BITS=64', cuda_arch]],
   ['host_f32', cuda_host_sources, cuda_host_headers, ['-DHS_REAL_BITS=32', '--x=c++']],
   ['host_f64', cuda_host_sources, cuda_host_headers, ['-DHS_REAL_BITS=64', '--x=c++']],
+  ['tasks', ['tasks'], cuda_host_headers, [cuda_arch]],
+  ['algebra', ['algebra'], cuda_host_headers, ['-DHS_REAL_BITS=64', '--x=c++']],
   ['common', cuda_common_sources, cuda_host_headers, ['--x=c++']],
 ]
   copies = []

@@ -1,7 +1,7 @@
 // The precision of a kernel's translation unit. Each is compiled twice, with HS_REAL_BITS as 32 and as 64.
 #pragma once
 
-#include <math.h>
+#include "numerics/inline.h"
 
 #if HS_REAL_BITS == 32
 typedef float hs_real;
@@ -13,10 +13,4 @@ typedef double hs_real;
 #define HS_REAL_NAME(name) name##_f64
 #else
 #error "HS_REAL_BITS must be 32 or 64"
-#endif
-
-#ifdef __CUDACC__
-#define HS_INLINE static __host__ __device__ __forceinline__
-#else
-#define HS_INLINE static inline __attribute__((always_inline))
 #endif

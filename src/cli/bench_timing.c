@@ -57,7 +57,7 @@ static hs_status set_up(const hs_options *options, hs_bench_case what, bench *ru
     const double start = hs_clock();
     HS_TRY(load_model(options, what, &run->setup, error));
     HS_TRY(hs_snapshot_allocate(run->setup.model, &run->snapshot, error));
-    HS_TRY(hs_initial_fill(run->setup.model, &run->snapshot, error));
+    HS_TRY(hs_initial_fill(run->setup.model, NULL, &run->snapshot, error));
     HS_TRY(start_stepper(run, false, error));
     const hs_grid *grid = &run->setup.model->grid;
     *result = (hs_bench_result){

@@ -54,10 +54,10 @@ static json_t *add_items(json_t *root, const hs_model *model) {
     }
     for (int i = 0; i < problem->source_count; i++) {
         const hs_heater *heater = &model->heaters[i];
-        sources =
-            hs_json_set(sources, problem->sources[i].name,
-                        json_pack("{so so so}", "power", hs_json_number(heater->energy / problem->time.end), "energy",
-                                  hs_json_number(heater->energy), "share_in_solid", hs_json_number(heater->share)));
+        sources = hs_json_set(sources, problem->sources[i].name,
+                              json_pack("{so so so}", "power", hs_json_number(heater->energy / problem->time.end),
+                                        "energy", hs_json_number(problem->time.steady ? NAN : heater->energy),
+                                        "share_in_solid", hs_json_number(heater->share)));
     }
     root = hs_json_set(hs_json_set(root, "regions", regions), "boundaries", boundaries);
     return hs_json_set(hs_json_set(root, "overlaps", overlaps), "sources", sources);
@@ -69,17 +69,21 @@ static json_t *report_json(const findings *found) {
     const hs_problem *problem = setup->problem;
     const hs_grid *grid = &model->grid;
     const double widest[3] = {widest_cell(grid, 0), widest_cell(grid, 1), widest_cell(grid, 2)};
-    json_t *root = json_pack("{ss ss ss ss so sI s{so so}}", "file", setup->file, "device", setup->device.id,
-                             "precision", hs_precision_name(problem->precision), "method", "explicit", "cells",
-                             hs_json_cells(grid), "solid_cells", (json_int_t)model->solid.cells, "cell_size", "min",
-                             hs_json_position(problem, model->finest), "max", hs_json_position(problem, widest));
-    root = hs_json_set(root, "time", time_json(problem, problem->time.end));
+    json_t *root =
+        json_pack("{ss ss ss ss so sI s{so so}}", "file", setup->file, "device", setup->device.id, "precision",
+                  hs_precision_name(problem->precision), "method", hs_method_name(model->method), "cells",
+                  hs_json_cells(grid), "solid_cells", (json_int_t)model->solid.cells, "cell_size", "min",
+                  hs_json_position(problem, model->finest), "max", hs_json_position(problem, widest));
+    const bool steady = problem->time.steady;
+    root = hs_json_set(root, "why", setup->choice.reason[0] ? json_string(setup->choice.reason) : json_null());
+    root = hs_json_set(root, "steps_adapt", json_boolean(hs_steps_adapt(model)));
+    root = hs_json_set(root, "time", time_json(problem, steady ? 0 : problem->time.end));
     root = hs_json_set(root, "steps", json_integer(found->setup.plan.steps));
     root = hs_json_set(root, "step", time_json(problem, found->setup.plan.longest));
     root = hs_json_set(root, "shortest_step", time_json(problem, found->setup.plan.shortest));
-    root = hs_json_set(root, "bounded_step", time_json(problem, model->limits.bounded));
-    root = hs_json_set(root, "stable_step", time_json(problem, model->limits.stable));
-    root = hs_json_set(root, "limiting_cell", cell_json(model, model->limits.bounded_at));
+    root = hs_json_set(root, "bounded_step", time_json(problem, steady ? NAN : model->limits.bounded));
+    root = hs_json_set(root, "stable_step", time_json(problem, steady ? NAN : model->limits.stable));
+    root = hs_json_set(root, "limiting_cell", steady ? json_null() : cell_json(model, model->limits.bounded_at));
     root = hs_json_set(root, "frames", json_integer(found->setup.plan.frames));
     root = hs_json_set(root, "samples", json_integer(found->setup.plan.samples));
     root = hs_json_set(root, "memory_bytes", json_integer((json_int_t)setup->memory.host));
@@ -139,8 +143,11 @@ static void print_items(const hs_model *model) {
     }
     for (int i = 0; i < problem->source_count; i++) {
         const hs_heater *heater = &model->heaters[i];
-        printf("%-10s %s: %.5g W into the solid on average, %.5g J in all", i ? "" : "Sources",
-               problem->sources[i].name, heater->energy / problem->time.end, heater->energy);
+        printf("%-10s %s: %.5g W into the solid", i ? "" : "Sources", problem->sources[i].name,
+               heater->energy / problem->time.end);
+        if (!problem->time.steady) printf(" on average, %.5g J in all", heater->energy);
+        if (problem->sources[i].power.of_temperature)
+            printf(", at T = %g %s", problem->nominal, problem->units.temperature_name);
         if (!heater->cells) printf(" (%.4g%% of its output)", 100 * heater->share);
         putchar('\n');
     }
@@ -151,14 +158,25 @@ static void print_steps(const findings *found) {
     const hs_units *units = &model->problem->units;
     const hs_plan *plan = &found->setup.plan;
     const bool automatic = found->setup.schedule.paces.count > 0;
-    printf("Method     explicit, in %s precision, on %s\n", hs_precision_name(model->problem->precision),
+    printf("Method     %s%s, in %s precision, on %s\n", hs_method_name(model->method),
+           model->problem->nonlinear ? " and nonlinear" : "", hs_precision_name(model->precision),
            found->setup.device.description);
-    printf("Steps      %" PRId64 " of ", plan->steps);
-    if (plan->shortest < plan->longest * (1 - 1e-6)) printf("%g to ", plan->shortest / units->time);
-    printf("%g %s%s, to t = %g %s\n", plan->longest / units->time, units->time_name, automatic ? " (automatic)" : "",
-           model->problem->time.end / units->time, units->time_name);
+    if (found->setup.choice.reason[0]) printf("           since %s\n", found->setup.choice.reason);
+    if (model->problem->time.steady) return;
+    if (hs_steps_adapt(model)) {
+        printf("Steps      roughly %" PRId64 ", chosen by error control", plan->steps);
+    } else {
+        printf("Steps      %" PRId64 " of ", plan->steps);
+        if (plan->shortest < plan->longest * (1 - 1e-6)) printf("%g to ", plan->shortest / units->time);
+        printf("%g %s%s", plan->longest / units->time, units->time_name,
+               automatic                  ? " (automatic)"
+               : hs_model_is_tuned(model) ? ""
+                                          : ", subdivided as needed");
+    }
+    printf(", to t = %g %s\n", model->problem->time.end / units->time, units->time_name);
     if (automatic && (double)plan->steps > 2 * model->problem->time.end / found->setup.schedule.longest)
         puts("           kept short for a time error within 0.1%; a time.step up to the bounded limit is quicker");
+    if (model->method == HS_METHOD_IMPLICIT) return;
     if (isinf(model->limits.bounded))
         puts("Limits     none, since no cell conducts to another or to a boundary");
     else
@@ -184,7 +202,7 @@ static hs_status inspect(const hs_options *options, findings *found, hs_error *e
     const hs_warnings warnings = {note_warning, found};
     const hs_setup *setup = &found->setup;
     HS_TRY(hs_setup_load(options, &warnings, &found->setup, error));
-    HS_TRY(hs_initial_fill(setup->model, NULL, error));
+    HS_TRY(hs_initial_fill(setup->model, NULL, NULL, error));
 
     found->disk = hs_store_disk(setup->model, setup->file, found->setup.plan.frames, found->setup.plan.samples);
     if (found->disk.needed > found->disk.available)

@@ -18,7 +18,7 @@ static json_t *example_json(const hs_example *example) {
 
 static hs_status list_examples(bool json, hs_error *error) {
     if (!json) {
-        for (int i = 0; i < hs_example_count; i++) printf("%-8s %s\n", hs_examples[i].name, hs_examples[i].title);
+        for (int i = 0; i < hs_example_count; i++) printf("%-12s %s\n", hs_examples[i].name, hs_examples[i].title);
         puts("\n`heatsim example NAME` writes one into this folder.");
         return HS_OK;
     }

@@ -31,6 +31,11 @@ static void draw_bar(double done, const char *text, int length) {
     fprintf(stderr, "\r%s%.*s\033[K", bar, columns - 1, text);
 }
 
+void hs_progress_expect(hs_progress *progress, int64_t step, double done, int64_t planned) {
+    const double left = (1 - done) * fmax((double)planned * (1 - done), (double)step / fmax(done, 0.1));
+    progress->last_step = step + (int64_t)ceil(fmax(left, 0));
+}
+
 void hs_progress_show(hs_progress *progress, int64_t step) {
     const double now = hs_clock(), elapsed = now - progress->started;
     if (now < progress->next && !(progress->json && step == progress->last_step)) return;

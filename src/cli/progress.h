@@ -12,5 +12,8 @@ typedef struct {
 } hs_progress;
 
 hs_progress hs_progress_start(int64_t first_step, int64_t last_step, int64_t cells, bool json);
+// Where steps adapt, guesses their number: at first the planned one, and later from the share of the time that is
+// `done`.
+void hs_progress_expect(hs_progress *progress, int64_t step, double done, int64_t planned);
 void hs_progress_show(hs_progress *progress, int64_t step);
 void hs_progress_clear(hs_progress *progress);

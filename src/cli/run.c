@@ -1,4 +1,5 @@
 // heatsim run
+#include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/report.h"
@@ -8,9 +9,9 @@
 #include "io/store.h"
 #include "model/exchange.h"
 #include "model/fields.h"
-#include "model/initial.h"
 #include "model/measures.h"
 #include "solve/loop.h"
+#include "solve/start.h"
 #include "viewer.h"
 
 #include <inttypes.h>
@@ -20,6 +21,9 @@ typedef struct {
     hs_pool pool;
     hs_setup setup;
     hs_warning_log log;
+    hs_warnings warnings;
+    double steady_seconds;
+    hs_stepper stepper;
     hs_snapshot snapshot;
     hs_measures measures;
     hs_store *store;
@@ -33,6 +37,7 @@ typedef struct {
 static hs_status record(void *context, hs_due due, const hs_snapshot *snapshot, const hs_measures *measures,
                         hs_error *error) {
     hs_store *store = ((run_parts *)context)->store;
+    HS_TRY(hs_store_reserve(store, &snapshot->state, due.frame, due.sample, error));
     if (due.sample) HS_TRY(hs_store_sample(store, &snapshot->state, measures, error));
     if (due.frame) HS_TRY(hs_store_frame(store, snapshot, error));
     return due.checkpoint ? hs_store_checkpoint(store, snapshot, error) : HS_OK;
@@ -40,7 +45,13 @@ static hs_status record(void *context, hs_due due, const hs_snapshot *snapshot, 
 
 static bool carry_on(void *context, const hs_state *state) {
     run_parts *run = context;
-    if (!run->options->quiet || run->options->progress) hs_progress_show(&run->progress, state->step);
+    if (!run->options->quiet || run->options->progress) {
+        const hs_model *model = run->setup.model;
+        if (hs_steps_adapt(model))
+            hs_progress_expect(&run->progress, state->step, state->time / model->problem->time.end,
+                               run->setup.plan.steps);
+        hs_progress_show(&run->progress, state->step);
+    }
     if (!hs_signals_pending()) return true;
     hs_progress_clear(&run->progress);
     fprintf(stderr, "Stopping at step %" PRId64 ", once the checkpoint is safe. Continue with --resume.\n",
@@ -54,19 +65,26 @@ static int64_t allow(void *context, const hs_state *state) {
 
 static hs_status start_watch(run_parts *run, hs_error *error) {
     const hs_watched watched = hs_setup_watched(&run->setup, &run->log);
-    HS_TRY(hs_watch_create(HS_SCENE_RUN, &watched, run->loop.stepper, &run->watch, error));
+    HS_TRY(hs_watch_create(HS_SCENE_RUN, &watched, &run->stepper, &run->watch, error));
     hs_watch_begin(run->watch, run->link);
     return HS_OK;
+}
+
+static void announce_device(const hs_setup *setup) {
+    if (setup->device.why_not_gpu.message[0])
+        fprintf(stderr, "No GPU is used: %s\n", setup->device.why_not_gpu.message);
 }
 
 static void announce(const run_parts *run, const hs_plan *plan) {
     const hs_setup *setup = &run->setup;
     const hs_grid *grid = &setup->model->grid;
-    if (setup->device.why_not_gpu.message[0])
-        fprintf(stderr, "No GPU is used: %s\n", setup->device.why_not_gpu.message);
-    fprintf(stderr, "Running %s cells for %" PRId64 " step%s, in %s precision, on %s\n",
-            hs_cells_format(grid->cells, grid->dimensions).text, plan->steps, plan->steps == 1 ? "" : "s",
-            hs_precision_name(setup->problem->precision), setup->device.description);
+    if (run->steady_seconds == 0) announce_device(setup);
+    fprintf(stderr, "Running %s cells for %s%" PRId64 " step%s, in %s precision, on %s\n",
+            hs_cells_format(grid->cells, grid->dimensions).text, hs_steps_adapt(setup->model) ? "roughly " : "",
+            plan->steps, plan->steps == 1 ? "" : "s", hs_precision_name(setup->model->precision),
+            setup->device.description);
+    if (setup->choice.reason[0])
+        fprintf(stderr, "The method is %s, since %s\n", hs_method_name(setup->choice.method), setup->choice.reason);
     if (run->options->resume)
         fprintf(stderr,
                 run->snapshot.state.step ? "Resuming from step %" PRId64 "\n"
@@ -79,18 +97,22 @@ static hs_status step_to_end(run_parts *run, hs_error *error) {
     hs_plan plan = setup->plan;
     if (run->resumed) HS_TRY(hs_schedule_plan(&setup->schedule, &run->snapshot.state, &plan, error));
     run->loop = (hs_loop){.schedule = &setup->schedule,
+                          .stepper = &run->stepper,
                           .observer = {record, carry_on, run->link ? allow : NULL, run},
                           .snapshot = &run->snapshot,
                           .measures = &run->measures};
-    HS_TRY(hs_explicit_create(setup->model, &setup->device.placement, &run->snapshot, &run->loop.stepper, error));
+    const bool steady = setup->problem->time.steady;
+    if (!steady || run->link)
+        HS_TRY(hs_stepper_create(setup->model, &setup->device.placement, &run->warnings, &run->snapshot, &run->stepper,
+                                 error));
     hs_state first = run->snapshot.state;
     hs_schedule_next(&setup->schedule, &first);
-    HS_TRY(hs_explicit_prepare(run->loop.stepper, first.step_size, error));
+    HS_TRY(hs_stepper_prepare(&run->stepper, &first, error));
     if (run->link) HS_TRY(start_watch(run, error));
 
     hs_signals_defer(true);
     HS_TRY(hs_store_begin(run->store, plan.frames, plan.samples, setup->device.id, error));
-    if (!run->options->quiet) announce(run, &plan);
+    if (!run->options->quiet && !steady) announce(run, &plan);
     run->progress = hs_progress_start(run->snapshot.state.step, plan.steps, hs_grid_count(&setup->model->grid),
                                       run->options->progress);
     const hs_status status = hs_loop_run(&run->loop, error);
@@ -100,23 +122,41 @@ static hs_status step_to_end(run_parts *run, hs_error *error) {
 }
 
 static hs_status look_at_checkpoint(run_parts *run, hs_error *error) {
-    if (!run->options->quiet) fputs("The run is finished already; give a later end to continue it.\n", stderr);
+    if (!run->options->quiet)
+        fprintf(stderr, "The run is finished already%s.\n",
+                run->setup.problem->time.steady ? "" : "; give a later end to continue it");
     HS_TRY(hs_exchanges_update(run->setup.model, &run->snapshot, error));
     return hs_measures_take(run->setup.model, &run->snapshot, &run->measures, error);
+}
+
+// Nothing is written yet, so a signal may end a steady solve at once.
+static hs_status find_start(run_parts *run, hs_error *error) {
+    const hs_setup *setup = &run->setup;
+    const hs_grid *grid = &setup->model->grid;
+    const bool solves = hs_needs_steady_state(setup->problem);
+    if (solves && !run->options->quiet) {
+        announce_device(setup);
+        fprintf(stderr, "Finding the steady state of %s cells, on %s\n",
+                hs_cells_format(grid->cells, grid->dimensions).text, setup->device.description);
+    }
+    const double start = hs_clock();
+    HS_TRY(hs_start_fill(setup->model, &setup->device.placement, &run->warnings, &run->snapshot, error));
+    if (solves) run->steady_seconds = hs_clock() - start;
+    return HS_OK;
 }
 
 static hs_status prepare(run_parts *run, hs_error *error) {
     const hs_options *options = run->options;
     const hs_setup *setup = &run->setup;
-    HS_TRY(hs_setup_load(options, &(hs_warnings){hs_print_warning, &run->log}, &run->setup, error));
+    run->warnings = (hs_warnings){hs_print_warning, &run->log};
+    HS_TRY(hs_setup_load(options, &run->warnings, &run->setup, error));
     if (options->json) HS_TRY(hs_json_check_path(setup->file, error));
     HS_TRY(hs_snapshot_allocate(setup->model, &run->snapshot, error));
     HS_TRY(hs_measures_create(setup->model, &run->pool, &run->measures, error));
 
     const hs_store_mode mode = options->resume ? HS_STORE_RESUME : options->force ? HS_STORE_FORCE : HS_STORE_NEW;
     HS_TRY(hs_store_open(setup->model, setup->file, mode, &run->snapshot, &run->resumed, &run->store, error));
-    return run->resumed ? hs_schedule_resume(&setup->schedule, &run->snapshot.state, error)
-                        : hs_initial_fill(setup->model, &run->snapshot, error);
+    return run->resumed ? hs_schedule_resume(&setup->schedule, &run->snapshot.state, error) : find_start(run, error);
 }
 
 static hs_status conduct(run_parts *run, hs_error *error) {
@@ -131,19 +171,18 @@ static hs_status conduct(run_parts *run, hs_error *error) {
         hs_warn(&(hs_warnings){hs_print_warning, NULL}, NULL,
                 "the temperature at %s is below absolute zero; check the sign and the size of each power and flux",
                 hs_place_format(setup->problem, run->measures.solid.min_at).text);
-    return hs_summary_print(
-        &(hs_summary){setup, state, &run->measures, state->step - first_step, run->loop.solve_seconds},
-        run->options->json, error);
+    return hs_summary_print(&(hs_summary){setup, state, &run->measures, state->step - first_step,
+                                          run->loop.solve_seconds + run->steady_seconds},
+                            run->options->json, error);
 }
 
 // All but the set-up. It may be called twice.
 static void release(run_parts *run) {
     hs_watch_destroy(run->watch);
-    hs_explicit_destroy(run->loop.stepper);
+    hs_stepper_free(&run->stepper);
     hs_store_close(run->store);
     hs_snapshot_free(&run->snapshot);
     run->watch = NULL;
-    run->loop.stepper = NULL;
     run->store = NULL;
     run->snapshot = (hs_snapshot){0};
 }

@@ -5,6 +5,7 @@
 #include "cli/device.h"
 #include "cli/options.h"
 #include "feed/watch.h"
+#include "solve/method.h"
 #include "solve/schedule.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
     hs_problem *problem;
     hs_model *model;
+    hs_choice choice;
     hs_schedule schedule;
     hs_plan plan; // of a run from the start
     hs_device device;

@@ -28,8 +28,8 @@ static json_t *add_measures(json_t *root, const hs_problem *problem, const hs_me
     for (int i = 0; i < problem->region_count; i++) {
         json_t *region = statistics_json(problem, &measures->regions[i]);
         region = hs_json_set(region, "volume", hs_json_number(measures->regions[i].size));
-        // No material has latent heat, so nothing melts.
-        regions = hs_json_set(regions, problem->regions[i].name, hs_json_set(region, "liquid_volume", json_real(0)));
+        regions = hs_json_set(regions, problem->regions[i].name,
+                              hs_json_set(region, "liquid_volume", hs_json_number(measures->regions[i].liquid)));
     }
     for (int i = 0; i < problem->boundary_count; i++) {
         json_t *boundary = statistics_json(problem, &measures->surfaces[i]);
@@ -38,21 +38,22 @@ static json_t *add_measures(json_t *root, const hs_problem *problem, const hs_me
     }
     root = hs_json_set(root, "temperature", statistics_json(problem, &measures->solid));
     root = hs_json_set(hs_json_set(hs_json_set(root, "probes", probes), "regions", regions), "boundaries", boundaries);
-    // The imbalance belongs to steady runs.
+    root = hs_json_set(root, "liquid_volume", hs_json_number(measures->solid.liquid));
     return hs_json_set(root, "energy",
-                       json_pack("{so so sn}", "stored", hs_json_number(measures->stored), "sources",
-                                 hs_json_number(measures->sources), "imbalance"));
+                       json_pack("{so so so}", "stored", hs_json_number(measures->stored), "sources",
+                                 hs_json_number(measures->sources), "imbalance", hs_json_number(measures->imbalance)));
 }
 
 static json_t *summary_json(const hs_summary *summary) {
     const hs_setup *setup = summary->setup;
     const hs_problem *problem = setup->problem;
     json_t *root =
-        json_pack("{ss ss ss ss ss so sI sf sf sf si}", "status", status_of(summary), "file", setup->file, "device",
-                  setup->device.id, "precision", hs_precision_name(problem->precision), "method", "explicit", "cells",
-                  hs_json_cells(&setup->model->grid), "steps", (json_int_t)summary->state->step, "time",
-                  hs_units_from_si(summary->state->time, problem->units.time), "solve_seconds", summary->solve_seconds,
-                  "cell_updates_per_second", rate_of(summary), "iterations", 0);
+        json_pack("{ss ss ss ss ss so sI sf sf sf sI}", "status", status_of(summary), "file", setup->file, "device",
+                  setup->device.id, "precision", hs_precision_name(problem->precision), "method",
+                  hs_method_name(setup->model->method), "cells", hs_json_cells(&setup->model->grid), "steps",
+                  (json_int_t)summary->state->step, "time", hs_units_from_si(summary->state->time, problem->units.time),
+                  "solve_seconds", summary->solve_seconds, "cell_updates_per_second", rate_of(summary), "iterations",
+                  (json_int_t)summary->state->iterations);
     return add_measures(root, problem, summary->measures);
 }
 
@@ -101,7 +102,12 @@ static void print_tables(const hs_summary *summary) {
     if (problem->probe_count) printf("\nProbes (%s)\n", degrees(problem));
     for (int i = 0; i < problem->probe_count; i++)
         printf("  %-22s %11.6g\n", problem->probes[i].name, tidy(summary, measures->probes[i]));
-    if (problem->has_watts)
+    if (hs_problem_melts(problem))
+        printf("\nLiquid: %.6g %s³\n", measures->solid.liquid / pow(problem->units.length, 3),
+               problem->units.length_name);
+    if (problem->time.steady)
+        printf("\nImbalance: %.2g of the heat that enters\n", measures->imbalance);
+    else if (problem->has_watts)
         printf("\nEnergy since the start: %.6g J stored, %.6g J from sources\n", measures->stored, measures->sources);
 }
 
@@ -109,12 +115,20 @@ hs_status hs_summary_print(const hs_summary *summary, bool json, hs_error *error
     if (json) return hs_json_print(summary_json(summary), error);
     const hs_setup *setup = summary->setup;
     const hs_units *units = &setup->problem->units;
-    printf("%s: %s at t = %.9g %s, after %" PRId64 " step%s\n", setup->file, status_of(summary),
-           summary->state->time / units->time, units->time_name, summary->state->step,
-           summary->state->step == 1 ? "" : "s");
-    if (summary->steps_taken)
-        printf("Solved in %.3g s on %s: %s cell updates a second\n", summary->solve_seconds, setup->device.description,
-               hs_rate_format(rate_of(summary)).text);
+    const hs_state *state = summary->state;
+    if (setup->problem->time.steady)
+        printf("%s: the steady state, after %" PRId64 " iterations\n", setup->file, state->iterations);
+    else
+        printf("%s: %s at t = %.9g %s, after %" PRId64 " step%s\n", setup->file, status_of(summary),
+               state->time / units->time, units->time_name, state->step, state->step == 1 ? "" : "s");
+    if (summary->solve_seconds > 0) {
+        printf("Solved in %.3g s on %s", summary->solve_seconds, setup->device.description);
+        if (setup->model->method == HS_METHOD_EXPLICIT)
+            printf(": %s cell updates a second", hs_rate_format(rate_of(summary)).text);
+        if (setup->model->method == HS_METHOD_IMPLICIT)
+            printf(": implicit, with %" PRId64 " iterations", state->iterations);
+        putchar('\n');
+    }
     print_tables(summary);
     return HS_OK;
 }

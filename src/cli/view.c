@@ -11,15 +11,18 @@
 typedef struct {
     hs_setup setup;
     hs_warning_log log;
+    hs_warnings warnings;
 } logged_setup;
 
 static hs_status load(const void *context, hs_loaded *loaded, hs_error *error) {
     logged_setup *own = loaded->owner = calloc(1, sizeof *own);
     if (!own) return HS_OUT_OF_MEMORY(error);
     const hs_setup *setup = &own->setup;
-    HS_TRY(hs_setup_load(context, &(hs_warnings){hs_print_warning, &own->log}, &own->setup, error));
+    own->warnings = (hs_warnings){hs_print_warning, &own->log};
+    HS_TRY(hs_setup_load(context, &own->warnings, &own->setup, error));
     fprintf(stderr, "Showing %s, on %s\n", setup->problem->input_files[0], setup->device.description);
-    *loaded = (hs_loaded){hs_setup_watched(setup, &own->log), &setup->schedule, &setup->device.placement, own};
+    *loaded = (hs_loaded){hs_setup_watched(setup, &own->log), &setup->schedule, &setup->device.placement,
+                          &own->warnings, own};
     return HS_OK;
 }
 

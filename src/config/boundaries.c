@@ -81,16 +81,24 @@ static bool is_nothing(const hs_value *value) {
 static hs_status read_condition(hs_reader *reader, hs_node *group, hs_boundary *boundary) {
     const unsigned varies = HS_OF_POSITION | HS_OF_TIME;
     hs_node *flux = hs_node_find(group, "flux"), *convection = hs_node_find(group, "convection");
-    hs_node *ambient = hs_node_find(group, "ambient");
-    HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES("flux", "convection", "ambient")));
+    hs_node *ambient = hs_node_find(group, "ambient"), *emissivity = hs_node_find(group, "emissivity");
+    HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES("flux", "convection", "emissivity", "ambient")));
     if (convection && !ambient) return HS_REFUSE(reader, convection, "needs `ambient`, the temperature of the fluid");
-    if (ambient && !convection)
+    if (emissivity && !ambient)
+        return HS_REFUSE(reader, emissivity, "needs `ambient`, the temperature of the surroundings");
+    if (ambient && !convection && !emissivity)
         return HS_REFUSE(reader, ambient,
-                         "has no effect without `convection`; to hold the surface, give `temperature`");
+                         "has no effect without `convection` or `emissivity`; to hold the surface, give `temperature`");
     HS_TRY(hs_read_value(reader, hs_node_find(group, "temperature"), varies, HS_TEMPERATURE, &boundary->temperature));
     HS_TRY(hs_read_value(reader, flux, varies, HS_ANY_QUANTITY, &boundary->flux));
     HS_TRY(hs_read_value(reader, convection, varies | HS_OF_TEMPERATURE, HS_COEFFICIENT, &boundary->convection));
     HS_TRY(hs_read_value(reader, ambient, varies, HS_TEMPERATURE, &boundary->ambient));
+    HS_TRY(hs_read_value(reader, emissivity, varies, HS_FRACTION, &boundary->emissivity));
+    if (is_nothing(&boundary->emissivity))
+        boundary->emissivity.kind = HS_VALUE_ABSENT;
+    else
+        HS_TRY(hs_read_needs_watts(reader, emissivity));
+    reader->problem->nonlinear |= hs_boundary_is_nonlinear(boundary);
     if (!is_nothing(&boundary->flux)) HS_TRY(hs_read_needs_watts(reader, flux));
     return is_nothing(&boundary->convection) ? HS_OK : hs_read_needs_watts(reader, convection);
 }
@@ -103,10 +111,10 @@ hs_status hs_read_boundaries(hs_reader *reader, hs_node *list) {
     hs_boundary *boundary = problem->boundaries;
     HS_EACH_CHILD(item, list) {
         *boundary = (hs_boundary){.name = *names++, .origin = item->origin};
-        HS_TRY(hs_read_unavailable(reader, hs_node_find(item, "emissivity"), "radiation"));
-        HS_TRY(hs_read_group(reader, item,
-                             HS_NAMES("name", "on", "within", "temperature", "flux", "convection", "ambient"),
-                             HS_NAMES("on")));
+        HS_TRY(hs_read_group(
+            reader, item,
+            HS_NAMES("name", "on", "within", "temperature", "flux", "convection", "emissivity", "ambient"),
+            HS_NAMES("on")));
         HS_TRY(read_faces(reader, item, boundary));
         HS_TRY(read_condition(reader, item, boundary++));
     }

@@ -11,8 +11,16 @@ static hs_status read_title(hs_reader *reader, hs_node *node) {
 }
 
 static hs_status read_initial(hs_reader *reader, hs_node *node) {
-    if (!node) return HS_REFUSE(reader, reader->root, "the setting `initial` is missing: the temperature at time zero");
-    return hs_read_initial(reader, node, &reader->problem->initial);
+    hs_problem *problem = reader->problem;
+    if (!node && !problem->time.steady)
+        return HS_REFUSE(reader, reader->root, "the setting `initial` is missing: the temperature at time zero");
+    const bool is_steady = hs_node_is_word(node, "steady");
+    if (is_steady) node->meaning = "steady";
+    problem->starts_steady = is_steady && !problem->time.steady;
+    HS_TRY(hs_read_initial(reader, is_steady ? NULL : node, &problem->initial));
+    problem->nominal =
+        problem->initial.kind == HS_VALUE_CONSTANT ? problem->initial.constant : problem->units.absolute_zero + 293.15;
+    return HS_OK;
 }
 
 static hs_status read_regions(hs_reader *reader, hs_node *list) {
@@ -31,9 +39,9 @@ static const struct {
     {"time", hs_read_time},
     {"solver", hs_read_solver},
     {"domain", hs_read_dimensions},
+    {"initial", read_initial},
     {"materials", hs_read_materials},
     {"domain", hs_read_domain},
-    {"initial", read_initial},
     {"regions", read_regions},
     {"contacts", hs_read_contacts},
     {"boundaries", hs_read_boundaries},

@@ -1,4 +1,4 @@
-// Expressions and parameters. Names are resolved here, so that muparser sees only numbers, x, y, z, t, pi and
+// Expressions and parameters. Names are resolved here, so that muparser sees only numbers, x, y, z, t, T, pi and
 // functions, and never an assignment. The resolved text also stands for the expression in the record of the physics.
 #include "config/reader.h"
 #include "problem/expression.h"
@@ -64,11 +64,12 @@ hs_status hs_read_warn_of_parameters(hs_reader *reader) {
 static hs_status reject_variable(const formula *state, const char *name) {
     hs_reader *reader = state->reader;
     const char **names = NULL;
-    HS_POOL_NEW(&reader->scratch, names, reader->parameter_count + 6, reader->error);
+    HS_POOL_NEW(&reader->scratch, names, reader->parameter_count + 7, reader->error);
     int count = 0;
     for (int axis = 0; (state->may_depend & HS_OF_POSITION) && axis < reader->problem->domain.dimensions; axis++)
         names[count++] = HS_NAMES("x", "y", "z")[axis];
     if (state->may_depend & HS_OF_TIME) names[count++] = "t";
+    if (state->may_depend & HS_OF_TEMPERATURE) names[count++] = "T";
     names[count++] = "pi";
     for (int i = 0; i < reader->parameter_count; i++) names[count++] = reader->parameters[i].node->key;
     const char *hint = hs_names_find_any_case(HS_NAMES("and", "or"), name) >= 0 ? ". Conditions join with && and ||"
@@ -92,11 +93,11 @@ static hs_status check_variable(formula *state, const char *name) {
         static const char *const allowed[] = {"parameters", "position and parameters", "time (t) and parameters",
                                               "position, time (t) and parameters"};
         const unsigned may = state->may_depend & (HS_OF_POSITION | HS_OF_TIME);
-        return HS_REFUSE(reader, state->node, "cannot depend on %s; it may depend on %s%s", name, allowed[may],
-                         may == HS_OF_TIME && dependence == HS_OF_POSITION ? ". Position goes in `profile`" : "");
+        return HS_REFUSE(
+            reader, state->node, "cannot depend on %s; it may depend on %s%s%s", name,
+            state->may_depend & HS_OF_TEMPERATURE ? (may ? "temperature (T), " : "temperature (T) and ") : "",
+            allowed[may], may == HS_OF_TIME && dependence == HS_OF_POSITION ? ". Position goes in `profile`" : "");
     }
-    if (dependence == HS_OF_TEMPERATURE)
-        return hs_read_unavailable(reader, state->node, "dependence on temperature (T)");
     if (*name == 'z' && reader->problem->domain.dimensions == 2)
         return HS_REFUSE(reader, state->node, "cannot depend on z, since a 2D model has only x and y");
     state->depends |= dependence;
@@ -198,6 +199,7 @@ hs_status hs_read_formula(hs_reader *reader, hs_node *node, unsigned may_depend,
     HS_TRY(resolve(&state, &node->meaning));
     value->of_position = state.depends & HS_OF_POSITION;
     value->of_time = state.depends & HS_OF_TIME;
+    value->of_temperature = state.depends & HS_OF_TEMPERATURE;
     value->kind = state.depends ? HS_VALUE_EXPRESSION : HS_VALUE_CONSTANT;
 
     hs_expression *passing = NULL, **chain = state.depends ? &problem->expressions : &passing;
@@ -205,6 +207,7 @@ hs_status hs_read_formula(hs_reader *reader, hs_node *node, unsigned may_depend,
         hs_expression_create(node->meaning, node->text, &problem->units, &node->origin, chain, reader->error);
     if (state.depends) {
         value->expression = problem->expressions;
+        if (status == HS_OK) value->expression->variables[4] = problem->nominal;
         return status;
     }
     if (status == HS_OK) value->constant = hs_expression_at(passing, 0) + 0.0;

@@ -1,5 +1,6 @@
 // Materials, the config's own and the built-in ones, and the contacts between them.
 #include "config/reader.h"
+#include "problem/curves.h"
 #include "problem/library.h"
 
 #include <math.h>
@@ -8,58 +9,94 @@
 
 #define PROPERTIES_NEEDED "`conductivity`, `density` and `specific_heat`"
 
-// Tells a property that varies with temperature from one that is merely wrong.
-static hs_status refuse_if_nonlinear(hs_reader *reader, hs_node *node) {
-    if (!node) return HS_OK;
-    const bool has_rows = node->kind == HS_NODE_LIST && node->first && node->first->kind == HS_NODE_LIST;
-    if (has_rows || hs_node_find(node, "table") || hs_node_find(node, "file"))
-        return hs_read_unavailable(reader, node, "dependence on temperature (T)");
-    hs_value value = {0};
-    if (node->kind == HS_NODE_TEXT) return hs_read_formula(reader, node, HS_OF_TEMPERATURE, &value);
-    for (hs_node *item = node->kind == HS_NODE_LIST ? node->first : NULL; item; item = item->next)
-        HS_TRY(refuse_if_nonlinear(reader, item));
+// Gives its number at the nominal temperature.
+static hs_status read_property(hs_reader *reader, hs_node *node, hs_value *value, double *number) {
+    if (node && node->kind == HS_NODE_NUMBER) return hs_read_number(reader, node, HS_POSITIVE, 1, number);
+    HS_TRY(hs_read_value(reader, node, HS_OF_TEMPERATURE, HS_PROPERTY, value));
+    if (node) *number = value->constant;
     return HS_OK;
 }
 
-static hs_status read_conductivity(hs_reader *reader, hs_node *node, double conductivity[3]) {
-    const bool in_plane = reader->problem->domain.dimensions == 2 && node->count == 2;
-    HS_TRY(hs_read_per_axis(reader, node, in_plane ? 2 : 3, HS_POSITIVE, 1, conductivity));
-    if (in_plane) conductivity[2] = fmin(conductivity[0], conductivity[1]);
+// A list is one value for each axis, unless it is the rows of a table.
+static hs_status read_conductivity(hs_reader *reader, hs_node *node, hs_material *material) {
+    const bool by_axis = node->kind == HS_NODE_LIST && (!node->first || node->first->kind != HS_NODE_LIST);
+    const int count = !by_axis || node->count == 1                                  ? 1
+                      : reader->problem->domain.dimensions == 2 && node->count == 2 ? 2
+                                                                                    : 3;
+    double *numbers = material->conductivity;
+    if (by_axis) HS_TRY(hs_read_length(reader, node, count));
+    hs_node *item = by_axis ? node->first : node;
+    for (int axis = 0; axis < count; axis++, item = item->next)
+        HS_TRY(read_property(reader, item, &material->varying[axis], &numbers[axis]));
+    const int least = count == 2 && numbers[1] < numbers[0];
+    for (int axis = count; axis < 3; axis++) {
+        numbers[axis] = numbers[least];
+        material->varying[axis] = material->varying[least];
+    }
     return HS_OK;
 }
 
+static hs_status read_melting(hs_reader *reader, hs_node *group, double density, hs_substance *substance) {
+    hs_node *latent = hs_node_find(group, "latent_heat"), *melting = hs_node_find(group, "melting");
+    if (latent && !melting) return HS_REFUSE(reader, latent, "needs `melting = [solidus, liquidus]`");
+    if (melting && !latent) return HS_REFUSE(reader, melting, "needs `latent_heat`, in J/kg");
+    if (!latent) return HS_OK;
+    double ends[2];
+    HS_TRY(hs_read_number(reader, latent, HS_POSITIVE, 1, &substance->latent));
+    HS_TRY(hs_read_per_axis(reader, melting, 2, HS_ANY_SIGN, 1, ends));
+    if (ends[1] < ends[0])
+        return HS_REFUSE(reader, melting, "the solidus comes first, and cannot lie above the liquidus");
+    if (ends[0] < reader->problem->units.absolute_zero || ends[1] > 1e6)
+        return HS_REFUSE(reader, melting, "must lie between absolute zero and a million degrees");
+    substance->latent *= density;
+    substance->solidus = ends[0];
+    substance->liquidus = ends[1];
+    return isnormal(substance->latent) ? HS_OK
+                                       : HS_REFUSE(reader, latent, "times the density is beyond the range of numbers");
+}
+
+// A steady run needs the conductivity alone.
 static hs_status read_properties(hs_reader *reader, hs_node *group, hs_material *material) {
-    const char *const *properties = HS_NAMES("conductivity", "density", "specific_heat");
-    HS_TRY(refuse_if_nonlinear(reader, hs_node_find(group, "conductivity")));
-    HS_TRY(refuse_if_nonlinear(reader, hs_node_find(group, "specific_heat")));
+    const bool steady = reader->problem->time.steady;
+    const char *const *properties =
+        steady ? HS_NAMES("conductivity") : HS_NAMES("conductivity", "density", "specific_heat");
     for (; *properties; properties++)
         if (!hs_node_find(group, *properties))
-            return HS_REFUSE(reader, group,
-                             "the setting `%s` is missing: a transient run needs " PROPERTIES_NEEDED "%s", *properties,
+            return HS_REFUSE(reader, group, "the setting `%s` is missing: a %s%s", *properties,
+                             steady ? "steady run needs it" : "transient run needs " PROPERTIES_NEEDED,
                              hs_library_find(group->key) ? ", and this definition replaces the built-in one whole"
                                                          : ", or `diffusivity` alone");
-    double density = 0, specific_heat = 0;
-    HS_TRY(read_conductivity(reader, hs_node_find(group, "conductivity"), material->conductivity));
+    double density = 1;
+    double specific_heat = 1;
+    HS_TRY(read_conductivity(reader, hs_node_find(group, "conductivity"), material));
     HS_TRY(hs_read_number(reader, hs_node_find(group, "density"), HS_POSITIVE, 1, &density));
-    HS_TRY(hs_read_number(reader, hs_node_find(group, "specific_heat"), HS_POSITIVE, 1, &specific_heat));
+    HS_TRY(read_property(reader, hs_node_find(group, "specific_heat"), &material->specific_heat, &specific_heat));
+    material->specific_heat.constant = specific_heat;
     material->capacity = density * specific_heat;
     if (!isnormal(material->capacity))
         return HS_REFUSE(reader, group, "density times specific heat is beyond the range of numbers");
-    return HS_OK;
+    HS_TRY(read_melting(reader, group, density, &material->substance));
+    return hs_material_finish(reader->problem, material, density, reader->error);
+}
+
+static hs_status read_diffusivity(hs_reader *reader, hs_node *node, hs_material *material) {
+    HS_TRY(read_conductivity(reader, node, material));
+    if (hs_conductivity_varies(material)) return HS_REFUSE(reader, node, "cannot depend on T; give " PROPERTIES_NEEDED);
+    return hs_material_finish(reader->problem, material, 1, reader->error);
 }
 
 static hs_status read_definition(hs_reader *reader, hs_node *group, hs_own_material *own) {
     HS_TRY(hs_name_check(group->key, &group->origin, reader->error));
-    HS_TRY(hs_read_unavailable(reader, hs_node_find(group, "latent_heat"), "melting (latent heat)"));
-    HS_TRY(hs_read_unavailable(reader, hs_node_find(group, "melting"), "melting (latent heat)"));
-    HS_TRY(hs_read_group(reader, group, HS_NAMES("conductivity", "density", "specific_heat", "diffusivity"), NULL));
-    HS_TRY(hs_read_exclusive(reader, group, "diffusivity", HS_NAMES("conductivity", "density", "specific_heat")));
+    const char *const *settings =
+        HS_NAMES("diffusivity", "conductivity", "density", "specific_heat", "latent_heat", "melting");
+    HS_TRY(hs_read_group(reader, group, settings, NULL));
+    HS_TRY(hs_read_exclusive(reader, group, "diffusivity", settings + 1));
     hs_read_omit(group); // until something is made of it
     hs_node *diffusivity = hs_node_find(group, "diffusivity");
     *own = (hs_own_material){.node = group, .diffusivity = diffusivity, .material.capacity = 1};
     own->material.name = hs_pool_print(&reader->problem->pool, "%s", group->key);
     if (!own->material.name) return HS_OUT_OF_MEMORY(reader->error);
-    return diffusivity ? read_conductivity(reader, diffusivity, own->material.conductivity)
+    return diffusivity ? read_diffusivity(reader, diffusivity, &own->material)
                        : read_properties(reader, group, &own->material);
 }
 
@@ -108,6 +145,7 @@ static hs_status look_up(hs_reader *reader, hs_node *node, hs_material *material
     } else if (built_in) {
         *material = (hs_material){.name = built_in->name, .capacity = built_in->density * built_in->specific_heat};
         memcpy(material->conductivity, built_in->conductivity, sizeof material->conductivity);
+        HS_TRY(hs_material_finish(reader->problem, material, built_in->density, reader->error));
     } else {
         return reject_name(reader, node);
     }
@@ -130,6 +168,8 @@ hs_status hs_read_material_use(hs_reader *reader, hs_node *node, int *index) {
     if (*index != HS_UNSET) return HS_OK;
     *index = reader->problem->material_count++;
     reader->problem->materials[*index] = material;
+    reader->problem->nonlinear |=
+        hs_conductivity_varies(&material) || (material.substance.storage.count && !reader->problem->time.steady);
     const hs_own_material *own = find_own(reader, node->text);
     if (own) own->node->is_not_physics = false;
     if (own && own->diffusivity) reader->diffusivity = own->diffusivity;

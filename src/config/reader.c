@@ -105,10 +105,6 @@ hs_status hs_read_one_of(hs_reader *reader, const hs_node *group, const char *co
     return HS_REFUSE(reader, group, "needs one more setting%s", hs_names_advise(keys, "").text);
 }
 
-hs_status hs_read_unavailable(hs_reader *reader, const hs_node *node, const char *feature) {
-    return node ? HS_REFUSE(reader, node, "%s is not yet available", feature) : HS_OK;
-}
-
 hs_status hs_read_each(hs_reader *reader, hs_node *node, hs_status (*read)(hs_reader *, hs_node *, void *),
                        void *target) {
     if (node && !is_kind_or_empty(node, HS_NODE_LIST)) return read(reader, node, target);

@@ -56,8 +56,6 @@ hs_status hs_read_named_list(hs_reader *reader, const hs_node *list, int *count,
 hs_status hs_read_exclusive(hs_reader *reader, const hs_node *group, const char *key, const char *const *rivals);
 // Gives the one of `keys` that the group has, and refuses none or several.
 hs_status hs_read_one_of(hs_reader *reader, const hs_node *group, const char *const *keys, hs_node **chosen);
-// Refuses a node, if there is one, because `feature` has not been built.
-hs_status hs_read_unavailable(hs_reader *reader, const hs_node *node, const char *feature);
 // Refuses a node that is not what was `expected`, such as "a number".
 hs_status hs_read_mismatch(hs_reader *reader, const hs_node *node, const char *expected);
 // Calls `read` for each item of a list of words, or for a lone word.
@@ -91,7 +89,7 @@ hs_status hs_read_position(hs_reader *reader, hs_node *node, int axes, double *p
 
 // Expressions: formula.c
 
-// What a value may depend on. Temperature is named only to be refused as not yet available.
+// What a value may depend on.
 enum { HS_OF_POSITION = 1, HS_OF_TIME = 2, HS_OF_TEMPERATURE = 4 };
 
 hs_status hs_read_parameters(hs_reader *reader, hs_node *group);
@@ -102,11 +100,11 @@ hs_status hs_read_formula(hs_reader *reader, hs_node *node, unsigned may_depend,
 
 // Varying values: values.c, tables.c
 
-typedef enum { HS_ANY_QUANTITY, HS_COEFFICIENT, HS_TEMPERATURE } hs_quantity;
+typedef enum { HS_ANY_QUANTITY, HS_COEFFICIENT, HS_PROPERTY, HS_FRACTION, HS_TEMPERATURE } hs_quantity;
 
-// A value of position alone may be a dataset or an image, and a value of time a table.
+// A value of position alone may be a dataset or an image, and one of time or temperature a table.
 hs_status hs_read_value(hs_reader *reader, hs_node *node, unsigned may_depend, hs_quantity quantity, hs_value *value);
-// Fills in `value->table`, and checks its rows against `value->least`.
+// Fills in `value->table` and what it depends on, and checks its rows.
 hs_status hs_read_table(hs_reader *reader, hs_node *node, unsigned may_depend, hs_value *value);
 // A table of t, x, y and perhaps z.
 hs_status hs_read_path(hs_reader *reader, hs_node *node, hs_gaussian *gaussian);

@@ -116,7 +116,9 @@ static hs_status read_shape(hs_reader *reader, hs_node *region, hs_shape *shape)
 }
 
 hs_status hs_read_initial(hs_reader *reader, hs_node *node, hs_value *value) {
-    if (hs_node_is_word(node, "steady")) return hs_read_unavailable(reader, node, "starting from the \"steady\" state");
+    if (hs_node_is_word(node, "steady"))
+        return HS_REFUSE(reader, node,
+                         "only the whole model can start \"steady\"; a region's own value then replaces that");
     return hs_read_value(reader, node, HS_OF_POSITION, HS_TEMPERATURE, value);
 }
 

@@ -9,7 +9,13 @@ static const int64_t most_steps = 1000000000000000; // a double counts these exa
 hs_status hs_read_time(hs_reader *reader, hs_node *group) {
     hs_time *time = &reader->problem->time;
     const double unit = reader->problem->units.time;
-    if (hs_node_is_word(group, "steady")) return hs_read_unavailable(reader, group, "a \"steady\" run");
+    if (hs_node_is_word(group, "steady")) {
+        group->meaning = "steady";
+        *time = (hs_time){group->origin, .end = 1, .steady = true};
+        return HS_OK;
+    }
+    if (group->kind == HS_NODE_TEXT)
+        return hs_read_mismatch(reader, group, "a group such as { end = 60; }, or \"steady\"");
     hs_node *length = NULL, *step = hs_node_find(group, "step"), *steps = hs_node_find(group, "steps");
     HS_TRY(hs_read_group(reader, group, HS_NAMES("end", "step", "steps"), NULL));
     HS_TRY(hs_read_one_of(reader, group, HS_NAMES("end", "steps"), &length));
@@ -27,14 +33,15 @@ hs_status hs_read_time(hs_reader *reader, hs_node *group) {
 hs_status hs_read_solver(hs_reader *reader, hs_node *group) {
     hs_problem *problem = reader->problem;
     hs_node *method = hs_node_find(group, "method"), *device = hs_node_find(group, "device");
-    if (hs_node_is_word(method, "implicit")) return hs_read_unavailable(reader, method, "the \"implicit\" method");
-    HS_TRY(
-        hs_read_unavailable(reader, hs_node_find(group, "tolerance"), "the implicit method, which this belongs to,"));
-    HS_TRY(hs_read_group(reader, group, HS_NAMES("method", "precision", "device"), NULL));
-    int is_explicit = 0, is_single = 0;
-    HS_TRY(hs_read_option(reader, method, HS_NAMES("auto", "explicit"), &is_explicit));
+    hs_node *tolerance = hs_node_find(group, "tolerance");
+    HS_TRY(hs_read_group(reader, group, HS_NAMES("method", "precision", "device", "tolerance"), NULL));
+    int chosen = HS_METHOD_AUTO, is_single = 0;
+    HS_TRY(hs_read_option(reader, method, HS_NAMES("auto", "explicit", "implicit"), &chosen));
+    HS_TRY(hs_read_number(reader, tolerance, HS_POSITIVE, 1, &problem->tolerance));
+    if (tolerance && chosen == HS_METHOD_EXPLICIT)
+        return HS_REFUSE(reader, tolerance, "this is for the implicit method; explicit steps are set by time.step");
     HS_TRY(hs_read_option(reader, hs_node_find(group, "precision"), HS_NAMES("double", "single"), &is_single));
-    problem->method = is_explicit ? HS_METHOD_EXPLICIT : HS_METHOD_AUTO;
+    problem->method = problem->time.steady ? HS_METHOD_STEADY : (hs_method)chosen;
     problem->precision = is_single ? HS_SINGLE : HS_DOUBLE;
 
     const char *name = "auto";
@@ -46,12 +53,13 @@ hs_status hs_read_solver(hs_reader *reader, hs_node *group) {
 
 static hs_status read_field(hs_reader *reader, hs_node *node, void *target) {
     hs_output *output = target;
-    if (hs_node_is_word(node, "liquid_fraction"))
-        return hs_read_unavailable(reader, node, "the field \"liquid_fraction\"");
-    int is_peak = 0;
-    HS_TRY(hs_read_keyword(reader, node, HS_NAMES("heat_flux", "peak_temperature"), &is_peak));
-    *(is_peak ? &output->peak_temperature : &output->heat_flux) = true;
-    return is_peak ? HS_OK : hs_read_needs_watts(reader, node);
+    bool *const flags[] = {&output->heat_flux, &output->peak_temperature, &output->liquid_fraction};
+    int field = 0;
+    HS_TRY(hs_read_keyword(reader, node, HS_NAMES("heat_flux", "peak_temperature", "liquid_fraction"), &field));
+    *flags[field] = true;
+    if (flags[field] == &output->liquid_fraction && !hs_problem_melts(reader->problem))
+        return HS_REFUSE(reader, node, "nothing in this model melts; give a material `latent_heat` and `melting`");
+    return field ? HS_OK : hs_read_needs_watts(reader, node);
 }
 
 static const char *default_file(hs_pool *pool, const char *config) {

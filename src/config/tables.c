@@ -1,4 +1,4 @@
-// Tables of time, written in the config or read from a CSV file.
+// Tables of time or temperature, written in the config or read from a CSV file.
 #include "config/csv.h"
 #include "config/reader.h"
 
@@ -9,7 +9,7 @@ typedef struct {
     hs_columns columns;
     hs_origin origin;
     const char *file; // null for rows in the config
-    bool hold;
+    bool hold, of_temperature;
 } table;
 
 // Puts the place of a row before the message that is already set.
@@ -59,27 +59,32 @@ static hs_status read_file(hs_reader *reader, hs_node *group, int path_dimension
                        reader->error);
 }
 
-static hs_status read_variable(hs_reader *reader, hs_node *of, unsigned may_depend) {
+static hs_status read_variable(hs_reader *reader, hs_node *of, unsigned may_depend, table *result) {
     if (!of) return HS_OK;
-    hs_read_omit(of);
     const char *name = "";
     HS_TRY(hs_read_text(reader, of, &name));
-    if (strcmp(name, "T") == 0 && (may_depend & HS_OF_TEMPERATURE))
-        return hs_read_unavailable(reader, of, "dependence on temperature (T)");
-    return strcmp(name, "t") == 0 ? HS_OK
-                                  : HS_REFUSE(reader, of, "is \"%.100s\", but this must be a table of \"t\"", name);
+    const bool may_time = may_depend & HS_OF_TIME, may_temperature = may_depend & HS_OF_TEMPERATURE;
+    const bool is_temperature = strcmp(name, "T") == 0;
+    if (is_temperature == result->of_temperature) hs_read_omit(of);
+    result->of_temperature = is_temperature;
+    if (is_temperature ? may_temperature : strcmp(name, "t") == 0 && may_time) return HS_OK;
+    return HS_REFUSE(reader, of, "is \"%.100s\", but this must be a table of %s", name,
+                     !may_temperature ? "\"t\""
+                     : may_time       ? "\"t\" or \"T\""
+                                      : "\"T\"");
 }
 
 static hs_status convert_times(hs_reader *reader, const table *source) {
     double *times = source->columns.numbers[0], before = -INFINITY;
+    const char *what = source->of_temperature ? "temperature" : "time";
     for (int64_t row = 0; row < source->columns.rows; row++) {
         const double time = times[row];
-        times[row] = hs_units_to_si(time, reader->problem->units.time);
+        times[row] = source->of_temperature ? time : hs_units_to_si(time, reader->problem->units.time);
         if (time < before)
-            hs_error_set(reader->error, NULL, "the time goes back, from %.15g to %.15g; rows must be in order", before,
-                         time);
+            hs_error_set(reader->error, NULL, "the %s goes back, from %.15g to %.15g; rows must be in order", what,
+                         before, time);
         else if (!isfinite(2 * times[row]))
-            hs_error_set(reader->error, NULL, "the time %g is too large", time);
+            hs_error_set(reader->error, NULL, "the %s %g is too large", what, time);
         if (time < before || !isfinite(2 * times[row])) return locate_fault(reader, source, row);
         before = time;
     }
@@ -88,12 +93,12 @@ static hs_status convert_times(hs_reader *reader, const table *source) {
 
 // `path_dimensions` is zero for a table of values.
 static hs_status read_any(hs_reader *reader, hs_node *node, unsigned may_depend, int path_dimensions, table *result) {
-    *result = (table){.origin = node->origin};
+    *result = (table){.origin = node->origin, .of_temperature = !(may_depend & HS_OF_TIME)};
     hs_node *rows = node;
     if (node->kind == HS_NODE_GROUP) {
         const char *const *settings = HS_NAMES("column", "table", "file", "hold", "of");
         HS_TRY(hs_read_group(reader, node, path_dimensions ? settings + 1 : settings, NULL));
-        HS_TRY(read_variable(reader, hs_node_find(node, "of"), may_depend));
+        HS_TRY(read_variable(reader, hs_node_find(node, "of"), may_depend, result));
         HS_TRY(hs_read_one_of(reader, node, HS_NAMES("table", "file"), &rows));
         HS_TRY(hs_read_exclusive(reader, node, "table", HS_NAMES("column")));
         HS_TRY(hs_read_boolean(reader, hs_node_find(node, "hold"), &result->hold));
@@ -113,8 +118,9 @@ hs_status hs_read_table(hs_reader *reader, hs_node *node, unsigned may_depend, h
     HS_TRY(read_any(reader, node, may_depend, 0, &source));
     value->table = column_of(&source, 1);
     hs_value limits = *value;
+    value->of_temperature = source.of_temperature;
+    value->of_time = !source.of_temperature;
     limits.origin = (hs_origin){.setting = "the value"};
-    limits.of_time = false;
     for (int64_t row = 0; row < value->table.rows; row++)
         if (hs_value_check(&limits, value->table.values[row], NULL, 0, reader->error) != HS_OK)
             return locate_fault(reader, &source, row);
@@ -124,6 +130,8 @@ hs_status hs_read_table(hs_reader *reader, hs_node *node, unsigned may_depend, h
 hs_status hs_read_path(hs_reader *reader, hs_node *node, hs_gaussian *gaussian) {
     table source;
     HS_TRY(read_any(reader, node, HS_OF_TIME, reader->problem->domain.dimensions, &source));
+    if (reader->problem->time.steady)
+        return HS_REFUSE(reader, node, "a steady run has no time in which to move; give a `center`");
     gaussian->axes = source.columns.count - 1;
     for (int axis = 0; axis < gaussian->axes; axis++) {
         double *positions = source.columns.numbers[axis + 1];

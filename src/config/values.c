@@ -1,5 +1,6 @@
 // Values that may vary: numbers, expressions, tables, datasets and images.
 #include "config/reader.h"
+#include "problem/curves.h"
 
 #include <math.h>
 
@@ -38,17 +39,21 @@ static hs_status read_scalar(hs_reader *reader, hs_node *node, unsigned may_depe
     value->constant = node->number + 0.0;
     if (node->kind == HS_NODE_TEXT) HS_TRY(hs_read_formula(reader, node, may_depend, value));
     if (value->of_position) return HS_OK;
+    if (value->of_temperature && !value->of_time) return hs_curve_of_expression(reader->problem, value, reader->error);
     if (value->of_time) return hs_value_scan(value, reader->problem->time.end, reader->error);
     value->lowest = value->highest = value->constant;
     return hs_value_check(value, value->constant, NULL, 0, reader->error);
 }
 
-hs_status hs_read_value(hs_reader *reader, hs_node *node, unsigned may_depend, hs_quantity quantity, hs_value *value) {
+static hs_status read_value(hs_reader *reader, hs_node *node, unsigned may_depend, hs_quantity quantity,
+                            hs_value *value) {
     const hs_problem *problem = reader->problem;
     *value = (hs_value){
-        .least = quantity == HS_TEMPERATURE   ? problem->units.absolute_zero
-                 : quantity == HS_COEFFICIENT ? 0
-                                              : -INFINITY,
+        .least = quantity == HS_TEMPERATURE    ? problem->units.absolute_zero
+                 : quantity == HS_ANY_QUANTITY ? -INFINITY
+                                               : 0,
+        .positive = quantity == HS_PROPERTY,
+        .fraction = quantity == HS_FRACTION,
         .units = &problem->units,
         .dimensions = problem->domain.dimensions,
         .is_temperature = quantity == HS_TEMPERATURE,
@@ -56,7 +61,7 @@ hs_status hs_read_value(hs_reader *reader, hs_node *node, unsigned may_depend, h
     if (!node) return HS_OK;
     value->origin = node->origin;
     if (node->kind == HS_NODE_NUMBER || node->kind == HS_NODE_TEXT) return read_scalar(reader, node, may_depend, value);
-    if (!(may_depend & HS_OF_TIME))
+    if (!(may_depend & (HS_OF_TIME | HS_OF_TEMPERATURE)))
         return node->kind == HS_NODE_GROUP
                    ? read_field(reader, node, value)
                    : hs_read_mismatch(reader, node,
@@ -64,8 +69,18 @@ hs_status hs_read_value(hs_reader *reader, hs_node *node, unsigned may_depend, h
     if (node->kind == HS_NODE_BOOLEAN)
         return hs_read_mismatch(reader, node, "a number, an expression in quotes or a table");
     value->kind = HS_VALUE_TABLE;
-    value->of_time = true;
     HS_TRY(hs_read_table(reader, node, may_depend, value));
+    if (value->of_temperature) return hs_curve_of_table(reader->problem, value, reader->error);
     hs_table_range(&value->table, problem->time.end, &value->lowest, &value->highest);
+    return HS_OK;
+}
+
+hs_status hs_read_value(hs_reader *reader, hs_node *node, unsigned may_depend, hs_quantity quantity, hs_value *value) {
+    HS_TRY(read_value(reader, node, may_depend, quantity, value));
+    if (value->of_time && reader->problem->time.steady)
+        return HS_REFUSE(reader, node, "this varies in time, which a steady run does not have; give a constant%s",
+                         value->kind == HS_VALUE_TABLE && (may_depend & HS_OF_TEMPERATURE)
+                             ? ", or add of = \"T\" to a table of temperature"
+                             : "");
     return HS_OK;
 }

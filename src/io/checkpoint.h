@@ -8,6 +8,7 @@ int hs_checkpoint_write(const char *path, const hs_model *model, const char *run
 // Fills the state and the arrays of `snapshot`. A checkpoint that is damaged, or is another run's, is bad input.
 hs_status hs_checkpoint_read(const char *path, const hs_model *model, const char *run_id, hs_snapshot *snapshot,
                              hs_error *error);
-bool hs_checkpoint_recognise(const char *path);
+// Whether a transient run's steps were explicit or implicit; auto if the file is no checkpoint.
+hs_method hs_checkpoint_method(const char *path);
 // An upper estimate of the file's bytes.
 double hs_checkpoint_size(const hs_model *model);

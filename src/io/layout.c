@@ -225,11 +225,13 @@ static void add_track(builder *b, hs_track *track) {
     hs_hdf_release(hdf, mark);
 }
 
-static void add_attributes(hs_hdf *hdf, const hs_problem *problem, const hs_labels *labels) {
+static void add_attributes(hs_hdf *hdf, const hs_model *model, const hs_labels *labels) {
+    const hs_problem *problem = hs_model_problem(model);
     char *title = g_utf8_make_valid(problem->title, -1);
     hs_hdf_put_text(hdf, hdf->file, "title", title);
     g_free(title);
     hs_hdf_put_text(hdf, hdf->file, "geometry", problem->domain.axisymmetric ? "axisymmetric" : "planar");
+    hs_hdf_put_text(hdf, hdf->file, "method", hs_method_name(hs_model_method(model)));
     hs_hdf_put(hdf, hdf->file, "format_version", H5T_NATIVE_INT64, 0, &(int64_t){HS_FORMAT_VERSION});
     hs_hdf_put_text(hdf, hdf->file, "heatsim_version", HS_VERSION);
     hs_hdf_put_text(hdf, hdf->file, "device", labels->device);
@@ -260,7 +262,7 @@ int hs_layout_create(const char *path, const hs_model *model, const hs_labels *l
     add_coordinates(&b);
     for (int64_t i = 0; i < tracks->list.count && !b.hdf.failed; i++) add_track(&b, &tracks->list.items[i]);
     add_materials(&b);
-    add_attributes(&b.hdf, hs_model_problem(model), labels);
+    add_attributes(&b.hdf, model, labels);
     for (int i = 0; i < SCALE_COUNT; i++) {
         finish_scale(&b.hdf, &b.scales[i]);
         g_array_free(b.scales[i].uses, true);

@@ -20,7 +20,7 @@ typedef struct {
     int component;  // or -1 for their magnitude
 } hs_quantity_shown;
 
-enum { HS_MOST_QUANTITIES = 6 };
+enum { HS_MOST_QUANTITIES = 7 };
 
 typedef struct {
     const char *title, *length_unit, *time_unit;

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <glib.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 // In pixels.
@@ -212,8 +213,10 @@ static void draw_title(const view *v, const char *title) {
     label(v, MARGIN, 20, 0, "%s%s", text, ending);
     g_free(text);
     cairo_set_font_size(v->cairo, TEXT);
-    label(v, MARGIN, 40, 0, "t = %.6g %s%s%s", v->snapshot->state.time / v->units->time, v->units->time_name,
-          v->grid->dimensions == 3 ? "  ·  slices through the hottest cell" : "",
+    char when[64] = "steady state";
+    if (!hs_model_problem(v->model)->time.steady)
+        snprintf(when, sizeof when, "t = %.6g %s", v->snapshot->state.time / v->units->time, v->units->time_name);
+    label(v, MARGIN, 40, 0, "%s%s%s", when, v->grid->dimensions == 3 ? "  ·  slices through the hottest cell" : "",
           v->stretched ? "  ·  not to scale" : "");
 }
 

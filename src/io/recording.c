@@ -116,6 +116,7 @@ static void list_quantities(hs_hdf *hdf, hs_pool *pool, hs_outline *outline) {
     *next++ = (hs_quantity_shown){"temperature", degrees, "temperature", 1, 0};
     if (exists(hdf, "peak_temperature"))
         *next++ = (hs_quantity_shown){"peak temperature", degrees, "peak_temperature", 1, 0};
+    if (exists(hdf, "liquid_fraction")) *next++ = (hs_quantity_shown){"liquid fraction", "", "liquid_fraction", 1, 0};
     for (int k = 0; k <= MIN(outline->dimensions, 3) && exists(hdf, "heat_flux"); k++)
         *next++ = (hs_quantity_shown){fluxes[k], "W/m²", "heat_flux", outline->dimensions, k - 1};
     outline->quantity_count = (int)(next - outline->quantities);
@@ -136,6 +137,7 @@ static void read_frames(hs_hdf *hdf, hs_pool *pool, hs_frames *frames) {
     // A copy that xarray has cut down to a few frames still bears the original's count.
     frames->written = CLAMP(frames->written, 0, frames->planned);
     frames->has_peak = exists(hdf, "peak_temperature");
+    frames->has_liquid = exists(hdf, "liquid_fraction");
     frames->has_flux = exists(hdf, "heat_flux");
     double *times = checked(hdf, hs_pool_alloc(pool, shape[0], sizeof *times));
     hs_hdf_read(hdf, "time", H5T_NATIVE_DOUBLE, frames->planned, times);

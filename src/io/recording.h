@@ -17,7 +17,7 @@ typedef struct {
     int dimensions, value_bytes;
     int64_t cells[3], planned, written;
     const double *times; // of those planned
-    bool has_peak, has_flux;
+    bool has_peak, has_flux, has_liquid;
 } hs_frames;
 
 hs_status hs_recording_frames(const char *path, hs_pool *pool, hs_frames *frames, hs_error *error);

@@ -34,7 +34,7 @@ hs_status hs_io_start(hs_error *error) {
 
 static double listing_size(const hs_model *model, int64_t frames) {
     const hs_output *output = &hs_model_problem(model)->output;
-    return hs_paraview_size(frames, 1 + output->peak_temperature + output->heat_flux);
+    return hs_paraview_size(frames, 1 + output->peak_temperature + output->heat_flux + output->liquid_fraction);
 }
 
 static double disk_needed(const hs_model *model, hs_tracks tracks, int64_t frames, int64_t samples) {
@@ -51,6 +51,15 @@ hs_disk hs_store_disk(const hs_model *model, const char *path, int64_t frames, i
     const hs_disk disk = {listed ? disk_needed(model, tracks, frames, samples) : NAN, hs_file_space_available(path)};
     hs_tracks_free(&tracks);
     return disk;
+}
+
+hs_method hs_store_method(const char *path) {
+    hs_files files;
+    hs_error unheard; // hs_store_open will tell
+    const bool found = hs_files_name(&files, path, &unheard) == HS_OK && hs_file_exists(files.result);
+    const hs_method method = found ? hs_checkpoint_method(files.checkpoint) : HS_METHOD_AUTO;
+    hs_files_close(&files);
+    return method;
 }
 
 static bool is_finished_result(const char *path) {
@@ -74,7 +83,8 @@ static hs_status allow_fresh_start(const hs_store *store, hs_store_mode mode, hs
     if (mode == HS_STORE_FORCE) return HS_OK;
     if (store->earlier.finished && hs_file_exists(files->previous) && !is_finished_result(files->previous))
         return refuse_foreign(files->previous, "finished heatsim result", error);
-    if (!store->earlier.version && hs_file_exists(files->checkpoint) && !hs_checkpoint_recognise(files->checkpoint))
+    if (!store->earlier.version && hs_file_exists(files->checkpoint) &&
+        hs_checkpoint_method(files->checkpoint) == HS_METHOD_AUTO)
         return refuse_foreign(files->checkpoint, "heatsim checkpoint", error);
     return HS_OK;
 }
@@ -225,6 +235,38 @@ hs_status hs_store_begin(hs_store *store, int64_t frames, int64_t samples, const
     return status;
 }
 
+// Copies what is written into a file of another size, as a resume does.
+static hs_status resize(hs_store *store, hs_state written, int64_t frames, int64_t samples, hs_error *error) {
+    HS_TRY(hs_result_sync(&store->result, error));
+    store->resumed = true;
+    store->start = written;
+    store->next_listing = 0;
+    hs_result earlier = store->result;
+    const hs_status status = make_result(store, &earlier.tracks, frames, samples, error);
+    hs_result_close(&earlier);
+    return status;
+}
+
+hs_status hs_store_reserve(hs_store *store, const hs_state *state, bool frame, bool sample, hs_error *error) {
+    const int64_t frames = store->result.tracks.length[HS_EACH_FRAME],
+                  samples = store->result.tracks.length[HS_EACH_SAMPLE];
+    if (state->frames <= frames && state->samples <= samples) return HS_OK;
+    const hs_state written = {.frames = state->frames - frame, .samples = state->samples - sample};
+    return resize(store, written, state->frames > frames ? 2 * frames : frames, hs_max(samples, 2 * state->samples),
+                  error);
+}
+
+// Room that was never needed is given back, if the disk allows the copy.
+static hs_status trim(hs_store *store, const hs_state *state, hs_error *error) {
+    const hs_tracks *tracks = &store->result.tracks;
+    if (state->frames == tracks->length[HS_EACH_FRAME] && state->samples == tracks->length[HS_EACH_SAMPLE])
+        return HS_OK;
+    if (disk_needed(store->model, *tracks, state->frames, state->samples) >
+        hs_file_space_available(store->files.result))
+        return HS_OK;
+    return resize(store, *state, state->frames, state->samples, error);
+}
+
 hs_status hs_store_sample(hs_store *store, const hs_state *state, const hs_measures *measures, hs_error *error) {
     return hs_result_sample(&store->result, state, measures, error);
 }
@@ -273,6 +315,7 @@ hs_status hs_store_finish(hs_store *store, const hs_snapshot *snapshot, const hs
         if (store->earlier.finished) return files->lock_descriptor >= 0 ? hs_files_claim(files, error) : HS_OK;
         HS_TRY(end_at_checkpoint(store, *snapshot, measures, error));
     }
+    HS_TRY(trim(store, &snapshot->state, error));
     HS_TRY(hs_store_list_frames(store, error));
     const int cause = hs_preview_write(files->temporary, store->model, snapshot, measures);
     if (cause) return hs_file_write_failed(files->preview, cause, error);

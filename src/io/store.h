@@ -16,6 +16,9 @@ typedef struct {
 } hs_disk;
 hs_disk hs_store_disk(const hs_model *model, const char *path, int64_t frames, int64_t samples);
 
+// That of the transient run whose checkpoint lies beside `path`, or auto.
+hs_method hs_store_method(const char *path);
+
 // Decides whether the run may use `path`, and changes nothing. When a run is resumed from a checkpoint, that is read
 // into the state and the arrays of `snapshot`, and *resumed is set. On failure *store is null.
 hs_status hs_store_open(const hs_model *model, const char *path, hs_store_mode mode, hs_snapshot *snapshot,
@@ -24,6 +27,8 @@ hs_status hs_store_open(const hs_model *model, const char *path, hs_store_mode m
 hs_status hs_store_begin(hs_store *store, int64_t frames, int64_t samples, const char *device, hs_error *error);
 
 // At any one step these come in this order. A frame's index is state.frames - 1, and a sample's is state.samples - 1.
+// The first makes room for those that are due, where their number was a guess.
+hs_status hs_store_reserve(hs_store *store, const hs_state *state, bool frame, bool sample, hs_error *error);
 hs_status hs_store_sample(hs_store *store, const hs_state *state, const hs_measures *measures, hs_error *error);
 hs_status hs_store_frame(hs_store *store, const hs_snapshot *snapshot, hs_error *error);
 hs_status hs_store_checkpoint(hs_store *store, const hs_snapshot *snapshot, hs_error *error);

@@ -40,8 +40,10 @@ static hs_status add_fields(hs_tracks *tracks, const hs_model *model, hs_error *
         {"temperature", "temperature", degrees, .index = HS_FIELD_TEMPERATURE, .components = 1},
         {"peak_temperature", "peak temperature", degrees, .index = HS_FIELD_PEAK_TEMPERATURE, .components = 1},
         {"heat_flux", "heat flux", "W/m^2", .index = HS_FIELD_HEAT_FLUX, .components = grid->dimensions},
+        {"liquid_fraction", "liquid fraction", "1", .index = HS_FIELD_LIQUID_FRACTION, .components = 1},
     };
-    const bool wanted[] = {true, problem->output.peak_temperature, problem->output.heat_flux};
+    const bool wanted[] = {true, problem->output.peak_temperature, problem->output.heat_flux,
+                           problem->output.liquid_fraction};
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         hs_track track = fields[i];
         track.quantity = HS_FIELD_VALUES;
@@ -69,6 +71,11 @@ static hs_status add_statistics(hs_tracks *tracks, const char *group, int region
     return HS_OK;
 }
 
+static hs_status add_liquid(hs_tracks *tracks, const char *group, int region, hs_error *error) {
+    const char *name = hs_pool_print(&tracks->pool, "%s/liquid_volume", group);
+    return add_series(tracks, name, "liquid volume", "m^3", HS_LIQUID_VOLUME, region, error);
+}
+
 hs_status hs_tracks_list(hs_tracks *tracks, const hs_model *model, hs_error *error) {
     *tracks = (hs_tracks){.length[HS_ONCE] = 1};
     const hs_problem *problem = hs_model_problem(model);
@@ -76,6 +83,8 @@ hs_status hs_tracks_list(hs_tracks *tracks, const hs_model *model, hs_error *err
     HS_TRY(add_clocks(tracks, &problem->units, error));
     HS_TRY(add_fields(tracks, model, error));
     HS_TRY(add_statistics(tracks, "series/temperature", HS_UNSET, degrees, error));
+    const bool melts = hs_problem_melts(problem);
+    if (melts) HS_TRY(add_liquid(tracks, "series", HS_UNSET, error));
     for (int i = 0; i < problem->probe_count; i++) {
         const char *name = hs_pool_print(&tracks->pool, "series/probes/%s", problem->probes[i].name);
         HS_TRY(add_series(tracks, name, "temperature", degrees, HS_PROBE_VALUE, i, error));
@@ -83,6 +92,7 @@ hs_status hs_tracks_list(hs_tracks *tracks, const hs_model *model, hs_error *err
     for (int i = 0; i < problem->region_count; i++) {
         const char *group = hs_pool_print(&tracks->pool, "series/regions/%s", problem->regions[i].name);
         HS_TRY(add_statistics(tracks, group, i, degrees, error));
+        if (melts) HS_TRY(add_liquid(tracks, group, i, error));
     }
     for (int i = 0; i < problem->boundary_count; i++) {
         const char *name = hs_pool_print(&tracks->pool, "series/boundaries/%s/heat_flow", problem->boundaries[i].name);
@@ -116,6 +126,8 @@ double hs_track_sample(const hs_track *track, const hs_units *units, const hs_st
         return statistics(track, measures)->mean;
     case HS_MAXIMUM:
         return statistics(track, measures)->max;
+    case HS_LIQUID_VOLUME:
+        return statistics(track, measures)->liquid;
     case HS_HEAT_FLOW:
         return measures->heat_flows[track->index];
     case HS_STORED_ENERGY:

@@ -17,6 +17,7 @@ typedef enum {
     HS_MINIMUM,
     HS_MEAN,
     HS_MAXIMUM,
+    HS_LIQUID_VOLUME,
     HS_HEAT_FLOW,
     HS_STORED_ENERGY,
     HS_SOURCE_ENERGY,

@@ -29,9 +29,9 @@ typedef struct {
 
 static double link_per_area(const hs_model *model, int axis, half_cell own, half_cell other) {
     if (own.material == HS_VOID || other.material == HS_VOID || own.index == other.index) return 0;
-    return 1 / (hs_half_resistance(model, own.material, axis, own.index) +
-                hs_half_resistance(model, other.material, axis, other.index) +
-                hs_contact_resistance(model->problem, own.material, other.material));
+    return hs_series_conductance(hs_half_resistance(model, own.material, axis, own.index),
+                                 hs_half_resistance(model, other.material, axis, other.index),
+                                 hs_contact_resistance(model->problem, own.material, other.material));
 }
 
 // On a uniform grid, the links within a stretch of like cells are the same.

@@ -1,13 +1,16 @@
 #include "model/exchange.h"
 
+#include "model/offsets.h"
+#include "model/surroundings.h"
+
 bool hs_boundary_of_time(const hs_boundary *boundary) {
     return boundary->temperature.of_time || boundary->flux.of_time || boundary->convection.of_time ||
-           boundary->ambient.of_time;
+           boundary->ambient.of_time || boundary->emissivity.of_time;
 }
 
 bool hs_boundary_of_position(const hs_boundary *boundary) {
     return boundary->temperature.of_position || boundary->flux.of_position || boundary->convection.of_position ||
-           boundary->ambient.of_position;
+           boundary->ambient.of_position || boundary->emissivity.of_position;
 }
 
 static hs_status mean(const hs_value *value, const double position[3], double from, double to, double *number,
@@ -24,8 +27,9 @@ static hs_status exchange_of_means(const hs_problem *problem, const hs_condition
                                    hs_exchange *exchange, hs_error *error) {
     const hs_boundary *boundary = &problem->boundaries[condition->boundary];
     const double *position = condition->position;
+    *exchange = (hs_exchange){.resistance = condition->resistance};
     if (boundary->temperature.kind != HS_VALUE_ABSENT) {
-        *exchange = (hs_exchange){.conductance = 1 / condition->resistance};
+        exchange->conductance = 1 / condition->resistance;
         return mean(&boundary->temperature, position, from, to, &exchange->far, error);
     }
     double flux = 0, convection = 0;
@@ -41,7 +45,7 @@ static hs_exchange blend(hs_exchange first, hs_exchange second, double part) {
     const double conductance = part * first.conductance + (1 - part) * second.conductance;
     const double pull = conductance > 0 ? part * first.conductance / conductance : part;
     return (hs_exchange){conductance, second.far + pull * (first.far - second.far),
-                         part * first.gain + (1 - part) * second.gain};
+                         part * first.gain + (1 - part) * second.gain, first.resistance};
 }
 
 static bool agree(hs_exchange rough, hs_exchange finer, double tolerance) {
@@ -76,11 +80,33 @@ hs_status hs_exchange_between(const hs_problem *problem, const hs_condition *con
     return refine(problem, condition, from, to, 1e-7, exchange, error);
 }
 
+hs_status hs_exchange_at(const hs_problem *problem, const hs_condition *condition, double time, double cell,
+                         hs_exchange *exchange, hs_error *error) {
+    if (!condition->nonlinear) return hs_exchange_between(problem, condition, time, time, exchange, error);
+    const hs_boundary *boundary = &problem->boundaries[condition->boundary];
+    const hs_when when = hs_instant(time);
+    hs_surroundings around;
+    HS_TRY(hs_surroundings_when(boundary, condition->position, &when, &around, error));
+    if (hs_value_is_mixed(&boundary->convection))
+        HS_TRY(hs_surroundings_fit(problem, condition, time, cell, &around, error));
+    const double resistance = hs_condition_resistance(problem, condition, cell);
+    const hs_crossing found = hs_cross(&around, problem->knots.items, problem->units.absolute_zero, resistance, cell);
+    *exchange = (hs_exchange){found.conductance, around.held ? around.ambient : cell, around.held ? 0 : found.inflow,
+                              resistance};
+    return HS_OK;
+}
+
+hs_status hs_exchange_update(const hs_model *model, hs_snapshot *snapshot, int64_t channel, hs_error *error) {
+    const hs_condition *condition = &model->conditions.items[model->varying.items[channel]];
+    const hs_state *state = &snapshot->state;
+    double offset = 0;
+    if (condition->nonlinear) hs_offsets_read(snapshot->field, model->precision, condition->cell, 1, &offset);
+    return hs_exchange_at(model->problem, condition, state->time, state->reference + offset,
+                          &snapshot->exchanges[channel], error);
+}
+
 hs_status hs_exchanges_update(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
-    const double time = snapshot->state.time;
-    for (int64_t channel = 0; channel < model->varying.count; channel++) {
-        const hs_condition *condition = &model->conditions.items[model->varying.items[channel]];
-        HS_TRY(hs_exchange_between(model->problem, condition, time, time, &snapshot->exchanges[channel], error));
-    }
+    for (int64_t channel = 0; channel < model->varying.count; channel++)
+        HS_TRY(hs_exchange_update(model, snapshot, channel, error));
     return HS_OK;
 }

@@ -8,17 +8,16 @@
 bool hs_boundary_of_time(const hs_boundary *boundary);
 bool hs_boundary_of_position(const hs_boundary *boundary);
 
-// W/(m² K) from a cell's centre to the ambient.
-static inline double hs_film_conductance(double convection, double resistance) {
-    return convection / (1 + convection * resistance);
-}
-
-// The mean exchange between two times, which may be the same.
+// The mean exchange of a linear condition between two times, which may be the same.
 hs_status hs_exchange_between(const hs_problem *problem, const hs_condition *condition, double from, double to,
                               hs_exchange *exchange, hs_error *error);
 
-// Fills the snapshot's exchanges for its time.
+// That of any condition at one time, beside a cell at this temperature.
+hs_status hs_exchange_at(const hs_problem *problem, const hs_condition *condition, double time, double cell,
+                         hs_exchange *exchange, hs_error *error);
+// Fills the snapshot's exchanges for its time and, if any is nonlinear, its field.
 hs_status hs_exchanges_update(const hs_model *model, hs_snapshot *snapshot, hs_error *error);
+hs_status hs_exchange_update(const hs_model *model, hs_snapshot *snapshot, int64_t channel, hs_error *error);
 
 // W/m² into a cell at this temperature.
 static inline double hs_exchange_inflow(hs_exchange exchange, double temperature) {

@@ -51,13 +51,16 @@ static hs_status add_condition(hs_model *model, hs_condition condition, hs_error
     const hs_boundary *boundary = &model->problem->boundaries[condition.boundary];
     if (model->conditions.count == INT32_MAX)
         return HS_REJECT(error, &boundary->origin, "more than %d faces have values of their own", INT32_MAX);
-    HS_TRY(hs_exchange_between(model->problem, &condition, 0, 0, &condition.steady, error));
+    // The run may never be at the nominal temperature, so a value need not be allowed there.
+    const hs_problem *problem = model->problem;
+    const hs_status status = hs_exchange_at(problem, &condition, 0, problem->nominal, &condition.steady, error);
+    if (!boundary->convection.of_temperature) HS_TRY(status);
     condition.highest_conductance = condition.steady.conductance;
     condition.channel = -1;
     condition.rank = model->surfaces[condition.boundary].conditions++;
-    if (hs_boundary_of_time(boundary)) {
-        condition.steady =
-            (hs_exchange){.conductance = boundary->convection.of_time ? 0 : condition.steady.conductance};
+    if (hs_boundary_of_time(boundary) || condition.nonlinear) {
+        condition.steady = (hs_exchange){
+            .conductance = boundary->convection.of_time || condition.nonlinear ? 0 : condition.steady.conductance};
         condition.channel = model->varying.count;
         HS_LIST_PUSH(model->varying, (int32_t)model->conditions.count, error);
     }
@@ -68,13 +71,14 @@ static hs_status add_condition(hs_model *model, hs_condition condition, hs_error
 static hs_status find_condition(lister *list, const hs_condition *wanted, int32_t *index, hs_error *error) {
     hs_model *model = list->model;
     condition_list *shared = &list->shared[wanted->boundary];
-    for (int64_t i = shared->count - 1; i >= 0; i--) {
+    for (int64_t i = shared->count - 1; i >= 0 && !wanted->nonlinear; i--) {
         *index = shared->items[i];
         if (model->conditions.items[*index].resistance == wanted->resistance) return HS_OK;
     }
     *index = (int32_t)model->conditions.count;
     HS_TRY(add_condition(model, *wanted, error));
-    if (!hs_boundary_of_position(&model->problem->boundaries[wanted->boundary])) HS_LIST_PUSH(*shared, *index, error);
+    if (!wanted->nonlinear && !hs_boundary_of_position(&model->problem->boundaries[wanted->boundary]))
+        HS_LIST_PUSH(*shared, *index, error);
     return HS_OK;
 }
 
@@ -105,7 +109,12 @@ static hs_status add_face(lister *list, hs_index cell, int side, int beyond, hs_
     }
     if (condition.boundary == HS_UNSET) return HS_OK;
 
-    const int material = hs_material_at(model, hs_number_of(grid, cell));
+    condition.cell = hs_number_of(grid, cell);
+    const int material = hs_material_at(model, condition.cell);
+    condition.material = (int16_t)material;
+    condition.axis = (int16_t)(side / 2);
+    condition.nonlinear = hs_boundary_is_nonlinear(&problem->boundaries[condition.boundary]) ||
+                          problem->materials[material].varying[side / 2].of_temperature;
     condition.resistance = hs_half_resistance(model, material, side / 2, cell.at[side / 2]);
     hs_face_run face = {{hs_row_of(grid, cell), (int32_t)cell.at[0], 1}, side, 0};
     const double area = hs_face_area(grid, cell, side);
@@ -160,18 +169,18 @@ static hs_status find_highest_conductances(hs_model *model, hs_error *error) {
     const double end = model->problem->time.end;
     for (int i = 0; i < model->problem->boundary_count; i++) {
         const hs_history history = {&model->problem->boundaries[i].convection, NULL, end, 1e-7 * end};
-        if (history.value->of_position)
+        if (history.value->of_position && !history.value->of_temperature)
             hs_history_of_faces(model, i, history, SCANNED_BINS, note_highest, model->surfaces);
     }
     for (int64_t i = 0; i < model->varying.count; i++) {
         const hs_condition *condition = &model->conditions.items[model->varying.items[i]];
-        if (hs_boundary_of_position(&model->problem->boundaries[condition->boundary]))
+        if (!condition->nonlinear && hs_boundary_of_position(&model->problem->boundaries[condition->boundary]))
             HS_TRY(try_times(model, condition, error));
     }
     for (int64_t i = 0; i < model->varying.count; i++) {
         hs_condition *condition = &model->conditions.items[model->varying.items[i]];
         const hs_value *convection = &model->problem->boundaries[condition->boundary].convection;
-        if (!convection->of_time) continue;
+        if (!convection->of_time || convection->of_temperature) continue;
         const double highest =
             convection->of_position ? model->surfaces[condition->boundary].highest_convection : convection->highest;
         condition->highest_conductance =

@@ -4,15 +4,20 @@
 #include "model/exchange.h"
 #include "model/faces.h"
 #include "model/offsets.h"
+#include "problem/curves.h"
 
 #include <stdlib.h>
 
 hs_status hs_snapshot_allocate(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
-    const size_t cells = (size_t)hs_grid_count(&model->grid), size = hs_precision_size(model->problem->precision);
+    const size_t cells = (size_t)hs_grid_count(&model->grid), size = hs_precision_size(model->precision);
     snapshot->field = hs_calloc_large(cells, size);
     if (!snapshot->field) return HS_OUT_OF_MEMORY(error);
     snapshot->exchanges = calloc((size_t)model->varying.count + 1, sizeof *snapshot->exchanges);
     if (!snapshot->exchanges) return HS_OUT_OF_MEMORY(error);
+    if (!hs_model_is_tuned(model) && model->method != HS_METHOD_STEADY) {
+        snapshot->heat = hs_calloc_large(cells, sizeof *snapshot->heat);
+        if (!snapshot->heat) return HS_OUT_OF_MEMORY(error);
+    }
     if (!model->problem->output.peak_temperature) return HS_OK;
     snapshot->peak = hs_calloc_large(cells, size);
     return snapshot->peak ? HS_OK : HS_OUT_OF_MEMORY(error);
@@ -21,11 +26,12 @@ hs_status hs_snapshot_allocate(const hs_model *model, hs_snapshot *snapshot, hs_
 void hs_snapshot_free(hs_snapshot *snapshot) {
     free(snapshot->field);
     free(snapshot->peak);
+    free(snapshot->heat);
     free(snapshot->exchanges);
 }
 
 void hs_fields_offsets(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, double *offsets) {
-    hs_offsets_read(snapshot->field, model->problem->precision, piece.row * model->grid.cells[0] + piece.x, piece.count,
+    hs_offsets_read(snapshot->field, model->precision, piece.row * model->grid.cells[0] + piece.x, piece.count,
                     offsets);
 }
 
@@ -48,7 +54,7 @@ static void read_neighbours(const hs_model *model, const hs_snapshot *snapshot, 
         cell.at[0] += i;
         const int64_t beyond = hs_beyond(grid, cell.at[axis], side);
         if (beyond >= 0) cell.at[axis] = beyond;
-        hs_offsets_read(snapshot->field, model->problem->precision, hs_number_of(grid, cell), at_once, offsets + i);
+        hs_offsets_read(snapshot->field, model->precision, hs_number_of(grid, cell), at_once, offsets + i);
     }
 }
 
@@ -69,11 +75,49 @@ static void add_boundary(void *context, const hs_face_run *run, hs_span part) {
         faces->inflows[i] = hs_exchange_inflow(exchange, faces->offsets[i]);
 }
 
+double hs_fields_resistance(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, int axis) {
+    const int64_t number = hs_number_of(&model->grid, cell);
+    const int material = hs_material_at(model, number);
+    const hs_value *conductivity = &model->problem->materials[material].varying[axis];
+    if (!conductivity->of_temperature) return hs_half_resistance(model, material, axis, cell.at[axis]);
+    double offset = 0;
+    hs_offsets_read(snapshot->field, model->precision, number, 1, &offset);
+    return 0.5 * model->grid.widths[axis][cell.at[axis]] /
+           hs_curve_at(model->problem, conductivity->curve, snapshot->state.reference + offset);
+}
+
+// Takes the links that there are again, at the cells' own temperatures.
+static void warm_links(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, int side, double *links) {
+    const hs_grid *grid = &model->grid;
+    const int axis = side / 2;
+    for (int32_t i = 0; i < piece.count; i++) {
+        if (links[i] == 0) continue;
+        const hs_index cell = hs_index_of(grid, piece.row, piece.x + i);
+        hs_index next = cell;
+        next.at[axis] = hs_beyond(grid, cell.at[axis], side);
+        const double contact = hs_contact_resistance(model->problem, hs_material_at(model, hs_number_of(grid, cell)),
+                                                     hs_material_at(model, hs_number_of(grid, next)));
+        links[i] = hs_series_conductance(hs_fields_resistance(model, snapshot, cell, axis),
+                                         hs_fields_resistance(model, snapshot, next, axis), contact);
+    }
+}
+
+double hs_fields_liquid(const hs_model *model, const hs_snapshot *snapshot, int64_t cell) {
+    const int material = hs_material_at(model, cell);
+    double offset = 0;
+    hs_offsets_read(snapshot->field, model->precision, cell, 1, &offset);
+    return material == HS_VOID
+               ? 0
+               : hs_liquid_fraction(&model->problem->materials[material].substance, snapshot->state.reference + offset,
+                                    snapshot->heat ? snapshot->heat + cell : NULL);
+}
+
 void hs_fields_inflows(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, int side, double *inflows) {
     double own[HS_PIECE] = {0}, beyond[HS_PIECE] = {0};
     hs_fields_offsets(model, snapshot, piece, own);
     read_neighbours(model, snapshot, piece, side, beyond);
     hs_links_per_area(model, piece, side, inflows);
+    if (model->problem->nonlinear) warm_links(model, snapshot, piece, side, inflows);
     for (int32_t i = 0; i < piece.count; i++) inflows[i] *= beyond[i] - own[i];
     hs_faces_visit(model, piece, add_boundary, &(one_side){model, snapshot, side, piece.x, own, inflows});
 }
@@ -102,10 +146,12 @@ void hs_snapshot_read(const hs_model *model, const hs_snapshot *snapshot, hs_fie
     const int components = field == HS_FIELD_HEAT_FLUX ? model->grid.dimensions : 1;
     if (field == HS_FIELD_HEAT_FLUX) {
         read_heat_flux(model, snapshot, first, count, values);
+    } else if (field == HS_FIELD_LIQUID_FRACTION) {
+        for (int64_t i = 0; i < count; i++) values[i] = hs_fields_liquid(model, snapshot, first + i);
     } else {
         const double reference = snapshot->state.reference;
         const void *raw = field == HS_FIELD_PEAK_TEMPERATURE ? snapshot->peak : snapshot->field;
-        hs_offsets_read(raw, model->problem->precision, first, count, values);
+        hs_offsets_read(raw, model->precision, first, count, values);
         for (int64_t i = 0; i < count; i++) values[i] += reference;
     }
     if (!hs_model_has_voids(model)) return;

@@ -13,6 +13,7 @@ typedef struct {
     int *givers, giver_count; // the regions that have an initial value
     int64_t *next_spans;      // of each of those
     uint16_t *choices;        // the sampler of each cell of a row
+    const hs_snapshot *base;
     void *field;
     double origin; // what the field holds offsets from
     double lowest, highest;
@@ -48,6 +49,14 @@ static void choose_samplers(filler *fill, int64_t row) {
     }
 }
 
+static void read_base(const filler *fill, hs_span cells, double *values) {
+    const hs_snapshot *base = fill->base;
+    for (int32_t i = 0; i < cells.count; i++) values[i] = 0;
+    if (base && base->field)
+        hs_offsets_read(base->field, HS_DOUBLE, cells.row * fill->model->grid.cells[0] + cells.x, cells.count, values);
+    for (int32_t i = 0; base && i < cells.count; i++) values[i] += base->state.reference;
+}
+
 // The range is not known yet, so the values are first stored as offsets from the first of them.
 static hs_status fill_piece(filler *fill, hs_span piece, hs_error *error) {
     const hs_model *model = fill->model;
@@ -56,7 +65,10 @@ static hs_status fill_piece(filler *fill, hs_span piece, hs_error *error) {
     for (int32_t from = 0, to = 0; from < piece.count; from = to) {
         while (to < piece.count && choices[to] == choices[from]) to++;
         const hs_span part = {piece.row, piece.x + from, to - from};
-        HS_TRY(hs_sampler_read_checked(model, &fill->samplers[choices[from]], part, values + from, error));
+        if (choices[from] || model->problem->initial.kind != HS_VALUE_ABSENT)
+            HS_TRY(hs_sampler_read_checked(model, &fill->samplers[choices[from]], part, values + from, error));
+        else
+            read_base(fill, part, values + from);
     }
     if (piece.count > 0 && isnan(fill->origin)) fill->origin = values[0];
     double lowest = fill->lowest, highest = fill->highest;
@@ -68,8 +80,8 @@ static hs_status fill_piece(filler *fill, hs_span piece, hs_error *error) {
     fill->lowest = lowest;
     fill->highest = highest;
     if (fill->field)
-        hs_offsets_write(fill->field, model->problem->precision, piece.row * model->grid.cells[0] + piece.x,
-                         piece.count, values);
+        hs_offsets_write(fill->field, model->precision, piece.row * model->grid.cells[0] + piece.x, piece.count,
+                         values);
     return HS_OK;
 }
 
@@ -86,7 +98,7 @@ static hs_status fill_solid(filler *fill, hs_error *error) {
 }
 
 static void shift_solid(const hs_model *model, void *field, double shift) {
-    const hs_precision precision = model->problem->precision;
+    const hs_precision precision = model->precision;
 #pragma omp parallel for schedule(dynamic, 64)
     for (int64_t i = 0; i < model->solid.spans.count; i++) {
         const hs_span span = model->solid.spans.items[i];
@@ -101,8 +113,28 @@ static void shift_solid(const hs_model *model, void *field, double shift) {
     }
 }
 
-hs_status hs_initial_fill(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
+// An offset has been rounded, so what is within round-off of a sharp melting point counts as on it.
+double hs_initial_heat(const hs_problem *problem, int material, double reference, double offset) {
+    const hs_substance *substance = &problem->materials[material].substance;
+    const double gap = fabs(reference + offset - substance->liquidus);
+    if (substance->latent > 0 && gap <= 1e-14 * (fabs(reference) + fabs(offset)) + 1e-100)
+        return substance->liquid_heat;
+    return hs_heat_at(substance, problem->knots.items, reference, offset);
+}
+
+static void fill_heat(const hs_model *model, hs_snapshot *snapshot) {
+    const double *field = snapshot->field;
+#pragma omp parallel for schedule(static)
+    for (int64_t i = 0; i < hs_grid_count(&model->grid); i++) {
+        const int material = hs_material_at(model, i);
+        if (material != HS_VOID)
+            snapshot->heat[i] = hs_initial_heat(model->problem, material, snapshot->state.reference, field[i]);
+    }
+}
+
+hs_status hs_initial_fill(const hs_model *model, const hs_snapshot *base, hs_snapshot *snapshot, hs_error *error) {
     filler fill = {.model = model,
+                   .base = base,
                    .field = snapshot ? snapshot->field : NULL,
                    .origin = NAN,
                    .lowest = INFINITY,
@@ -116,7 +148,10 @@ hs_status hs_initial_fill(const hs_model *model, hs_snapshot *snapshot, hs_error
     if (reference != fill.origin) shift_solid(model, snapshot->field, fill.origin - reference);
     if (snapshot->peak)
         memcpy(snapshot->peak, snapshot->field,
-               (size_t)hs_grid_count(&model->grid) * hs_precision_size(model->problem->precision));
-    snapshot->state = (hs_state){.reference = reference, .initial_heat = hs_measure_heat(model, snapshot->field)};
+               (size_t)hs_grid_count(&model->grid) * hs_precision_size(model->precision));
+    snapshot->state =
+        (hs_state){.reference = reference, .lowest = fill.lowest - reference, .highest = fill.highest - reference};
+    if (snapshot->heat) fill_heat(model, snapshot);
+    snapshot->state.initial_heat = hs_measure_heat(model, snapshot);
     return HS_OK;
 }

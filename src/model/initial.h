@@ -4,5 +4,9 @@
 #include "model/model.h"
 
 // Fills a snapshot whose arrays are zeroed: its fields, as offsets from the midpoint of their range, and its state.
-// With a null snapshot, only checks the values.
-hs_status hs_initial_fill(const hs_model *model, hs_snapshot *snapshot, hs_error *error);
+// With a null snapshot, only checks the values. Cells that have no initial value take that of `base`, in double
+// precision, or its reference if it has no field.
+hs_status hs_initial_fill(const hs_model *model, const hs_snapshot *base, hs_snapshot *snapshot, hs_error *error);
+
+// The enthalpy of a cell that is given this temperature, J/m³.
+double hs_initial_heat(const hs_problem *problem, int material, double reference, double offset);

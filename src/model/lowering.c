@@ -11,6 +11,7 @@ double hs_lowering_scale(const hs_model *model) {
 
 typedef struct {
     const hs_lowering *lowering;
+    hs_precision precision;
     double scale;
     int32_t x;
     hs_cell *cells; // from x on
@@ -21,8 +22,9 @@ static void add_faces(void *context, const hs_face_run *run, hs_span part) {
     const hs_model *model = to->lowering->model;
     const hs_condition *condition = &model->conditions.items[run->condition];
     const hs_exchange steady = condition->steady;
-    const double far = hs_stored(steady.far, to->lowering->reference, model->problem->precision);
+    const double far = hs_stored(steady.far, to->lowering->reference, to->precision);
     const double gain = condition->channel < 0 ? steady.gain + steady.conductance * far : 0;
+    if (condition->channel >= 0 && to->lowering->step == 0) return;
     hs_index cell = hs_index_of(&model->grid, part.row, part.x);
     for (int32_t i = 0; i < part.count; i++, cell.at[0]++) {
         const double area = to->scale * hs_face_area(&model->grid, cell, run->side);
@@ -50,13 +52,30 @@ static void lower_piece(const destination *to, hs_span piece) {
     }
 }
 
+static void add_constant_loads(destination *to, hs_span span) {
+    const hs_model *model = to->lowering->model;
+    hs_faces_visit(model, span, add_faces, to);
+    for (int i = 0; i < model->problem->source_count; i++)
+        if (hs_heater_is_steady(&model->heaters[i])) hs_source_visit(model, i, span, add_source, to);
+}
+
 static void lower_span(const hs_lowering *lowering, hs_span span, hs_cell *cells) {
     const hs_model *model = lowering->model;
-    destination to = {lowering, hs_lowering_scale(model), span.x, cells};
+    destination to = {lowering, model->problem->precision, hs_lowering_scale(model), span.x, cells};
     for (int64_t done = 0; done < span.count; done += HS_PIECE) lower_piece(&to, hs_span_piece(span, done));
-    hs_faces_visit(model, span, add_faces, &to);
-    for (int i = 0; i < model->problem->source_count; i++)
-        if (hs_heater_is_steady(&model->heaters[i])) hs_source_visit(model, i, span, add_source, &to);
+    add_constant_loads(&to, span);
+}
+
+// A step of zero leaves out even the constant conductance of a condition that varies.
+void hs_lowering_constants(const hs_model *model, double reference, hs_span piece, double *m, double *q) {
+    hs_cell cells[HS_PIECE];
+    for (int32_t i = 0; i < piece.count; i++) cells[i].m = cells[i].q = 0;
+    const hs_lowering lowering = {model, .reference = reference};
+    add_constant_loads(&(destination){&lowering, HS_DOUBLE, 1, piece.x, cells}, piece);
+    for (int32_t i = 0; i < piece.count; i++) {
+        m[i] = cells[i].m;
+        q[i] = cells[i].q;
+    }
 }
 
 static void read_cells(const void *context, int64_t row, int64_t x, int64_t count, hs_cell *cells) {

@@ -18,3 +18,6 @@ double hs_lowering_scale(const hs_model *model);
 
 // Valid for as long as `lowering` is.
 hs_cell_reader hs_lowering_reader(const hs_lowering *lowering);
+
+// The m and q, unscaled, of the boundaries and sources that depend on neither time nor temperature.
+void hs_lowering_constants(const hs_model *model, double reference, hs_span piece, double *m, double *q);

@@ -51,7 +51,7 @@ static void gather(const hs_grid *grid, hs_span piece, int side, const double *v
 
 static void conclude(hs_statistics *statistics, double reference) {
     if (statistics->size == 0) {
-        *statistics = (hs_statistics){NAN, NAN, NAN, {NAN, NAN, NAN}, {NAN, NAN, NAN}, 0};
+        *statistics = (hs_statistics){NAN, NAN, NAN, {NAN, NAN, NAN}, {NAN, NAN, NAN}, 0, 0};
         return;
     }
     double mean = statistics->mean / statistics->size;
@@ -63,6 +63,7 @@ static void conclude(hs_statistics *statistics, double reference) {
 
 static hs_statistics measure_cells(const hs_model *model, const hs_snapshot *snapshot, const hs_cell_set *set) {
     const hs_grid grid = model->grid;
+    const bool melts = hs_problem_melts(model->problem);
     hs_statistics statistics = NOTHING_YET;
     for (int64_t i = 0; i < set->spans.count; i++) {
         const hs_span span = set->spans.items[i];
@@ -73,6 +74,9 @@ static hs_statistics measure_cells(const hs_model *model, const hs_snapshot *sna
             hs_fields_offsets(model, snapshot, piece, offsets);
             for (int32_t k = 0; k < piece.count; k++) volumes[k] = hs_column_factor(&grid, piece.x + k) * row_factor;
             gather(&grid, piece, CENTRE, offsets, volumes, &statistics);
+            for (int32_t k = 0; melts && k < piece.count; k++)
+                statistics.liquid +=
+                    volumes[k] * hs_fields_liquid(model, snapshot, piece.row * grid.cells[0] + piece.x + k);
         }
     }
     conclude(&statistics, snapshot->state.reference);
@@ -80,8 +84,13 @@ static hs_statistics measure_cells(const hs_model *model, const hs_snapshot *sna
     return statistics;
 }
 
+// W: the sum of all flows into the solid, and of those that are positive.
+typedef struct {
+    double net, entering;
+} ledger;
+
 static void measure_faces(const hs_model *model, const hs_snapshot *snapshot, const hs_face_run *run,
-                          hs_measures *measures) {
+                          hs_measures *measures, ledger *flows) {
     const hs_condition *condition = &model->conditions.items[run->condition];
     const bool fixed = model->problem->boundaries[condition->boundary].temperature.kind != HS_VALUE_ABSENT;
     const hs_exchange exchange = hs_fields_exchange(model, snapshot, run);
@@ -94,24 +103,29 @@ static void measure_faces(const hs_model *model, const hs_snapshot *snapshot, co
             const double inflow = hs_exchange_inflow(exchange, offsets[i]);
             areas[i] = hs_face_area(&model->grid, cell, run->side);
             flow += areas[i] * inflow;
-            offsets[i] = fixed ? exchange.far : offsets[i] + inflow * condition->resistance;
+            flows->entering += areas[i] * hs_greater(inflow, 0);
+            offsets[i] = fixed ? exchange.far : offsets[i] + inflow * exchange.resistance;
         }
+        flows->net += flow;
         measures->heat_flows[condition->boundary] += flow;
         gather(&model->grid, piece, run->side, offsets, areas, &measures->surfaces[condition->boundary]);
     }
 }
 
-static void measure_boundaries(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures) {
+static ledger measure_boundaries(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures) {
     for (int i = 0; i < model->problem->boundary_count; i++) {
         measures->surfaces[i] = NOTHING_YET;
         measures->heat_flows[i] = model->problem->has_watts ? 0 : NAN;
     }
-    for (int64_t i = 0; i < model->faces.count; i++) measure_faces(model, snapshot, &model->faces.items[i], measures);
+    ledger flows = {0};
+    for (int64_t i = 0; i < model->faces.count; i++)
+        measure_faces(model, snapshot, &model->faces.items[i], measures, &flows);
     for (int i = 0; i < model->problem->boundary_count; i++)
         conclude(&measures->surfaces[i], snapshot->state.reference);
+    return flows;
 }
 
-double hs_measure_heat(const hs_model *model, const void *field) {
+double hs_measure_heat(const hs_model *model, const hs_snapshot *snapshot) {
     double heat = 0;
     for (int64_t i = 0; model->problem->has_watts && i < model->solid.spans.count; i++) {
         const hs_span span = model->solid.spans.items[i];
@@ -119,8 +133,14 @@ double hs_measure_heat(const hs_model *model, const void *field) {
         for (int64_t done = 0; done < span.count; done += HS_PIECE) {
             const hs_span piece = hs_span_piece(span, done);
             double offsets[HS_PIECE], capacities[HS_PIECE];
-            hs_offsets_read(field, model->problem->precision, piece.row * model->grid.cells[0] + piece.x, piece.count,
-                            offsets);
+            if (snapshot->heat) {
+                const double *own = snapshot->heat + piece.row * model->grid.cells[0] + piece.x;
+                for (int32_t k = 0; k < piece.count; k++)
+                    span_heat +=
+                        own[k] * hs_column_factor(&model->grid, piece.x + k) * hs_row_factor(&model->grid, piece.row);
+                continue;
+            }
+            hs_fields_offsets(model, snapshot, piece, offsets);
             hs_capacities(model, piece, capacities);
 #pragma omp simd reduction(+ : span_heat)
             for (int32_t k = 0; k < piece.count; k++) span_heat += capacities[k] * offsets[k];
@@ -130,12 +150,31 @@ double hs_measure_heat(const hs_model *model, const void *field) {
     return heat;
 }
 
-static double source_energy(const hs_model *model, const hs_state *state) {
-    double power = 0;
-    for (int i = 0; i < model->problem->source_count; i++)
-        if (hs_heater_is_steady(&model->heaters[i]))
-            power += model->heaters[i].total * model->problem->sources[i].power.constant;
-    return state->source_energy + power * state->time;
+static void add_constant_sources(const hs_model *model, ledger *flows) {
+    for (int i = 0; i < model->problem->source_count; i++) {
+        const hs_heater *heater = &model->heaters[i];
+        if (!hs_heater_is_steady(heater)) continue;
+        const double power = model->problem->sources[i].power.constant;
+        flows->net += heater->total * power;
+        flows->entering += (heater->total * power + heater->magnitude * fabs(power)) / 2;
+    }
+}
+
+static void measure_energy(const hs_model *model, const hs_snapshot *snapshot, ledger flows, hs_measures *measures) {
+    const hs_state *state = &snapshot->state;
+    ledger constant = {0};
+    add_constant_sources(model, &constant);
+    measures->sources = state->source_energy + constant.net * state->time;
+    if (model->method == HS_METHOD_STEADY) {
+        const double net = flows.net + constant.net + state->power,
+                     entering = flows.entering + constant.entering + state->power_in;
+        measures->stored = 0;
+        measures->imbalance = net == 0 ? 0 : net / fmax(fmax(entering, entering - net), state->least_flow);
+    } else {
+        measures->stored = hs_measure_heat(model, snapshot) - state->initial_heat;
+        measures->imbalance = NAN;
+    }
+    if (!model->problem->has_watts) measures->stored = measures->sources = NAN;
 }
 
 hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error) {
@@ -151,8 +190,6 @@ hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, h
     for (int i = 0; i < problem->region_count; i++)
         measures->regions[i] = measure_cells(model, snapshot, &model->regions[i]);
     for (int i = 0; i < problem->probe_count; i++) measures->probes[i] = hs_probe_read(model, snapshot, i);
-    measure_boundaries(model, snapshot, measures);
-    measures->stored = problem->has_watts ? hs_measure_heat(model, snapshot->field) - state->initial_heat : NAN;
-    measures->sources = problem->has_watts ? source_energy(model, state) : NAN;
+    measure_energy(model, snapshot, measure_boundaries(model, snapshot, measures), measures);
     return HS_OK;
 }

@@ -8,5 +8,5 @@ hs_status hs_measures_create(const hs_model *model, hs_pool *pool, hs_measures *
 // Fails if the field is not finite.
 hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error);
 
-// The sum of capacity * offset, J.
-double hs_measure_heat(const hs_model *model, const void *field);
+// The enthalpy of the solid, J.
+double hs_measure_heat(const hs_model *model, const hs_snapshot *snapshot);

@@ -1,4 +1,5 @@
 core_sources += files(
+  'anchors.c',
   'conduction.c',
   'drive.c',
   'exchange.c',
@@ -20,6 +21,7 @@ core_sources += files(
   'sampler.c',
   'shapes.c',
   'sources.c',
+  'surroundings.c',
   'uniform.c',
 )
 unit_tests += ['bits', 'denormals']

@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "model/anchors.h"
 #include "model/faces.h"
 #include "model/limits.h"
 #include "model/mesh.h"
@@ -17,7 +18,13 @@ static hs_status build(hs_model *model, hs_error *error) {
     HS_TRY(hs_probes_place(model, error));
     HS_TRY(hs_faces_list(model, error));
     HS_TRY(hs_sources_place(model, error));
+    if (hs_needs_steady_state(model->problem)) HS_TRY(hs_anchors_check(model, error));
     return hs_limits_find(model, error);
+}
+
+void hs_model_set_method(hs_model *model, hs_method method) {
+    model->method = method == HS_METHOD_AUTO ? HS_METHOD_EXPLICIT : method;
+    model->precision = hs_model_is_tuned(model) ? model->problem->precision : HS_DOUBLE;
 }
 
 hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, hs_model **model, hs_error *error) {
@@ -25,6 +32,7 @@ hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, 
     if (!*model) return HS_OUT_OF_MEMORY(error);
     (*model)->problem = problem;
     (*model)->readers = readers;
+    hs_model_set_method(*model, problem->method);
     const hs_status status = build(*model, error);
     if (status != HS_OK) {
         hs_model_destroy(*model);
@@ -67,6 +75,16 @@ const hs_problem *hs_model_problem(const hs_model *model) {
 }
 const hs_grid *hs_model_grid(const hs_model *model) {
     return &model->grid;
+}
+
+hs_method hs_model_method(const hs_model *model) {
+    return model->method;
+}
+hs_precision hs_model_precision(const hs_model *model) {
+    return model->precision;
+}
+bool hs_model_is_tuned(const hs_model *model) {
+    return model->method == HS_METHOD_EXPLICIT && !model->problem->nonlinear;
 }
 
 void hs_model_materials(const hs_model *model, int64_t first, int64_t count, int16_t *materials) {

@@ -19,10 +19,14 @@ typedef struct {
 } hs_cell_set;
 
 // What a boundary does to those of its faces that share a half-cell resistance and, if it matters, a position.
+// A face whose exchange is nonlinear has a condition of its own.
 typedef struct {
     int boundary;
-    int32_t rank;      // among the boundary's conditions
-    double resistance; // from the face to the cell's centre, m² K/W
+    int32_t rank; // among the boundary's conditions
+    int16_t material, axis;
+    bool nonlinear;
+    int64_t cell;      // of the first face
+    double resistance; // from the face to the cell's centre at the nominal temperature, m² K/W
     double position[3];
     // What is constant in time. If the condition varies, that is at most its conductance.
     hs_exchange steady;
@@ -60,11 +64,12 @@ typedef struct {
 typedef struct {
     const hs_cell_set *cells; // null for a Gaussian
     hs_sampler profile;
-    double scale;    // a cell gets power * scale * volume * profile
-    double total;    // the sum of that over the cells, for a power of one
-    int64_t channel; // after the conditions' channels, or -1 for a Gaussian or a constant source
-    double energy;   // J into the solid over the run; for a Gaussian, an estimate
-    double share;    // the part of the source's output that lands in the solid
+    double scale;     // a cell gets power * scale * volume * profile
+    double total;     // the sum of that over the cells, for a power of one
+    double magnitude; // the same, of their sizes
+    int64_t channel;  // after the conditions' channels, or -1 for a Gaussian or a constant source
+    double energy;    // J into the solid over the run; for a Gaussian, an estimate
+    double share;     // the part of the source's output that lands in the solid
 } hs_heater;
 
 typedef struct {
@@ -104,7 +109,7 @@ struct hs_model {
 
     HS_LIST(hs_face_run) faces; // sorted by row, side and x
     HS_LIST(hs_condition) conditions;
-    HS_LIST(int32_t) varying; // the conditions that depend on time, by channel
+    HS_LIST(int32_t) varying; // the conditions that depend on time or are nonlinear, by channel
     HS_LIST(hs_overlap) overlaps;
     hs_surface *surfaces;
 
@@ -113,12 +118,18 @@ struct hs_model {
     int32_t *tops; // each column's highest solid z, or -1; null without beams
 
     hs_probe_site *probes;
-    hs_limits limits;
+    hs_limits limits; // at the nominal temperature
+
+    hs_method method;       // never auto
+    hs_precision precision; // of a snapshot's fields
 };
 
 // The problem and the readers must outlive the model. On failure *model is null.
 hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, hs_model **model, hs_error *error);
 void hs_model_destroy(hs_model *model); // accepts null
+
+// A model starts with its problem's method, or else the explicit one. Snapshots must be made after any change.
+void hs_model_set_method(hs_model *model, hs_method method);
 
 // The bytes that a model of this many cells takes for its grid and its material index.
 double hs_model_bytes(const hs_problem *problem, const int64_t cells[3]);

@@ -109,16 +109,15 @@ static void find_pull(void *context, const hs_face_run *run, hs_span part) {
     (void)part;
     cell_faces *faces = context;
     const hs_condition *condition = &faces->model->conditions.items[run->condition];
+    const hs_exchange exchange = hs_fields_exchange(faces->model, faces->snapshot, run);
     if (!hs_boundary_of_position(&faces->model->problem->boundaries[condition->boundary]))
-        faces->pulls[run->side] =
-            condition->resistance * hs_fields_exchange(faces->model, faces->snapshot, run).conductance;
+        faces->pulls[run->side] = exchange.resistance * exchange.conductance;
 }
 
 // In a corner between two quenched sides, the two shares together would carry the estimate past the far temperature, so
 // they are scaled to reach it and no more. Values that vary along a side may rightly go further.
 static double estimate(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, const double offsets[3]) {
     const hs_span span = {hs_row_of(&model->grid, cell), (int32_t)cell.at[0], 1};
-    const int material = hs_material_at(model, hs_number_of(&model->grid, cell));
     cell_faces faces = {model, snapshot, {0}};
     hs_faces_visit(model, span, find_pull, &faces);
     double temperature = 0, pulled = 0, pull = 0;
@@ -127,7 +126,7 @@ static double estimate(const hs_model *model, const hs_snapshot *snapshot, hs_in
         const int side = 2 * axis + (offsets[axis] > 0);
         double inflow = 0;
         hs_fields_inflows(model, snapshot, span, side, &inflow);
-        const double share = fabs(offsets[axis]) * inflow * hs_half_resistance(model, material, axis, cell.at[axis]);
+        const double share = fabs(offsets[axis]) * inflow * hs_fields_resistance(model, snapshot, cell, axis);
         *(faces.pulls[side] > 0 ? &pulled : &temperature) += share;
         pull += fabs(offsets[axis]) * faces.pulls[side];
     }

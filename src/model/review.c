@@ -106,6 +106,6 @@ hs_status hs_review_model(const hs_model *model, const hs_warnings *warnings, hs
     close_tally(&layers, "layers change their thickness");
     review_boundaries(model, warnings);
     review_sources(model, warnings);
-    review_thin_cell(model, warnings);
+    if (model->method == HS_METHOD_EXPLICIT) review_thin_cell(model, warnings);
     return HS_OK;
 }

@@ -8,6 +8,10 @@ typedef struct hs_model hs_model;
 
 const hs_problem *hs_model_problem(const hs_model *model);
 const hs_grid *hs_model_grid(const hs_model *model);
+hs_method hs_model_method(const hs_model *model);
+hs_precision hs_model_precision(const hs_model *model); // of a snapshot's fields
+// Whether the tuned kernels step it. If not, it is solved in double precision, whatever its results are stored in.
+bool hs_model_is_tuned(const hs_model *model);
 // The material, or HS_VOID, of `count` cells from the cell numbered `first`.
 void hs_model_materials(const hs_model *model, int64_t first, int64_t count, int16_t *materials);
 
@@ -22,22 +26,31 @@ typedef struct {
     double reference;        // the temperature from which the fields are offsets
     double initial_heat;     // sum of capacity * offset at time zero, J
     double source_energy;    // from Gaussians and time-dependent sources since time zero, J
+
+    // These matter only where the tuned kernels do not step the model.
+    int64_t iterations;     // of the linear solver
+    double next_step;       // that error control asks for; zero at first
+    double lowest, highest; // offsets so far
+    double power, power_in; // of a steady state's varying and Gaussian sources: in all, and of the cells that gain, W
+    double least_flow;      // against which its imbalance is taken, since less is lost in round-off, W
 } hs_state;
 
 // The heat flux into the solid through a boundary face is gain + conductance * (far - the cell's temperature).
 typedef struct {
     double conductance; // W/(m² K)
     double far;
-    double gain; // W/m²
+    double gain;       // W/m²
+    double resistance; // from the face to the cell's centre, m² K/W
 } hs_exchange;
 
 typedef struct {
     hs_state state;
     void *field, *peak;     // raw, as the back end holds them, in the solver's precision; `peak` may be null
-    hs_exchange *exchanges; // of the time-dependent boundary conditions, at this time
+    double *heat;           // each cell's enthalpy, J/m³, where that is the state; else null
+    hs_exchange *exchanges; // of the varying boundary conditions, at this time
 } hs_snapshot;
 
-typedef enum { HS_FIELD_TEMPERATURE, HS_FIELD_PEAK_TEMPERATURE, HS_FIELD_HEAT_FLUX } hs_field;
+typedef enum { HS_FIELD_TEMPERATURE, HS_FIELD_PEAK_TEMPERATURE, HS_FIELD_HEAT_FLUX, HS_FIELD_LIQUID_FRACTION } hs_field;
 
 // A field of `count` cells from the cell numbered `first`, with NaN in voids. The heat flux, in W/m², has one value for
 // each of the grid's dimensions, side by side.
@@ -49,6 +62,7 @@ typedef struct {
     double min, mean, max;
     double min_at[3], max_at[3]; // m
     double size;                 // volume or area
+    double liquid;               // volume
 } hs_statistics;
 
 // Watts and joules are NaN in a problem that has none. The arrays follow the problem's.
@@ -59,4 +73,5 @@ typedef struct {
     double *heat_flows;      // through the boundaries, W into the solid
     double *probes;
     double stored, sources; // J since time zero
+    double imbalance;       // of a steady state: the net heat flow over all that enters; else NaN
 } hs_measures;

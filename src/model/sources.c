@@ -32,7 +32,7 @@ static hs_status integrate_profile(const hs_model *model, const hs_heater *heate
 static hs_status place_in_region(hs_model *model, const hs_source *source, hs_heater *heater, hs_error *error) {
     heater->cells = source->region == HS_UNSET ? &model->solid : &model->regions[source->region];
     heater->scale = 1;
-    if (source->power.of_time) heater->channel = model->channels++;
+    if (source->power.of_time || source->power.of_temperature) heater->channel = model->channels++;
     if (!heater->cells->spans.count) return HS_OK;
 
     double sum = heater->cells->volume, magnitude = sum;
@@ -46,6 +46,7 @@ static hs_status place_in_region(hs_model *model, const hs_source *source, hs_he
                          "profile, or give a power_density");
     heater->scale = source->is_density ? 1 : 1 / sum;
     heater->total = source->is_density ? sum : 1;
+    heater->magnitude = magnitude * fabs(heater->scale);
     heater->share = magnitude > 0;
     const double end = model->problem->time.end;
     heater->energy = heater->total * end * hs_value_mean(&source->power, NULL, 0, end);

@@ -115,12 +115,12 @@ const char *hs_expression_function(int index) {
 }
 
 static void define_names(hs_expression *expression) {
-    static const char *const variables[] = {"x", "y", "z", "t"};
+    static const char *const variables[] = {"x", "y", "z", "t", "T"};
     muParserHandle_t parser = expression->parser;
     mupClearConst(parser);
     mupClearFun(parser);
     mupDefineConst(parser, "pi", M_PI);
-    for (int i = 0; i < 4; i++) mupDefineVar(parser, variables[i], &expression->variables[i]);
+    for (int i = 0; i < 5; i++) mupDefineVar(parser, variables[i], &expression->variables[i]);
     mupDefineFunUserData1(parser, NOTE, noted_truth, expression, true);
     for (int i = 0; i < FUNCTION_COUNT; i++) {
         const char *name = functions[i].name;

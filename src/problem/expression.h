@@ -1,4 +1,4 @@
-// Compiled formulas of x, y, z and t.
+// Compiled formulas of x, y, z, t and T.
 #pragma once
 
 #include "base/memory.h"
@@ -10,7 +10,7 @@ enum { HS_MAX_SWITCHES = 2000000 };
 struct hs_expression {
     hs_expression *next;
     void *parser;
-    double variables[4]; // x, y, z and t, in the user's units
+    double variables[5]; // x, y, z, t and T, in the user's units
     double length_unit, time_unit;
     // Comparisons and functions such as floor, mod and abs note here which way they went in the latest evaluation.
     // The formula can jump or kink only where this number changes, however briefly its value shows it.
@@ -23,8 +23,8 @@ struct hs_expression {
 // The names of the functions, in turn; null after the last.
 const char *hs_expression_function(int index);
 
-// Compiles `formula`, which has numbers, x, y, z, t, pi, functions and operators, and puts it at the head of `chain`,
-// even on failure. Messages quote `written`, the user's own spelling.
+// Compiles `formula`, which has numbers, x, y, z, t, T, pi, functions and operators, and puts it at the head of
+// `chain`, even on failure. Messages quote `written`, the user's own spelling.
 hs_status hs_expression_create(const char *formula, const char *written, const hs_units *units, const hs_origin *origin,
                                hs_expression **chain, hs_error *error);
 void hs_expression_destroy(hs_expression *chain); // accepts null

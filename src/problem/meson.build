@@ -1,4 +1,5 @@
 core_sources += files(
+  'curves.c',
   'expression.c',
   'library.c',
   'problem.c',

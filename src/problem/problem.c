@@ -28,9 +28,21 @@ hs_status hs_device_parse(const char *text, const hs_origin *origin, hs_device_c
     return HS_OK;
 }
 
+bool hs_problem_melts(const hs_problem *problem) {
+    for (int i = 0; i < problem->material_count; i++)
+        if (problem->materials[i].substance.latent > 0) return true;
+    return false;
+}
+
+const char *hs_method_name(hs_method method) {
+    static const char *const names[] = {"auto", "explicit", "implicit", "steady"};
+    return names[method];
+}
+
 void hs_problem_destroy(hs_problem *problem) {
     if (!problem) return;
     hs_expression_destroy(problem->expressions);
+    free(problem->knots.items);
     hs_pool_free(&problem->pool);
     free(problem);
 }

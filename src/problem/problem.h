@@ -4,6 +4,7 @@
 
 #include "base/grid.h"
 #include "base/memory.h"
+#include "numerics/balance.h"
 #include "problem/value.h"
 
 // Materials and regions are numbered in 16 bits.
@@ -23,9 +24,17 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    double conductivity[3]; // W/(m K)
-    double capacity;        // density * specific heat, J/(m³ K)
+    // At the problem's nominal temperature.
+    double conductivity[3];             // W/(m K)
+    double capacity;                    // density * specific heat, J/(m³ K)
+    hs_value varying[3], specific_heat; // as the user gave them, where they depend on temperature
+    hs_substance substance;             // all of it, as the formulas take it
 } hs_material;
+
+static inline bool hs_conductivity_varies(const hs_material *material) {
+    return material->varying[0].of_temperature || material->varying[1].of_temperature ||
+           material->varying[2].of_temperature;
+}
 
 typedef struct {
     hs_origin origin;
@@ -72,8 +81,12 @@ typedef struct {
     bool every_void; // on = "void"
     hs_bounds within;
     // Either a temperature, or any of the rest. With none of them the faces are insulated.
-    hs_value temperature, flux, convection, ambient;
+    hs_value temperature, flux, convection, emissivity, ambient;
 } hs_boundary;
+
+static inline bool hs_boundary_is_nonlinear(const hs_boundary *boundary) {
+    return boundary->convection.of_temperature || boundary->emissivity.kind != HS_VALUE_ABSENT;
+}
 
 typedef struct {
     int axes; // zero if the source has no Gaussian; two in a 3D model make a beam
@@ -84,7 +97,7 @@ typedef struct {
 typedef struct {
     const char *name;
     hs_origin origin;
-    hs_value power; // of time at most; W, or W/m³ if is_density
+    hs_value power; // of time and temperature at most; W, or W/m³ if is_density
     bool is_density;
     int region;       // index, or HS_UNSET for all solid
     hs_value profile; // of position; may be absent
@@ -103,9 +116,10 @@ typedef struct {
     double end;       // step * steps, if given so
     double step;      // zero if not given
     int64_t steps;    // zero if not given
+    bool steady;      // the end is then one second, so that a source's energy is its power
 } hs_time;
 
-typedef enum { HS_METHOD_AUTO, HS_METHOD_EXPLICIT } hs_method;
+typedef enum { HS_METHOD_AUTO, HS_METHOD_EXPLICIT, HS_METHOD_IMPLICIT, HS_METHOD_STEADY } hs_method;
 typedef enum { HS_DEVICE_AUTO, HS_DEVICE_CPU, HS_DEVICE_CUDA } hs_device_kind;
 
 typedef struct {
@@ -122,7 +136,7 @@ typedef struct {
     const char *file; // with the default filled in
     double every, sample_every;
     int64_t every_steps;
-    bool heat_flux, peak_temperature;
+    bool heat_flux, peak_temperature, liquid_fraction;
 } hs_output;
 
 typedef struct {
@@ -146,7 +160,13 @@ typedef struct {
     hs_domain domain;
     // A lone diffusivity is stored as a conductivity with unit capacity. Watts and joules then mean nothing.
     bool has_watts;
-    hs_value initial;
+    hs_value initial; // absent if the run is steady and has no guess, or starts from the steady state
+    bool starts_steady;
+    // What depends on temperature is taken at this one, to plan the run: the initial one if that is a number, else 20
+    // °C.
+    double nominal;
+    bool nonlinear;         // anything depends on temperature, radiates or melts
+    HS_LIST(hs_knot) knots; // of all curves
 
     hs_material *materials; // those in use, in order of first use
     hs_contact *contacts;
@@ -158,10 +178,18 @@ typedef struct {
 
     hs_time time;
     hs_method method;
+    double tolerance; // of an implicit step, K; zero if not given
     hs_precision precision;
     hs_device_choice device;
     hs_output output;
     hs_checkpointing checkpoint;
 } hs_problem;
+
+static inline bool hs_needs_steady_state(const hs_problem *problem) {
+    return problem->time.steady || problem->starts_steady;
+}
+
+bool hs_problem_melts(const hs_problem *problem);
+const char *hs_method_name(hs_method method);
 
 void hs_problem_destroy(hs_problem *problem); // accepts null

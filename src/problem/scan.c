@@ -33,6 +33,7 @@ static hs_status take_sample(scan *state, double time) {
     state->branch = value->expression->branch;
     if (state->number < value->lowest) value->lowest = state->number;
     if (state->number > value->highest) value->highest = state->number;
+    if (value->of_temperature) return HS_OK; // which only the run can judge
     return hs_value_check(value, state->number, NULL, time, state->error);
 }
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 double hs_value_at(const hs_value *value, const double position[3], double time) {
+    if (value->curve.count) return value->constant;
     switch (value->kind) {
     case HS_VALUE_CONSTANT:
         return value->constant;
@@ -17,6 +18,13 @@ double hs_value_at(const hs_value *value, const double position[3], double time)
     default:
         return 0;
     }
+}
+
+double hs_value_when(const hs_value *value, const double position[3], double time, double temperature) {
+    hs_expression *expression = value->expression;
+    if (value->of_position) hs_expression_place(expression, position);
+    expression->variables[4] = temperature;
+    return hs_expression_at(expression, time);
 }
 
 // What the piece from `start` to `stop` adds to the mean over an interval of the given length.
@@ -65,7 +73,8 @@ double hs_value_mean(const hs_value *value, const double position[3], double fro
 }
 
 // Writes, say, " at x = 1, y = 2 mm at t = 3 s".
-static void describe_place(const hs_value *value, const double position[3], double time, char *text, size_t size) {
+static void describe_place(const hs_value *value, const double position[3], double time, double temperature, char *text,
+                           size_t size) {
     const hs_units *units = value->units;
     size_t used = 0;
     if (value->of_position && position) {
@@ -74,14 +83,26 @@ static void describe_place(const hs_value *value, const double position[3], doub
                                      hs_units_from_si(position[axis], units->length));
         used += (size_t)snprintf(text + used, size - used, " %s", units->length_name);
     }
+    if (!isnan(temperature))
+        used += (size_t)snprintf(text + used, size - used, " at T = %.9g %s", temperature, units->temperature_name);
     if (value->of_time)
         snprintf(text + used, size - used, " at t = %.9g %s", hs_units_from_si(time, units->time), units->time_name);
 }
 
+bool hs_value_allows(const hs_value *value, double number) {
+    return isfinite(number) && number >= value->least && !(value->positive && number == 0) &&
+           !(value->fraction && number > 1);
+}
+
 hs_status hs_value_check(const hs_value *value, double number, const double position[3], double time, hs_error *error) {
-    if (isfinite(number) && number >= value->least) return HS_OK;
-    char place[160] = "";
-    if (value->units) describe_place(value, position, time, place, sizeof place);
+    return hs_value_check_warm(value, number, position, time, NAN, error);
+}
+
+hs_status hs_value_check_warm(const hs_value *value, double number, const double position[3], double time,
+                              double temperature, hs_error *error) {
+    if (hs_value_allows(value, number)) return HS_OK;
+    char place[200] = "";
+    if (value->units) describe_place(value, position, time, temperature, place, sizeof place);
     if (isinf(number)) return HS_REJECT(error, &value->origin, "is infinite%s; it must be a finite number", place);
     if (isnan(number)) {
         const bool may_switch = value->of_position && value->of_time && value->expression->can_switch;
@@ -91,5 +112,8 @@ hs_status hs_value_check(const hs_value *value, double number, const double posi
     if (value->is_temperature && value->units)
         return HS_REJECT(error, &value->origin, "is %.9g%s, which is below absolute zero (%g %s)", number, place,
                          value->least, value->units->temperature_name);
+    if (value->positive || value->fraction)
+        return HS_REJECT(error, &value->origin, "is %.9g%s; it must be %s", number, place,
+                         value->positive ? "positive" : "from 0 to 1");
     return HS_REJECT(error, &value->origin, "is %.9g%s; it must be at least %g", number, place, value->least);
 }

@@ -2,6 +2,7 @@
 // stay on the user's scale. Expressions keep state, so only one thread at a time may evaluate a problem's values.
 #pragma once
 
+#include "base/curve.h"
 #include "base/error.h"
 #include "problem/units.h"
 
@@ -31,7 +32,7 @@ typedef enum {
     HS_VALUE_ABSENT, // evaluates to zero
     HS_VALUE_CONSTANT,
     HS_VALUE_EXPRESSION,
-    HS_VALUE_TABLE,
+    HS_VALUE_TABLE,   // of time, or of temperature
     HS_VALUE_DATASET, // these two have a value for each cell, which the model reads from `file`
     HS_VALUE_IMAGE,
 } hs_value_kind;
@@ -39,12 +40,14 @@ typedef enum {
 typedef struct {
     hs_value_kind kind;
     hs_origin origin;
-    bool of_position, of_time;
-    double least; // lower values are bad input; minus infinity if there is no such limit
+    bool of_position, of_time, of_temperature;
+    double least;            // lower values are bad input; minus infinity if there is no such limit
+    bool positive, fraction; // so are zero, and values above one
     // Over the whole run, for a value of time alone: exact for a table, and as sampled for an expression.
     double lowest, highest;
 
-    double constant;
+    double constant; // also what a value with a curve gives at the problem's nominal temperature
+    hs_curve curve;  // of a value of temperature alone
     hs_expression *expression;
     hs_table table;
     const char *file, *dataset;
@@ -57,12 +60,17 @@ typedef struct {
 
 // Not for datasets and images. `position` may be null unless the value is of position.
 double hs_value_at(const hs_value *value, const double position[3], double time);
+// The same for an expression that depends on temperature.
+double hs_value_when(const hs_value *value, const double position[3], double time, double temperature);
 // The mean from one time to a later one, which depends on these arguments alone. It includes any pulse, however short
 // against the interval: exactly for a table, and for an expression of time alone down to a millionth of the run.
 double hs_value_mean(const hs_value *value, const double position[3], double from, double to);
-// Rejects a number that the value gave, if it is not finite or is below `least`. The message names the position and
+// Rejects a number that the value gave, if it is not finite or not allowed. The message names the position and
 // the time, where they matter, in the user's units.
 hs_status hs_value_check(const hs_value *value, double number, const double position[3], double time, hs_error *error);
+hs_status hs_value_check_warm(const hs_value *value, double number, const double position[3], double time,
+                              double temperature, hs_error *error);
+bool hs_value_allows(const hs_value *value, double number);
 // Readies an expression of time alone for hs_value_mean: looks over the run, up to `end`, for its jumps and pulses,
 // checks what it gives, and sets `lowest` and `highest`.
 hs_status hs_value_scan(hs_value *value, double end, hs_error *error);

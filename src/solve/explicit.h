@@ -1,16 +1,8 @@
-// The explicit stepper: a model on a back end.
+// The explicit stepper for linear models, on a back end's tuned kernels.
 #pragma once
 
-#include "backend.h"
 #include "model/model.h"
-
-// Where and how to run: the back end, and the parts of hs_engine_spec that do not come from the problem.
-typedef struct {
-    const hs_backend *backend;
-    int device, threads;
-    hs_isa isa;
-    bool reference;
-} hs_placement;
+#include "solve/workspace.h"
 
 typedef struct hs_explicit hs_explicit;
 

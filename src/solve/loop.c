@@ -24,7 +24,7 @@ typedef struct {
 static hs_status observe(void *context, hs_error *error) {
     const runner *run = context;
     const hs_loop *loop = run->loop;
-    if (run->reading) HS_TRY(hs_explicit_end_read(loop->stepper, error));
+    if (run->reading) HS_TRY(hs_stepper_end_read(loop->stepper, error));
     HS_TRY(hs_measures_take(run->model, loop->snapshot, loop->measures, error));
     return loop->observer.record(loop->observer.context, run->due, loop->snapshot, loop->measures, error);
 }
@@ -35,17 +35,20 @@ static hs_status hand_over(runner *run, hs_due due, hs_error *error) {
     run->state.frames += due.frame;
     run->state.samples += due.sample;
     run->due = due;
-    run->reading = run->state.step > 0;
+    run->reading = run->state.time > 0;
+    HS_TRY(hs_schedule_check(run->loop->schedule, (double)run->state.frames, (double)run->state.samples, error));
     snapshot->state = run->state;
-    HS_TRY(hs_exchanges_update(run->model, snapshot, error));
-    if (run->reading) HS_TRY(hs_explicit_begin_read(run->loop->stepper, snapshot, error));
+    if (run->reading) HS_TRY(hs_stepper_begin_read(run->loop->stepper, snapshot, error));
+    const hs_status status = hs_exchanges_update(run->model, snapshot, error);
+    if (status != HS_OK && run->reading) (void)hs_stepper_end_read(run->loop->stepper, &(hs_error){""});
+    HS_TRY(status);
     hs_worker_start(run->worker);
     if (due.checkpoint) run->last_checkpoint = hs_clock();
     return HS_OK;
 }
 
-int64_t hs_batch_after(const hs_explicit *stepper, int64_t steps, double seconds, double wanted, double longest) {
-    const int pass = hs_explicit_describe(stepper).pass_steps;
+int64_t hs_batch_after(const hs_stepper *stepper, int64_t steps, double seconds, double wanted, double longest) {
+    const int pass = hs_stepper_pass(stepper);
     const double rate = (double)steps / fmax(seconds, 1e-9);
     const int64_t batch = (int64_t)fmin(rate * wanted, (double)steps * BATCH_GROWTH);
     return batch >= pass ? batch - batch % pass : (int64_t)fmax(fmin(rate * longest, pass), 1);
@@ -54,10 +57,12 @@ int64_t hs_batch_after(const hs_explicit *stepper, int64_t steps, double seconds
 static hs_status take_batch(runner *run, int64_t until, hs_error *error) {
     hs_loop *loop = run->loop;
     int64_t steps = hs_min(until - run->state.step, run->batch);
-    HS_TRY(hs_explicit_prepare(loop->stepper, run->state.step_size, error));
+    HS_TRY(hs_stepper_prepare(loop->stepper, &run->state, error));
     if (loop->observer.allow) steps = hs_min(steps, loop->observer.allow(loop->observer.context, &run->state));
     const double start = hs_clock();
-    HS_TRY(hs_explicit_advance(loop->stepper, &run->state, steps, error));
+    const int64_t first = run->state.step;
+    HS_TRY(hs_stepper_advance(loop->stepper, &run->state, steps, error));
+    steps = hs_max(run->state.step - first, 1);
     const double seconds = hs_clock() - start;
     loop->solve_seconds += seconds;
     const bool cut_short = steps < run->batch && seconds < BATCH_SECONDS;
@@ -69,19 +74,21 @@ static hs_status step_to_end(runner *run, hs_error *error) {
     const hs_loop *loop = run->loop;
     const hs_checkpointing *every = &run->model->problem->checkpoint;
     hs_state *state = &run->state;
-    if (state->frames == 0) HS_TRY(hand_over(run, (hs_due){.sample = true, .frame = true}, error));
-    for (bool ends = false; !ends;) {
+    const bool steady = run->model->method == HS_METHOD_STEADY;
+    if (state->frames == 0)
+        HS_TRY(hand_over(run, (hs_due){.sample = true, .frame = true, .checkpoint = steady}, error));
+    for (bool ends = steady; !ends;) {
         const hs_event event = hs_schedule_next(loop->schedule, state);
         const int64_t checkpoint =
             every->every_steps ? (state->step / every->every_steps + 1) * every->every_steps : INT64_MAX;
+        const double before = state->time;
         HS_TRY(take_batch(run, hs_min(event.step, checkpoint), error));
 
         ends =
             !loop->observer.carry_on(loop->observer.context, state) || hs_schedule_is_finished(loop->schedule, state);
         const bool overdue = !every->every_steps && hs_clock() - run->last_checkpoint >= every->every_seconds;
-        const bool arrived = state->step == event.step;
-        const hs_due due = {arrived && event.sample, arrived && event.frame,
-                            ends || overdue || state->step == checkpoint};
+        const hs_event met = hs_schedule_met(loop->schedule, event, before, state);
+        const hs_due due = {met.sample, met.frame, ends || overdue || state->step == checkpoint};
         if (due.sample || due.frame || due.checkpoint) HS_TRY(hand_over(run, due, error));
     }
     return hs_worker_wait(run->worker, error);

@@ -2,8 +2,8 @@
 // while the steps go on.
 #pragma once
 
-#include "solve/explicit.h"
 #include "solve/schedule.h"
+#include "solve/stepper.h"
 
 typedef struct {
     bool sample, frame, checkpoint;
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const hs_schedule *schedule;
-    hs_explicit *stepper;
+    const hs_stepper *stepper;
     hs_observer observer;
     // The state to start from, and afterwards the last one, with its measures.
     hs_snapshot *snapshot;
@@ -35,4 +35,4 @@ hs_status hs_loop_run(hs_loop *loop, hs_error *error);
 
 // The steps for the next batch, after one of `steps` that took `seconds`: about `wanted` seconds' worth, in whole
 // passes. For the sake of one whole pass it may take up to `longest` seconds.
-int64_t hs_batch_after(const hs_explicit *stepper, int64_t steps, double seconds, double wanted, double longest);
+int64_t hs_batch_after(const hs_stepper *stepper, int64_t steps, double seconds, double wanted, double longest);

@@ -1,1 +1,17 @@
-core_sources += files('accuracy.c', 'explicit.c', 'loop.c', 'schedule.c')
+core_sources += files(
+  'accuracy.c',
+  'balance.c',
+  'body.c',
+  'controlled.c',
+  'corners.c',
+  'explicit.c',
+  'forcing.c',
+  'hierarchy.c',
+  'linear.c',
+  'loop.c',
+  'method.c',
+  'schedule.c',
+  'start.c',
+  'stepper.c',
+  'verdicts.c',
+)

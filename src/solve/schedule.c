@@ -1,24 +1,16 @@
 #include "solve/schedule.h"
 
+#include "solve/method.h"
+
 #include <stdlib.h>
 
-// At the bounded limit itself, a chequerboard pattern would flip at each step and hardly fade.
-static const double SAFETY = 0.9;
-// Times, and steps, that differ by less than this part of themselves are the same.
-static const double SAME = 1e-12;
 static const double MOST_STEPS = 1e15;
 enum { MOST_FRAMES = 1000000, MOST_SAMPLES = 10000000 };
 
 // A limit as the user may type it back: in the user's unit, and rounded down to six digits.
 static double shown(const hs_problem *problem, double limit) {
-    const double value = limit / problem->units.time * (1 + SAME / 2), digit = pow(10, floor(log10(value)) - 5);
+    const double value = limit / problem->units.time * (1 + HS_SAME / 2), digit = pow(10, floor(log10(value)) - 5);
     return floor(value / digit) * digit;
-}
-
-// The given step, which is only an upper bound: no step is longer than the run, or than the time between frames.
-static double given_step(const hs_problem *problem) {
-    return fmin(fmin(problem->time.step, problem->time.end),
-                problem->output.every > 0 ? problem->output.every : INFINITY);
 }
 
 static hs_status check_explicit_step(const hs_model *model, const hs_warnings *warnings, hs_error *error) {
@@ -26,23 +18,14 @@ static hs_status check_explicit_step(const hs_model *model, const hs_warnings *w
     const hs_limits *limits = &model->limits;
     const char *unit = problem->units.time_name;
     const double step = problem->time.step / problem->units.time;
-    if (given_step(problem) > limits->stable * (1 + SAME))
+    if (hs_given_step(problem) > limits->stable * (1 + HS_SAME))
         return HS_REJECT(error, &problem->time.origin,
-                         "%g %s is beyond the explicit method's stable limit of %g %s, set by the cell at %s%s; use at "
-                         "most the bounded limit of %g %s, "
-                         "or give time.end alone for an automatic step",
+                         "%g %s is beyond the explicit method's stable limit of %g %s, set by the cell at %s; use at "
+                         "most the bounded limit of %g %s, give time.end alone for an automatic step, or use "
+                         "solver.method = \"implicit\"",
                          step, unit, shown(problem, limits->stable), unit,
-                         hs_cell_format(model, limits->stable_at).text,
-                         problem->method == HS_METHOD_AUTO ? ", and the implicit method is not yet available" : "",
-                         shown(problem, limits->bounded), unit);
-    if (problem->method == HS_METHOD_AUTO)
-        return HS_REJECT(
-            error, &problem->time.origin,
-            "%g %s is beyond the bounded limit of %g %s, set by the cell at %s, and the implicit method is not "
-            "yet available; use at most that, or accept overshoots up to the stable limit of %g %s with "
-            "solver.method = \"explicit\"",
-            step, unit, shown(problem, limits->bounded), unit, hs_cell_format(model, limits->bounded_at).text,
-            shown(problem, limits->stable), unit);
+                         hs_cell_format(model, limits->stable_at).text, shown(problem, limits->bounded), unit);
+    if (problem->nonlinear) return HS_OK; // its steps are subdivided to stay bounded
     hs_warn(
         warnings, &problem->time.origin,
         "%g %s is stable, but beyond the bounded limit of %g %s, set by the cell at %s, so temperatures may overshoot "
@@ -55,23 +38,17 @@ hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings,
                              hs_error *error) {
     const hs_problem *problem = model->problem;
     const hs_time *time = &problem->time;
-    const double bounded = model->limits.bounded;
-    const bool beyond = given_step(problem) > bounded * (1 + SAME);
-    const bool shortened = beyond && problem->method == HS_METHOD_AUTO && !time->steps;
-    if (beyond && !shortened) HS_TRY(check_explicit_step(model, warnings, error));
-    if (shortened)
-        hs_warn(warnings, &time->origin,
-                "%g %s is beyond the bounded limit of %g %s, so the step is chosen automatically; the setting can go",
-                time->step / problem->units.time, problem->units.time_name, shown(problem, bounded),
-                problem->units.time_name);
-
-    const bool automatic = shortened || time->step == 0;
-    *schedule = (hs_schedule){model, automatic ? fmin(SAFETY * bounded, time->end) : time->step, {0}};
+    const bool is_explicit = model->method == HS_METHOD_EXPLICIT, automatic = time->step == 0;
+    if (is_explicit && !hs_step_is_bounded(model)) HS_TRY(check_explicit_step(model, warnings, error));
+    const double bounded = is_explicit ? HS_SAFETY * model->limits.bounded : INFINITY;
+    *schedule = (hs_schedule){model, automatic ? fmin(bounded, time->end) : time->step, {0}};
     if (time->end / schedule->longest > MOST_STEPS)
         return HS_REJECT(error, &time->origin, "the run needs %.3g steps of %.3g %s, and at most %g are allowed",
                          time->end / schedule->longest, schedule->longest / problem->units.time,
                          problem->units.time_name, MOST_STEPS);
-    return automatic ? hs_accuracy_paces(model, schedule->longest, warnings, &schedule->paces, error) : HS_OK;
+    return automatic && hs_model_is_tuned(model)
+               ? hs_accuracy_paces(model, schedule->longest, warnings, &schedule->paces, error)
+               : HS_OK;
 }
 
 void hs_schedule_free(hs_schedule *schedule) {
@@ -84,7 +61,7 @@ static double longest_step(const hs_schedule *schedule, double time, double *unt
     int64_t low = 0, high = schedule->paces.count;
     while (high - low > 1) {
         const int64_t middle = low + (high - low) / 2;
-        *(paces[middle].from <= time * (1 + 8 * SAME) ? &low : &high) = middle;
+        *(paces[middle].from <= time * (1 + 8 * HS_SAME) ? &low : &high) = middle;
     }
     *until = high < schedule->paces.count ? paces[high].from : INFINITY;
     return schedule->paces.count ? ldexp(schedule->longest, -paces[low].halvings) : schedule->longest;
@@ -92,7 +69,16 @@ static double longest_step(const hs_schedule *schedule, double time, double *unt
 
 // How many whole intervals have passed by a time.
 static double intervals_by(double time, double interval) {
-    return floor(time / interval * (1 + SAME));
+    return floor(time / interval * (1 + HS_SAME));
+}
+
+bool hs_steps_adapt(const hs_model *model) {
+    return !hs_model_is_tuned(model) && model->method != HS_METHOD_STEADY && model->problem->time.step == 0;
+}
+
+bool hs_passes_sample(const hs_problem *problem, double from, double to) {
+    const double interval = problem->output.sample_every;
+    return interval > 0 && intervals_by(to, interval) > intervals_by(from, interval);
 }
 
 static void start_stretch(const hs_schedule *schedule, hs_state *state, int64_t first_step, double start) {
@@ -101,31 +87,35 @@ static void start_stretch(const hs_schedule *schedule, hs_state *state, int64_t 
     double finish = end, length = end - start;
     if (every > 0) {
         const double passed = intervals_by(start, every), next = (passed + 1) * every;
-        if (next < end * (1 - SAME)) finish = next;
+        if (next < end * (1 - HS_SAME)) finish = next;
         // Whole intervals all get the same length, and so the same step, to the bit.
-        const bool whole = next <= end * (1 + SAME) && fabs(start - passed * every) <= SAME * start;
+        const bool whole = next <= end * (1 + HS_SAME) && fabs(start - passed * every) <= HS_SAME * start;
         length = whole ? every : finish - start;
     }
     double until = 0;
     const double longest = longest_step(schedule, start, &until);
-    if (until < finish * (1 - 4 * SAME)) {
+    if (until < finish * (1 - 4 * HS_SAME)) {
         finish = until;
         length = until - start;
     }
-    const double slack = fmin(SAME * finish, longest / 4);
+    const double slack = fmin(HS_SAME * finish, longest / 4);
     const double steps = fmax(ceil((length - slack) / longest), 1);
     state->stretch_first_step = first_step;
     state->stretch_last_step = first_step + (int64_t)steps;
     state->stretch_start = start;
     state->stretch_end = finish;
     state->step_size = fabs(length - steps * longest) <= slack ? longest : length / steps;
+    if (!hs_steps_adapt(schedule->model)) return;
+    state->stretch_last_step = INT64_MAX; // until the stepper gets there
+    state->step_size = fmin(state->step_size, end / 100);
 }
 
 hs_status hs_schedule_resume(const hs_schedule *schedule, hs_state *state, hs_error *error) {
     const hs_problem *problem = schedule->model->problem;
+    if (problem->time.steady) return HS_OK;
     const bool has_last_frame = state->step == state->stretch_last_step;
-    if (state->time > problem->time.end * (1 + SAME) ||
-        (!has_last_frame && state->time >= problem->time.end * (1 - SAME)))
+    if (state->time > problem->time.end * (1 + HS_SAME) ||
+        (!has_last_frame && state->time >= problem->time.end * (1 - HS_SAME)))
         return HS_REJECT(
             error, &problem->time.origin,
             "the run would end at %g %s, but its checkpoint has already got to %g %s; give an end after that, or start "
@@ -136,7 +126,7 @@ hs_status hs_schedule_resume(const hs_schedule *schedule, hs_state *state, hs_er
     // Keeping the stretch, where its steps still fit, gives the bits of a run that had this end from the start.
     hs_state kept = *state;
     start_stretch(schedule, &kept, state->stretch_first_step, state->stretch_start);
-    if (kept.step_size == state->step_size && kept.stretch_last_step > state->step)
+    if (!hs_steps_adapt(schedule->model) && kept.step_size == state->step_size && kept.stretch_last_step > state->step)
         *state = kept;
     else
         start_stretch(schedule, state, state->step, state->time);
@@ -149,17 +139,24 @@ double hs_schedule_time(const hs_state *state, int64_t step) {
 }
 
 bool hs_schedule_is_finished(const hs_schedule *schedule, const hs_state *state) {
-    return state->step == state->stretch_last_step && state->time >= schedule->model->problem->time.end * (1 - SAME);
+    if (schedule->model->method == HS_METHOD_STEADY) return state->frames > 0;
+    return state->step == state->stretch_last_step && state->time >= schedule->model->problem->time.end * (1 - HS_SAME);
 }
 
 // The first step of the stretch to end at or after the next multiple of the interval, or one past its last.
 static int64_t next_sample(const hs_state *state, double interval) {
-    const double passed = intervals_by(state->time, interval);
-    const double estimate = ((passed + 1) * interval * (1 - 2 * SAME) - state->stretch_start) / state->step_size;
+    const double passed = intervals_by(hs_schedule_time(state, state->step), interval);
+    const double estimate = ((passed + 1) * interval * (1 - 2 * HS_SAME) - state->stretch_start) / state->step_size;
     const double most = (double)(state->stretch_last_step - state->stretch_first_step);
     int64_t step = hs_max(state->stretch_first_step + (int64_t)fmin(estimate, most), state->step + 1);
     while (step <= state->stretch_last_step && intervals_by(hs_schedule_time(state, step), interval) == passed) step++;
     return step;
+}
+
+static bool ends_on_frame(const hs_problem *problem, const hs_state *state) {
+    const double every = problem->output.every;
+    return state->stretch_end == problem->time.end ||
+           (every > 0 && intervals_by(state->stretch_end, every) > intervals_by(state->stretch_start, every));
 }
 
 hs_event hs_schedule_next(const hs_schedule *schedule, hs_state *state) {
@@ -167,23 +164,67 @@ hs_event hs_schedule_next(const hs_schedule *schedule, hs_state *state) {
     const hs_output *output = &problem->output;
     if (state->step == state->stretch_last_step) start_stretch(schedule, state, state->step, state->time);
     const int64_t last = state->stretch_last_step;
-    const bool ends_run = state->stretch_end == problem->time.end;
-    const bool ends_interval = output->every > 0 && intervals_by(state->stretch_end, output->every) >
-                                                        intervals_by(state->stretch_start, output->every);
-    int64_t frame = ends_run || ends_interval ? last : INT64_MAX;
+    int64_t frame = ends_on_frame(problem, state) ? last : INT64_MAX;
     if (output->every_steps) frame = hs_min(frame, (state->step / output->every_steps + 1) * output->every_steps);
+    if (hs_steps_adapt(schedule->model)) return (hs_event){.step = frame};
     int64_t sample = output->sample_every > 0 ? next_sample(state, output->sample_every) : frame;
-    if (ends_run) sample = hs_min(sample, last);
+    if (state->stretch_end == problem->time.end) sample = hs_min(sample, last);
     const int64_t step = hs_min(hs_min(frame, sample), last);
     return (hs_event){step, step == frame, step == sample};
+}
+
+hs_event hs_schedule_met(const hs_schedule *schedule, hs_event next, double before, const hs_state *state) {
+    const hs_problem *problem = schedule->model->problem;
+    if (!hs_steps_adapt(schedule->model)) return state->step == next.step ? next : (hs_event){.step = state->step};
+    const bool frame =
+        state->step == next.step || (state->step == state->stretch_last_step && ends_on_frame(problem, state));
+    const bool sample = problem->output.sample_every > 0 ? hs_passes_sample(problem, before, state->time) : frame;
+    return (hs_event){state->step, frame, sample || hs_schedule_is_finished(schedule, state)};
+}
+
+static hs_status reject_frames(const hs_model *model, hs_error *error) {
+    const double bytes = (double)hs_grid_count(&model->grid) * (double)hs_precision_size(model->problem->precision);
+    return HS_REJECT(error, &model->problem->output.origin,
+                     "more than %d frames, of %s each on disk, are asked for; lengthen `every` or `every_steps`",
+                     MOST_FRAMES, hs_size_format(bytes).text);
+}
+
+hs_status hs_schedule_check(const hs_schedule *schedule, double frames, double samples, hs_error *error) {
+    if (frames > MOST_FRAMES + 1) return reject_frames(schedule->model, error);
+    if (samples <= MOST_SAMPLES + 1) return HS_OK;
+    return HS_REJECT(error, &schedule->model->problem->output.origin,
+                     "more than %d samples are asked for; lengthen `sample_every`", MOST_SAMPLES);
+}
+
+// The multiples of an interval that are still to come, with the end.
+static double still_to_come(const hs_problem *problem, double time, double interval) {
+    return interval > 0 ? fmax(ceil(problem->time.end / interval * (1 - HS_SAME)) - intervals_by(time, interval), 1)
+                        : 1;
+}
+
+static hs_status guess_plan(const hs_schedule *schedule, const hs_state *state, hs_plan *plan, hs_error *error) {
+    const hs_model *model = schedule->model;
+    const hs_problem *problem = model->problem;
+    const hs_output *output = &problem->output;
+    const double steps = fmin(hs_method_steps(model, model->method), MOST_STEPS);
+    const double frames = output->every_steps ? ceil(steps / (double)output->every_steps)
+                                              : still_to_come(problem, state->time, output->every);
+    const double samples =
+        output->sample_every > 0 ? fmin(still_to_come(problem, state->time, output->sample_every), 10 * steps) : frames;
+    HS_TRY(hs_schedule_check(schedule, (double)state->frames + frames, (double)state->samples + samples, error));
+    const double longest = model->method == HS_METHOD_EXPLICIT ? schedule->longest : NAN;
+    *plan = (hs_plan){(int64_t)steps, state->frames + (int64_t)frames, state->samples + (int64_t)samples, NAN, longest};
+    return HS_OK;
 }
 
 hs_status hs_schedule_plan(const hs_schedule *schedule, const hs_state *state, hs_plan *plan, hs_error *error) {
     const hs_problem *problem = schedule->model->problem;
     const hs_output *output = &problem->output;
     hs_state ahead = state ? *state : (hs_state){.frames = 1, .samples = 1};
-    const bool too_many = output->every > 0 && problem->time.end / output->every > MOST_FRAMES;
-    *plan = (hs_plan){.shortest = INFINITY};
+    if (hs_steps_adapt(schedule->model)) return guess_plan(schedule, &ahead, plan, error);
+    if (!problem->time.steady && output->every > 0)
+        HS_TRY(hs_schedule_check(schedule, problem->time.end / output->every + 1, 0, error));
+    *plan = (hs_plan){.shortest = problem->time.steady ? NAN : INFINITY, .longest = problem->time.steady ? NAN : 0};
     while (!hs_schedule_is_finished(schedule, &ahead)) {
         const hs_event event = hs_schedule_next(schedule, &ahead);
         ahead.step = event.step;
@@ -192,17 +233,7 @@ hs_status hs_schedule_plan(const hs_schedule *schedule, const hs_state *state, h
         ahead.samples += event.sample;
         plan->shortest = fmin(plan->shortest, ahead.step_size);
         plan->longest = fmax(plan->longest, ahead.step_size);
-        if (too_many || ahead.frames > MOST_FRAMES + 1)
-            return HS_REJECT(
-                error, &output->origin,
-                "more than %d frames, of %s each on disk, are asked for; lengthen `every` or `every_steps`",
-                MOST_FRAMES,
-                hs_size_format((double)hs_grid_count(&schedule->model->grid) *
-                               (double)hs_precision_size(problem->precision))
-                    .text);
-        if (ahead.samples > MOST_SAMPLES + 1)
-            return HS_REJECT(error, &output->origin, "more than %d samples are asked for; lengthen `sample_every`",
-                             MOST_SAMPLES);
+        HS_TRY(hs_schedule_check(schedule, (double)ahead.frames, (double)ahead.samples, error));
     }
     plan->steps = ahead.step;
     plan->frames = ahead.frames;

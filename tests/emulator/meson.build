@@ -23,7 +23,7 @@ emulated_parts = [
 foreach part : [
   ['common', cuda_common_sources, []],
   ['f32', cuda_host_sources + cuda_kernel_sources, ['-DHS_REAL_BITS=32']],
-  ['f64', cuda_host_sources + cuda_kernel_sources, ['-DHS_REAL_BITS=64']],
+  ['f64', cuda_host_sources + cuda_kernel_sources + cuda_algebra_sources, ['-DHS_REAL_BITS=64']],
 ]
   as_cpp = []
   foreach source : part[1]

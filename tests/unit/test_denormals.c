@@ -52,7 +52,7 @@ static bool underflows(hs_problem *problem, bool keep_bias) {
     assert_int_equal(hs_schedule_create(model, &(hs_warnings){fail_on_warning, NULL}, &schedule, &error), HS_OK);
     assert_int_equal(hs_snapshot_allocate(model, &snapshot, &error), HS_OK);
     snapshot.state.reference = 20;
-    if (keep_bias) assert_int_equal(hs_initial_fill(model, &snapshot, &error), HS_OK);
+    if (keep_bias) assert_int_equal(hs_initial_fill(model, NULL, &snapshot, &error), HS_OK);
     assert_int_equal(hs_explicit_create(model, &one_thread, &snapshot, &stepper, &error), HS_OK);
     const int64_t steps = hs_schedule_next(&schedule, &snapshot.state).step;
     assert_int_equal(hs_explicit_prepare(stepper, snapshot.state.step_size, &error), HS_OK);

@@ -23,12 +23,13 @@ static void probes_read_a_linear_field_exactly(void **state) {
     const hs_placement cpu = {hs_cpu_backend(HS_DOUBLE), .threads = 1};
     assert_int_equal(hs_model_create(must_load(test, WEDGE), hs_io_readers(), &model, &test->error), HS_OK);
     assert_int_equal(hs_snapshot_allocate(model, &start, &test->error), HS_OK);
-    assert_int_equal(hs_initial_fill(model, &start, &test->error), HS_OK);
+    assert_int_equal(hs_initial_fill(model, NULL, &start, &test->error), HS_OK);
     assert_int_equal(hs_explicit_create(model, &cpu, &start, &stepper, &test->error), HS_OK);
     assert_int_equal(hs_probing_allocate(model, &sparse, &test->error), HS_OK);
 
     double found[5];
-    assert_int_equal(hs_probing_read(model, stepper, &start.state, &sparse, 5, found, &test->error), HS_OK);
+    assert_int_equal(
+        hs_probing_read(model, &(hs_stepper){.tuned = stepper}, &start.state, &sparse, 5, found, &test->error), HS_OK);
     for (int i = 0; i < 5; i++) {
         const double *at = test->problem->probes[i].at;
         expect_near(test->problem->probes[i].name, found[i], 100 + 3 * (fmod(at[0] + 4, 8) - 4) + 5 * at[1] + 7 * at[2],

@@ -39,7 +39,7 @@ static bool takes(const hs_grid *grid, const dab *touch, hs_index cell) {
 }
 
 static void paint_patch(const hs_model *model, const dab *touch, double offset, bool heats, void *patch) {
-    const hs_precision precision = model->problem->precision;
+    const hs_precision precision = model->precision;
     const hs_box *box = &touch->box;
     int64_t place = 0;
     for (int64_t z = box->low[2]; z < box->high[2]; z++) {
@@ -56,22 +56,22 @@ static void paint_patch(const hs_model *model, const dab *touch, double offset, 
     }
 }
 
-static hs_status paint(const hs_model *model, hs_explicit *stepper, const dab *touch, double offset, bool heats,
+static hs_status paint(const hs_model *model, const hs_stepper *stepper, const dab *touch, double offset, bool heats,
                        hs_error *error) {
-    size_t bytes = hs_precision_size(model->problem->precision);
+    size_t bytes = hs_precision_size(model->precision);
     for (int axis = 0; axis < 3; axis++) bytes *= (size_t)(touch->box.high[axis] - touch->box.low[axis]);
     void *patch = malloc(bytes);
     if (!patch) return HS_OUT_OF_MEMORY(error);
-    hs_status status = hs_explicit_read(stepper, touch->box, patch, error);
+    hs_status status = hs_stepper_read(stepper, touch->box, patch, error);
     if (status == HS_OK) {
         paint_patch(model, touch, offset, heats, patch);
-        status = hs_explicit_write(stepper, touch->box, patch, error);
+        status = hs_stepper_write(stepper, touch->box, patch, error);
     }
     free(patch);
     return status;
 }
 
-hs_status hs_brush_paint(const hs_model *model, hs_explicit *stepper, double reference, const hs_stroke *stroke,
+hs_status hs_brush_paint(const hs_model *model, const hs_stepper *stepper, double reference, const hs_stroke *stroke,
                          hs_error *error) {
     enum { DABS_PER_RADIUS = 3 };
     double radii = 0;

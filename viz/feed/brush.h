@@ -2,7 +2,7 @@
 #pragma once
 
 #include "link.h"
-#include "solve/explicit.h"
+#include "solve/stepper.h"
 
-hs_status hs_brush_paint(const hs_model *model, hs_explicit *stepper, double reference, const hs_stroke *stroke,
+hs_status hs_brush_paint(const hs_model *model, const hs_stepper *stepper, double reference, const hs_stroke *stroke,
                          hs_error *error);

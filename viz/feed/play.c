@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "feed/brush.h"
 #include "model/fields.h"
-#include "model/initial.h"
+#include "solve/start.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@ static const double POLL_SECONDS = 0.1;
 // A model on its device.
 typedef struct {
     hs_loaded loaded;
-    hs_explicit *stepper;
+    hs_stepper *stepper; // apart, since the watch points to it
     hs_watch *watch;
     hs_state state;
     bool overtime; // it may go past its end
@@ -49,19 +49,22 @@ static uint64_t stamp_files(const hs_problem *problem) {
 
 static void end_performance(const hs_play *play, performance *show) {
     hs_watch_destroy(show->watch);
-    hs_explicit_destroy(show->stepper);
+    if (show->stepper) hs_stepper_free(show->stepper);
+    free(show->stepper);
     if (show->loaded.owner) play->loader.release(show->loaded.owner);
 }
 
 static hs_status take_start(performance *show, const hs_snapshot *start, hs_error *error) {
     const hs_model *model = show->loaded.watched.model;
-    const int64_t *cells = model->grid.cells;
-    if (!show->stepper)
-        HS_TRY(hs_explicit_create(model, show->loaded.placement, start, &show->stepper, error));
-    else if (start->state.reference == show->state.reference)
-        HS_TRY(hs_explicit_write(show->stepper, (hs_box){{0}, {cells[0], cells[1], cells[2]}}, start->field, error));
-    else
+    if (!show->stepper) {
+        show->stepper = calloc(1, sizeof *show->stepper);
+        if (!show->stepper) return HS_OUT_OF_MEMORY(error);
+        HS_TRY(hs_stepper_create(model, show->loaded.placement, show->loaded.warnings, start, show->stepper, error));
+    } else if (start->state.reference == show->state.reference) {
+        HS_TRY(hs_stepper_restart(show->stepper, &model->grid, start, error));
+    } else {
         return HS_FAIL(error, "the initial field's file has changed, and the model has not been loaded again");
+    }
     show->state = start->state;
     show->overtime = show->failed = false;
     return HS_OK;
@@ -70,7 +73,9 @@ static hs_status take_start(performance *show, const hs_snapshot *start, hs_erro
 static hs_status go_to_start(performance *show, hs_error *error) {
     hs_snapshot start = {0};
     hs_status status = hs_snapshot_allocate(show->loaded.watched.model, &start, error);
-    if (status == HS_OK) status = hs_initial_fill(show->loaded.watched.model, &start, error);
+    if (status == HS_OK)
+        status =
+            hs_start_fill(show->loaded.watched.model, show->loaded.placement, show->loaded.warnings, &start, error);
     if (status == HS_OK) status = take_start(show, &start, error);
     hs_snapshot_free(&start);
     return status;
@@ -126,13 +131,14 @@ static void follow_files(hs_play *play) {
 }
 
 static bool is_past_end(const performance *show) {
-    return show->state.time >= problem_of(show)->time.end ||
+    return problem_of(show)->time.steady || show->state.time >= problem_of(show)->time.end ||
            hs_schedule_is_finished(show->loaded.schedule, &show->state);
 }
 
 // The step's limit holds for the convection up to the end, and no further.
 static void play_on(hs_play *play) {
     const hs_problem *problem = problem_of(&play->now);
+    if (problem->time.steady) return;
     bool safe = true;
     for (int i = 0; i < problem->boundary_count; i++) safe &= !problem->boundaries[i].convection.of_time;
     play->now.overtime = safe;
@@ -146,6 +152,8 @@ static hs_status obey(hs_play *play, const hs_order *order, hs_error *error) {
         HS_TRY(go_to_start(show, error));
         hs_watch_rewind(show->watch);
         hs_link_complain(play->link, play->mistake.message);
+    } else if (order->kind == HS_ORDER_STROKE && problem_of(show)->time.steady) {
+        hs_link_complain(play->link, "The brush needs a model that runs in time, and this one is steady.");
     } else if (order->kind == HS_ORDER_STROKE) {
         HS_TRY(hs_brush_paint(show->loaded.watched.model, show->stepper, show->state.reference, &order->stroke, error));
         hs_watch_touch(show->watch);
@@ -168,9 +176,9 @@ static hs_status take_turn(hs_play *play, hs_error *error) {
     const int64_t most = plan_steps(show);
     const bool ended = show->failed || (is_past_end(show) && !show->overtime);
     int64_t steps = 0;
-    HS_TRY(hs_explicit_prepare(show->stepper, show->state.step_size, error));
+    HS_TRY(hs_stepper_prepare(show->stepper, &show->state, error));
     HS_TRY(hs_watch_turn(show->watch, &play->mail, &show->state, ended, &steps, error));
-    return steps ? hs_explicit_advance(show->stepper, &show->state, hs_min(steps, most), error) : HS_OK;
+    return steps ? hs_stepper_advance(show->stepper, &show->state, hs_min(steps, most), error) : HS_OK;
 }
 
 void hs_play_feed(hs_play *play, hs_link *link) {

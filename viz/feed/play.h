@@ -8,7 +8,8 @@ typedef struct {
     hs_watched watched;
     const hs_schedule *schedule;
     const hs_placement *placement;
-    void *owner; // of all these
+    const hs_warnings *warnings; // for those of the run
+    void *owner;                 // of all these
 } hs_loaded;
 
 // How a config becomes a model. An owner that is not null is released whatever happens.

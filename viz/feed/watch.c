@@ -25,7 +25,7 @@ typedef struct {
 
 struct hs_watch {
     const hs_model *model;
-    hs_explicit *stepper;
+    const hs_stepper *stepper;
     hs_scene *scene;
     hs_looker looker;
     hs_snapshot sparse;
@@ -43,7 +43,7 @@ struct hs_watch {
 };
 
 static hs_status extremes(void *context, const hs_blocks *blocks, const hs_extremes_target *target, hs_error *error) {
-    return hs_explicit_extremes(((hs_watch *)context)->stepper, blocks, target, error);
+    return hs_stepper_extremes(((hs_watch *)context)->stepper, blocks, target, error);
 }
 
 static int material(void *context, int64_t cell) {
@@ -63,7 +63,7 @@ static hs_status sample(void *context, hs_error *error) {
 
 static hs_status set_up(hs_watch *watch, hs_scene_kind kind, const hs_watched *watched, hs_error *error) {
     const hs_problem *problem = watch->model->problem;
-    watch->pace = problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)watched->steps);
+    watch->pace = problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)hs_max(watched->steps, 1));
     watch->scene = hs_scene_create(kind);
     if (!watch->scene) return HS_OUT_OF_MEMORY(error);
     watch->scene->gpu = watched->gpu;
@@ -71,7 +71,7 @@ static hs_status set_up(hs_watch *watch, hs_scene_kind kind, const hs_watched *w
     return problem->probe_count ? hs_probing_allocate(watch->model, &watch->sparse, error) : HS_OK;
 }
 
-hs_status hs_watch_create(hs_scene_kind kind, const hs_watched *watched, hs_explicit *stepper, hs_watch **watch,
+hs_status hs_watch_create(hs_scene_kind kind, const hs_watched *watched, const hs_stepper *stepper, hs_watch **watch,
                           hs_error *error) {
     *watch = calloc(1, sizeof **watch);
     if (!*watch) return HS_OUT_OF_MEMORY(error);
@@ -105,7 +105,7 @@ void hs_watch_rewind(hs_watch *watch) {
     const hs_problem *problem = watch->model->problem;
     const double end = hs_units_from_si(problem->time.end, problem->units.time);
     watch->looker.traces = (hs_traces){.count = (int)hs_min(problem->probe_count, HS_MOST_TRACES), .span = end};
-    watch->looker.moment = (hs_moment){.end = end, .step = -1};
+    watch->looker.moment = (hs_moment){.end = problem->time.steady ? 0 : end, .step = -1};
     watch->until_step = 0;
     watch->batch = 1;
     watch->held_until = hs_clock() + LONGEST_HOLD;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "link.h"
-#include "solve/explicit.h"
+#include "solve/stepper.h"
 
 typedef struct {
     const hs_model *model;
@@ -14,7 +14,7 @@ typedef struct {
 typedef struct hs_watch hs_watch;
 
 // The model and the stepper must outlive the watch. On failure *watch is null.
-hs_status hs_watch_create(hs_scene_kind kind, const hs_watched *watched, hs_explicit *stepper, hs_watch **watch,
+hs_status hs_watch_create(hs_scene_kind kind, const hs_watched *watched, const hs_stepper *stepper, hs_watch **watch,
                           hs_error *error);
 void hs_watch_destroy(hs_watch *watch); // accepts null
 

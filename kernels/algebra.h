@@ -1,0 +1,84 @@
+// The part of a back end that steady, implicit and nonlinear runs use: arrays on the device, and tasks that do one
+// thing to each cell. The formulas are in numerics, and their order is in src/solve; a device supplies only the loops.
+#pragma once
+
+#include "base/blocks.h"
+#include "base/error.h"
+#include "numerics/balance.h"
+#include "numerics/multigrid.h"
+
+// X(kind, function, member of hs_task, whether it gathers totals)
+#define HS_LEVEL_TASKS(X)                                                                                              \
+    X(HS_INVERT, invert, level, false)                                                                                 \
+    X(HS_COARSEN, coarsen, level, false)                                                                               \
+    X(HS_BEGIN, begin, level, false)                                                                                   \
+    X(HS_RELAX, relax, level, false)                                                                                   \
+    X(HS_RESIDUAL, residual, level, false)                                                                             \
+    X(HS_GATHER, gather, level, false)                                                                                 \
+    X(HS_CORRECT, correct, level, false)
+#define HS_CELL_TASKS(X)                                                                                               \
+    HS_LEVEL_TASKS(X)                                                                                                  \
+    X(HS_WEIGH, weigh, level, true)                                                                                    \
+    X(HS_DEFLATE, deflate, level, false)                                                                               \
+    X(HS_COMBINE, combine, level, false)                                                                               \
+    X(HS_NARROW, narrow, krylov, false)                                                                                \
+    X(HS_POSE, pose, krylov, false)                                                                                    \
+    X(HS_OVERLAP, overlap, krylov, true)                                                                               \
+    X(HS_TURN, turn, krylov, false)                                                                                    \
+    X(HS_APPLY, apply, krylov, true)                                                                                   \
+    X(HS_DESCEND, descend, krylov, true)                                                                               \
+    X(HS_SETTLE, settle, body, true)                                                                                   \
+    X(HS_LINK, link, body, false)                                                                                      \
+    X(HS_BALANCE, balance, body, true)                                                                                 \
+    X(HS_AUDIT, audit, body, true)                                                                                     \
+    X(HS_COMPARE, compare, body, true)                                                                                 \
+    X(HS_UPDATE, update, body, false)                                                                                  \
+    X(HS_STAGE, stage, body, false)                                                                                    \
+    X(HS_JUDGE, judge, body, true)                                                                                     \
+    X(HS_ACCEPT, accept, body, false)
+#define HS_LIST_TASKS(X) X(HS_FACES, faces, body, true) X(HS_SOURCES, sources, body, true)
+
+#define HS_TASK_KIND(kind, function, member, gathers) kind,
+typedef enum { HS_CELL_TASKS(HS_TASK_KIND) HS_LIST_TASKS(HS_TASK_KIND) } hs_task_kind;
+
+typedef struct {
+    hs_task_kind kind;
+    hs_lattice lattice; // whose cells it goes through
+    int64_t entries;    // or else those of a list
+    union {
+        hs_level_task level;
+        hs_krylov_task krylov;
+        hs_body_task body;
+    };
+} hs_task;
+
+typedef struct hs_space hs_space;
+
+// Calls may return before the device is done, and take effect in order. Totals repeat their bits on one kind of device,
+// whatever the number of threads.
+typedef struct {
+    // On failure *space is null.
+    hs_status (*create)(int device, int threads, hs_space **space, hs_error *error);
+    void (*destroy)(hs_space *space); // accepts null, and frees every array
+    // Zeroed memory on the device.
+    hs_status (*allocate)(hs_space *space, size_t bytes, void **array, hs_error *error);
+    hs_status (*upload)(hs_space *space, void *to, const void *from, size_t bytes, hs_error *error);
+    hs_status (*download)(hs_space *space, void *to, const void *from, size_t bytes, hs_error *error);
+
+    hs_status (*run)(hs_space *space, const hs_task *task, hs_error *error);
+    // Runs tasks of HS_LEVEL_TASKS on small lattices, which lie in an array on the device, as one launch.
+    hs_status (*run_small)(hs_space *space, const hs_task *tasks, int count, hs_error *error);
+    // Waits, and gives what the tasks have gathered since the last call.
+    hs_status (*collect)(hs_space *space, hs_totals *totals, hs_error *error);
+    // As the engine's, on an array with a number for each cell.
+    hs_status (*extremes)(hs_space *space, const double *field, const hs_lattice *lattice, const hs_blocks *blocks,
+                          const hs_extremes_target *target, hs_error *error);
+} hs_algebra;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+extern const hs_algebra hs_cpu_algebra, hs_cuda_algebra;
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,132 @@
+// algebra.h on a GPU. It is compiled in double precision alone.
+#include "cuda/reducer.cuh"
+#include "cuda/tasks.cuh"
+
+#include <new>
+#include <string.h>
+
+using hs_cuda::divide_up;
+
+struct hs_space {
+    struct Array {
+        hs_cuda::Memory memory;
+        Array *earlier = nullptr;
+    };
+    // Totals must not depend on the size of the GPU, so neither does the number of blocks.
+    static constexpr int64_t MOST_BLOCKS = 2048, PIECE = 4 << 20;
+
+    hs_cuda::Queue queue;
+    hs_cuda_f64::Reducer reducer;
+    hs_cuda::PinnedMemory arrived;
+    Array *arrays = nullptr;
+    hs_totals *totals = nullptr;
+    int64_t blocks_used = 0; // of `totals`, since they were last collected
+};
+
+namespace {
+
+void destroy(hs_space *space) {
+    if (!space) return;
+    hs_error unheard;
+    if (space->queue.enter(&unheard) == HS_OK) (void)space->queue.finish(&unheard);
+    while (hs_space::Array *array = space->arrays) {
+        space->arrays = array->earlier;
+        delete array;
+    }
+    delete space;
+}
+
+hs_status allocate(hs_space *space, size_t bytes, void **result, hs_error *error) {
+    HS_TRY(space->queue.enter(error));
+    auto *array = new (std::nothrow) hs_space::Array;
+    if (!array) return HS_OUT_OF_MEMORY(error);
+    array->earlier = space->arrays;
+    space->arrays = array;
+    HS_TRY(array->memory.reserve(bytes ? bytes : 1, error));
+    *result = array->memory.as<void>();
+    HS_CUDA_TRY(error, cudaMemsetAsync, *result, 0, array->memory.size(), space->queue.stream());
+    return HS_OK;
+}
+
+hs_status open(hs_space *space, int device, hs_error *error) {
+    void *totals = nullptr;
+    HS_TRY(space->queue.open(device, error));
+    HS_TRY(space->arrived.reserve(hs_space::PIECE, error));
+    HS_TRY(allocate(space, hs_space::MOST_BLOCKS * sizeof(hs_totals), &totals, error));
+    space->totals = static_cast<hs_totals *>(totals);
+    return HS_OK;
+}
+
+hs_status create(int device, int /*threads*/, hs_space **space, hs_error *error) {
+    *space = new (std::nothrow) hs_space;
+    if (!*space) return HS_OUT_OF_MEMORY(error);
+    const hs_status status = open(*space, device, error);
+    if (status != HS_OK) {
+        destroy(*space);
+        *space = nullptr;
+    }
+    return status;
+}
+
+hs_status upload(hs_space *space, void *to, const void *from, size_t bytes, hs_error *error) {
+    const char *source = static_cast<const char *>(from);
+    HS_TRY(space->queue.enter(error));
+    return space->queue.upload(
+        static_cast<char *>(to), int64_t(bytes), [=](int64_t i) { return source[i]; }, error);
+}
+
+hs_status fetch(hs_space *space, const void *from, size_t bytes, hs_error *error) {
+    HS_TRY(space->queue.enter(error));
+    if (bytes)
+        HS_CUDA_TRY(error, cudaMemcpyAsync, space->arrived.as<void>(), from, bytes, cudaMemcpyDeviceToHost,
+                    space->queue.stream());
+    return space->queue.finish(error);
+}
+
+hs_status download(hs_space *space, void *to, const void *from, size_t bytes, hs_error *error) {
+    for (size_t done = 0; done < bytes; done += hs_space::PIECE) {
+        const size_t length = hs_min(int64_t(bytes - done), hs_space::PIECE);
+        HS_TRY(fetch(space, static_cast<const char *>(from) + done, length, error));
+        memcpy(static_cast<char *>(to) + done, space->arrived.as<void>(), length);
+    }
+    return HS_OK;
+}
+
+hs_status run(hs_space *space, const hs_task *task, hs_error *error) {
+    const auto kernel = hs_cuda::task_kernel(task->kind);
+    const int64_t count = task->entries ? task->entries : hs_lattice_count(&task->lattice);
+    const int64_t blocks = hs_min(divide_up(count, kernel.threads), hs_space::MOST_BLOCKS);
+    if (kernel.shared_bytes) space->blocks_used = hs_max(space->blocks_used, blocks);
+    HS_TRY(space->queue.enter(error));
+    return space->queue.launch(kernel, dim3(unsigned(blocks)), dim3(kernel.threads),
+                               hs_cuda::TaskPass{*task, count, space->totals}, error);
+}
+
+hs_status run_small(hs_space *space, const hs_task *tasks, int count, hs_error *error) {
+    const auto kernel = hs_cuda::small_kernel();
+    HS_TRY(space->queue.enter(error));
+    return space->queue.launch(kernel, dim3(1), dim3(kernel.threads), hs_cuda::SmallPass{tasks, count}, error);
+}
+
+hs_status collect(hs_space *space, hs_totals *totals, hs_error *error) {
+    const size_t bytes = space->blocks_used * sizeof(hs_totals);
+    HS_TRY(fetch(space, space->totals, bytes, error));
+    *totals = {};
+    for (int64_t i = 0; i < space->blocks_used; i++) hs_totals_add(totals, space->arrived.as<hs_totals>() + i);
+    if (bytes) HS_CUDA_TRY(error, cudaMemsetAsync, space->totals, 0, bytes, space->queue.stream());
+    space->blocks_used = 0;
+    return HS_OK;
+}
+
+hs_status extremes(hs_space *space, const double *field, const hs_lattice *lattice, const hs_blocks *blocks,
+                   const hs_extremes_target *target, hs_error *error) {
+    const int32_t *cells = lattice->cells;
+    const int64_t first = (int64_t(blocks->cuts[2][0]) * cells[1] + blocks->cuts[1][0]) * cells[0] + blocks->cuts[0][0];
+    HS_TRY(space->queue.enter(error));
+    return space->reducer.reduce(space->queue, field + first, {cells[0], cells[1], cells[2], cells[0]}, *blocks,
+                                 *target, error);
+}
+
+} // namespace
+
+const hs_algebra hs_cuda_algebra = {create, destroy, allocate, upload, download, run, run_small, collect, extremes};

@@ -1,0 +1,25 @@
+// The kernels that run the tasks of algebra.h.
+#pragma once
+
+#include "algebra.h"
+#include "cuda/kernel.cuh"
+
+namespace hs_cuda {
+
+struct TaskPass {
+    hs_task task;
+    int64_t count;
+    hs_totals *totals; // one for each block, to add to
+};
+
+struct SmallPass {
+    const hs_task *tasks;
+    int count;
+};
+
+// A kernel with shared memory gathers totals.
+KernelOf<TaskPass> task_kernel(hs_task_kind kind);
+// For one block.
+KernelOf<SmallPass> small_kernel();
+
+} // namespace hs_cuda

@@ -1,0 +1,266 @@
+// One cell's heat balance, for steady, implicit and nonlinear runs. With H the enthalpy per volume, the residual is
+//     r = sum of g (T_neighbour - T) + q - m T + (what varies with time or temperature) - V rate (H - base),
+// in watts into the cell, and `diagonal` is how fast all but the first term fall as the cell warms. An explicit stage
+// and a steady state have a rate of zero.
+#pragma once
+
+#include "numerics/laws.h"
+#include "numerics/site.h"
+
+typedef struct {
+    int32_t between[2];
+    double resistance;
+} hs_joint;
+
+// Arrays have a number for each cell, unless they are null. Temperatures are offsets; voids hold zero throughout.
+typedef struct {
+    int16_t *materials; // negative for void
+    hs_substance *substances;
+    hs_knot *knots;
+    hs_joint *joints;
+    int32_t joint_count;
+    bool periodic[3];
+    double *widths[3];        // along each axis
+    double *columns, *sweeps; // along x: a cell's and its high face's factor of volume and area
+    double reference, absolute_zero, bias;
+
+    double *g[3], *m, *q;
+    double *conductivities[3]; // null if none varies; the same array for axes that are alike
+    double *temperature, *peak;
+    double *heat, *old_heat, *base, *capacity; // the last is the apparent one; all are null in a steady state
+    double *residual, *diagonal;               // the latter may be `m` itself, where nothing adds to that
+    double *change, *last_change;
+} hs_body;
+
+// A boundary face, or a cell's share of a source. The entries of a list are all of different cells.
+typedef struct {
+    int64_t cell;
+    double weight; // area, or share of the power
+    int64_t load;  // index of its surroundings
+} hs_entry;
+
+typedef struct {
+    hs_body body;
+    hs_lattice lattice;
+    double first, second, third; // as each task says
+    const hs_entry *entries;
+    const hs_surroundings *loads;
+    int32_t axis; // of a list of faces
+} hs_body_task;
+
+// The totals that the tasks of one evaluation gather between them.
+enum { HS_ALL_FLOWS, HS_POWER, HS_POWER_IN, HS_MAGNITUDE, HS_OUTER_MAGNITUDE }; // sums
+enum { HS_VERDICT, HS_HIGHEST, HS_LOWEST };                                     // maxima; the last is negated
+
+HS_INLINE const hs_substance *hs_substance_of(const hs_body *body, int64_t i) {
+    return body->materials[i] < 0 ? (const hs_substance *)0 : &body->substances[body->materials[i]];
+}
+
+HS_INLINE double hs_volume(const hs_body *body, const hs_site *s) {
+    return body->columns[s->at[0]] * (body->widths[1][s->at[1]] * body->widths[2][s->at[2]]);
+}
+
+HS_INLINE double hs_resistance(const hs_body *body, int64_t i, int axis, int32_t index) {
+    const double *own = body->conductivities[axis];
+    return 0.5 * body->widths[axis][index] / (own ? own[i] : hs_substance_of(body, i)->conductivity[axis].value);
+}
+
+// Only voids may hold zero.
+HS_INLINE double hs_solid_offset(const hs_body *body, double offset) {
+    return fabs(offset) < body->bias ? body->bias : offset;
+}
+
+// ---- Evaluation.
+
+// All that follows from a cell's enthalpy or, in a steady state, from its temperature.
+HS_INLINE void hs_task_settle(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    (void)dimensions;
+    const hs_body *body = &t->body;
+    const hs_substance *substance = hs_substance_of(body, s->i);
+    if (!substance) return;
+    if (body->heat) {
+        const hs_warmth warmth = hs_warmth_at(substance, body->knots, body->reference, body->heat[s->i]);
+        body->temperature[s->i] = hs_solid_offset(body, warmth.offset);
+        body->capacity[s->i] = t->first > 0 ? warmth.apparent : warmth.sensible; // `first` is the rate
+        hs_raise(totals, HS_VERDICT, (double)warmth.verdict);
+    }
+    const double offset = body->temperature[s->i];
+    hs_raise(totals, HS_HIGHEST, offset);
+    hs_raise(totals, HS_LOWEST, -offset);
+    for (int axis = 0; axis < 3 && body->conductivities[0]; axis++) {
+        if (axis && body->conductivities[axis] == body->conductivities[0]) continue;
+        const hs_reading k = hs_law_at(&substance->conductivity[axis], body->knots, body->reference + offset);
+        body->conductivities[axis][s->i] = k.value;
+        hs_raise(totals, HS_VERDICT, (double)k.verdict);
+    }
+}
+
+HS_INLINE double hs_joint_resistance(const hs_joint *joints, int32_t count, int32_t first, int32_t second) {
+    for (int32_t k = 0; first != second && k < count; k++) {
+        const int32_t *between = joints[k].between;
+        if ((between[0] == first && between[1] == second) || (between[0] == second && between[1] == first))
+            return joints[k].resistance;
+    }
+    return 0;
+}
+
+HS_INLINE void hs_task_link(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    (void)totals;
+    const hs_body *body = &t->body;
+    for (int axis = 0; axis < dimensions; axis++) {
+        const int64_t other = s->high[axis];
+        const int32_t own = s->at[axis], next = own + 1 < t->lattice.cells[axis] ? own + 1 : 0;
+        const int32_t first = body->materials[s->i], second = body->materials[other];
+        if (first < 0 || second < 0 || other == s->i || (next == 0 && !body->periodic[axis])) continue;
+        const double area = (axis ? body->columns : body->sweeps)[s->at[0]] *
+                            ((axis == 1 ? 1 : body->widths[1][s->at[1]]) * (axis == 2 ? 1 : body->widths[2][s->at[2]]));
+        body->g[axis][s->i] =
+            area * hs_series_conductance(hs_resistance(body, s->i, axis, own), hs_resistance(body, other, axis, next),
+                                         hs_joint_resistance(body->joints, body->joint_count, first, second));
+    }
+}
+
+// `first` is the rate.
+HS_INLINE void hs_task_balance(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    const hs_body *body = &t->body;
+    double residual = body->q[s->i] - hs_exact(dimensions, body->g, body->m, body->temperature, s);
+    double diagonal = body->m[s->i];
+    totals->sums[HS_ALL_FLOWS] += fabs(body->q[s->i] - diagonal * body->temperature[s->i]);
+    if (t->first > 0) {
+        const double pace = hs_volume(body, s) * t->first, stored = pace * (body->heat[s->i] - body->base[s->i]);
+        residual -= stored;
+        diagonal += pace * body->capacity[s->i];
+        totals->sums[HS_ALL_FLOWS] += fabs(stored);
+        totals->sums[HS_OUTER_MAGNITUDE] += pace * fabs(body->heat[s->i]);
+    }
+    body->residual[s->i] = residual;
+    body->diagonal[s->i] = diagonal;
+}
+
+// `first` is the least conductance per area that a face counts for, so that the operator is never singular.
+HS_INLINE void hs_task_faces(const hs_body_task *t, int64_t number, hs_totals *totals) {
+    const hs_body *body = &t->body;
+    const hs_entry face = t->entries[number];
+    const hs_surroundings *around = &t->loads[face.load];
+    const double resistance = hs_resistance(body, face.cell, t->axis, hs_site_of(&t->lattice, face.cell).at[t->axis]);
+    const hs_crossing crossing =
+        hs_cross(around, body->knots, body->absolute_zero, resistance, body->reference + body->temperature[face.cell]);
+    const bool can_fail = around->emissivity > 0 || around->law.curve.count || around->law.slope != 0;
+    body->residual[face.cell] += face.weight * crossing.inflow;
+    body->diagonal[face.cell] += face.weight * hs_greater(crossing.conductance, can_fail ? t->first : 0);
+    totals->sums[HS_ALL_FLOWS] += fabs(face.weight * crossing.inflow);
+    totals->sums[HS_OUTER_MAGNITUDE] += face.weight * crossing.conductance * fabs(body->reference);
+    hs_raise(totals, HS_VERDICT, (double)crossing.verdict);
+}
+
+// A power that rises with temperature is left out of the diagonal, which keeps the operator positive. Iteration then
+// finds a state only if it is stable.
+HS_INLINE void hs_task_sources(const hs_body_task *t, int64_t number, hs_totals *totals) {
+    const hs_body *body = &t->body;
+    const hs_entry share = t->entries[number];
+    const hs_reading law =
+        hs_law_at(&t->loads[share.load].law, body->knots, body->reference + body->temperature[share.cell]);
+    const double power = share.weight * law.value, fall = hs_greater(-share.weight * law.slope, 0);
+    body->residual[share.cell] += power;
+    body->diagonal[share.cell] += fall + 1e-3 * t->first * fabs(power);
+    totals->sums[HS_ALL_FLOWS] += fabs(power);
+    totals->sums[HS_POWER] += power;
+    totals->sums[HS_POWER_IN] += hs_greater(power, 0);
+    totals->sums[HS_OUTER_MAGNITUDE] += fall * fabs(body->reference);
+    hs_raise(totals, HS_VERDICT, (double)law.verdict);
+}
+
+// The totals of a finished evaluation. The magnitudes, as in the other tasks, say how much is round-off.
+enum { HS_MISFIT, HS_NET, HS_DIAGONAL };
+enum { HS_FASTEST, HS_STIFFEST };
+
+// `first` is added to the size of each offset.
+HS_INLINE void hs_task_audit(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    const hs_body *body = &t->body;
+    const double links = hs_exact_links(dimensions, body->g, s), diagonal = body->diagonal[s->i];
+    const double size = fabs(body->temperature[s->i]);
+    totals->sums[HS_MISFIT] += fabs(body->residual[s->i]);
+    totals->sums[HS_NET] += body->residual[s->i];
+    totals->sums[HS_DIAGONAL] += diagonal;
+    totals->sums[HS_MAGNITUDE] += links * (size + t->first);
+    totals->sums[HS_OUTER_MAGNITUDE] += diagonal * size;
+    hs_raise(totals, HS_STIFFEST, links + diagonal);
+    if (body->heat && body->materials[s->i] >= 0)
+        hs_raise(totals, HS_FASTEST, (links + diagonal) / (hs_volume(body, s) * body->capacity[s->i]));
+}
+
+// ---- Iteration.
+
+// Sums last·(change - last) and |change - last|², for Aitken's relaxation, and keeps the change.
+HS_INLINE void hs_task_compare(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    (void)dimensions;
+    const double last = t->body.last_change[s->i], difference = t->body.change[s->i] - last;
+    totals->sums[0] += last * difference;
+    totals->sums[1] += difference * difference;
+    t->body.last_change[s->i] = t->body.change[s->i];
+}
+
+// An enthalpy stops just past the start or the end of melting, beyond which the capacity that moved it is wrong.
+HS_INLINE double hs_stop_at_kink(const hs_substance *substance, double from, double to) {
+    if (substance->latent == 0) return to;
+    const double solid = substance->solid_heat, liquid = substance->liquid_heat, hair = 1e-12 * (liquid - solid);
+    if (to > from) return hs_lesser(to, from < solid ? solid + hair : from < liquid ? liquid + hair : to);
+    return hs_greater(to, from >= liquid ? liquid - hair : from >= solid ? solid - hair : to);
+}
+
+// Takes `first` times the change, plus `second`, and clears it. A steady temperature may at most halve or, roughly,
+// double in kelvin.
+HS_INLINE void hs_task_update(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    (void)dimensions, (void)totals;
+    const hs_body *body = &t->body;
+    const hs_substance *substance = hs_substance_of(body, s->i);
+    const double change = t->first * body->change[s->i] + t->second;
+    body->change[s->i] = 0;
+    if (!substance) return;
+    if (body->heat) {
+        const double heat = body->heat[s->i];
+        body->heat[s->i] = hs_stop_at_kink(substance, heat, heat + body->capacity[s->i] * change);
+        return;
+    }
+    const double offset = body->temperature[s->i], kelvin = body->reference + offset - body->absolute_zero;
+    body->temperature[s->i] = hs_solid_offset(body, offset + hs_lesser(hs_greater(change, -kelvin / 2), kelvin + 100));
+}
+
+// ---- Steps.
+
+// Sets the base, and then the enthalpy, each to the old enthalpy plus a multiple (`first`, `second`) of what has been
+// gained since. Before that the enthalpy takes `third` seconds of the residual.
+HS_INLINE void hs_task_stage(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    (void)dimensions, (void)totals;
+    const hs_body *body = &t->body;
+    const double old = body->old_heat[s->i];
+    double gained = body->heat[s->i] - old;
+    if (t->third > 0) gained += t->third * body->residual[s->i] / hs_volume(body, s);
+    if (t->first >= 0) body->base[s->i] = old + t->first * gained;
+    body->heat[s->i] = old + t->second * gained;
+}
+
+// The largest difference, in kelvin, from the first-order answer, which has gained `first` times what the base has.
+// While a cell melts, its latent heat counts as spread over `second` kelvin.
+HS_INLINE void hs_task_judge(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    (void)dimensions;
+    const hs_body *body = &t->body;
+    const hs_substance *substance = hs_substance_of(body, s->i);
+    if (!substance) return;
+    const double old = body->old_heat[s->i], heat = body->heat[s->i];
+    const double rough = old + t->first * (body->base[s->i] - old);
+    const hs_warmth own = hs_warmth_at(substance, body->knots, body->reference, heat);
+    const double capacity = hs_lesser(own.apparent, own.sensible + substance->latent / t->second);
+    const double error = fabs(heat - rough) / capacity;
+    totals->sums[0] += error; // which, unlike a maximum, shows a NaN
+    hs_raise(totals, 0, error);
+    hs_raise(totals, HS_HIGHEST, own.offset);
+    hs_raise(totals, HS_LOWEST, -own.offset);
+}
+
+HS_INLINE void hs_task_accept(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    (void)dimensions, (void)totals;
+    const hs_body *body = &t->body;
+    body->old_heat[s->i] = body->heat[s->i];
+    if (body->peak) body->peak[s->i] = hs_greater(body->peak[s->i], body->temperature[s->i]);
+}

@@ -1,0 +1,21 @@
+// For functions that are valid as C and as CUDA.
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __CUDACC__
+#define HS_INLINE static __host__ __device__ __forceinline__
+#else
+#define HS_INLINE static inline __attribute__((always_inline))
+#endif
+
+// Unlike fmin and fmax, these are one instruction on every processor.
+HS_INLINE double hs_lesser(double a, double b) {
+    return b < a ? b : a;
+}
+
+HS_INLINE double hs_greater(double a, double b) {
+    return b > a ? b : a;
+}

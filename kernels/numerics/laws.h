@@ -1,0 +1,169 @@
+// What depends on temperature: properties, enthalpy, and the heat that crosses a surface. Temperatures are on the
+// user's scale, and heat is positive into the solid.
+#pragma once
+
+#include "base/curve.h"
+#include "numerics/inline.h"
+
+#define HS_STEFAN_BOLTZMANN 5.670374419e-8
+
+typedef struct {
+    double value, slope;
+    int64_t verdict;
+} hs_reading;
+
+// The last knot at or below a temperature, or an enthalpy; or else the first. It is never the curve's last.
+HS_INLINE const hs_knot *hs_knot_below(const hs_knot *knots, hs_curve curve, bool by_heat, double key) {
+    const hs_knot *knot = knots + curve.first;
+    for (int32_t count = curve.count - 1; count > 1;) {
+        const int32_t half = count / 2;
+        knot += (by_heat ? knot[half].heat : knot[half].at) <= key ? half : 0;
+        count -= half;
+    }
+    return knot;
+}
+
+HS_INLINE double hs_knot_slope(const hs_knot *knot) {
+    return knot[1].value == knot->value ? 0 : (knot[1].value - knot->value) / (knot[1].at - knot->at);
+}
+
+// A curve, or else a straight line through `value` at the temperature `about`.
+typedef struct {
+    double value, slope, about;
+    hs_curve curve;
+} hs_law;
+
+HS_INLINE hs_reading hs_law_at(const hs_law *law, const hs_knot *knots, double temperature) {
+    hs_reading reading = {law->value + law->slope * (temperature - law->about), law->slope, HS_SOUND};
+    if (!law->curve.count) return reading;
+    const hs_knot *knot = hs_knot_below(knots, law->curve, false, temperature);
+    reading.slope = hs_knot_slope(knot);
+    reading.value = knot->value + reading.slope * (temperature - knot->at);
+    reading.verdict = knot->verdict;
+    return reading;
+}
+
+// ---- Materials. Enthalpy is the integral of the capacity, plus the latent heat times the liquid fraction.
+
+typedef struct {
+    hs_law conductivity[3];
+    double capacity;          // J/(m³ K), where `storage` is empty
+    hs_curve storage;         // the capacity and the enthalpy; it has knots at the solidus and the liquidus
+    double latent;            // J/m³
+    double solidus, liquidus; // and the enthalpies at which melting starts and ends:
+    double solid_heat, liquid_heat;
+} hs_substance;
+
+// The latent heat's part of the capacity above a knot.
+HS_INLINE double hs_latent_capacity(const hs_substance *substance, const hs_knot *knot) {
+    const bool mushy = knot->at >= substance->solidus && knot->at < substance->liquidus;
+    return mushy ? substance->latent / (substance->liquidus - substance->solidus) : 0;
+}
+
+HS_INLINE double hs_heat_above(const hs_substance *substance, const hs_knot *knot, double temperature) {
+    const double rise = temperature - knot->at;
+    return knot->heat + rise * (knot->value + hs_latent_capacity(substance, knot) + hs_knot_slope(knot) * rise / 2);
+}
+
+// Of a cell that lies `offset` above `reference`. With a constant capacity, enthalpy counts from the reference.
+HS_INLINE double hs_heat_at(const hs_substance *substance, const hs_knot *knots, double reference, double offset) {
+    if (!substance->storage.count) return substance->capacity * offset;
+    const double temperature = reference + offset;
+    return hs_heat_above(substance, hs_knot_below(knots, substance->storage, false, temperature), temperature);
+}
+
+typedef struct {
+    double offset;
+    double sensible, apparent; // the capacity without and with the latent heat's part
+    int64_t verdict;
+} hs_warmth;
+
+// A sharp melting point has an infinite capacity, for which a very large one stands.
+HS_INLINE hs_warmth hs_warmth_at(const hs_substance *substance, const hs_knot *knots, double reference, double heat) {
+    hs_warmth warmth = {heat / substance->capacity, substance->capacity, substance->capacity, HS_SOUND};
+    if (!substance->storage.count) return warmth;
+    const hs_knot *knot = hs_knot_below(knots, substance->storage, true, heat);
+    const bool sharp = knot[1].at == knot->at;
+    const double slope = sharp ? 0 : hs_knot_slope(knot), gained = heat - knot->heat;
+    const double first = knot->value + hs_latent_capacity(substance, knot);
+    const double last = slope == 0 ? first : sqrt(hs_greater(first * first + 2 * slope * gained, 0));
+    const double rise = sharp ? 0 : 2 * gained / (first + last);
+    warmth.offset = knot->at - reference + rise;
+    warmth.sensible = knot->value + slope * rise;
+    warmth.apparent = sharp ? 1e7 * knot->value : last;
+    warmth.verdict = knot->verdict;
+    return warmth;
+}
+
+// At a sharp melting point only the enthalpy can tell; without one, a cell there is liquid.
+HS_INLINE double hs_liquid_fraction(const hs_substance *substance, double temperature, const double *heat) {
+    if (substance->latent == 0) return 0;
+    const double width = substance->liquidus - substance->solidus;
+    const double part = width > 0 ? (temperature - substance->solidus) / width
+                        : heat    ? (*heat - substance->solid_heat) / (substance->liquid_heat - substance->solid_heat)
+                                  : (double)(temperature >= substance->solidus);
+    return hs_lesser(hs_greater(part, 0), 1);
+}
+
+// ---- Surfaces. One at Ts lies a resistance R from its cell's centre, at T, and holds no heat:
+//     flux + h(Ts) (ambient - Ts) + emissivity sigma (ambient⁴ - Ts⁴) = (Ts - T) / R,   the powers in kelvin.
+
+// What a boundary, or a source, is at one time. A source has only the law, which is its power.
+typedef struct {
+    hs_law law; // h
+    double flux, ambient, emissivity;
+    bool held; // at `ambient`
+} hs_surroundings;
+
+typedef struct {
+    double inflow;      // W/m²
+    double conductance; // how fast that falls as the cell warms; never negative
+    double surface;
+    int64_t verdict;
+} hs_crossing;
+
+// W/(m² K) from a cell's centre to the ambient.
+HS_INLINE double hs_film_conductance(double convection, double resistance) {
+    return convection / (1 + convection * resistance);
+}
+
+// The left side, with its true conductance, and the film coefficient.
+HS_INLINE hs_crossing hs_outside(const hs_surroundings *around, const hs_knot *knots, double absolute_zero,
+                                 double surface, double *film) {
+    const hs_reading h = hs_law_at(&around->law, knots, surface);
+    const double drop = around->ambient - surface, radiance = around->emissivity * HS_STEFAN_BOLTZMANN;
+    const double own = hs_greater(surface - absolute_zero, 0), far = around->ambient - absolute_zero;
+    *film = hs_greater(h.value, 0) + radiance * (far + own) * (far * far + own * own);
+    const hs_crossing outside = {around->flux + *film * drop, h.value - h.slope * drop + 4 * radiance * own * own * own,
+                                 surface, h.verdict};
+    return outside;
+}
+
+// By Newton's method from the cell's temperature, and by bisection where that leaves the bounds found so far.
+HS_INLINE hs_crossing hs_cross(const hs_surroundings *around, const hs_knot *knots, double absolute_zero,
+                               double resistance, double cell) {
+    hs_crossing now = {(around->ambient - cell) / resistance, 1 / resistance, around->ambient, HS_SOUND};
+    if (around->held) return now;
+    double surface = cell, low = -1e300, high = 1e300, film = 0, stiffness = 1, move = 0;
+    for (int turn = 0; turn < 200; turn++) {
+        now = hs_outside(around, knots, absolute_zero, surface, &film);
+        const double excess = now.inflow * resistance - (surface - cell);
+        stiffness = hs_greater(1 + now.conductance * resistance, 0.1);
+        move = excess / stiffness;
+        const double small = 1e-13 * (1 + fabs(surface));
+        if (!(fabs(move) > small) || high - low < small) break;
+        low = excess > 0 ? surface : low;
+        high = excess > 0 ? high : surface;
+        const bool is_bounded = low > -1e300 && high < 1e300;
+        const bool strays = surface + move <= low || surface + move >= high || turn > 12;
+        surface = is_bounded && strays ? (low + high) / 2 : surface + move;
+    }
+    now.inflow -= now.conductance * move;
+    now.conductance = hs_film_conductance(now.conductance > 0 ? now.conductance : film, resistance);
+    return now;
+}
+
+// Per unit area, between two half cells.
+HS_INLINE double hs_series_conductance(double first, double second, double contact) {
+    return 1 / (first + second + contact);
+}

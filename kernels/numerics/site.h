@@ -1,0 +1,81 @@
+// A cell and its neighbours, for the tasks of algebra.h. Every axis is taken as a ring: a conductance is stored with
+// the cell on its low side, and that of the last cell is zero unless the axis is periodic.
+#pragma once
+
+#include "numerics/inline.h"
+
+typedef struct {
+    int32_t cells[3];
+    int32_t dimensions;
+    // Neighbours never share a colour. That takes two, or three if a periodic axis has an odd number of cells.
+    int32_t colours;
+    bool odd_ring[3];
+} hs_lattice;
+
+typedef struct {
+    int64_t i, low[3], high[3];
+    int32_t at[3];
+} hs_site;
+
+HS_INLINE int64_t hs_lattice_count(const hs_lattice *lattice) {
+    return (int64_t)lattice->cells[0] * lattice->cells[1] * lattice->cells[2];
+}
+
+HS_INLINE hs_site hs_site_of(const hs_lattice *lattice, int64_t i) {
+    const int64_t row = i / lattice->cells[0], plane = row / lattice->cells[1];
+    hs_site site = {
+        i,
+        {0},
+        {0},
+        {(int32_t)(i - row * lattice->cells[0]), (int32_t)(row - plane * lattice->cells[1]), (int32_t)plane}};
+    int64_t stride = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t last = lattice->cells[axis] - 1;
+        site.low[axis] = site.at[axis] > 0 ? i - stride : i + last * stride;
+        site.high[axis] = site.at[axis] < last ? i + stride : i - last * stride;
+        stride *= last + 1;
+    }
+    return site;
+}
+
+HS_INLINE int32_t hs_site_colour(const hs_lattice *lattice, const hs_site *site) {
+    int32_t sum = 0;
+    for (int axis = 0; axis < 3; axis++)
+        sum += lattice->odd_ring[axis] && site->at[axis] + 1 == lattice->cells[axis] ? 2 : site->at[axis] & 1;
+    return lattice->colours == 2 ? sum & 1 : sum % 3;
+}
+
+// The operator, m x + sum of g (x - neighbour). An assembled diagonal would round a small m away.
+#define HS_DEFINE_OPERATOR(name, number)                                                                               \
+    HS_INLINE number name(int dimensions, number *const g[3], const number *m, const number *x, const hs_site *site) { \
+        const number own = x[site->i];                                                                                 \
+        number out = m[site->i] * own;                                                                                 \
+        for (int axis = 0; axis < dimensions; axis++)                                                                  \
+            out += g[axis][site->i] * (own - x[site->high[axis]]) +                                                    \
+                   g[axis][site->low[axis]] * (own - x[site->low[axis]]);                                              \
+        return out;                                                                                                    \
+    }                                                                                                                  \
+    HS_INLINE number name##_links(int dimensions, number *const g[3], const hs_site *site) {                           \
+        number sum = 0;                                                                                                \
+        for (int axis = 0; axis < dimensions; axis++) sum += g[axis][site->i] + g[axis][site->low[axis]];              \
+        return sum;                                                                                                    \
+    }
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+HS_DEFINE_OPERATOR(hs_exact, double)
+HS_DEFINE_OPERATOR(hs_rough, float)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// What tasks gather. Each kind says what it puts where. Maxima start at zero.
+enum { HS_SUMS = 5, HS_MAXIMA = 3 };
+typedef struct {
+    double sums[HS_SUMS], maxima[HS_MAXIMA];
+} hs_totals;
+
+HS_INLINE void hs_raise(hs_totals *totals, int which, double value) {
+    totals->maxima[which] = hs_greater(totals->maxima[which], value);
+}
+
+HS_INLINE void hs_totals_add(hs_totals *into, const hs_totals *more) {
+    for (int k = 0; k < HS_SUMS; k++) into->sums[k] += more->sums[k];
+    for (int k = 0; k < HS_MAXIMA; k++) hs_raise(into, k, more->maxima[k]);
+}

@@ -1,0 +1,68 @@
+#include "model/surroundings.h"
+
+#include "problem/curves.h"
+
+static hs_status number_when(const hs_value *value, const double position[3], const hs_when *when, double *number,
+                             hs_error *error) {
+    const double time = when->times[when->stage];
+    *number = hs_value_at(value, position, time);
+    if (value->kind == HS_VALUE_ABSENT) return HS_OK;
+    HS_TRY(hs_value_check(value, *number, position, time, error));
+    if (!value->of_time || when->from == when->to) return HS_OK;
+    const int other = 1 - when->stage;
+    const double sum =
+        when->weights[when->stage] * *number + when->weights[other] * hs_value_at(value, position, when->times[other]);
+    *number += hs_value_mean(value, position, when->from, when->to) - sum;
+    if (*number < value->least) *number = value->least;
+    return isfinite(*number) ? HS_OK : hs_value_check(value, *number, position, time, error);
+}
+
+hs_status hs_law_when(const hs_value *value, const double position[3], const hs_when *when, hs_law *law,
+                      hs_error *error) {
+    *law = (hs_law){.curve = value->curve};
+    return value->of_temperature ? HS_OK : number_when(value, position, when, &law->value, error);
+}
+
+hs_status hs_surroundings_when(const hs_boundary *boundary, const double position[3], const hs_when *when,
+                               hs_surroundings *around, hs_error *error) {
+    *around = (hs_surroundings){.held = boundary->temperature.kind != HS_VALUE_ABSENT};
+    HS_TRY(number_when(around->held ? &boundary->temperature : &boundary->ambient, position, when, &around->ambient,
+                       error));
+    HS_TRY(number_when(&boundary->flux, position, when, &around->flux, error));
+    HS_TRY(number_when(&boundary->emissivity, position, when, &around->emissivity, error));
+    return hs_law_when(&boundary->convection, position, when, &around->law, error);
+}
+
+hs_status hs_law_tangent(const hs_value *value, const double position[3], double time, double temperature, hs_law *law,
+                         hs_error *error) {
+    const double nudge = 1e-8 * (fabs(temperature) + 1),
+                 beyond = hs_value_when(value, position, time, temperature + nudge);
+    const double number = hs_value_when(value, position, time, temperature);
+    *law = (hs_law){.about = temperature};
+    HS_TRY(hs_value_check_warm(value, number, position, time, temperature, error));
+    law->value = number;
+    // A jump has no useful slope.
+    if (fabs(beyond - number) < 1e-2 * fabs(number) || number == 0) law->slope = (beyond - number) / nudge;
+    if (!isfinite(law->slope)) law->slope = 0;
+    return HS_OK;
+}
+
+double hs_condition_resistance(const hs_problem *problem, const hs_condition *condition, double cell) {
+    const hs_law *law = &problem->materials[condition->material].substance.conductivity[condition->axis];
+    return condition->resistance * (law->value / hs_law_at(law, problem->knots.items, cell).value);
+}
+
+hs_status hs_surroundings_fit(const hs_problem *problem, const hs_condition *condition, double time, double cell,
+                              hs_surroundings *around, hs_error *error) {
+    const hs_value *convection = &problem->boundaries[condition->boundary].convection;
+    const double resistance = hs_condition_resistance(problem, condition, cell);
+    double surface = cell;
+    for (int turn = 0; turn < 50; turn++) {
+        HS_TRY(hs_law_tangent(convection, condition->position, time, surface, &around->law, error));
+        const double next =
+            hs_cross(around, problem->knots.items, problem->units.absolute_zero, resistance, cell).surface;
+        if (fabs(next - surface) <= 1e-9 * (1 + fabs(surface))) break;
+        surface = turn < 10 ? next : (surface + next) / 2;
+    }
+    return HS_OK;
+}

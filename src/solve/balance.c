@@ -1,0 +1,160 @@
+// Newton's method on storage and on surfaces, with the conductances of the last iterate, so that each linear system is
+// symmetric and positive. In a steady state Aitken's relaxation makes up for what that leaves out.
+#include "solve/balance.h"
+
+#include "model/sources.h"
+#include "solve/body.h"
+
+#include <float.h>
+#include <string.h>
+
+// The misfit allowed, as a part of the flow. It bounds the imbalance, where a small relative residual would not.
+static const double LINEAR_TOLERANCE = 5e-7, STEP_TOLERANCE = 1e-7, STEADY_TOLERANCE = 1e-8;
+static const double INEXACT = 0.02;  // of its misfit, that one linear solve of a nonlinear problem leaves
+static const double SENSELESS = 1e8; // degrees
+enum { MOST_STEP_TURNS = 25, MOST_STEADY_TURNS = 600, MOST_LINEAR_TURNS = 8 };
+// A jump in conductivity can throw a cell back and forth. The conductances of a step may lag, and still conserve heat.
+enum { RELINKING_TURNS = 6 };
+
+hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_placement *placement, double reference,
+                            const hs_warnings *warnings, hs_balance *balance, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    hs_workspace *work = &balance->work;
+    hs_body *body = &balance->task.body;
+    balance->model = model;
+    balance->warnings = warnings;
+    balance->linear_rate = NAN;
+    work->algebra = placement->backend->algebra;
+    HS_TRY(work->algebra->create(placement->device, placement->threads, &work->space, error));
+    HS_TRY(hs_body_create(work, model, method, reference, &balance->task, error));
+    HS_TRY(hs_forcing_create(work, model, &balance->forcing, error));
+    HS_POOL_NEW(&balance->pool, balance->knots, problem->knots.count, error);
+    if (problem->knots.count)
+        memcpy(balance->knots, problem->knots.items, (size_t)problem->knots.count * sizeof(hs_knot));
+    if (method == HS_METHOD_EXPLICIT) return HS_OK;
+    return hs_linear_create(work, balance->task.lattice, body->periodic, body->g, body->diagonal,
+                            model->limits.conductance, &balance->linear, error);
+}
+
+void hs_balance_free(hs_balance *balance) {
+    hs_linear_destroy(balance->linear);
+    hs_forcing_free(&balance->forcing);
+    if (balance->work.algebra) balance->work.algebra->destroy(balance->work.space);
+    hs_pool_free(&balance->pool);
+}
+
+hs_status hs_balance_run(hs_balance *balance, hs_task_kind kind, double first, double second, double third,
+                         hs_totals *totals, hs_error *error) {
+    const hs_task task = {kind, balance->task.lattice,
+                          .body = {balance->task.body, balance->task.lattice, first, second, third}};
+    return hs_run(&balance->work, &task, totals, error);
+}
+
+hs_status hs_balance_fetch(hs_balance *balance, hs_error *error) {
+    const int64_t count = hs_grid_count(&balance->model->grid);
+    if (!balance->offsets) HS_POOL_NEW(&balance->pool, balance->offsets, count, error);
+    return hs_download(&balance->work, balance->offsets, balance->task.body.temperature, (size_t)count * sizeof(double),
+                       error);
+}
+
+hs_status hs_balance_settle(hs_balance *balance, double rate, bool relink, hs_error *error) {
+    HS_TRY(hs_balance_run(balance, HS_SETTLE, rate, 0, 0, &balance->settled, error));
+    balance->found.highest = balance->settled.maxima[HS_HIGHEST];
+    balance->found.lowest = -balance->settled.maxima[HS_LOWEST];
+    balance->found.verdict = (hs_verdict)balance->settled.maxima[HS_VERDICT];
+    if (!relink || !balance->task.body.conductivities[0]) return HS_OK;
+    return hs_balance_run(balance, HS_LINK, 0, 0, 0, NULL, error);
+}
+
+// A cell's constant sources and boundaries are summed before their size is taken, and may cancel.
+static double constant_power(const hs_model *model) {
+    double power = 0;
+    for (int i = 0; i < model->problem->source_count; i++)
+        if (hs_heater_is_steady(&model->heaters[i]))
+            power += model->heaters[i].magnitude * fabs(model->problem->sources[i].power.constant);
+    return power;
+}
+
+hs_status hs_balance_evaluate(hs_balance *balance, double rate, bool audit, hs_error *error) {
+    const hs_body *body = &balance->task.body;
+    hs_findings *found = &balance->found;
+    hs_totals flows, totals;
+    balance->fault.message[0] = '\0';
+    if (balance->forcing.mixed) {
+        HS_TRY(hs_balance_fetch(balance, error));
+        HS_TRY(hs_forcing_fit(&balance->forcing, balance->offsets, body->reference, &balance->fault, error));
+    }
+    HS_TRY(hs_balance_run(balance, HS_BALANCE, rate, 0, 0, NULL, error));
+    HS_TRY(hs_forcing_apply(&balance->forcing, &balance->task, error));
+    HS_TRY(balance->work.algebra->collect(balance->work.space, &flows, error));
+    found->power = flows.sums[HS_POWER];
+    found->power_in = flows.sums[HS_POWER_IN];
+    found->verdict = balance->fault.message[0]
+                         ? HS_INVALID
+                         : (hs_verdict)fmax(flows.maxima[HS_VERDICT], balance->settled.maxima[HS_VERDICT]);
+    if (!audit) return HS_OK;
+
+    HS_TRY(hs_balance_run(balance, HS_AUDIT, balance->model->problem->nonlinear ? fabs(body->reference) : 0, 0, 0,
+                          &totals, error));
+    found->misfit = totals.sums[HS_MISFIT];
+    found->net = totals.sums[HS_NET];
+    found->flow = fmax(flows.sums[HS_ALL_FLOWS] / 2, constant_power(balance->model) / 2);
+    found->net_noise = 4 * DBL_EPSILON * (flows.sums[HS_OUTER_MAGNITUDE] + totals.sums[HS_OUTER_MAGNITUDE]);
+    found->noise = found->net_noise + 4 * DBL_EPSILON * totals.sums[HS_MAGNITUDE];
+    found->diagonal = totals.sums[HS_DIAGONAL];
+    found->stiffest = totals.maxima[HS_STIFFEST];
+    found->fastest = totals.maxima[HS_FASTEST];
+    return HS_OK;
+}
+
+bool hs_balance_runs_away(const hs_balance *balance) {
+    return balance->model->problem->nonlinear && balance->task.body.reference + balance->found.highest > SENSELESS;
+}
+
+static hs_status refresh(hs_balance *balance, double rate, hs_error *error) {
+    const hs_problem *problem = balance->model->problem;
+    if (rate == balance->linear_rate) return HS_OK;
+    bool constant = !problem->nonlinear;
+    for (int i = 0; i < problem->boundary_count; i++) constant &= !problem->boundaries[i].convection.of_time;
+    balance->linear_rate = constant ? rate : NAN;
+    return hs_linear_refresh(balance->linear, balance->found.stiffest, error);
+}
+
+// Where the changes grow, as they do away from a state that is not stable, they are taken as they come.
+static hs_status relax(hs_balance *balance, int turn, double *factor, hs_error *error) {
+    hs_totals totals;
+    HS_TRY(hs_balance_run(balance, HS_COMPARE, 0, 0, 0, &totals, error));
+    const double best = -*factor * totals.sums[0] / totals.sums[1];
+    *factor = turn > 0 && best > 0 ? fmin(fmax(best, 0.05), 10) : 1;
+    return HS_OK;
+}
+
+hs_status hs_balance_solve(hs_balance *balance, double rate, bool *converged, hs_error *error) {
+    const hs_body *body = &balance->task.body;
+    const hs_findings *found = &balance->found;
+    const bool nonlinear = balance->model->problem->nonlinear, steady = rate == 0;
+    const double tolerance = !nonlinear ? LINEAR_TOLERANCE : steady ? STEADY_TOLERANCE : STEP_TOLERANCE;
+    const int most_turns = !nonlinear ? MOST_LINEAR_TURNS : steady ? MOST_STEADY_TURNS : MOST_STEP_TURNS;
+    double factor = 1;
+    for (int turn = 0;; turn++) {
+        HS_TRY(hs_balance_settle(balance, rate, steady || turn < RELINKING_TURNS, error));
+        HS_TRY(hs_balance_evaluate(balance, rate, true, error));
+        const double allowed = tolerance * found->flow;
+        *converged = found->misfit <= allowed + found->noise && fabs(found->net) <= allowed + found->net_noise &&
+                     (turn > 0 || found->misfit < 1e-100) && isfinite(found->misfit);
+        if (*converged || turn == most_turns || !isfinite(found->misfit) || hs_balance_runs_away(balance)) return HS_OK;
+
+        hs_descent descent = {found->misfit, found->net, 0};
+        const double target = fmax((allowed + found->net_noise) / 2, nonlinear ? INEXACT * found->misfit : 0);
+        HS_TRY(refresh(balance, rate, error));
+        HS_TRY(hs_linear_solve(balance->linear, body->change ? body->change : body->temperature, body->residual, target,
+                               &descent, error));
+        balance->iterations += descent.iterations;
+        if (descent.iterations == HS_MOST_ITERATIONS && !nonlinear) return HS_OK;
+        if (body->last_change) HS_TRY(relax(balance, turn, &factor, error));
+        // In a step, one shift of every cell takes up the heat that the residuals have left over.
+        if (body->change)
+            HS_TRY(
+                hs_balance_run(balance, HS_UPDATE, factor, steady ? 0 : descent.net / found->diagonal, 0, NULL, error));
+    }
+}

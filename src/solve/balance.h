@@ -1,0 +1,56 @@
+// A model's heat balance on a device: evaluating it, and finding the temperatures that satisfy it.
+#pragma once
+
+#include "solve/forcing.h"
+#include "solve/linear.h"
+
+// What the last evaluation found. Flows are in watts.
+typedef struct {
+    double misfit, net;        // the sums of the cells' residuals, by size and by sign
+    double flow;               // half the sum of the sizes of all that enters, leaves or is stored
+    double noise, net_noise;   // what round-off alone gives the first two
+    double power, power_in;    // of the sources that vary
+    double diagonal, stiffest; // the sum of the cells' diagonals, and the largest with its links
+    double fastest;            // the largest of those over a cell's capacity, 1/s
+    double highest, lowest;    // offsets
+    hs_verdict verdict;
+} hs_findings;
+
+// Starts zeroed, and is to be freed whatever happens.
+typedef struct {
+    const hs_model *model;
+    const hs_warnings *warnings;
+    hs_workspace work;
+    hs_body_task task;
+    hs_forcing forcing;
+    hs_linear *linear;
+    hs_findings found;
+    hs_totals settled;  // by the last HS_SETTLE
+    double linear_rate; // for which the linear solver was last refreshed, if nothing else changes it; else NaN
+    int64_t iterations;
+    hs_error fault; // of a mixed value, in the last evaluation
+    hs_pool pool;
+    double *offsets; // room for the temperatures on the host
+    hs_knot *knots;  // as the device has them, less the verdicts that have been warned of
+} hs_balance;
+
+hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_placement *placement, double reference,
+                            const hs_warnings *warnings, hs_balance *balance, hs_error *error);
+void hs_balance_free(hs_balance *balance);
+
+// Runs a task of the body, with its three numbers.
+hs_status hs_balance_run(hs_balance *balance, hs_task_kind kind, double first, double second, double third,
+                         hs_totals *totals, hs_error *error);
+// Brings the temperatures to balance->offsets.
+hs_status hs_balance_fetch(hs_balance *balance, hs_error *error);
+
+// Works out the temperatures and the properties, and with `relink` the conductances. `rate` is as in
+// numerics/balance.h.
+hs_status hs_balance_settle(hs_balance *balance, double rate, bool relink, hs_error *error);
+// Works out the residuals of a settled body. Without `audit`, only the powers and the verdict are found.
+hs_status hs_balance_evaluate(hs_balance *balance, double rate, bool audit, hs_error *error);
+// Iterates until the balance holds. It is no failure if it never does.
+hs_status hs_balance_solve(hs_balance *balance, double rate, bool *converged, hs_error *error);
+
+// Whether the temperature has grown beyond all sense.
+bool hs_balance_runs_away(const hs_balance *balance);

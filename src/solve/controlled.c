@@ -1,0 +1,296 @@
+// Two-stage Runge-Kutta methods of second order, on the enthalpy H, with F the heat that enters a unit volume:
+//   implicit (SDIRK, L-stable, g = 1 - 1/√2):  H1 = H + g dt F(H1),  H2 = H + (1 - g) dt F(H1) + g dt F(H2);
+//   explicit (Heun, bounded as Euler is):      H1 = H + dt F(H),     H2 = H + dt (F(H) + F(H1)) / 2.
+// The error estimate is the difference from the first stage's slope held for the whole step. It is of first order, so
+// the error of the whole run is in proportion to the tolerance. A step depends on the state alone, and on no earlier
+// iterate, which is why a resumed run has the same bits.
+#include "solve/controlled.h"
+
+#include "base/clock.h"
+#include "model/initial.h"
+#include "solve/corners.h"
+#include "solve/method.h"
+#include "solve/schedule.h"
+#include "solve/verdicts.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const double GAMMA = 1 - M_SQRT1_2;
+static const double TOLERANCE = 4e-4;    // of the temperature range so far
+static const double FIRST_STEP = 0.01;   // of the run, as a first try
+static const double SHORTEST = 1e-13;    // of the time; such a step is taken whatever its estimate
+static const double CALL_SECONDS = 0.04; // after which the caller gets its turn
+enum { MOST_FORCED = 200 };
+
+struct hs_controlled {
+    hs_balance balance;
+    bool settled; // the properties and conductances are those of the accepted state
+    int forced;   // steps in a row that were too short to shorten
+};
+
+typedef struct {
+    bool done;    // its stages could be solved
+    double error; // K
+    double energy, highest, lowest;
+    double longest; // that an explicit step may be
+} attempt;
+
+static size_t field_bytes(const hs_controlled *stepper) {
+    return (size_t)hs_grid_count(&stepper->balance.model->grid) * sizeof(double);
+}
+
+hs_status hs_controlled_restart(hs_controlled *stepper, const hs_snapshot *start, hs_error *error) {
+    hs_balance *balance = &stepper->balance;
+    const hs_body *body = &balance->task.body;
+    const hs_when now = hs_instant(start->state.time);
+    const void *const sources[] = {start->field, start->heat, start->heat, start->peak};
+    double *const arrays[] = {body->temperature, body->heat, body->old_heat, body->peak};
+    for (int i = 0; i < 4; i++)
+        if (arrays[i]) HS_TRY(hs_upload(&balance->work, arrays[i], sources[i], field_bytes(stepper), error));
+    if (!body->heat) return HS_OK;
+    HS_TRY(hs_forcing_set(&balance->forcing, &now, error));
+    HS_TRY(hs_balance_settle(balance, 0, true, error));
+    HS_TRY(hs_balance_evaluate(balance, 0, false, error));
+    stepper->settled = true;
+    return hs_verdicts_give(balance, error);
+}
+
+// A steady state is only held, for the window.
+hs_status hs_controlled_create(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
+                               const hs_snapshot *start, hs_controlled **stepper, hs_error *error) {
+    *stepper = calloc(1, sizeof **stepper);
+    if (!*stepper) return HS_OUT_OF_MEMORY(error);
+    HS_TRY(hs_balance_create(model, model->method, placement, start->state.reference, warnings, &(*stepper)->balance,
+                             error));
+    return hs_controlled_restart(*stepper, start, error);
+}
+
+void hs_controlled_destroy(hs_controlled *stepper) {
+    if (stepper) hs_balance_free(&stepper->balance);
+    free(stepper);
+}
+
+// A load may jump at either end of a step, so the stages keep just inside it.
+static hs_when stages_of(bool implicit, double from, double to) {
+    const double length = to - from, inset = fmin(fmax(1e-9 * length, 4 * HS_SAME * to), length / 8);
+    return (hs_when){from,
+                     to,
+                     {from + (implicit ? GAMMA * length : inset), to - inset},
+                     {implicit ? 1 - GAMMA : 0.5, implicit ? GAMMA : 0.5},
+                     0};
+}
+
+static hs_status take_implicit_stages(hs_balance *balance, hs_when when, attempt *result, hs_error *error) {
+    const double length = when.to - when.from;
+    // Melting makes a straight line from the first stage a poor guess at the second.
+    const double guess = hs_problem_melts(balance->model->problem) ? 1 : 1 / GAMMA;
+    for (result->done = true; when.stage < 2 && result->done; when.stage++) {
+        HS_TRY(hs_balance_run(balance, HS_STAGE, when.stage * (1 - GAMMA) / GAMMA, when.stage * guess, 0, NULL, error));
+        HS_TRY(hs_forcing_set(&balance->forcing, &when, error));
+        HS_TRY(hs_balance_solve(balance, 1 / (GAMMA * length), &result->done, error));
+        result->energy += when.weights[when.stage] * length * balance->found.power;
+    }
+    return HS_OK;
+}
+
+static hs_status take_explicit_stages(hs_controlled *stepper, hs_when when, attempt *result, hs_error *error) {
+    hs_balance *balance = &stepper->balance;
+    const double length = when.to - when.from;
+    for (; when.stage < 2; when.stage++) {
+        if (!stepper->settled) HS_TRY(hs_balance_settle(balance, 0, true, error));
+        HS_TRY(hs_forcing_set(&balance->forcing, &when, error));
+        HS_TRY(hs_balance_evaluate(balance, 0, when.stage == 0, error));
+        result->longest = 1 / balance->found.fastest;
+        if (length > result->longest * (1 + 1e-9)) return HS_OK;
+        result->energy += length / 2 * balance->found.power;
+        HS_TRY(hs_balance_run(balance, HS_STAGE, when.stage ? -1 : 1, when.stage ? 0.5 : 1, length, NULL, error));
+        stepper->settled = false;
+    }
+    result->done = true;
+    return HS_OK;
+}
+
+// Round-off in the temperatures sets the least range that it makes sense to resolve.
+static double range_of(const hs_state *state, double lowest, double highest) {
+    return fmax(fmax(state->highest, highest) - fmin(state->lowest, lowest), 1e-8 * (1 + fabs(state->reference)));
+}
+
+static hs_status try_step(hs_controlled *stepper, const hs_state *state, double to, attempt *result, hs_error *error) {
+    hs_balance *balance = &stepper->balance;
+    const bool implicit = balance->model->method == HS_METHOD_IMPLICIT;
+    const hs_when when = stages_of(implicit, state->time, to);
+    *result = (attempt){.longest = INFINITY};
+    HS_TRY(implicit ? take_implicit_stages(balance, when, result, error)
+                    : take_explicit_stages(stepper, when, result, error));
+    if (!result->done) return HS_OK;
+    hs_totals totals;
+    const double range = range_of(state, balance->found.lowest, balance->found.highest);
+    HS_TRY(hs_balance_run(balance, HS_JUDGE, implicit ? 1 / (1 - GAMMA) : 1, range, 0, &totals, error));
+    result->done = isfinite(totals.sums[0]);
+    result->error = totals.maxima[0];
+    result->highest = totals.maxima[HS_HIGHEST];
+    result->lowest = -totals.maxima[HS_LOWEST];
+    return HS_OK;
+}
+
+static hs_status give_up(hs_controlled *stepper, const hs_state *state, hs_error *error) {
+    hs_balance *balance = &stepper->balance;
+    const hs_problem *problem = balance->model->problem;
+    char when[64];
+    snprintf(when, sizeof when, "at t = %.6g %s", state->time / problem->units.time, problem->units.time_name);
+    bool feedback = false;
+    for (int i = 0; i < problem->source_count; i++) feedback |= problem->sources[i].power.of_temperature;
+    if (feedback || hs_balance_runs_away(balance)) return hs_verdicts_runaway(balance, when, error);
+    HS_TRY(hs_verdicts_give(balance, error));
+    return HS_FAIL(error,
+                   "%s no step is short enough to converge; look for a value that is far too large, or for a jump in "
+                   "what depends on T",
+                   when);
+}
+
+static hs_status accept(hs_controlled *stepper, hs_state *state, const attempt *step, hs_error *error) {
+    hs_balance *balance = &stepper->balance;
+    const hs_verdict of_loads = balance->found.verdict;
+    if (balance->model->method == HS_METHOD_EXPLICIT) HS_TRY(hs_balance_settle(balance, 0, true, error));
+    if (of_loads > balance->found.verdict) balance->found.verdict = of_loads;
+    stepper->settled = true;
+    state->source_energy += step->energy;
+    state->highest = fmax(state->highest, step->highest);
+    state->lowest = fmin(state->lowest, step->lowest);
+    state->iterations += balance->iterations;
+    balance->iterations = 0;
+    if (hs_balance_runs_away(balance) || stepper->forced > MOST_FORCED) return give_up(stepper, state, error);
+    HS_TRY(hs_verdicts_give(balance, error));
+    return hs_balance_run(balance, HS_ACCEPT, 0, 0, 0, NULL, error);
+}
+
+// The steps that are left shorten evenly to end at the limit.
+static double end_of_step(double time, double wanted, double limit) {
+    const double steps = ceil((limit - time) / wanted * (1 - 1e-9));
+    return steps <= 1 ? limit : time + (limit - time) / steps;
+}
+
+// An explicit step that the user has given is held to the bounded limit alone. A run that starts from rest has no range
+// yet, so a hundredth of what its first try reaches will do.
+static double tolerance_of(const hs_model *model, const hs_state *state, const attempt *step, double *least_range) {
+    const hs_problem *problem = model->problem;
+    if (model->method == HS_METHOD_EXPLICIT && problem->time.step > 0) return INFINITY;
+    if (problem->tolerance > 0) return problem->tolerance;
+    const double range = range_of(state, step->lowest, step->highest);
+    if (*least_range == 0) *least_range = range / 100;
+    return TOLERANCE * fmax(range, *least_range);
+}
+
+// Takes one step, of any length, towards `limit`.
+static hs_status take_step(hs_controlled *stepper, hs_state *state, double limit, hs_error *error) {
+    const hs_model *model = stepper->balance.model;
+    const hs_time *time = &model->problem->time;
+    const double corner = hs_corner_after(model->problem, state->time * (1 + HS_SAME));
+    const double shortest = SHORTEST * fmax(state->time, 1e-12 * limit);
+    if (corner < limit * (1 - HS_SAME)) limit = corner;
+    double wanted = state->next_step > 0 ? state->next_step : time->step > 0 ? time->step : FIRST_STEP * time->end;
+    for (double least_range = 0;;) {
+        const double to = end_of_step(state->time, fmax(wanted, shortest), limit), length = to - state->time;
+        const bool forced = wanted <= shortest;
+        attempt step;
+        HS_TRY(try_step(stepper, state, to, &step, error));
+        if (!step.done && forced) return give_up(stepper, state, error);
+        const double tolerance = step.done ? tolerance_of(model, state, &step, &least_range) : 0;
+        const double factor = step.done ? fmin(fmax(0.9 * sqrt(tolerance / step.error), 0.1), 4) : 0.25;
+        const bool bounded = time->step > 0 && hs_given_step(model->problem) <= step.longest * (1 + 1e-9);
+        const double longest = bounded ? INFINITY : HS_SAFETY * step.longest;
+        if (step.done && (step.error <= tolerance || forced)) {
+            stepper->forced = forced ? stepper->forced + 1 : 0;
+            state->next_step = fmin(factor >= 1 ? fmax(factor * length, wanted) : factor * length, longest);
+            state->time = to;
+            return accept(stepper, state, &step, error);
+        }
+        wanted = length > step.longest && isnormal(longest) ? longest : factor * length;
+        HS_TRY(hs_balance_run(&stepper->balance, HS_STAGE, 0, 0, 0, NULL, error));
+        stepper->settled = false;
+    }
+}
+
+hs_status hs_controlled_advance(hs_controlled *stepper, hs_state *state, int64_t steps, hs_error *error) {
+    const hs_problem *problem = stepper->balance.model->problem;
+    const bool adaptive = hs_steps_adapt(stepper->balance.model);
+    const double deadline = hs_clock() + CALL_SECONDS;
+    for (const int64_t first = state->step; state->step - first < steps;) {
+        const double before = state->time;
+        double limit = adaptive ? state->stretch_end : hs_schedule_time(state, state->step + 1);
+        if (limit <= before) limit = before + FIRST_STEP * problem->time.end; // the window plays on past the end
+        HS_TRY(take_step(stepper, state, limit, error));
+        state->step += adaptive || state->time == limit;
+        if (adaptive) state->step_size = fmin(state->next_step, FIRST_STEP * problem->time.end);
+        if (adaptive && state->time == state->stretch_end) state->stretch_last_step = state->step;
+        if (state->step == state->stretch_last_step || (adaptive && hs_passes_sample(problem, before, state->time)) ||
+            hs_clock() > deadline)
+            break;
+    }
+    return HS_OK;
+}
+
+hs_status hs_controlled_snapshot(hs_controlled *stepper, hs_snapshot *snapshot, hs_error *error) {
+    const hs_body *body = &stepper->balance.task.body;
+    void *const targets[] = {snapshot->field, snapshot->heat, snapshot->peak};
+    const double *const arrays[] = {body->temperature, body->heat, body->peak};
+    for (int i = 0; i < 3; i++)
+        if (arrays[i]) HS_TRY(hs_download(&stepper->balance.work, targets[i], arrays[i], field_bytes(stepper), error));
+    return HS_OK;
+}
+
+hs_status hs_controlled_extremes(hs_controlled *stepper, const hs_blocks *blocks, const hs_extremes_target *target,
+                                 hs_error *error) {
+    const hs_balance *balance = &stepper->balance;
+    return balance->work.algebra->extremes(balance->work.space, balance->task.body.temperature, &balance->task.lattice,
+                                           blocks, target, error);
+}
+
+static int64_t rows_of(hs_box box) {
+    return (box.high[1] - box.low[1]) * (box.high[2] - box.low[2]);
+}
+
+// The first cell of one of a box's rows.
+static int64_t row_start(const hs_controlled *stepper, hs_box box, int64_t row) {
+    const int64_t height = box.high[1] - box.low[1];
+    return hs_number_of(&stepper->balance.model->grid,
+                        (hs_index){{box.low[0], box.low[1] + row % height, box.low[2] + row / height}});
+}
+
+hs_status hs_controlled_read(hs_controlled *stepper, hs_box box, double *field, hs_error *error) {
+    const hs_balance *balance = &stepper->balance;
+    const int64_t width = box.high[0] - box.low[0];
+    for (int64_t row = 0; row < rows_of(box); row++)
+        HS_TRY(hs_download(&balance->work, field + row * width,
+                           balance->task.body.temperature + row_start(stepper, box, row), (size_t)width * sizeof *field,
+                           error));
+    return HS_OK;
+}
+
+// A cell whose temperature stays keeps its enthalpy, which may be part-way through melting.
+static hs_status write_piece(const hs_balance *balance, int64_t first, int64_t count, const double *field,
+                             hs_error *error) {
+    const hs_body *body = &balance->task.body;
+    const size_t bytes = (size_t)count * sizeof(double);
+    double old[HS_PIECE], heat[HS_PIECE];
+    HS_TRY(hs_download(&balance->work, old, body->temperature + first, bytes, error));
+    HS_TRY(hs_download(&balance->work, heat, body->heat + first, bytes, error));
+    for (int64_t i = 0; i < count; i++)
+        if (field[i] != old[i])
+            heat[i] = hs_initial_heat(balance->model->problem, hs_material_at(balance->model, first + i),
+                                      body->reference, field[i]);
+    HS_TRY(hs_upload(&balance->work, body->temperature + first, field, bytes, error));
+    HS_TRY(hs_upload(&balance->work, body->heat + first, heat, bytes, error));
+    return hs_upload(&balance->work, body->old_heat + first, heat, bytes, error);
+}
+
+hs_status hs_controlled_write(hs_controlled *stepper, hs_box box, const double *field, hs_error *error) {
+    const int64_t width = box.high[0] - box.low[0];
+    stepper->settled = false;
+    for (int64_t row = 0; row < rows_of(box); row++)
+        for (int64_t x = 0; x < width; x += HS_PIECE)
+            HS_TRY(write_piece(&stepper->balance, row_start(stepper, box, row) + x, hs_min(HS_PIECE, width - x),
+                               field + row * width + x, error));
+    return HS_OK;
+}

@@ -1,0 +1,19 @@
+// The stepper with error control, for implicit runs and for nonlinear explicit ones.
+#pragma once
+
+#include "model/model.h"
+#include "solve/workspace.h"
+
+typedef struct hs_controlled hs_controlled;
+
+// These are as in stepper.h. *stepper is to be destroyed whatever happens.
+hs_status hs_controlled_create(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
+                               const hs_snapshot *start, hs_controlled **stepper, hs_error *error);
+void hs_controlled_destroy(hs_controlled *stepper); // accepts null
+hs_status hs_controlled_restart(hs_controlled *stepper, const hs_snapshot *start, hs_error *error);
+hs_status hs_controlled_advance(hs_controlled *stepper, hs_state *state, int64_t steps, hs_error *error);
+hs_status hs_controlled_snapshot(hs_controlled *stepper, hs_snapshot *snapshot, hs_error *error);
+hs_status hs_controlled_extremes(hs_controlled *stepper, const hs_blocks *blocks, const hs_extremes_target *target,
+                                 hs_error *error);
+hs_status hs_controlled_read(hs_controlled *stepper, hs_box box, double *field, hs_error *error);
+hs_status hs_controlled_write(hs_controlled *stepper, hs_box box, const double *field, hs_error *error);

@@ -1,0 +1,246 @@
+#include "solve/forcing.h"
+
+#include "model/exchange.h"
+#include "model/gaussian.h"
+#include "model/sources.h"
+
+#include <stdlib.h>
+
+struct hs_spotlight {
+    hs_spread *spreads; // by source
+    int64_t *places;    // by cell: one more than its place in the list being made
+};
+
+static bool moves(const hs_source *source) {
+    return source->gaussian.axes && source->gaussian.path[0].rows > 1;
+}
+
+// The device's old array is given up only at the end, which at most doubles the memory.
+static hs_status send_entries(const hs_forcing *forcing, hs_entry_list *list, bool keep, hs_error *error) {
+    list->count = list->entries.count;
+    if (list->count > list->room) {
+        list->room = hs_max(list->count, 2 * list->room);
+        HS_DEVICE_NEW(forcing->work, list->on_device, list->room, error);
+    }
+    HS_TRY(
+        hs_upload(forcing->work, list->on_device, list->entries.items, (size_t)list->count * sizeof(hs_entry), error));
+    if (keep) return HS_OK;
+    free(list->entries.items);
+    list->entries = (__typeof__(list->entries)){0};
+    return HS_OK;
+}
+
+static hs_status send_loads(hs_forcing *forcing, hs_error *error) {
+    if (forcing->loads.count > forcing->load_room) {
+        forcing->load_room = hs_max(forcing->loads.count, 2 * forcing->load_room);
+        HS_DEVICE_NEW(forcing->work, forcing->loads_on_device, forcing->load_room, error);
+    }
+    return hs_upload(forcing->work, forcing->loads_on_device, forcing->loads.items,
+                     (size_t)forcing->loads.count * sizeof(hs_surroundings), error);
+}
+
+static const hs_condition *condition_of(const hs_model *model, int64_t channel) {
+    return &model->conditions.items[model->varying.items[channel]];
+}
+
+static hs_status list_faces(hs_forcing *forcing, hs_error *error) {
+    const hs_model *model = forcing->model;
+    const hs_problem *problem = model->problem;
+    forcing->fixed_loads = problem->source_count + problem->boundary_count;
+    HS_POOL_NEW(&forcing->pool, forcing->load_of, model->varying.count, error);
+    for (int64_t channel = 0; channel < model->varying.count; channel++) {
+        const int index = condition_of(model, channel)->boundary;
+        const hs_boundary *boundary = &problem->boundaries[index];
+        forcing->mixed |= hs_value_is_mixed(&boundary->convection);
+        const bool own = hs_boundary_of_position(boundary) || hs_value_is_mixed(&boundary->convection);
+        forcing->load_of[channel] = own ? forcing->fixed_loads++ : problem->source_count + index;
+    }
+    for (int64_t i = 0; i < model->faces.count; i++) {
+        const hs_face_run *run = &model->faces.items[i];
+        const int64_t channel = model->conditions.items[run->condition].channel;
+        hs_index cell = hs_index_of(&model->grid, run->span.row, run->span.x);
+        for (int32_t k = 0; channel >= 0 && k < run->span.count; k++, cell.at[0]++) {
+            const hs_entry face = {hs_number_of(&model->grid, cell), hs_face_area(&model->grid, cell, run->side),
+                                   forcing->load_of[channel]};
+            HS_LIST_PUSH(forcing->faces[run->side].entries, face, error);
+        }
+    }
+    for (int side = 0; side < HS_SIDES; side++) HS_TRY(send_entries(forcing, &forcing->faces[side], false, error));
+    return HS_OK;
+}
+
+// The list has room.
+static void add_shares(void *context, int source, hs_span piece, const double *shares) {
+    hs_forcing *forcing = context;
+    hs_entry_list *list = &forcing->sources[source];
+    const int64_t first = piece.row * forcing->model->grid.cells[0] + piece.x;
+    for (int32_t i = 0; i < piece.count; i++)
+        if (shares[i] != 0) list->entries.items[list->entries.count++] = (hs_entry){first + i, shares[i], source};
+}
+
+// Adds a Gaussian, where it is at one time, to its list.
+static hs_status add_spot(hs_forcing *forcing, int source, double time, double power, hs_error *error) {
+    const hs_model *model = forcing->model;
+    const hs_gaussian *gaussian = &model->problem->sources[source].gaussian;
+    hs_spread *spread = &forcing->spotlight->spreads[source];
+    hs_entry_list *list = &forcing->sources[source];
+    hs_spread_move(model, gaussian, time, spread);
+    const hs_range *box = spread->cells;
+    const int64_t *cells = model->grid.cells;
+    for (int64_t z = box[2].low; z < box[2].high; z++) {
+        for (int64_t y = box[1].low; y < box[1].high; y++) {
+            for (int64_t x = box[0].low; x < box[0].high; x++) {
+                const int64_t layer = gaussian->axes < model->grid.dimensions ? model->tops[y * cells[0] + x] : z;
+                const int64_t cell = (layer * cells[1] + y) * cells[0] + x;
+                const double share = power * spread->weights[0][x] * spread->weights[1][y] * spread->weights[2][z];
+                if (share == 0 || layer < 0 || hs_material_at(model, cell) == HS_VOID) continue;
+                int64_t *place = &forcing->spotlight->places[cell];
+                if (!*place) HS_LIST_PUSH(list->entries, ((hs_entry){cell, 0, source}), error);
+                if (!*place) *place = list->entries.count;
+                list->entries.items[*place - 1].weight += share;
+            }
+        }
+    }
+    return HS_OK;
+}
+
+static void forget_places(const hs_forcing *forcing, const hs_entry_list *list) {
+    for (int64_t i = 0; i < list->entries.count; i++) forcing->spotlight->places[list->entries.items[i].cell] = 0;
+}
+
+static hs_status list_gaussian(hs_forcing *forcing, int source, hs_error *error) {
+    const hs_model *model = forcing->model;
+    if (!forcing->spotlight) {
+        HS_POOL_NEW(&forcing->pool, forcing->spotlight, 1, error);
+        HS_POOL_NEW(&forcing->pool, forcing->spotlight->spreads, model->problem->source_count, error);
+        HS_POOL_NEW(&forcing->pool, forcing->spotlight->places, hs_grid_count(&model->grid), error);
+    }
+    HS_TRY(hs_spread_create(model, &forcing->pool, &forcing->spotlight->spreads[source], error));
+    HS_TRY(add_spot(forcing, source, 0, 1, error));
+    forget_places(forcing, &forcing->sources[source]);
+    return HS_OK;
+}
+
+static hs_status list_source(hs_forcing *forcing, int index, hs_error *error) {
+    const hs_model *model = forcing->model;
+    const hs_source *source = &model->problem->sources[index];
+    const hs_cell_set *cells = model->heaters[index].cells;
+    hs_entry_list *list = &forcing->sources[index];
+    forcing->mixed |= hs_value_is_mixed(&source->power);
+    if (!cells) HS_TRY(list_gaussian(forcing, index, error));
+    for (int64_t i = 0; cells && i < cells->spans.count; i++) {
+        HS_LIST_RESERVE(list->entries, list->entries.count + cells->spans.items[i].count, error);
+        hs_source_visit(model, index, cells->spans.items[i], add_shares, forcing);
+    }
+    return send_entries(forcing, list, source->power.of_temperature || moves(source), error);
+}
+
+hs_status hs_forcing_create(const hs_workspace *work, const hs_model *model, hs_forcing *forcing, hs_error *error) {
+    forcing->work = work;
+    forcing->model = model;
+    HS_POOL_NEW(&forcing->pool, forcing->sources, model->problem->source_count, error);
+    HS_TRY(list_faces(forcing, error));
+    for (int i = 0; i < model->problem->source_count; i++)
+        if (!hs_heater_is_steady(&model->heaters[i])) HS_TRY(list_source(forcing, i, error));
+    for (int64_t i = 0; i < forcing->fixed_loads; i++) HS_LIST_PUSH(forcing->loads, (hs_surroundings){0}, error);
+    return HS_OK;
+}
+
+void hs_forcing_free(hs_forcing *forcing) {
+    for (int side = 0; side < HS_SIDES; side++) free(forcing->faces[side].entries.items);
+    for (int i = 0; forcing->sources && i < forcing->model->problem->source_count; i++)
+        free(forcing->sources[i].entries.items);
+    free(forcing->loads.items);
+    hs_pool_free(&forcing->pool);
+}
+
+// A moving Gaussian is its mean over the stage's own share of the step. Its entries hold the power too, unless that
+// depends on temperature.
+static hs_status lay_track(hs_forcing *forcing, int index, const hs_when *when, hs_error *error) {
+    const hs_source *source = &forcing->model->problem->sources[index];
+    const double split = when->from + when->weights[0] * (when->to - when->from);
+    const double from = when->stage ? split : when->from, to = when->stage ? when->to : split;
+    const int parts = hs_gaussian_parts(forcing->model, &source->gaussian, from, to);
+    forcing->sources[index].entries.count = 0;
+    for (int part = 0; part < parts; part++) {
+        const double start = from + (to - from) * part / parts, end = from + (to - from) * (part + 1) / parts;
+        const double power = source->power.of_temperature ? 1 : hs_value_mean(&source->power, NULL, start, end);
+        HS_TRY(hs_value_check(&source->power, power, NULL, start, error));
+        if (power != 0) HS_TRY(add_spot(forcing, index, (start + end) / 2, power / parts, error));
+    }
+    forget_places(forcing, &forcing->sources[index]);
+    forcing->loads.items[index].law = (hs_law){!source->power.of_temperature, .curve = source->power.curve};
+    return HS_OK;
+}
+
+static hs_status set_source(hs_forcing *forcing, int index, const hs_when *when, hs_error *error) {
+    const hs_source *source = &forcing->model->problem->sources[index];
+    hs_entry_list *list = &forcing->sources[index];
+    const bool mixed = hs_value_is_mixed(&source->power);
+    HS_TRY(moves(source) ? lay_track(forcing, index, when, error)
+                         : hs_law_when(&source->power, NULL, when, &forcing->loads.items[index].law, error));
+    for (int64_t i = 0; mixed && i < list->entries.count; i++) {
+        list->entries.items[i].load = forcing->loads.count;
+        HS_LIST_PUSH(forcing->loads, (hs_surroundings){0}, error);
+    }
+    return mixed || moves(source) ? send_entries(forcing, list, true, error) : HS_OK;
+}
+
+hs_status hs_forcing_set(hs_forcing *forcing, const hs_when *when, hs_error *error) {
+    const hs_model *model = forcing->model;
+    const hs_problem *problem = model->problem;
+    forcing->time = when->times[when->stage];
+    forcing->loads.count = forcing->fixed_loads;
+    for (int i = 0; i < problem->boundary_count; i++)
+        if (!hs_boundary_of_position(&problem->boundaries[i]))
+            HS_TRY(hs_surroundings_when(&problem->boundaries[i], NULL, when,
+                                        &forcing->loads.items[problem->source_count + i], error));
+    const int64_t first_own = problem->source_count + problem->boundary_count;
+    for (int64_t channel = 0; forcing->fixed_loads > first_own && channel < model->varying.count; channel++) {
+        const hs_condition *condition = condition_of(model, channel);
+        if (forcing->load_of[channel] < first_own) continue;
+        HS_TRY(hs_surroundings_when(&problem->boundaries[condition->boundary], condition->position, when,
+                                    &forcing->loads.items[forcing->load_of[channel]], error));
+    }
+    for (int i = 0; i < problem->source_count; i++)
+        if (!hs_heater_is_steady(&model->heaters[i])) HS_TRY(set_source(forcing, i, when, error));
+    return forcing->mixed ? HS_OK : send_loads(forcing, error);
+}
+
+hs_status hs_forcing_fit(hs_forcing *forcing, const double *offsets, double reference, hs_error *fault,
+                         hs_error *error) {
+    const hs_model *model = forcing->model;
+    const hs_problem *problem = model->problem;
+    for (int64_t channel = 0; channel < model->varying.count; channel++) {
+        const hs_condition *condition = condition_of(model, channel);
+        if (hs_value_is_mixed(&problem->boundaries[condition->boundary].convection))
+            (void)hs_surroundings_fit(problem, condition, forcing->time, reference + offsets[condition->cell],
+                                      &forcing->loads.items[forcing->load_of[channel]], fault);
+    }
+    for (int i = 0; i < problem->source_count; i++) {
+        const hs_value *power = &problem->sources[i].power;
+        for (int64_t k = 0; hs_value_is_mixed(power) && k < forcing->sources[i].entries.count; k++) {
+            const hs_entry *entry = &forcing->sources[i].entries.items[k];
+            (void)hs_law_tangent(power, NULL, forcing->time, reference + offsets[entry->cell],
+                                 &forcing->loads.items[entry->load].law, fault);
+        }
+    }
+    return send_loads(forcing, error);
+}
+
+hs_status hs_forcing_apply(const hs_forcing *forcing, const hs_body_task *body, hs_error *error) {
+    static const double LEAST_FILM = 1e-6; // W/(m² K)
+    hs_task task = {HS_FACES, body->lattice, .body = *body};
+    task.body.loads = forcing->loads_on_device;
+    for (int i = 0; i < HS_SIDES + forcing->model->problem->source_count; i++) {
+        const hs_entry_list *list = i < HS_SIDES ? &forcing->faces[i] : &forcing->sources[i - HS_SIDES];
+        const bool of_temperature = i < HS_SIDES || forcing->model->problem->sources[i - HS_SIDES].power.of_temperature;
+        task.kind = i < HS_SIDES ? HS_FACES : HS_SOURCES;
+        task.entries = list->count;
+        task.body.entries = list->on_device;
+        task.body.axis = i / 2;
+        task.body.first = of_temperature && !body->body.heat ? LEAST_FILM : 0;
+        if (list->count) HS_TRY(hs_run(forcing->work, &task, NULL, error));
+    }
+    return HS_OK;
+}

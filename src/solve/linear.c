@@ -1,0 +1,179 @@
+// A cycle relaxes each colour twice, corrects from the next level, and relaxes twice in reverse. Some levels take two
+// Krylov steps, each with a cycle of its own, which keeps the iterations from growing with the grid.
+#include "solve/linear.h"
+
+#include "solve/hierarchy.h"
+
+#include <stdlib.h>
+
+enum { SMALL = 4096 }; // cells: levels up to this size go to the device as one list of tasks
+
+typedef struct {
+    hs_task *tasks; // on the device
+    int count;
+} batch;
+
+struct hs_linear {
+    const hs_workspace *work;
+    hs_levels levels;
+    hs_krylov_task krylov;
+    float *scratch;
+    int first_small;
+    batch small_cycle, small_refresh;
+    bool recording;
+    HS_LIST(hs_task) recorded;
+};
+
+static hs_task level_task(const hs_linear *linear, hs_task_kind kind, int k, int colour) {
+    const hs_level *level = &linear->levels.items[k], *coarse = k + 1 < linear->levels.count ? level + 1 : level;
+    const bool on_coarse = kind == HS_COARSEN || kind == HS_GATHER;
+    return (hs_task){kind, (on_coarse ? coarse : level)->lattice, .level = {*level, *coarse, linear->scratch, colour}};
+}
+
+static hs_status emit(hs_linear *linear, hs_task_kind kind, int k, int colour, hs_error *error) {
+    const hs_task task = level_task(linear, kind, k, colour);
+    if (!linear->recording) return hs_run(linear->work, &task, NULL, error);
+    HS_LIST_PUSH(linear->recorded, task, error);
+    return HS_OK;
+}
+
+static hs_status run_batch(const hs_linear *linear, batch tasks, hs_error *error) {
+    return linear->work->algebra->run_small(linear->work->space, tasks.tasks, tasks.count, error);
+}
+
+static hs_status refresh_from(hs_linear *linear, int k, hs_error *error) {
+    if (k == linear->first_small && !linear->recording) return run_batch(linear, linear->small_refresh, error);
+    HS_TRY(emit(linear, HS_INVERT, k, 0, error));
+    if (k + 1 == linear->levels.count) return HS_OK;
+    HS_TRY(emit(linear, HS_COARSEN, k, 0, error));
+    return refresh_from(linear, k + 1, error);
+}
+
+static hs_status cycle(hs_linear *linear, int k, hs_error *error);
+
+static hs_status take_two_steps(hs_linear *linear, int k, hs_error *error) {
+    hs_totals first, second;
+    HS_TRY(cycle(linear, k, error));
+    hs_task task = level_task(linear, HS_WEIGH, k, 0);
+    HS_TRY(hs_run(linear->work, &task, &first, error));
+    if (!(first.sums[0] > 0)) return HS_OK;
+    const double length = first.sums[1] / first.sums[0];
+    task.kind = HS_DEFLATE;
+    task.level.first = (float)length;
+    HS_TRY(hs_run(linear->work, &task, NULL, error));
+
+    HS_TRY(cycle(linear, k, error));
+    task = level_task(linear, HS_WEIGH, k, 1);
+    HS_TRY(hs_run(linear->work, &task, &second, error));
+    const double overlap = second.sums[2] / first.sums[0], energy = second.sums[0] - overlap * second.sums[2];
+    const double more = energy > 1e-6 * second.sums[0] ? second.sums[1] / energy : 0; // else it is no new direction
+    task.kind = HS_COMBINE;
+    task.level.first = (float)(length - overlap * more);
+    task.level.second = (float)more;
+    return hs_run(linear->work, &task, NULL, error);
+}
+
+// From the level's b to its x.
+static hs_status cycle(hs_linear *linear, int k, hs_error *error) {
+    if (k == linear->first_small && !linear->recording) return run_batch(linear, linear->small_cycle, error);
+    const int colours = linear->levels.items[k].lattice.colours;
+    HS_TRY(emit(linear, HS_BEGIN, k, 0, error));
+    if (k + 1 == linear->levels.count) return HS_OK;
+    for (int i = 1; i < 2 * colours; i++) HS_TRY(emit(linear, HS_RELAX, k, i % colours, error));
+    HS_TRY(emit(linear, HS_RESIDUAL, k, 0, error));
+    HS_TRY(emit(linear, HS_GATHER, k, 0, error));
+    HS_TRY((linear->levels.items[k + 1].kept ? take_two_steps : cycle)(linear, k + 1, error));
+    HS_TRY(emit(linear, HS_CORRECT, k, 0, error));
+    for (int i = 2 * colours - 1; i >= 0; i--) HS_TRY(emit(linear, HS_RELAX, k, i % colours, error));
+    return HS_OK;
+}
+
+static hs_status record(hs_linear *linear, hs_status (*walk)(hs_linear *, int, hs_error *), batch *result,
+                        hs_error *error) {
+    linear->recorded.count = 0;
+    linear->recording = true;
+    HS_TRY(walk(linear, linear->first_small, error));
+    linear->recording = false;
+    result->count = (int)linear->recorded.count;
+    HS_DEVICE_COPY(linear->work, result->tasks, linear->recorded.items, result->count, error);
+    return HS_OK;
+}
+
+static hs_status krylov(hs_linear *linear, hs_task_kind kind, double factor, hs_totals *totals, hs_error *error) {
+    hs_task task = {kind, linear->krylov.top.lattice, .krylov = linear->krylov};
+    task.krylov.factor = factor;
+    return hs_run(linear->work, &task, totals, error);
+}
+
+// The preconditioner's scale is of no account, so it is one that single precision can hold.
+static hs_status narrow(hs_linear *linear, double stiffest, hs_error *error) {
+    return krylov(linear, HS_NARROW, stiffest > 0 ? 1 / stiffest : 1, NULL, error);
+}
+
+// A level takes two steps only if it is a third of the last that does, so a cycle's work stays bounded.
+static hs_status choose_krylov_levels(hs_linear *linear, hs_error *error) {
+    hs_level *levels = linear->levels.items;
+    int64_t last = hs_lattice_count(&levels[0].lattice);
+    for (int k = 0; hs_lattice_count(&levels[k].lattice) > SMALL; linear->first_small = ++k) {
+        const int64_t count = hs_lattice_count(&levels[k].lattice);
+        if (3 * count > last) continue;
+        HS_DEVICE_NEW(linear->work, levels[k].kept, count, error);
+        HS_DEVICE_NEW(linear->work, levels[k].product, count, error);
+        last = count;
+    }
+    return HS_OK;
+}
+
+hs_status hs_linear_create(const hs_workspace *work, hs_lattice lattice, const bool periodic[3], double *const g[3],
+                           double *m, double stiffest, hs_linear **result, hs_error *error) {
+    hs_linear *linear = *result = calloc(1, sizeof *linear);
+    if (!linear) return HS_OUT_OF_MEMORY(error);
+    const int64_t count = hs_lattice_count(&lattice);
+    linear->work = work;
+    HS_TRY(hs_levels_add(work, &linear->levels, lattice, error));
+    linear->krylov = (hs_krylov_task){{g[0], g[1], g[2]}, .top = linear->levels.items[0]};
+    HS_TRY(narrow(linear, stiffest, error));
+    HS_TRY(hs_levels_coarsen(work, &linear->levels, periodic, error));
+    HS_TRY(choose_krylov_levels(linear, error));
+    linear->krylov.m = m;
+    HS_DEVICE_NEW(work, linear->krylov.p, count, error);
+    HS_DEVICE_NEW(work, linear->krylov.product, count, error);
+    HS_DEVICE_NEW(work, linear->scratch, count, error);
+    HS_TRY(record(linear, refresh_from, &linear->small_refresh, error));
+    return record(linear, cycle, &linear->small_cycle, error);
+}
+
+void hs_linear_destroy(hs_linear *linear) {
+    if (!linear) return;
+    free(linear->levels.items);
+    free(linear->recorded.items);
+    free(linear);
+}
+
+hs_status hs_linear_refresh(hs_linear *linear, double stiffest, hs_error *error) {
+    HS_TRY(narrow(linear, stiffest, error));
+    return refresh_from(linear, 0, error);
+}
+
+hs_status hs_linear_solve(hs_linear *linear, double *x, double *r, double target, hs_descent *descent,
+                          hs_error *error) {
+    const double count = (double)hs_lattice_count(&linear->krylov.top.lattice);
+    linear->krylov.x = x;
+    linear->krylov.r = r;
+    double energy = 0; // p·Ap
+    do {
+        hs_totals found = {{0}, {0}};
+        HS_TRY(krylov(linear, HS_POSE, count / descent->misfit, NULL, error));
+        HS_TRY(cycle(linear, 0, error));
+        if (energy > 0) HS_TRY(krylov(linear, HS_OVERLAP, 0, &found, error));
+        HS_TRY(krylov(linear, HS_TURN, energy > 0 ? -found.sums[0] / energy : 0, NULL, error));
+        HS_TRY(krylov(linear, HS_APPLY, 0, &found, error));
+        energy = found.sums[0];
+        descent->iterations++;
+        if (!(energy > 0) || !isfinite(energy)) break;
+        HS_TRY(krylov(linear, HS_DESCEND, found.sums[1] / energy, &found, error));
+        descent->misfit = found.sums[0];
+        descent->net = found.sums[1];
+    } while (descent->misfit > target && descent->misfit > 1e-290 && descent->iterations < HS_MOST_ITERATIONS);
+    return HS_OK;
+}

@@ -1,0 +1,86 @@
+#include "solve/method.h"
+
+#include "model/gaussian.h"
+#include "model/history.h"
+#include "solve/corners.h"
+
+#include <stdio.h>
+
+// What a step costs, against a linear explicit one on the CPU's tuned kernels.
+static const double NONLINEAR_COST = 150, IMPLICIT_COST = 1500, NONLINEAR_IMPLICIT_COST = 3000;
+// The steps that error control takes: at least; for each tenfold of time after the start; for a corner; while a load
+// crosses its range; while a Gaussian moves by its width; while a front crosses a cell.
+static const double AT_LEAST = 60, PER_DECADE = 30, PER_CORNER = 4, PER_RANGE = 50, PER_WIDTH = 20, PER_CELL = 4;
+
+double hs_given_step(const hs_problem *problem) {
+    return fmin(fmin(problem->time.step, problem->time.end),
+                problem->output.every > 0 ? problem->output.every : INFINITY);
+}
+
+bool hs_step_is_bounded(const hs_model *model) {
+    return hs_given_step(model->problem) <= model->limits.bounded * (1 + HS_SAME);
+}
+
+typedef struct {
+    const hs_model *model;
+    double steps;
+    double last, travelled, lowest, highest; // of the load in hand
+} tally;
+
+static void follow(void *context, double from, double to, double mean) {
+    (void)to;
+    tally *count = context;
+    if (from > 0) count->travelled += fabs(mean - count->last);
+    count->last = mean;
+    count->lowest = fmin(count->lowest, mean);
+    count->highest = fmax(count->highest, mean);
+}
+
+// A value of position is taken at the domain's middle.
+static void count_load(void *context, const hs_value *value, const hs_source *moving, int axis) {
+    tally *count = context;
+    const hs_problem *problem = count->model->problem;
+    const double end = problem->time.end, *low = problem->domain.low, *size = problem->domain.size;
+    const double middle[] = {low[0] + size[0] / 2, low[1] + size[1] / 2, low[2] + size[2] / 2};
+    *count = (tally){count->model, count->steps, .lowest = INFINITY, .highest = -INFINITY};
+    hs_history_scan(&(hs_history){value, middle, end, 1e-5 * end}, follow, count);
+    const double range = fmax(count->highest - count->lowest, 1e-6 * fabs(count->highest));
+    const double steps = moving
+                             ? PER_WIDTH * count->travelled / hs_gaussian_width(count->model, &moving->gaussian, axis)
+                             : PER_RANGE * count->travelled / range;
+    count->steps += (isfinite(steps) ? steps : 0) + (axis ? 0 : PER_CORNER * (double)hs_corners_by(value, end));
+}
+
+double hs_method_steps(const hs_model *model, hs_method method) {
+    const hs_problem *problem = model->problem;
+    const int64_t *cells = model->grid.cells;
+    const double end = problem->time.end, bounded_steps = end / (HS_SAFETY * model->limits.bounded);
+    tally count = {model, .steps = AT_LEAST + PER_DECADE * log10(1 + bounded_steps)};
+    hs_loads_of_time(problem, count_load, &count);
+    if (hs_problem_melts(problem)) count.steps += PER_CELL * (double)hs_max(cells[0], hs_max(cells[1], cells[2]));
+    if (problem->output.every > 0) count.steps = fmax(count.steps, end / problem->output.every);
+    return ceil(method == HS_METHOD_EXPLICIT ? fmax(count.steps, bounded_steps) : count.steps);
+}
+
+hs_choice hs_method_choose(const hs_model *model) {
+    const hs_problem *problem = model->problem;
+    if (problem->method != HS_METHOD_AUTO) return (hs_choice){problem->method, ""};
+    if (problem->tolerance > 0) return (hs_choice){HS_METHOD_IMPLICIT, "solver.tolerance is given"};
+    if (problem->time.step > 0 && hs_step_is_bounded(model))
+        return (hs_choice){HS_METHOD_EXPLICIT, "time.step is within the bounded limit"};
+    hs_choice choice = {HS_METHOD_IMPLICIT, ""};
+    if (problem->time.step > 0) {
+        snprintf(choice.reason, sizeof choice.reason,
+                 "time.step is beyond the explicit method's bounded limit of %.4g %s",
+                 model->limits.bounded / problem->units.time, problem->units.time_name);
+        return choice;
+    }
+    const double implicit = hs_method_steps(model, HS_METHOD_IMPLICIT);
+    const double explicit = fmax(implicit, ceil(problem->time.end / (HS_SAFETY * model->limits.bounded)));
+    const double ratio = problem->nonlinear ? NONLINEAR_IMPLICIT_COST / NONLINEAR_COST : IMPLICIT_COST;
+    if (explicit <= ratio * implicit) choice.method = HS_METHOD_EXPLICIT;
+    snprintf(choice.reason, sizeof choice.reason,
+             "at least %.3g explicit steps cost %s than about %.3g implicit ones, each worth %.0f", explicit,
+             choice.method == HS_METHOD_EXPLICIT ? "less" : "more", implicit, ratio);
+    return choice;
+}

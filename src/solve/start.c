@@ -1,0 +1,102 @@
+#include "solve/start.h"
+
+#include "model/initial.h"
+#include "model/offsets.h"
+#include "solve/verdicts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// The middle of the fixed and ambient temperatures. Offsets from it keep their digits however small the drive is.
+static double middle_temperature(const hs_model *model) {
+    double lowest = INFINITY, highest = -INFINITY;
+    for (int64_t i = 0; i < model->conditions.count; i++) {
+        const hs_condition *condition = &model->conditions.items[i];
+        const hs_boundary *boundary = &model->problem->boundaries[condition->boundary];
+        const hs_value *far =
+            boundary->temperature.kind != HS_VALUE_ABSENT ? &boundary->temperature : &boundary->ambient;
+        if (far->kind == HS_VALUE_ABSENT) continue;
+        const double temperature = hs_value_at(far, condition->position, 0);
+        lowest = fmin(lowest, temperature);
+        highest = fmax(highest, temperature);
+    }
+    return lowest <= highest ? lowest / 2 + highest / 2 : model->problem->nominal;
+}
+
+static hs_status explain_failure(hs_balance *balance, hs_error *error) {
+    const hs_problem *problem = balance->model->problem;
+    const hs_findings *found = &balance->found;
+    bool feedback = false;
+    for (int i = 0; i < problem->source_count; i++) feedback |= problem->sources[i].power.of_temperature;
+    if (hs_balance_runs_away(balance) && (feedback || found->verdict <= HS_BEYOND_TABLE))
+        return hs_verdicts_runaway(balance, NULL, error);
+    if (!isfinite(found->misfit))
+        return HS_FAIL(
+            error, "the steady temperature is not finite; look for a power, flux or temperature that is far too large");
+    HS_TRY(hs_verdicts_give(balance, error));
+    const bool frozen = balance->task.body.reference + found->lowest - problem->units.absolute_zero < 1e-3;
+    return HS_FAIL(
+        error,
+        "the steady state did not converge: after %lld iterations the cells' heat balances miss by %.2g of the flow. "
+        "%s",
+        (long long)balance->iterations, found->misfit / found->flow,
+        !problem->nonlinear
+            ? "Look for extreme contrasts of conductivity or cell size, or a solid that is barely joined"
+        : frozen ? "More heat is drawn than can come in above absolute zero; check each negative power and flux"
+                 : "Smooth any jump in what depends on T, give `initial` as a first guess, or run a long transient");
+}
+
+static hs_status settle(hs_balance *balance, hs_snapshot *steady, hs_error *error) {
+    const size_t bytes = (size_t)hs_grid_count(&balance->model->grid) * sizeof(double);
+    const hs_when now = hs_instant(0);
+    bool converged = false;
+    HS_TRY(hs_upload(&balance->work, balance->task.body.temperature, steady->field, bytes, error));
+    HS_TRY(hs_forcing_set(&balance->forcing, &now, error));
+    HS_TRY(hs_balance_solve(balance, 0, &converged, error));
+    if (!converged) return explain_failure(balance, error);
+    HS_TRY(hs_verdicts_give(balance, error));
+    const hs_findings *found = &balance->found;
+    steady->state = (hs_state){.reference = steady->state.reference,
+                               .iterations = balance->iterations,
+                               .power = found->power,
+                               .power_in = found->power_in,
+                               .least_flow = 4e6 * found->net_noise};
+    return hs_download(&balance->work, steady->field, balance->task.body.temperature, bytes, error);
+}
+
+// Only a nonlinear answer can depend on a guess. The snapshot is in double precision.
+static hs_status find_steady_state(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
+                                   hs_snapshot *steady, hs_error *error) {
+    const hs_snapshot middle = {.state.reference = middle_temperature(model)};
+    const bool guessed = model->problem->time.steady && model->problem->nonlinear;
+    HS_TRY(hs_initial_fill(model, &middle, guessed ? steady : NULL, error));
+    if (!guessed) {
+        steady->state = middle.state;
+        for (int64_t i = 0; i < hs_grid_count(&model->grid); i++)
+            ((double *)steady->field)[i] = hs_material_at(model, i) == HS_VOID ? 0 : hs_bias(HS_DOUBLE);
+    }
+    hs_balance balance = {0};
+    hs_status status =
+        hs_balance_create(model, HS_METHOD_STEADY, placement, steady->state.reference, warnings, &balance, error);
+    if (status == HS_OK) status = settle(&balance, steady, error);
+    hs_balance_free(&balance);
+    return status;
+}
+
+hs_status hs_start_fill(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
+                        hs_snapshot *snapshot, hs_error *error) {
+    const size_t count = (size_t)hs_grid_count(&model->grid);
+    if (model->problem->time.steady) {
+        HS_TRY(find_steady_state(model, placement, warnings, snapshot, error));
+        if (snapshot->peak) memcpy(snapshot->peak, snapshot->field, count * sizeof(double));
+        return HS_OK;
+    }
+    if (!model->problem->starts_steady) return hs_initial_fill(model, NULL, snapshot, error);
+    hs_snapshot steady = {.field = hs_calloc_large(count, sizeof(double))};
+    hs_status status =
+        steady.field ? find_steady_state(model, placement, warnings, &steady, error) : HS_OUT_OF_MEMORY(error);
+    if (status == HS_OK) status = hs_initial_fill(model, &steady, snapshot, error);
+    snapshot->state.iterations = steady.state.iterations;
+    free(steady.field);
+    return status;
+}

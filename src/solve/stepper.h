@@ -1,0 +1,36 @@
+// A model on a device: the tuned explicit kernels where they apply, and otherwise the stepper with error control.
+#pragma once
+
+#include "solve/controlled.h"
+#include "solve/explicit.h"
+
+// One of the two. It starts zeroed, and is to be freed whatever happens.
+typedef struct {
+    hs_explicit *tuned;
+    hs_controlled *controlled;
+} hs_stepper;
+
+// Starts from the snapshot's fields. The warnings must outlive the stepper.
+hs_status hs_stepper_create(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
+                            const hs_snapshot *start, hs_stepper *stepper, hs_error *error);
+void hs_stepper_free(hs_stepper *stepper);
+// Goes back to a snapshot that has the same reference.
+hs_status hs_stepper_restart(const hs_stepper *stepper, const hs_grid *grid, const hs_snapshot *start, hs_error *error);
+// Calls are fastest with a multiple of this many steps.
+int hs_stepper_pass(const hs_stepper *stepper);
+
+// Readies it for the steps of the state's stretch.
+hs_status hs_stepper_prepare(const hs_stepper *stepper, const hs_state *state, hs_error *error);
+// Takes steps of that stretch. With error control it may return sooner, even part-way through a step that it has
+// subdivided; it always does at the end of the stretch and, if the steps adapt, at a sample.
+hs_status hs_stepper_advance(const hs_stepper *stepper, hs_state *state, int64_t steps, hs_error *error);
+
+// The second may run on another thread, during later steps. With error control the first has done all.
+hs_status hs_stepper_begin_read(const hs_stepper *stepper, hs_snapshot *snapshot, hs_error *error);
+hs_status hs_stepper_end_read(const hs_stepper *stepper, hs_error *error);
+
+// As in explicit.h.
+hs_status hs_stepper_extremes(const hs_stepper *stepper, const hs_blocks *blocks, const hs_extremes_target *target,
+                              hs_error *error);
+hs_status hs_stepper_read(const hs_stepper *stepper, hs_box box, void *field, hs_error *error);
+hs_status hs_stepper_write(const hs_stepper *stepper, hs_box box, const void *field, hs_error *error);

@@ -1,0 +1,9 @@
+// What to tell the user when a run reaches the end of a table, or a temperature at which a value is not allowed.
+#pragma once
+
+#include "solve/balance.h"
+
+// For the state that was last evaluated: warns once of each table that it has left, and rejects what is not allowed.
+hs_status hs_verdicts_give(hs_balance *balance, hs_error *error);
+// The failure of a temperature that grows without bound, and `when`: "at t = 3 s", or null in a steady state.
+hs_status hs_verdicts_runaway(const hs_balance *balance, const char *when, hs_error *error);
