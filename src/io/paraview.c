@@ -1,5 +1,6 @@
 // XDMF is the one format that gives every version of ParaView a graded grid without a list of its cells. Only its
-// XDMF 2 reader takes slabs of a dataset, and the suffix .xdmf2 chooses that one.
+// XDMF 2 reader takes slabs of a dataset, and the suffix .xdmf2 chooses that one. It announces a flat grid along
+// other axes than it then delivers, which garbles every filter and view, so a 2D result is a 3D grid one cell thick.
 #include "io/paraview.h"
 
 #include "io/files.h"
@@ -8,16 +9,19 @@
 #include <errno.h>
 #include <glib.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LISTED = 10000, GRID_BYTES = 750, FIELD_BYTES = 450 };
+enum { MOST_LISTED = 10000, GRID_BYTES = 900, FIELD_BYTES = 450 };
 
 typedef struct {
     FILE *out;
     const char *name; // the result's, escaped
     const hs_frames *frames;
+    double thickness;            // of a 2D result's one layer
+    const char *layer;           // what its shapes gain in front
     char cells[80], corners[80]; // along each axis, the slowest first
 } listing;
 
@@ -34,15 +38,20 @@ static void put_dataset(const listing *l, const char *dataset, const char *type,
 static void put_grid(const listing *l) {
     static const char *const edges[] = {"x_edges", "y_edges", "z_edges"};
     const int dimensions = MIN(l->frames->dimensions, 3);
-    fprintf(l->out, "  <Topology TopologyType='%dDRectMesh' Dimensions='%s'/>\n  <Geometry GeometryType='%s'>",
-            dimensions, l->corners, dimensions == 3 ? "VXVYVZ" : "VXVY");
+    fprintf(l->out, "  <Topology TopologyType='3DRectMesh' Dimensions='%s%s'/>\n  <Geometry GeometryType='VXVYVZ'>",
+            dimensions == 2 ? "2 " : "", l->corners);
     for (int axis = 0; axis < dimensions; axis++) {
         char count[24];
         snprintf(count, sizeof count, "%" PRId64, l->frames->cells[axis] + 1);
         put_dataset(l, edges[axis], "Float", sizeof(double), count);
     }
+    if (dimensions == 2)
+        fprintf(l->out, "<DataItem Format='XML' NumberType='Float' Precision='8' Dimensions='2'>%.6g %.6g</DataItem>",
+                -l->thickness / 2, l->thickness / 2);
     fputs("</Geometry>\n  <Attribute Name='material' Center='Cell'>", l->out);
-    put_dataset(l, "material", "Int", sizeof(int), l->cells);
+    char shape[96];
+    snprintf(shape, sizeof shape, "%s%s", l->layer, l->cells);
+    put_dataset(l, "material", "Int", sizeof(int), shape);
     fputs("</Attribute>\n", l->out);
 }
 
@@ -55,9 +64,9 @@ static void put_field(const listing *l, const char *dataset, bool is_vector, int
     snprintf(whole, sizeof whole, "%" PRId64 " %s", frames->planned, slab);
     fprintf(l->out,
             "  <Attribute Name='%s' Center='Cell' AttributeType='%s'>"
-            "<DataItem ItemType='HyperSlab' NumberType='Float' Precision='%d' Dimensions='%s'>"
+            "<DataItem ItemType='HyperSlab' NumberType='Float' Precision='%d' Dimensions='%s%s'>"
             "<DataItem Format='XML' NumberType='Int' Dimensions='3 %d'>%" PRId64 "%.*s %.*s  1 %s</DataItem>",
-            dataset, is_vector ? "Vector" : "Scalar", frames->value_bytes, slab, rank, frame, 2 * (rank - 1),
+            dataset, is_vector ? "Vector" : "Scalar", frames->value_bytes, l->layer, slab, rank, frame, 2 * (rank - 1),
             " 0 0 0 0", 2 * rank, " 1 1 1 1 1", slab);
     put_dataset(l, dataset, "Float", frames->value_bytes, whole);
     fputs("</DataItem></Attribute>\n", l->out);
@@ -78,8 +87,8 @@ static void put_shape(const hs_frames *frames, int more, char text[80]) {
 }
 
 // Returns an errno, or zero.
-static int write_listing(const char *path, const char *name, const hs_frames *frames) {
-    listing l = {fopen(path, "wx"), name, .frames = frames};
+static int write_listing(const char *path, const char *name, const hs_frames *frames, double thickness) {
+    listing l = {fopen(path, "wx"), name, frames, thickness, .layer = frames->dimensions == 2 ? "1 " : ""};
     if (!l.out) return errno;
     put_shape(frames, 0, l.cells);
     put_shape(frames, 1, l.corners);
@@ -91,6 +100,13 @@ static int write_listing(const char *path, const char *name, const hs_frames *fr
     fputs("</Grid>\n</Domain></Xdmf>\n", l.out);
     const bool failed = ferror(l.out);
     return fclose(l.out) != 0 || failed ? errno : 0;
+}
+
+static double narrowest_cell(const hs_outline *outline) {
+    double narrowest = INFINITY;
+    for (const hs_axis *axis = outline->axes; axis < outline->axes + outline->dimensions; axis++)
+        for (int64_t i = 0; i < axis->cells; i++) narrowest = fmin(narrowest, axis->edges[i + 1] - axis->edges[i]);
+    return narrowest;
 }
 
 static bool can_be_named(const char *name) {
@@ -107,11 +123,13 @@ hs_status hs_paraview_write(const char *result, const char *temporary, const cha
                          "ParaView needs a name in UTF-8 with no colon or control character; rename it");
     hs_pool pool = {0};
     hs_frames frames;
+    hs_outline outline;
     hs_status status = hs_recording_frames(result, &pool, &frames, error);
     if (status == HS_OK && !frames.written) status = HS_REJECT(error, &origin, "there is no whole frame yet");
+    if (status == HS_OK) status = hs_recording_outline(result, &pool, &outline, error);
     if (status == HS_OK) {
         char *escaped = g_markup_escape_text(name, -1);
-        const int cause = write_listing(temporary, escaped, &frames);
+        const int cause = write_listing(temporary, escaped, &frames, narrowest_cell(&outline));
         g_free(escaped);
         if (cause) status = hs_file_write_failed(path, cause, error);
     }

@@ -9,8 +9,9 @@ import h5py
 import numpy as np
 import pytest
 from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkCommonDataModel import vtkDataObject
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline
-from vtkmodules.vtkFiltersCore import vtkCellCenters
+from vtkmodules.vtkFiltersCore import vtkCellCenters, vtkThreshold
 from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
 
 from cli.results import STEP, datasets, mark, names, weld
@@ -28,14 +29,24 @@ class Paraview:
         self.reader.UpdateTimeStep(time)
         return self.reader.GetOutputDataObject(0)
 
-    def values(self, time, name="temperature"):
-        return vtk_to_numpy(self.grid(time).GetCellData().GetArray(name)).copy()
-
-    def centres(self):
+    def _at_centres(self, time, solid):
+        """Connected as in ParaView, where a filter asks for the extent that the reader has announced."""
+        source = self.reader
+        if solid:
+            source = vtkThreshold()
+            source.SetInputConnection(self.reader.GetOutputPort())
+            source.SetInputArrayToProcess(0, 0, 0, vtkDataObject.FIELD_ASSOCIATION_CELLS, "material")
+            source.SetLowerThreshold(0)
         centres = vtkCellCenters()
-        centres.SetInputData(self.grid(0))
-        centres.Update()
-        return vtk_to_numpy(centres.GetOutput().GetPoints().GetData()).copy()
+        centres.SetInputConnection(source.GetOutputPort())
+        centres.UpdateTimeStep(time)
+        return centres.GetOutput()
+
+    def values(self, time, name="temperature", solid=False):
+        return vtk_to_numpy(self._at_centres(time, solid).GetPointData().GetArray(name)).copy()
+
+    def centres(self, solid=False):
+        return vtk_to_numpy(self._at_centres(0, solid).GetPoints().GetData()).copy()
 
 
 DOMAINS = {
@@ -68,16 +79,25 @@ def test_true_geometry_times_and_fields(heatsim, kind, precision):
     assert view.grid(0).GetBounds()[: 2 * len(size)] == pytest.approx(
         np.transpose([origin, np.add(origin, size)]).ravel()
     )
+    announced = view.reader.GetOutputInformation(0).Get(vtkStreamingDemandDrivenPipeline.WHOLE_EXTENT())
+    assert announced == view.grid(0).GetExtent()
+    if len(size) == 2:
+        half = min(np.diff(run.read(f"{axis}_edges")).min() for axis in "xy") / 2
+        assert view.grid(0).GetBounds()[4:] == pytest.approx((-half, half), rel=1e-5)  # six digits are written
     centres = view.centres()
     hole = (centres[:, 0] < 5) & (centres[:, 1] < 2) & (centres[:, 2] < 11)
     assert hole.any()
     np.testing.assert_allclose(view.values(0), np.where(hole, np.nan, 100 + centres @ [1, 2, 4]), rtol=1e-6)
     np.testing.assert_array_equal(view.values(0, "material") < 0, hole)
+    np.testing.assert_allclose(view.centres(solid=True), centres[~hole], rtol=1e-6, atol=1e-12)
+    np.testing.assert_allclose(view.values(0, solid=True), 100 + centres[~hole] @ [1, 2, 4], rtol=1e-6)
     for frame, time in enumerate(view.times):
         for name in ("temperature", "peak_temperature"):
             np.testing.assert_array_equal(view.values(time, name), run.read(name)[frame].ravel(), strict=True)
         flux = run.read("heat_flux")[frame].reshape(-1, len(size))
-        np.testing.assert_array_equal(view.values(time, "heat_flux")[:, : len(size)], flux)
+        flux = np.pad(flux, ((0, 0), (0, 3 - len(size))))
+        np.testing.assert_array_equal(view.values(time, "heat_flux")[:, : len(size)], flux[:, : len(size)])
+        np.testing.assert_array_equal(view.values(time, "heat_flux", solid=True), flux[~hole])
 
 
 def test_it_holds_no_field_and_moves_with_its_result(heatsim):
