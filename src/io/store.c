@@ -169,9 +169,18 @@ static bool can_continue_in_place(const hs_store *store, int64_t frames, int64_t
            strcmp(before->config, store->labels.config) == 0 && strcmp(before->device, store->labels.device) == 0;
 }
 
+// What `heatsim paraview` wrote for the previous result would misdescribe the next one of that name.
+static hs_status remove_previous_listing(const hs_files *files, hs_error *error) {
+    char *listing = g_strdup_printf("%.*s.xdmf2", (int)(strlen(files->previous) - strlen(".h5")), files->previous);
+    const hs_status status = hs_file_remove(listing, error);
+    g_free(listing);
+    return status;
+}
+
 // The result goes first: a checkpoint with no result beside it is ignored, and is never taken for the new run's.
 static hs_status retire_earlier(const hs_store *store, hs_error *error) {
     const hs_files *files = &store->files;
+    if (store->earlier.finished) HS_TRY(remove_previous_listing(files, error));
     HS_TRY(store->earlier.finished ? hs_file_rename(files->result, files->previous, error)
                                    : hs_file_remove(files->result, error));
     HS_TRY(hs_file_remove(files->checkpoint, error));

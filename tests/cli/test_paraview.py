@@ -139,6 +139,16 @@ def test_the_command_serves_a_renamed_result(heatsim):
     assert Paraview(heatsim.folder / "moved.xdmf2").times == [0, 6 * STEP, 12 * STEP]
 
 
+def test_the_listing_of_a_previous_result_goes_with_it(heatsim):
+    heatsim.run(weld(6))
+    output = heatsim.run(weld(12)).file.parent
+    assert heatsim.call("paraview", "output/model.prev.h5").returncode == 0
+    heatsim.run(weld(18), "--resume")
+    assert Paraview(output / "model.prev.xdmf2").times == [0, 6 * STEP]
+    heatsim.run(weld(12))
+    assert "model.prev.xdmf2" not in names(output)
+
+
 def test_the_command_serves_format_1(heatsim):
     shutil.copy(Path(__file__).parent / "data/format1.h5", heatsim.folder)
     assert heatsim.call("paraview", "format1.h5").returncode == 0
