@@ -13,8 +13,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from ._batch import Batch, Case, numbers_of
-from ._config import Config, PathLike, Settings, call_on, name_of
+from ._config import Config, PathLike, Settings, call_on, folder_for
 from ._errors import BadInput, warn
+from ._probes import read_probes
 from ._program import Listener, Report, ignore
 from ._run import check
 
@@ -22,6 +23,10 @@ SCHEME_ORDER = 2
 LEAST_ORDER = 0.5  # below this, a value that grows without bound could pass for one that settles
 SAFETY = 1.25  # as in Roache's grid convergence index
 ROUND_OFF = 1e-10  # of the largest value of the same kind
+_LOOSE = (
+    "; the cause may be the probe's place in its cell, which changes with the grid: "
+    "put it on lines of the coarsest grid, or start from a finer one"
+)
 
 
 class Estimate(NamedTuple):
@@ -74,10 +79,18 @@ def _table(summaries: Sequence[Report], refine: Sequence[int], ratio: float) -> 
     names = list(values.index)
     temperatures = [name for name in names if name.startswith("probes.")] + ["temperature.mean", "temperature.max"]
     flows = [name for name in names if name.startswith("boundaries.") and name.endswith(".heat_flow")]
+    plain = {name: [summary["probes"][name] for summary in summaries] for name in summaries[0]["probes"]}
+    files = [summary["file"] for summary in summaries]
+    probes = read_probes(files, plain, ROUND_OFF * values.loc[temperatures].abs().max().max())
+    for name, readings in probes.items():
+        values.loc[f"probes.{name}"] = readings.values
     estimates: dict[str, Estimate] = {}
     for kind in (temperatures, flows):
         noise = ROUND_OFF * values.loc[kind].abs().max().max()
         estimates |= {name: estimate(list(values.loc[name]), ratio, noise) for name in kind}
+    for name, readings in probes.items():
+        if readings.is_loose and not (found := estimates[f"probes.{name}"]).converging:
+            estimates[f"probes.{name}"] = found._replace(note=found.note + _LOOSE)
     table = values.loc[list(estimates)].add_prefix("refine=")
     return table.join(pd.DataFrame(list(estimates.values()), list(estimates))).rename_axis("quantity")
 

@@ -6,6 +6,7 @@ python.install_sources(
   '_config.py',
   '_converge.py',
   '_errors.py',
+  '_probes.py',
   '_program.py',
   '_result.py',
   '_run.py',

@@ -5,7 +5,7 @@ import pytest
 
 import heatsim
 from heatsim._converge import estimate
-from python.parts import block
+from python.parts import UNIT, block
 
 
 def converge(*arguments, **options):
@@ -42,6 +42,114 @@ def test_a_smooth_model_has_order_two_and_its_exact_answer(settings, refine):
         assert row.converging and row.order == pytest.approx(2, abs=0.1)
         assert missed < row.error < 1.5 * missed and abs(row.extrapolated - exact) < missed / 10
     assert [heatsim.open(file).temperature.shape for file in table.attrs["files"]] == [(2, r, 8 * r) for r in refine]
+
+
+def assert_second_order(config, points, exact, **probe):
+    """The extrapolation must beat the finest grid by far, and the error must cover that grid's."""
+    probes = [{"name": f"P{index}", "at": at, **probe} for index, at in enumerate(points)]
+    table = converge(config | {"probes": probes})
+    for index, at in enumerate(points):
+        row = table.loc[f"probes.P{index}"]
+        missed = abs(row["refine=4"] - exact(*at))
+        assert row.converging and row.order == pytest.approx(2, abs=0.25), at
+        assert missed < row.error and abs(row.extrapolated - exact(*at)) < missed / 4, at
+
+
+def test_probes_anywhere_in_their_cells():
+    config = slab(time={"end": 0.1})
+    config["domain"]["cells"] = [10, 1]
+    points = [[x / 100, 0.5] for x in range(3, 50)]
+    assert_second_order(config, points, lambda x, _: math.exp(-0.1 * math.pi**2) * math.sin(math.pi * x))
+
+
+def test_a_probe_just_inside_a_held_surface():
+    """The grid's error vanishes towards the surface, so what is left of the interpolation raises the order."""
+    config = slab(time={"end": 0.1}) | {"probes": [{"name": "P", "at": [0.01, 0.5]}]}
+    row = converge(config, {"domain.cells": [10, 1]}).loc["probes.P"]
+    exact = math.exp(-0.1 * math.pi**2) * math.sin(0.01 * math.pi)
+    assert row.converging and abs(row.extrapolated - exact) < abs(row["refine=4"] - exact) < row.error
+
+
+def wave(domain, initial, end, **changes):
+    return block(domain={"material": "unit", **domain}, initial=initial, sources=[], time={"end": end}, **changes)
+
+
+@pytest.mark.parametrize(
+    ("domain", "points"),
+    [
+        ({"cells": [12, 12]}, [[0.13, 0.29], [0.02, 0.97], [0, 0.31], [0.77, 1], [0.25, 0.36]]),
+        ({"cell_size": {"min": 0.02, "max": 0.04}}, [[0.13, 0.29], [0, 0.31], [0.77, 1]]),
+        ({"cells": [10, 10, 10]}, [[0.13, 0.29, 0.82], [0.27, 0.16, 1], [0, 0, 0.33]]),
+    ],
+)
+def test_probes_inside_and_on_insulated_surfaces(domain, points):
+    count = len(points[0])
+    regions = [{"name": "lines", "box": {"from": [0.4] * count, "to": [0.6] * count}}]
+    initial = "*".join(f"cos(pi*{axis})" for axis in "xyz"[:count])
+    config = wave({"size": [1] * count, **domain}, initial, 0.1 / count, regions=regions)
+    assert_second_order(config, points, lambda *at: math.exp(-0.1 * math.pi**2) * np.cos(np.pi * np.array(at)).prod())
+
+
+def test_probes_on_a_cooled_surface():
+    """cos(x) meets convection of tan(1) at x = 1."""
+    air = [{"name": "air", "on": "xmax", "convection": math.tan(1), "ambient": 0}]
+    config = wave({"size": [1, 1], "cells": [10, 10]}, "cos(x)*cos(pi*y)", 0.1, boundaries=air)
+    decay = math.exp(-0.1 * (1 + math.pi**2))
+    points = [[1, y] for y in (0.11, 0.23, 0.35, 0.68, 0.89)]
+    assert_second_order(config, points, lambda x, y: decay * math.cos(x) * math.cos(math.pi * y))
+
+
+def test_probes_of_an_axisymmetric_part():
+    """r² + 4 t solves the equation by itself."""
+    side = [{"name": "side", "on": "xmax", "flux": 2}]
+    domain = {"size": [1, 1], "cells": [10, 10], "geometry": "axisymmetric"}
+    config = wave(domain, "x^2 + 10*cos(pi*y)", 0.1, boundaries=side)
+    points = [[0, 0.23], [0.02, 0.11], [0.47, 0.86], [1, 0.17], [0.63, 0]]
+    assert_second_order(
+        config, points, lambda r, y: r**2 + 0.4 + 10 * math.exp(-0.1 * math.pi**2) * math.cos(math.pi * y)
+    )
+
+
+def test_probes_at_a_periodic_seam():
+    config = wave({"size": [2, 1], "cells": [24, 12], "periodic": ["x"]}, "sin(pi*x + 1)*cos(pi*y)", 0.05)
+    decay = math.exp(-0.1 * math.pi**2)
+    points = [[0, 0.23], [0.01, 0.11], [1.98, 0.86]]
+    assert_second_order(config, points, lambda x, y: decay * math.sin(math.pi * x + 1) * math.cos(math.pi * y))
+
+
+@pytest.mark.parametrize("resistance", [0, 0.1])
+def test_probes_between_two_materials(resistance):
+    """With one diffusivity, a wave decays as a whole if its flux and its jump fit at x = 1, and its ends are held."""
+    right = f"(1 + {resistance} + (x - 1)/4)"
+    config = wave(
+        {"size": [2, 1], "cells": [20, 10]},
+        f"(x < 1 ? x : {right})*cos(pi*y)",
+        0.1,
+        materials={"unit": UNIT, "other": UNIT | {"conductivity": 4, "density": 4}},
+        regions=[{"name": "right", "material": "other", "box": {"from": [1, 0], "to": [2, 1]}}],
+        contacts=[{"between": ["unit", "other"], "resistance": resistance}] if resistance else None,
+        boundaries=[
+            {"name": "west", "on": "xmin", "temperature": 0},
+            {"name": "east", "on": "xmax", "temperature": f"(1.25 + {resistance})*cos(pi*y)*exp(-pi^2*t)"},
+        ],
+    )
+    height = (1 + resistance) * math.exp(-0.1 * math.pi**2)
+    points, side = [[1, y] for y in (0.11, 0.23, 0.68)], {"material": "other"} if resistance else {}
+    assert_second_order(config, points, lambda _, y: height * math.cos(math.pi * y), **side)
+
+
+def test_a_probe_on_a_held_surface_reads_its_temperature():
+    held = [{"name": "held", "on": "xmin", "temperature": 3}]
+    config = wave({"size": [1, 1], "cells": [8, 8]}, "3 + sin(pi*x/2)*cos(pi*y)", 0.05, boundaries=held)
+    row = converge(config | {"probes": [{"name": "P", "at": [0, 0.29]}]}).loc["probes.P"]
+    assert (row.converging, row.extrapolated) == (True, pytest.approx(3, abs=1e-12))
+
+
+def test_too_few_cells_to_interpolate_are_named():
+    config = slab(time={"end": 0.1}) | {"probes": [{"name": f"P{x}", "at": [x / 50, 0.5]} for x in range(1, 25)]}
+    with pytest.warns(heatsim.ModelWarning, match="not converging"):
+        table = converge(config, {"domain.cells": [3, 1]}).filter(like="probes.", axis=0)
+    assert not table.converging.all() and table.note.str.contains("place in its cell").equals(~table.converging)
 
 
 def test_the_heat_through_a_jump_in_temperature_does_not_converge():
