@@ -99,6 +99,7 @@ def _add_series(source: _Source, series: h5py.Group, data: xr.Dataset) -> None:
 
     add_rows("probes", "probe", "probes", "", {"long_name": "temperature", "units": degrees})
     add_rows("heat_flow", "boundary", "boundaries", "/heat_flow", {"long_name": "heat flow in", "units": "W"})
+    data["heat_flow"].attrs["boundary_count"] = data.sizes["boundary"]  # by which a plot knows a selection
     for ending, word in _STATISTICS.items():
         labels = {"long_name": f"{word} temperature", "units": degrees}
         add_rows(f"region_{ending}", "region", "regions", f"/{ending}", labels)

@@ -129,6 +129,31 @@ def test_a_selection_and_a_field_of_ones_own():
     assert ax.get_title("left").endswith("t = 0.1 s")
 
 
+def test_a_field_without_time():
+    data = run(block()).data
+    data = data.assign(highest=data.temperature.max("time"))
+    ax = plot.field(data, "highest")
+    np.testing.assert_allclose(ax.collections[0].get_array(), 21)
+    assert "t =" not in ax.get_title("left")
+    np.testing.assert_allclose(plot.line(data, (0, 1), (4, 1), "highest").lines[0].get_ydata(), 21)
+    np.testing.assert_allclose(plot.field(data.isel(time=0, drop=True)).collections[0].get_array(), 20)
+
+
+def test_one_level_none_and_a_colour_map_object():
+    data = run(ramp()).data
+    assert list(only(plot.field(data, time=0, isotherms=35), ContourSet).levels) == [35]
+    ax = plot.field(data, isotherms=None, cmap=colormaps["viridis"].resampled(5))
+    assert ax.collections[0].cmap.N == 5 and not any(isinstance(each, ContourSet) for each in ax.collections)
+
+
+@pytest.mark.parametrize(
+    ("vmin", "vmax", "extend"),
+    [(None, None, "neither"), (0, 50, "neither"), (9, None, "min"), (0, 30, "max"), (9, 30, "both")],
+)
+def test_the_colour_bar_shows_where_it_clips(vmin, vmax, extend):
+    assert plot.field(run(ramp()), time=0, vmin=vmin, vmax=vmax).collections[0].colorbar.extend == extend
+
+
 @pytest.mark.parametrize("cells", [[1, 1], [3, 1], [1, 700]])
 def test_tiny_thin_and_even_fields(cells):
     data = run(block(), {"domain.cells": cells, "domain.size": [4, 2 * cells[1]]}).data
@@ -176,6 +201,30 @@ def ends(ax):
     return {line.get_label(): line.get_ydata()[-1] for line in ax.lines}
 
 
+def test_a_sudden_start_does_not_set_the_scale_of_the_flows():
+    """A half-space whose surface jumps by 1 K takes 1 / sqrt(π t) through each square metre."""
+    config = block(sources=[], boundaries=[{"name": "hot", "on": "xmin", "temperature": 21}], time={"end": 0.5})
+    ax = plot.series(run(config, {"domain.cells": [400, 1], "output.sample_every": 0.05}), "heat_flow")
+    low, high = 2 / np.sqrt(np.pi * np.array([0.5, 0.05]))
+    margin = ax.margins()[1] * (high - low)
+    assert ax.get_ylim() == pytest.approx((low - margin, high + margin), rel=0.01) and ax.get_xlim() == (0, 0.5)
+    gentle = block(boundaries=[{"name": "west", "on": "xmin", "flux": "3 - t"}])
+    assert plot.series(run(gentle), "heat_flow").get_ylim()[1] > 6
+
+
+def test_one_probe_region_or_boundary():
+    sides = [{"name": "west", "on": "xmin", "flux": "t"}, {"name": "south", "on": "ymin", "flux": 5}]
+    data = run(ramp(boundaries=sides), {"time.step": 0.001}).data.sel(probe="Q", region="insert", boundary="west")
+    for kind, expected in {"probes": ("Q", 25), "regions": ("insert", 22.5), "heat_flow": ("west", 0)}.items():
+        [curve] = plot.series(data, kind).lines
+        assert (curve.get_label(), curve.get_ydata()[0]) == pytest.approx(expected)
+    assert plot.field(data).lines[0].get_xydata().tolist() == [[5, 2]]
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", heatsim.ModelWarning)
+        found = ends(plot.energy(data))
+    assert found["through west"] == pytest.approx(2 * 0.3**2) and "sum of inputs" not in found
+
+
 def test_energy_is_in_joules_whatever_the_unit_of_time():
     config = block(units={"time": "min"}, boundaries=[{"name": "west", "on": "xmin", "flux": "t"}])
     found = ends(plot.energy(run(config, {"output.sample_every": 0.25})))
@@ -209,6 +258,11 @@ def test_a_gif_has_every_frame_under_one_colour_bar():
     assert not pyplot.get_fignums()
 
 
+def test_an_animation_for_a_notebook_leaves_no_figure():
+    film = plot.animate(run(block(output={"every": 1})), dpi=30)
+    assert not pyplot.get_fignums() and film.to_jshtml().count("data:image/png") == 3
+
+
 def test_an_mp4_is_thinned():
     plot.animate(run(block(output={"every": 0.1})), "-a b.MP4", most_frames=6, dpi=51)
     probed = subprocess.check_output(["ffprobe", "-v", "error", "-show_streams", "-of", "json", "./-a b.MP4"])
@@ -226,6 +280,16 @@ def test_an_mp4_is_thinned():
         (lambda data: plot.field(data, component="x"), "no component"),
         (lambda data: plot.field(data, vmin=2, vmax=1), "vmax"),
         (lambda data: plot.field(data, cmap="hott"), "no colour map"),
+        (lambda data: plot.field(data, cmap=["red"]), "no colour map"),
+        (lambda data: plot.field(data, isotherms="many"), "a list of levels"),
+        (lambda data: plot.field(data.temperature), "not a DataArray"),
+        (lambda data: plot.field(data[["temperature"]]), "needs x_edges, y_edges"),
+        (lambda data: plot.line(data.drop_vars("material"), (0, 0), (1, 1)), "needs material"),
+        (lambda data: plot.series(data[["temperature"]]), "needs sample_time"),
+        (lambda data: plot.series(data[["probes"]], "regions"), "needs region_min"),
+        (lambda data: plot.energy(data[["probes"]]), "needs energy_stored"),
+        (lambda data: plot.energy(data.isel(sample_time=1)), "run of samples"),
+        (lambda data: plot.animate(data, name="material"), "no time"),
         (lambda data: plot.field(data.isel(x=[0, 5])), "neighbouring cells"),
         (lambda data: plot.field(data.isel(time=[])), "no whole frame"),
         (lambda data: plot.line(data, (0, 0), (9, 0)), "x = 9 m is outside"),

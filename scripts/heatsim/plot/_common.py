@@ -18,13 +18,41 @@ Values = NDArray[np.float64]
 
 _SYMBOLS = {"degC": "°C", "W/m^2": "W/m²", "um": "µm", "us": "µs"}
 _MOST_IN_LEGEND, _TITLE_WIDTH = 16, 64
+_ALONG = {
+    "time": FIELDS,
+    "probe": ("probes", "probe_x", "probe_y", "probe_z"),
+    "region": ("region_min", "region_mean", "region_max"),
+    "boundary": ("heat_flow",),
+}
+
+
+def _with_dimension(data: xr.Dataset, dimension: str, names: Iterable[str]) -> xr.Dataset:
+    """Undoes the choice of a single label, as if it had been a list of one."""
+    if dimension in data.dims or dimension not in data.coords:
+        return data
+    rows = {name: data[name].expand_dims(dimension).variable for name in names if name in data}
+    label = (dimension, data[dimension].values[None], data[dimension].attrs)
+    return data.drop_vars(rows).assign_coords({dimension: label}).assign(rows)
 
 
 def dataset_of(result: Result) -> xr.Dataset:
+    if not isinstance(result, str | os.PathLike | xr.Dataset | Run):
+        raise BadInput(
+            f"a plot takes a result's path, a Run or a whole Dataset, not a {type(result).__name__}; "
+            'for a field of your own, use field(data.assign(mine=values), "mine")'
+        )
     data = result.data if isinstance(result, Run) else result if isinstance(result, xr.Dataset) else open(result)
-    if "time" not in data.dims:
-        data = data.assign({name: data[name].expand_dims("time") for name in FIELDS if name in data})
+    for dimension, names in _ALONG.items():
+        data = _with_dimension(data, dimension, names)
     return data
+
+
+def require(data: xr.Dataset, *names: str) -> None:
+    if missing := [name for name in names if name not in data.variables]:
+        raise BadInput(
+            f"this plot needs {', '.join(missing)}, which the Dataset has lost; "
+            "keep all its variables, and cut it down with sel or isel"
+        )
 
 
 def axes_of(data: xr.Dataset) -> list[str]:
@@ -74,6 +102,10 @@ def within(data: xr.Dataset, axis: str, position: float, ends: Values) -> float:
 
 def frame_at(data: xr.Dataset, time: float | None) -> int:
     """The nearest frame, or the last."""
+    if "time" not in data.coords:
+        if time is not None:
+            raise BadInput("this Dataset has no times to choose from")
+        return 0
     times = data["time"].values
     if not times.size:
         raise BadInput("this result has no whole frame yet")
@@ -84,8 +116,16 @@ class Quantity:
     """One number for each cell and frame: a field, or a component or the magnitude of a vector field."""
 
     def __init__(self, data: xr.Dataset, name: str, component: str | None) -> None:
-        fields = [each for each in data.data_vars if {"time", *axes_of(data)} <= set(data[each].coords)]
+        require(data, *(f"{axis}{end}" for axis in ("xyz" if "z" in data.dims else "xy") for end in ("", "_edges")))
+        require(data, "material")
+        axes = set(axes_of(data))
+        fields = [
+            each
+            for each, values in data.data_vars.items()
+            if axes <= set(values.coords) and set(values.dims) <= {"time", "component", *axes}
+        ]
         self._field = data[choose("field", name, fields)]
+        self._data, self.has_time = data, "time" in self._field.dims
         words = str(self._field.attrs.get("long_name", name))
         if component is not None:
             components = self._field["component"].values if "component" in self._field.dims else ()
@@ -94,9 +134,13 @@ class Quantity:
         unit = unit_of(self._field)
         self.label = words[:1].upper() + words[1:] + (f" ({unit})" if unit else "")
 
+    def moment(self, frame: int) -> str:
+        """As in "t = 5 s", or empty for a field without time."""
+        return place_label(self._data, "time", float(self._data["time"][frame])) if self.has_time else ""
+
     def read(self, frame: int, **cells: int | slice) -> Values:
         """The axes that are left come in the order z, y, x."""
-        part = self._field.isel({"time": frame, **cells})
+        part = self._field.isel({"time": frame, **cells} if self.has_time else cells)
         values = part.load().transpose("z", "y", "x", ..., missing_dims="ignore").values.astype(float)
         return np.asarray(np.linalg.norm(values, axis=-1) if "component" in part.dims else values)
 

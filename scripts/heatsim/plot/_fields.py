@@ -10,10 +10,10 @@ import xarray as xr
 from matplotlib import animation, colormaps, ticker, transforms
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import Normalize
+from matplotlib.colors import Colormap, Normalize
 
 from .._errors import BadInput, Error
-from ._common import Quantity, Result, Values, axis_label, dataset_of, frame_at, new_axes, place_label, set_title
+from ._common import Quantity, Result, Values, axis_label, dataset_of, frame_at, new_axes, set_title
 from ._sections import Section
 
 VOID_COLOUR, OUTLINE_COLOUR = "#dde5ec", "#35d0e0"
@@ -21,6 +21,8 @@ THINNEST = 12  # a part thinner than this is stretched
 FLATTEST = 0.33  # one flatter than this has its colour bar below it
 MOST_NAMED_PROBES = 12
 LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none", "alpha": 0.8}
+
+Isotherms = bool | float | Sequence[float] | None
 
 
 def _value_range(lowest: float, highest: float, vmin: float | None, vmax: float | None) -> Normalize:
@@ -59,11 +61,35 @@ def _name_points(ax: Axes, names: Iterable[str], points: Values) -> None:
             text.remove()
 
 
-class _Look(NamedTuple):
-    label: str
-    cmap: str
+class _Colours(NamedTuple):
+    cmap: str | Colormap
     norm: Normalize
-    isotherms: bool | Sequence[float]
+    extend: str  # the ends of the colour bar that values pass
+
+
+def _colours(cmap: str | Colormap, lowest: float, highest: float, vmin: float | None, vmax: float | None) -> _Colours:
+    if not isinstance(cmap, Colormap) and not (isinstance(cmap, str) and cmap in colormaps):
+        raise BadInput(f"matplotlib has no colour map {cmap!r}; try inferno, viridis or coolwarm")
+    slack = 1e-12 * max(abs(lowest), abs(highest))  # round-off is not worth an arrow
+    below, above = vmin is not None and lowest < vmin - slack, vmax is not None and highest > vmax + slack
+    extend = "both" if below and above else "min" if below else "max" if above else "neither"
+    return _Colours(cmap, _value_range(lowest, highest, vmin, vmax), extend)
+
+
+def _levels(isotherms: Isotherms) -> bool | list[float]:
+    if isotherms is None or isinstance(isotherms, bool | np.bool_):
+        return bool(isotherms)
+    try:
+        levels: Any = isotherms if np.iterable(isotherms) and not isinstance(isotherms, str) else [isotherms]
+        return sorted(set(map(float, levels)))
+    except (TypeError, ValueError):
+        raise BadInput(f"isotherms is True, False, a level or a list of levels, not {isotherms!r}") from None
+
+
+class _Look(NamedTuple):
+    quantity: Quantity
+    colours: _Colours
+    isotherms: bool | list[float]
     outlines: bool
     probes: bool
     stretch: bool | None
@@ -73,9 +99,7 @@ class _Picture:
     """The axes, the colour bar and the marks, in which one frame at a time is shown."""
 
     def __init__(self, data: xr.Dataset, section: Section, look: _Look, ax: Axes | None) -> None:
-        if look.cmap not in colormaps:
-            raise BadInput(f"matplotlib has no colour map {look.cmap!r}; try inferno, viridis or coolwarm")
-        self._data, self._section = data, section
+        self._data, self._section, self._quantity = data, section, look.quantity
         width, height = (edges[-1] - edges[0] for edges in section.edges)
         stretch = max(width, height) > THINNEST * min(width, height) if look.stretch is None else look.stretch
         shape = 0.6 if stretch else height / width
@@ -85,13 +109,14 @@ class _Picture:
         self.ax.set(xlabel=axis_label(data, section.axes[0]), ylabel=axis_label(data, section.axes[1]))
         self.ax.set(aspect="auto" if stretch else "equal", facecolor=VOID_COLOUR)
         self._contours: Any = None
-        self._colour(look.label, look.cmap, look.norm, look.isotherms)
+        self._colour(look.quantity.label, look.colours, look.isotherms)
         if look.outlines:
             self._outline()
         if look.probes:
             self._mark_probes()
 
-    def _colour(self, label: str, cmap: str, norm: Normalize, isotherms: bool | Sequence[float]) -> None:
+    def _colour(self, label: str, colours: _Colours, isotherms: bool | list[float]) -> None:
+        cmap, norm, extend = colours
         x, y = self._section.edges
         blank = np.zeros((y.size - 1, x.size - 1))
         self._mesh = self.ax.pcolormesh(x, y, blank, cmap=cmap, norm=norm, rasterized=True)
@@ -101,7 +126,7 @@ class _Picture:
         ticks = [
             tick for tick in ticker.MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= tick <= high
         ]
-        self._levels = (ticks if isotherms else []) if isinstance(isotherms, bool) else sorted(set(isotherms))
+        self._levels = (ticks if isotherms else []) if isinstance(isotherms, bool) else isotherms
         if self._is_flat:
             place: dict[str, Any] = {"ax": self.ax, "location": "bottom", "aspect": 40, "pad": 0.05}
         else:  # as tall as the picture, and a fixed distance from it
@@ -109,7 +134,8 @@ class _Picture:
             inches = self.ax.figure.dpi_scale_trans + transforms.ScaledTranslation(1, 0, corners)
             beside = transforms.blended_transform_factory(inches, corners)
             place = {"cax": self.ax.inset_axes((0.12, 0, 0.14, 1), transform=beside)}
-        self.ax.figure.colorbar(self._mesh, label=label, ticks=ticks, **place).ax.ticklabel_format(useOffset=False)
+        bar = self.ax.figure.colorbar(self._mesh, label=label, ticks=ticks, extend=extend, **place)
+        bar.ax.ticklabel_format(useOffset=False)
 
     def _outline(self) -> None:
         lines = LineCollection(list(self._section.outlines()), colors=OUTLINE_COLOUR, linewidths=0.7, zorder=3)
@@ -118,7 +144,7 @@ class _Picture:
     def _mark_probes(self) -> None:
         data, section = self._data, self._section
         shown = np.ones(data.sizes.get("probe", 0), bool)
-        if not shown.size:
+        if not shown.size or "probe_x" not in data:
             return
         for axis, cell in section.cut.items():
             edges = data[f"{axis}_edges"].values
@@ -133,8 +159,7 @@ class _Picture:
 
     def show(self, frame: int, values: Values) -> None:
         self._mesh.set_array(values)
-        time = place_label(self._data, "time", float(self._data["time"][frame]))
-        set_title(self.ax, self._data, time + self._section.caption)
+        set_title(self.ax, self._data, (self._quantity.moment(frame) + self._section.caption).removeprefix(", "))
         if self._contours is not None:
             self._contours.remove()
         low, high = _ends(values)
@@ -159,12 +184,12 @@ def field(
     x: float | None = None,
     y: float | None = None,
     z: float | None = None,
-    isotherms: bool | Sequence[float] = True,
+    isotherms: Isotherms = True,
     outlines: bool = True,
     probes: bool = True,
     mirror: bool = False,
     stretch: bool | None = None,
-    cmap: str = "inferno",
+    cmap: str | Colormap = "inferno",
     vmin: float | None = None,
     vmax: float | None = None,
     ax: Axes | None = None,
@@ -180,7 +205,7 @@ def field(
     quantity = Quantity(data, name, component)
     section = Section(data, quantity, frame, {"x": x, "y": y, "z": z}, mirror)
     values = section.values(frame)
-    look = _Look(quantity.label, cmap, _value_range(*_ends(values), vmin, vmax), isotherms, outlines, probes, stretch)
+    look = _Look(quantity, _colours(cmap, *_ends(values), vmin, vmax), _levels(isotherms), outlines, probes, stretch)
     picture = _Picture(data, section, look, ax)
     picture.show(frame, values)
     return picture.ax
@@ -208,12 +233,12 @@ def animate(
     x: float | None = None,
     y: float | None = None,
     z: float | None = None,
-    isotherms: bool | Sequence[float] = True,
+    isotherms: Isotherms = True,
     outlines: bool = True,
     probes: bool = True,
     mirror: bool = False,
     stretch: bool | None = None,
-    cmap: str = "inferno",
+    cmap: str | Colormap = "inferno",
     vmin: float | None = None,
     vmax: float | None = None,
 ) -> animation.FuncAnimation:
@@ -230,11 +255,12 @@ def animate(
     last = frame_at(data, None)
     frames = np.linspace(0, last, min(last + 1, most_frames)).round().astype(int).tolist()
     quantity = Quantity(data, name, component)
+    if not quantity.has_time:
+        raise BadInput(f"{name} has no time to animate; draw it with field")
     section = Section(data, quantity, last, {"x": x, "y": y, "z": z}, mirror)
     lows, highs = zip(*(_ends(section.values(frame)) for frame in frames), strict=True)
-    look = _Look(
-        quantity.label, cmap, _value_range(min(lows), max(highs), vmin, vmax), isotherms, outlines, probes, stretch
-    )
+    colours = _colours(cmap, min(lows), max(highs), vmin, vmax)
+    look = _Look(quantity, colours, _levels(isotherms), outlines, probes, stretch)
     picture = _Picture(data, section, look, None)
     figure: Any = picture.ax.figure
 
@@ -246,9 +272,9 @@ def animate(
     figure.draw_without_rendering()
     figure.set_layout_engine("none")  # or the axes would jitter from frame to frame
     film = animation.FuncAnimation(figure, show, frames, interval=1000 / fps)
-    if file is not None:
-        try:
-            film.save(os.path.abspath(file), writer, dpi=dpi)
-        finally:
-            pyplot.close(figure)
+    try:
+        if file is not None:
+            film.save(os.path.abspath(os.path.expanduser(file)), writer, dpi=dpi)
+    finally:
+        pyplot.close(figure)  # or a notebook would show it as a still
     return film

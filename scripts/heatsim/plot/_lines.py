@@ -100,6 +100,5 @@ def line(
     pieces = np.split(points, range(POINTS_AT_ONCE, len(points), POINTS_AT_ONCE))
     for frame in frames:
         values = np.concatenate([_interpolate(data, quantity, frame, edges, piece) for piece in pieces])
-        label = place_label(data, "time", float(data["time"][frame]))
-        ax.plot(along, values, marker="." if len(points) < 40 else "", label=label)
+        ax.plot(along, values, marker="." if len(points) < 40 else "", label=quantity.moment(frame))
     return finish_curves(ax, data, across, quantity.label, caption)

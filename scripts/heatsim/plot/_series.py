@@ -7,10 +7,11 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from .._errors import BadInput, warn
-from ._common import Result, Values, choose, dataset_of, finish_curves, new_axes, unit_of
+from ._common import Result, Values, choose, dataset_of, finish_curves, new_axes, require, unit_of
 
 FEW_SAMPLES = 25  # up to which each gets a dot
 LARGEST_GAP = 0.02  # in the balance, as a share of the largest energy
+DWARFING = 3  # a flow at time zero that is this many times the largest later one
 _DIMENSIONS = {"probes": "probe", "regions": "region", "heat_flow": "boundary"}
 _SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "min": 60, "h": 3600, "d": 86400}
 _NO_WATTS = "this result has no watts or joules, since its material has only a diffusivity"
@@ -19,10 +20,20 @@ _NO_WATTS = "this result has no watts or joules, since its material has only a d
 def _sampled(result: Result) -> tuple[xr.Dataset, str, str]:
     """The data, the label of its time, and the marker of a curve."""
     data = dataset_of(result)
-    if not data.sizes.get("sample_time"):
+    require(data, "sample_time")
+    if "sample_time" not in data.dims:
+        raise BadInput("this plot needs a run of samples; select them with a slice")
+    if not data.sizes["sample_time"]:
         raise BadInput("this result has no whole sample yet")
     marker = "." if data.sizes["sample_time"] <= FEW_SAMPLES else ""
     return data, f"Time ({unit_of(data['sample_time'])})", marker
+
+
+def _starts_suddenly(time: Values, flows: Values) -> bool:
+    """The flow through a held surface at time zero is set by the cells' size, and may dwarf all the later ones."""
+    return bool(
+        time.size > 1 and time[0] == 0 and 0 < DWARFING * np.abs(flows[:, 1:]).max() < np.abs(flows[:, 0]).max()
+    )
 
 
 def series(
@@ -34,7 +45,9 @@ def series(
     lowest, mean and highest temperature). The default is the probes, or the solid if there are none.
     """
     data, across, marker = _sampled(result)
-    kind = choose("series", kind or ("probes" if data.sizes["probe"] else "solid"), [*_DIMENSIONS, "solid"])
+    kind = choose("series", kind or ("probes" if data.sizes.get("probe") else "solid"), [*_DIMENSIONS, "solid"])
+    group = {"solid": "solid", "regions": "region"}.get(kind)
+    require(data, *([f"{group}_{each}" for each in ("min", "mean", "max")] if group else [kind]))
     if kind == "solid":
         rows = xr.concat([data[f"solid_{each}"] for each in ("max", "mean", "min")], "statistic")
         rows = rows.assign_coords(statistic=["max", "mean", "min"])
@@ -50,24 +63,33 @@ def series(
     if not curves:
         raise BadInput(_NO_WATTS if kind == "heat_flow" else "no region asked for has a solid cell")
     ax = new_axes(ax)
+    earlier = ax.dataLim.frozen()
     for name, values in curves.items():
         [curve] = ax.plot(data["sample_time"], values, label=name, marker=marker)
         if kind == "regions":
             low, high = (data[f"region_{end}"].sel(region=name) for end in ("min", "max"))
             ax.fill_between(data["sample_time"], low, high, color=curve.get_color(), alpha=0.15, linewidth=0)
+    time, drawn = data["sample_time"].values, np.array(list(curves.values()))
+    if kind == "heat_flow" and _starts_suddenly(time, drawn):
+        ax.dataLim.set(earlier)
+        ax.update_datalim([(time[0], drawn[:, 1:].min()), (time[-1], drawn[:, 1:].max())])
     up = "Heat flow into the solid (W)" if kind == "heat_flow" else f"Temperature ({unit_of(rows)})"
     return finish_curves(ax, data, across, up)
 
 
-def _heat_through(flows: Values, seconds: Values, first_total: float) -> Values:
+def _heat_through(flows: Values, seconds: Values, first_total: float | None) -> Values:
     """Each boundary's heat at each sample, by the trapezoid rule.
 
     A sudden start makes a flow at time zero far larger than just after. So the first interval takes its total from
-    conservation, and the difference goes to the boundaries as their flows change.
+    conservation, and the difference goes to the boundaries as their flows change. Without that total, the flow at
+    the interval's end stands for a sudden one.
     """
     heat = seconds * (flows[:, 1:] + flows[:, :-1]) / 2
     change = np.abs(np.diff(flows[:, :2]))
-    if change.any():
+    if first_total is None:
+        sudden = np.abs(flows[:, :1]) > DWARFING * np.abs(flows[:, 1:2])
+        heat[:, :1] = np.where(sudden, seconds[:1] * flows[:, 1:2], heat[:, :1])
+    elif change.any():
         heat[:, :1] += (first_total - heat[:, 0].sum()) * change / change.sum()
     return np.pad(heat.cumsum(axis=1), ((0, 0), (1, 0)))
 
@@ -77,8 +99,11 @@ def energy(result: Result, *, ax: Axes | None = None) -> Axes:
 
     The boundaries' parts are integrals of their sampled heat flows, so after the first interval the sum is an
     independent check on the heat stored. It warns where the samples are too far apart for the two to meet.
+    A selection of the boundaries has no sum.
     """
     data, across, marker = _sampled(result)
+    require(data, "energy_stored", "energy_sources", "heat_flow")
+    is_whole = data.sizes["boundary"] >= data["heat_flow"].attrs.get("boundary_count", 0)
     time = data["sample_time"].values
     stored, sources = (
         values - values[0] for values in (data[f"energy_{each}"].values for each in ("stored", "sources"))
@@ -87,17 +112,18 @@ def energy(result: Result, *, ax: Axes | None = None) -> Axes:
         raise BadInput(_NO_WATTS)
     seconds = np.diff(time) * _SECONDS[data["sample_time"].attrs["units"]]
     parts = {"from sources": sources} if sources.any() else {}
-    through = _heat_through(data["heat_flow"].values, seconds, (stored - sources)[1:2].sum())
+    through = _heat_through(data["heat_flow"].values, seconds, (stored - sources)[1:2].sum() if is_whole else None)
     parts |= {f"through {name}": heat for name, heat in zip(data["boundary"].values, through, strict=True)}
     total = np.sum([np.zeros_like(time), *parts.values()], axis=0)
     largest = np.abs([stored, *parts.values()]).max()
     if through.size and time.size < 3:
         warn("there are too few samples to integrate the heat flows; set output.sample_every")
-    elif parts and largest and (gap := np.abs(total - stored).max() / largest) > LARGEST_GAP:
+    elif is_whole and parts and largest and (gap := np.abs(total - stored).max() / largest) > LARGEST_GAP:
         warn(f"the balance misses by {gap:.0%}; if heat flows change between samples, shorten output.sample_every")
     ax = new_axes(ax)
     ax.plot(time, stored, color="0.7", linewidth=4, label="stored")
     for label, values in parts.items():
         ax.plot(time, values, label=label, marker=marker)
-    ax.plot(time, total, "k--", linewidth=1, label="sum of inputs")
+    if is_whole:
+        ax.plot(time, total, "k--", linewidth=1, label="sum of inputs")
     return finish_curves(ax, data, across, "Heat (J)")
