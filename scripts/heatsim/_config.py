@@ -1,5 +1,6 @@
 """Puts a config, its overrides and their arrays into the files and arguments that the program takes."""
 
+import hashlib
 import numbers
 import os
 import re
@@ -23,10 +24,19 @@ DICT_NAME = "model"  # a dict's results are named as if it were model.cfg
 DEEPEST = 16
 _OWN_NAMES = ("parameters", "materials")  # the keys in these groups are the user's
 _FIELDS, _PATHS, _FREE_TEXT = ("initial", "profile"), ("file", "image"), ("title", "file", "image", "dataset")
+_SECTION = re.compile(
+    "title|units|parameters|domain|materials|contacts|initial|regions|boundaries|"
+    "sources|probes|time|solver|output|checkpoint"
+)
 
 
 def name_of(config: Config) -> str:
     return DICT_NAME if isinstance(config, Mapping) else Path(config).stem
+
+
+def full_key(key: str) -> str:
+    """A bare name is a parameter's, unless it is a section's."""
+    return f"parameters.{key}" if key.isidentifier() and not _SECTION.fullmatch(key) else key
 
 
 def _quoted(text: str) -> str:
@@ -46,8 +56,18 @@ class _Writer:
         self._own_config = folder / f"{DICT_NAME}.cfg"
         if isinstance(config, Mapping):
             self._own_config.write_bytes(os.fsencode("\n".join(self._settings(config, ()))))
-        self.arguments = [f"--set={key}={self._override(key, value)}" for key, value in overrides.items()]
-        self.arguments += ["--", os.fspath(self._own_config if isinstance(config, Mapping) else config)]
+        settings = {full_key(key): value for key, value in overrides.items()}
+        self._sets = [f"--set={key}={self._override(key, value)}" for key, value in settings.items()]
+        file = self._own_config if isinstance(config, Mapping) else config
+        self.arguments = [*self._sets, "--", os.path.expanduser(file)]
+
+    def fingerprint(self) -> str:
+        """Of the overrides, a dict and their arrays, wherever the temporary files lie."""
+        texts = [*self._sets, os.fsdecode(self._own_config.read_bytes()) if self._is_dict else ""]
+        digest = hashlib.sha256(os.fsencode("\0".join(texts).replace(_quoted(str(self._folder))[:-1], '"')))
+        for file in self._arrays:
+            digest.update(Path(file).read_bytes())
+        return digest.hexdigest()[:8]
 
     def reword(self, message: str) -> str:
         """Takes the temporary files, which mean nothing to the user, out of the program's words."""
@@ -80,6 +100,8 @@ class _Writer:
         if isinstance(value, Mapping):
             return "{ " + " ".join(self._settings(value, place)) + " }"
         if isinstance(value, str | os.PathLike):
+            if self._is(place, _PATHS):
+                value = os.path.expanduser(value) if isinstance(value, str) else Path(os.path.expanduser(value))
             is_input = self._is(place, _PATHS) and place[0] != "output"
             from_here = is_input and value != "" and (self._is_dict or not isinstance(value, str))
             return _quoted(os.fspath(Path(value).absolute() if from_here else value))
@@ -113,6 +135,17 @@ class _Writer:
                 dataset.attrs["units"] = str(units)
         self._arrays[str(file)] = place
         return f"{{ file = {_quoted(str(file))}; }}"
+
+
+def folder_for(study: str, config: Config, overrides: Settings | None, given: PathLike | None) -> Path:
+    """By default, studies whose models the config's name does not tell apart get folders of their own."""
+    if given is not None:
+        return Path(os.path.expanduser(given))
+    name = f"{name_of(config)}-{study}"
+    if overrides or isinstance(config, Mapping):
+        with tempfile.TemporaryDirectory(prefix="heatsim-") as folder:
+            name += f"-{_Writer(Path(folder), config, overrides or {}).fingerprint()}"
+    return Path("output", name)
 
 
 def call_on(

@@ -7,7 +7,6 @@ after the finest is d2 / (r^p - 1).
 import itertools
 import math
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -115,7 +114,7 @@ def converge(
     # Frames and checkpoints that go by steps would multiply with them.
     settings = {key: value for key, value in given.items() if key.split(".")[0] not in ("time", "output", "checkpoint")}
     settings |= {"output": {}, "checkpoint": {}}
-    home = Path(f"output/{name_of(config)}-converge" if folder is None else folder)
+    home = folder_for("converge", config, overrides, folder)
     cases = [
         Case(settings | {"time": timing, "domain.refine": level}, home / f"refine={level}.h5")
         for level, timing in zip(refine, _timings(config, settings, base, refine), strict=True)

@@ -1,6 +1,7 @@
 """A result file as one lazy xarray Dataset."""
 
 import os
+import stat
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -151,5 +152,7 @@ def open(path: str | os.PathLike[str], *, chunks: Any = None) -> xr.Dataset:
     Values are read when they are used, so select before you compute; or give `chunks`, such as `{"time": 1}`, to
     compute with Dask. Open the file again to see a running job's newer frames.
     """
-    os.stat(path)
+    path = os.path.expanduser(path)
+    if stat.S_ISDIR(os.stat(path).st_mode):
+        raise BadInput(f"{path} is a folder; name a result in it, a file that ends in .h5")
     return xr.open_dataset(os.path.abspath(path), engine=_Backend, chunks=chunks, cache=False)

@@ -60,13 +60,13 @@ def run(
 ) -> Run:
     """Solves a model, and returns its summary and its data.
 
-    `config` is a path or a dict. `overrides` maps dotted keys to values, as `--set` does. An `initial` or a `profile`
-    may be an array shaped ([z,] y, x). `progress` is a bar, none, or a function of the step and the number of steps.
-    The other options are the flags of `heatsim run`.
+    `config` is a path or a dict. `overrides` maps parameters' names and dotted keys to values, as `--set` does. An
+    `initial` or a `profile` may be an array shaped ([z,] y, x). `progress` is a bar, none, or a function of the step
+    and the number of steps. The other options are the flags of `heatsim run`.
 
     Raises BadInput with the program's message. On KeyboardInterrupt it waits until a checkpoint is safe.
     """
-    file = None if output is None else os.fspath(output)
+    file = None if output is None else os.path.expanduser(output)
     flags = run_flags(output=file, device=device, threads=threads, resume=bool(resume), force=bool(force))
     bar = _Bar(name_of(config))
     if callable(progress) or not progress:

@@ -13,15 +13,11 @@ import numpy as np
 import pandas as pd
 
 from ._batch import Batch, Case, numbers_of
-from ._config import Config, PathLike, Settings, name_of
+from ._config import Config, PathLike, Settings, folder_for, full_key
 from ._errors import BadInput, warn
 
 MOST_CASES = 100_000
 _LONGEST_NAME = 120
-_SECTION = re.compile(
-    "title|units|parameters|domain|materials|contacts|initial|regions|boundaries|"
-    "sources|probes|time|solver|output|checkpoint"
-)
 
 
 def _label(value: object, index: int) -> object:
@@ -75,6 +71,18 @@ def _tell(messages: Iterable[str], told: set[str]) -> None:
             warn(message)
 
 
+def _refuse_pointless(cases: Sequence[Case], keys: Iterable[str]) -> None:
+    """If the checked cases all have the same fault, or none of them uses a parameter that is swept."""
+    sound = [case for case in cases if not case.error]
+    if cases[0].error and not sound and len({str(case.error) for case in cases}) == 1:
+        raise cases[0].error
+    for key in keys:
+        words = f": {key}: this changes nothing, since no expression uses"
+        told = [next((text for text in case.plan["warnings"] if words in text), "") for case in sound]
+        if told and all(told):
+            raise BadInput(told[0])
+
+
 def sweep(
     config: Config,
     grid: Mapping[str, Iterable[Any] | Mapping[Any, Any]],
@@ -94,9 +102,9 @@ def sweep(
     axes = {key: _labelled(key, values) for key, values in grid.items()}
     if not axes or math.prod(map(len, axes.values())) > MOST_CASES:
         raise BadInput(f"a sweep needs something to vary, and may have {MOST_CASES} cases at most")
-    home = Path(f"output/{name_of(config)}-sweep" if folder is None else folder)
-    keys = {key: f"parameters.{key}" if key.isidentifier() and not _SECTION.fullmatch(key) else key for key in axes}
-    fixed = {key: value for key, value in (overrides or {}).items() if key not in keys.values()}
+    keys = {key: full_key(key) for key in axes}
+    fixed = {key: value for key, value in (overrides or {}).items() if full_key(key) not in keys.values()}
+    home = folder_for("sweep", config, fixed, folder)
     cases = []
     for labels in itertools.product(*axes.values()):
         varied = {keys[key]: axes[key][label] for key, label in zip(axes, labels, strict=True)}
@@ -104,6 +112,7 @@ def sweep(
 
     batch = Batch(config, cases, progress)
     batch.check()
+    _refuse_pointless(cases, keys.values())
     told: set[str] = set()
     _tell([message for case in cases for message in case.plan.get("warnings", ())], told)
     batch.run(devices, jobs)

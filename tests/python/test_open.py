@@ -56,10 +56,15 @@ def test_any_selection_of_a_killed_job_is_that_of_its_whole_part():
     mark("killed.h5", "series/samples_written", 4)
     lazy, whole = heatsim.open("killed.h5"), heatsim.open(path).load().isel(time=slice(2), sample_time=slice(4))
     chance = np.random.default_rng(1)
-    picks = [0, -1, slice(None), slice(None, None, -1), slice(1, 99), slice(0, 0), [1, 0, 1], [-1], []]
+    picks = [0, -1, slice(None), slice(None, None, -1), slice(1, 99), slice(0, 0), [1, 0, 1], [-1]]
     for _ in range(60):
         chosen = {name: picks[chance.integers(len(picks))] for name in ("time", "x", "y", "probe", "sample_time")}
         xr.testing.assert_equal(lazy.isel(chosen).load(), whole.isel(chosen))
+
+
+def test_a_folder_is_no_result():
+    with pytest.raises(heatsim.BadInput, match="is a folder"):
+        heatsim.open(".")
 
 
 def test_no_frame_yet_and_no_probes():

@@ -6,8 +6,8 @@ import pytest
 
 import heatsim
 from cli.results import contents, mark
-from harness import EMULATED, PROGRAM
-from python.parts import block
+from harness import EMULATED, PROGRAM, to_config
+from python.parts import block, run
 
 
 def sweep(*arguments, **options):
@@ -49,9 +49,9 @@ def test_what_is_done_is_skipped():
 def test_a_result_of_another_model_is_never_reused(finished, change, expected):
     config = block(sources=[{"name": "a", "power": "watts"}, {"name": "b", "power": {"file": "load.csv"}}])
     Path("load.csv").write_text("0,0\n")
-    mark(sweep(config, {"watts": [4]}).file[4], "finished", finished)
+    mark(sweep(config, {"watts": [4]}, folder="runs").file[4], "finished", finished)
     Path("load.csv").write_text("0,0\n" if change else "0,2\n")
-    row = sweep(config, {"watts": [4]}, change).loc[4]
+    row = sweep(config, {"watts": [4]}, change, folder="runs").loc[4]
     assert (row.reused, row["probes.P"]) == (False, pytest.approx(expected))
 
 
@@ -69,8 +69,72 @@ def test_failed_cases_lose_no_others():
 def test_a_misspelt_parameter_is_told_once():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        sweep(block(), {"wats": [1, 2.5, -3e-9]})
+        sweep(block(), {"watts": [1, 2.5, -3e-9]}, {"wats": 1})
     assert ['did you mean "watts"' in str(each.message) for each in caught] == [True]
+
+
+@pytest.mark.parametrize(
+    ("config", "grid", "message"),
+    [
+        (block(), {"watts": [1, 2], "wats": [1, 2]}, 'changes nothing.*did you mean "watts"'),
+        ("absent.cfg", {"watts": [1, 2]}, "absent.cfg"),
+        (block(initial="nonsense"), {"watts": [1, 2]}, "nonsense"),
+    ],
+)
+def test_a_pointless_sweep_is_refused(config, grid, message):
+    with pytest.raises(heatsim.BadInput, match=message):
+        sweep(config, grid)
+    assert not Path("output").exists()
+
+
+def test_a_parameter_that_only_some_cases_use():
+    with pytest.warns(heatsim.ModelWarning, match="changes nothing"):
+        table = sweep(block(), {"watts": [8], "sources.heater.power": [4, "watts"]})
+    assert list(table["probes.P"]) == pytest.approx([21, 22])
+
+
+def test_overrides_take_bare_names():
+    assert run(block(), {"watts": 8}).summary["probes"]["P"] == pytest.approx(22)
+    assert heatsim.check(block(), {"watts": 8})["sources"]["heater"]["power"] == pytest.approx(8)
+    assert list(sweep(block(), {"time.end": [1, 2]}, {"watts": 8})["probes.P"]) == pytest.approx([21, 22])
+    assert list(sweep(block(), {"parameters.watts": [4]}, {"watts": 8})["probes.P"]) == pytest.approx([21])
+    assert heatsim.converge(block(), {"watts": 8}, progress=False).extrapolated["probes.P"] == pytest.approx(22)
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        lambda *model: sweep(model[0], {"watts": [4]}, *model[1:]).file[4],
+        lambda *model: heatsim.converge(*model, progress=False).attrs["files"][0],
+    ],
+)
+def test_other_models_get_other_folders(study):
+    Path("model.cfg").write_text(to_config(block()))
+    models = {
+        21: ["model.cfg"],
+        31: ["model.cfg", {"initial": 30}],
+        41: ["model.cfg", {"initial": np.full((2, 4), 40)}],
+        51: ["model.cfg", {"initial": np.full((2, 4), 50)}],
+        61: [block(initial=60)],
+        71: [block(initial=np.full((2, 4), 70))],
+    }
+    files = {expected: study(*model) for expected, model in models.items()}
+    assert [heatsim.open(file).probes[0, -1].item() for file in files.values()] == pytest.approx(list(models))
+    assert Path(files[21]).parent.name in ("model-sweep", "model-converge")
+    assert all(study(*models[expected]) == files[expected] for expected in (41, 71))
+
+
+def test_paths_may_start_at_home(monkeypatch, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    (home / "a.cfg").write_text(to_config(block()))
+    (home / "load.csv").write_text("0,8\n")
+    for file in ("~/load.csv", Path("~/load.csv")):
+        run("~/a.cfg", {"sources.heater.power": {"file": file}}, output="~/a.h5")
+        assert heatsim.open("~/a.h5").probes[0, -1] == pytest.approx(22)
+    sweep(Path("~/a.cfg"), {"watts": [4]}, folder="~/runs")
+    heatsim.plot.animate("~/a.h5", "~/a.gif", dpi=30)
+    assert (home / "runs/watts=4.h5").exists() and (home / "a.gif").exists() and not Path("~").exists()
 
 
 @pytest.mark.parametrize(
