@@ -72,7 +72,8 @@ def run(
     if callable(progress) or not progress:
         listener = Listener(progress=progress if callable(progress) else ignore)
     else:
-        tqdm.get_lock()  # now, since tqdm turns an interrupt that comes while it makes its lock into another error
+        # Made now, since tqdm turns an interrupt that comes while it makes its lock into another error.
+        tqdm.get_lock()  # type: ignore[no-untyped-call]
         listener = Listener(remark=lambda text: tqdm.write(text, sys.stderr), progress=bar.show)
     try:
         summary = call_on(config, overrides, flags, listener)
