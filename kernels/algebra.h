@@ -15,12 +15,13 @@
     X(HS_RELAX, relax, level, false)                                                                                   \
     X(HS_RESIDUAL, residual, level, false)                                                                             \
     X(HS_GATHER, gather, level, false)                                                                                 \
+    X(HS_KEEP, keep, level, false)                                                                                     \
+    X(HS_DEFLATE, deflate, level, false)                                                                               \
+    X(HS_COMBINE, combine, level, false)                                                                               \
     X(HS_CORRECT, correct, level, false)
 #define HS_CELL_TASKS(X)                                                                                               \
     HS_LEVEL_TASKS(X)                                                                                                  \
     X(HS_WEIGH, weigh, level, true)                                                                                    \
-    X(HS_DEFLATE, deflate, level, false)                                                                               \
-    X(HS_COMBINE, combine, level, false)                                                                               \
     X(HS_NARROW, narrow, krylov, false)                                                                                \
     X(HS_POSE, pose, krylov, false)                                                                                    \
     X(HS_OVERLAP, overlap, krylov, true)                                                                               \

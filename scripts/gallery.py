@@ -20,6 +20,31 @@ CONFIGS = Path(__file__).resolve().parent.parent / "configs"
 TUTORIAL = CONFIGS.parent / "docs" / "tutorial.md"
 
 
+def balcony(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, cmap="coolwarm", ax=left)
+    plot.line(data, (-1000, 200), (1860, 200), ax=right)
+
+
+def cable(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data.sel(x=slice(0, 1.5), y=slice(-2, 0)), probes=False, ax=left)
+    plot.line(data, (0, -2), (0, 0), ax=right)
+
+
+def cable_daily(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.series(data, ax=left)
+    plot.energy(data, ax=right)
+
+
+def chip(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, z=0, ax=left)
+    plot.field(data.sel(x=slice(-10, 10)), y=3, ax=right)
+
+
+def melt_pool(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data.sel(x=slice(7, 13), z=slice(-2.5, 0)), "liquid_fraction", y=0, isotherms=False, ax=left)
+    plot.series(data, ax=right)
+
+
 def bars(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.field(data, ax=left)
     plot.series(data, ax=right)
@@ -51,7 +76,19 @@ def weld(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.series(data, ax=right)
 
 
-PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [bars, board, laser, plate, shaft, weld]
+PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
+    balcony,
+    bars,
+    board,
+    cable,
+    cable_daily,
+    chip,
+    laser,
+    melt_pool,
+    plate,
+    shaft,
+    weld,
+]
 
 
 def make(folder: Path) -> None:

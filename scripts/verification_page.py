@@ -26,8 +26,7 @@ the cases in `tests/verification/cases.py`. The tests fail if a result leaves it
 
 A reference marked *secondary* comes from another program's tests or examples: the NAFEMS and ISO documents themselves
 were not consulted. The tolerances of ISO 10211 are those that other programs' tests quote, and the rest are this
-project's. Unless stated, steps are automatic and precision is double. A steady case is a transient run that goes
-on until the heat flows balance.
+project's. Unless stated, steps are automatic and precision is double.
 
 Units are SI unless stated: k is conductivity, C is density times specific heat, and h is the convection coefficient.
 Figures are rounded two digits below their tolerance, so an error of 0 is under a hundredth of it.
@@ -48,6 +47,9 @@ CLOSING = """\
 | `test_readings.py` | Probes, statistics, series, heat flux and peak temperature. |
 | `test_properties.py` | Random models agree with a separate NumPy solver, conserve energy, \
 obey the maximum principle, and survive mirroring, rotation, extrusion and a change of units. |
+| `test_steady.py` | Random models match a direct solve; iterations stay few on any grid; a long run ends there too. |
+| `test_implicit.py` | Second order in time, L-stability, the 0.1% bound, corners, and agreement with explicit runs. |
+| `test_nonlinear.py` | Radiation, melting and dependence on temperature, by each method; runaway; tables' ranges. |
 | `test_same_bits.py` | The same bits on any thread count, instruction set and device, and after a resume. |
 | `test_examples.py` | Every config runs without warnings and agrees with a simpler calculation. |
 """

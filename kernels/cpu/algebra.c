@@ -7,7 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK = 2048, FEWEST_SHARED = 8 * CHUNK };
+enum { CHUNK = 2048, LONGEST_ROW = CHUNK, FEWEST_SHARED = 8 * CHUNK };
+
+// No sum is reordered and nothing is fused, so wider vectors change no bit.
+#ifdef __x86_64__
+#define WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE
+#endif
 
 struct hs_space {
     int threads;
@@ -63,23 +70,37 @@ HS_INLINE void do_lone_cell(hs_task_kind kind, int dimensions, const hs_task *ta
         do_cell(kind, dimensions, task, &site, totals);
 }
 
+// Along a row the colours alternate, and a third one may be absent. Whole vectors of cells are relaxed, and every other
+// result is dropped; only those can have read what another thread is writing.
+HS_INLINE void relax_inner(int dimensions, const hs_task *task, const hs_site *first, int32_t from, int32_t to) {
+    const hs_site even = inner_site(first, from), odd = inner_site(first, from + 1);
+    if (hs_site_colour(&task->lattice, &even) != task->level.colour)
+        from = hs_site_colour(&task->lattice, &odd) == task->level.colour ? from + 1 : to;
+    float relaxed[LONGEST_ROW];
+#pragma GCC ivdep
+    for (int32_t by = from; by < to; by++) {
+        const hs_site site = inner_site(first, by);
+        relaxed[by] = hs_relaxed(&task->level.level, dimensions, &site);
+    }
+    float *x = task->level.level.x + first->i;
+    for (int32_t by = from; by < to; by += 2) x[by] = relaxed[by];
+}
+
 // `count` cells of one row.
 HS_INLINE void do_row(hs_task_kind kind, int dimensions, const hs_task *task, hs_site first, int32_t count,
                       hs_totals *totals) {
     const int32_t width = task->lattice.cells[0];
-    int32_t from = first.at[0] == 0;
+    const int32_t from = first.at[0] == 0;
     const int32_t to = count - (first.at[0] + count == width);
     if (from) do_lone_cell(kind, dimensions, task, first, totals);
-    if (kind == HS_RELAX) { // along a row the colours alternate, and a third one may be absent
-        const hs_site even = inner_site(&first, from), odd = inner_site(&first, from + 1);
-        if (hs_site_colour(&task->lattice, &even) != task->level.colour)
-            from = hs_site_colour(&task->lattice, &odd) == task->level.colour ? from + 1 : to;
-    }
-    const int32_t stride = kind == HS_RELAX ? 2 : 1;
+    if (kind == HS_RELAX) {
+        relax_inner(dimensions, task, &first, from, to);
+    } else {
 #pragma GCC ivdep
-    for (int32_t by = from; by < to; by += stride) {
-        const hs_site site = inner_site(&first, by);
-        do_cell(kind, dimensions, task, &site, totals);
+        for (int32_t by = from; by < to; by++) {
+            const hs_site site = inner_site(&first, by);
+            do_cell(kind, dimensions, task, &site, totals);
+        }
     }
     if (to < count && width > 1) {
         hs_site last = inner_site(&first, to);
@@ -93,7 +114,7 @@ HS_INLINE hs_totals do_cells(hs_task_kind kind, int dimensions, const hs_task *g
     hs_totals totals = {{0}, {0}};
     while (begin < end) {
         const hs_site first = hs_site_of(&task.lattice, begin);
-        const int32_t count = (int32_t)hs_min(end - begin, task.lattice.cells[0] - first.at[0]);
+        const int32_t count = (int32_t)hs_min(hs_min(end - begin, LONGEST_ROW), task.lattice.cells[0] - first.at[0]);
         do_row(kind, dimensions, &task, first, count, &totals);
         begin += count;
     }
@@ -101,7 +122,7 @@ HS_INLINE hs_totals do_cells(hs_task_kind kind, int dimensions, const hs_task *g
 }
 
 #define DEFINE_CELLS(name, function, member, gathers)                                                                  \
-    static hs_totals chunk_##function(const hs_task *task, int64_t begin, int64_t end) {                               \
+    WIDE static hs_totals chunk_##function(const hs_task *task, int64_t begin, int64_t end) {                          \
         return task->lattice.dimensions == 2 ? do_cells(name, 2, task, begin, end)                                     \
                                              : do_cells(name, 3, task, begin, end);                                    \
     }

@@ -25,7 +25,7 @@ typedef struct {
     double reference, absolute_zero, bias;
 
     double *g[3], *m, *q;
-    double *conductivities[3]; // null if none varies; the same array for axes that are alike
+    double *resistivities[3]; // 1 / k; null if none varies; the same array for axes that are alike
     double *temperature, *peak;
     double *heat, *old_heat, *base, *capacity; // the last is the apparent one; all are null in a steady state
     double *residual, *diagonal;               // the latter may be `m` itself, where nothing adds to that
@@ -61,8 +61,9 @@ HS_INLINE double hs_volume(const hs_body *body, const hs_site *s) {
 }
 
 HS_INLINE double hs_resistance(const hs_body *body, int64_t i, int axis, int32_t index) {
-    const double *own = body->conductivities[axis];
-    return 0.5 * body->widths[axis][index] / (own ? own[i] : hs_substance_of(body, i)->conductivity[axis].value);
+    const double *own = body->resistivities[axis];
+    const double half = 0.5 * body->widths[axis][index];
+    return own ? half * own[i] : half / hs_substance_of(body, i)->conductivity[axis].value;
 }
 
 // Only voids may hold zero.
@@ -87,10 +88,10 @@ HS_INLINE void hs_task_settle(const hs_body_task *t, int dimensions, const hs_si
     const double offset = body->temperature[s->i];
     hs_raise(totals, HS_HIGHEST, offset);
     hs_raise(totals, HS_LOWEST, -offset);
-    for (int axis = 0; axis < 3 && body->conductivities[0]; axis++) {
-        if (axis && body->conductivities[axis] == body->conductivities[0]) continue;
+    for (int axis = 0; axis < 3 && body->resistivities[0]; axis++) {
+        if (axis && body->resistivities[axis] == body->resistivities[0]) continue;
         const hs_reading k = hs_law_at(&substance->conductivity[axis], body->knots, body->reference + offset);
-        body->conductivities[axis][s->i] = k.value;
+        body->resistivities[axis][s->i] = 1 / k.value;
         hs_raise(totals, HS_VERDICT, (double)k.verdict);
     }
 }

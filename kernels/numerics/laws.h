@@ -23,10 +23,6 @@ HS_INLINE const hs_knot *hs_knot_below(const hs_knot *knots, hs_curve curve, boo
     return knot;
 }
 
-HS_INLINE double hs_knot_slope(const hs_knot *knot) {
-    return knot[1].value == knot->value ? 0 : (knot[1].value - knot->value) / (knot[1].at - knot->at);
-}
-
 // A curve, or else a straight line through `value` at the temperature `about`.
 typedef struct {
     double value, slope, about;
@@ -37,7 +33,7 @@ HS_INLINE hs_reading hs_law_at(const hs_law *law, const hs_knot *knots, double t
     hs_reading reading = {law->value + law->slope * (temperature - law->about), law->slope, HS_SOUND};
     if (!law->curve.count) return reading;
     const hs_knot *knot = hs_knot_below(knots, law->curve, false, temperature);
-    reading.slope = hs_knot_slope(knot);
+    reading.slope = knot->slope;
     reading.value = knot->value + reading.slope * (temperature - knot->at);
     reading.verdict = knot->verdict;
     return reading;
@@ -62,7 +58,7 @@ HS_INLINE double hs_latent_capacity(const hs_substance *substance, const hs_knot
 
 HS_INLINE double hs_heat_above(const hs_substance *substance, const hs_knot *knot, double temperature) {
     const double rise = temperature - knot->at;
-    return knot->heat + rise * (knot->value + hs_latent_capacity(substance, knot) + hs_knot_slope(knot) * rise / 2);
+    return knot->heat + rise * (knot->value + hs_latent_capacity(substance, knot) + knot->slope * rise / 2);
 }
 
 // Of a cell that lies `offset` above `reference`. With a constant capacity, enthalpy counts from the reference.
@@ -80,11 +76,14 @@ typedef struct {
 
 // A sharp melting point has an infinite capacity, for which a very large one stands.
 HS_INLINE hs_warmth hs_warmth_at(const hs_substance *substance, const hs_knot *knots, double reference, double heat) {
-    hs_warmth warmth = {heat / substance->capacity, substance->capacity, substance->capacity, HS_SOUND};
-    if (!substance->storage.count) return warmth;
+    hs_warmth warmth = {0, substance->capacity, substance->capacity, HS_SOUND};
+    if (!substance->storage.count) {
+        warmth.offset = heat / substance->capacity;
+        return warmth;
+    }
     const hs_knot *knot = hs_knot_below(knots, substance->storage, true, heat);
     const bool sharp = knot[1].at == knot->at;
-    const double slope = sharp ? 0 : hs_knot_slope(knot), gained = heat - knot->heat;
+    const double slope = knot->slope, gained = heat - knot->heat;
     const double first = knot->value + hs_latent_capacity(substance, knot);
     const double last = slope == 0 ? first : sqrt(hs_greater(first * first + 2 * slope * gained, 0));
     const double rise = sharp ? 0 : 2 * gained / (first + last);

@@ -8,7 +8,7 @@ typedef struct {
     hs_lattice lattice;
     float *g[3], *m, *inverse; // of the diagonal; zero in voids
     float *x, *b;
-    float *kept, *product; // on a level that takes two Krylov steps: the first one's x and A x
+    float *kept, *product; // on a level that takes two steps: the first one's x and A x
     // Along each axis: the cell of the next level that holds each of this one's, and the reverse. Null on the last.
     int32_t *parents[3], *first_children[3];
 } hs_level;
@@ -110,10 +110,14 @@ HS_INLINE void hs_task_begin(const hs_level_task *t, int dimensions, const hs_si
     t->level.x[s->i] = hs_site_colour(&t->level.lattice, s) == 0 ? relaxed : 0;
 }
 
+HS_INLINE float hs_relaxed(const hs_level *level, int dimensions, const hs_site *s) {
+    return level->x[s->i] + level->inverse[s->i] * hs_level_residual(level, dimensions, s);
+}
+
 // Only for the cells of the task's colour.
 HS_INLINE void hs_task_relax(const hs_level_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
     (void)totals;
-    t->level.x[s->i] += t->level.inverse[s->i] * hs_level_residual(&t->level, dimensions, s);
+    t->level.x[s->i] = hs_relaxed(&t->level, dimensions, s);
 }
 
 HS_INLINE void hs_task_residual(const hs_level_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
@@ -135,7 +139,13 @@ HS_INLINE void hs_task_correct(const hs_level_task *t, int dimensions, const hs_
     t->level.x[s->i] += t->level.inverse[s->i] > 0 ? change : 0;
 }
 
-// ---- Two Krylov steps on a coarse level.
+// ---- Two steps on a coarse level.
+
+HS_INLINE void hs_task_keep(const hs_level_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    (void)totals;
+    t->level.kept[s->i] = t->level.x[s->i];
+    t->level.product[s->i] = hs_rough(dimensions, t->level.g, t->level.m, t->level.x, s);
+}
 
 // Sums x·Ax and x·b. The first step keeps x and Ax; the second also sums x times that earlier Ax.
 HS_INLINE void hs_task_weigh(const hs_level_task *t, int dimensions, const hs_site *s, hs_totals *totals) {

@@ -6,7 +6,9 @@ after the finest is d2 / (r^p - 1).
 
 import itertools
 import math
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -16,11 +18,15 @@ from ._config import Config, PathLike, Settings, call_on, folder_for
 from ._errors import BadInput, warn
 from ._probes import read_probes
 from ._program import Listener, Report, ignore
-from ._run import check
+from ._result import open
+from ._run import check, run_flags
 
 SCHEME_ORDER = 2
 LEAST_ORDER = 0.5  # below this, a value that grows without bound could pass for one that settles
 SAFETY = 1.25  # as in Roache's grid convergence index
+FEWEST_STEPS = 100
+TOLERANCE = 2e-4  # of an implicit step on the coarsest grid, as a part of the temperature range
+SOLVED = 1e-6  # a linear solver leaves this much, in place of round-off
 ROUND_OFF = 1e-10  # of the largest value of the same kind
 _LOOSE = (
     "; the cause may be the probe's place in its cell, which changes with the grid: "
@@ -63,19 +69,45 @@ def _ratio_of(refine: Sequence[int]) -> float:
     return refine[1] / refine[0]
 
 
-def _timings(config: Config, settings: Settings, base: Report, refine: Sequence[int]) -> list[Settings]:
+def _explicit_steps(config: Config, settings: Settings, base: Report, refine: Sequence[int]) -> list[Settings]:
     """Equal steps that shrink with the cells' square on every grid, so that the time error has the same order."""
-    longest = base["step"] * refine[0] ** 2
+    longest = min(base["step"], base["time"] / FEWEST_STEPS if base["steps_adapt"] else math.inf) * refine[0] ** 2
+    settings = {**settings, "solver.method": "explicit"}
     for level in refine:
         free = {**settings, "time": {"end": base["time"]}, "domain.refine": level}
         longest = min(longest, call_on(config, free, ["check"], Listener(warning=ignore))["step"] * level**2)
     unit = math.ceil(base["time"] / longest * (1 + 1e-9))
-    return [{"step": base["time"] / (unit * level**2), "steps": unit * level**2} for level in refine]
+    return [{**settings, "time": {"step": base["time"] / (unit * n**2), "steps": unit * n**2}} for n in refine]
+
+
+def _implicit_steps(config: Config, settings: Settings, base: Report, refine: Sequence[int]) -> list[Settings]:
+    """The time error goes with the tolerance, which therefore shrinks with the cells' square."""
+    settings = {**settings, "solver.method": "implicit", "time": {"end": base["time"]}}
+    with tempfile.TemporaryDirectory() as folder:
+        first = {**settings, "domain.refine": refine[0], "output": {"sample_every": base["time"] / FEWEST_STEPS}}
+        summary = call_on(config, first, run_flags(output=Path(folder, "range.h5"), device="cpu"), Listener(ignore))
+        with open(summary["file"]) as data:
+            span = float(f"{max(float(data['solid_max'].max() - data['solid_min'].min()), 1e-6):.2g}")
+    return [{**settings, "solver.tolerance": TOLERANCE * span * (refine[0] / level) ** 2} for level in refine]
+
+
+def _settings_by_level(config: Config, given: Settings, refine: Sequence[int]) -> list[Settings]:
+    """Every grid takes the method that suits the finest."""
+    base = check(config, {**given, "domain.refine": refine[0]})
+    if base["method"] == "steady":
+        return [given] * len(refine)
+    # Frames and checkpoints that go by steps would multiply with them.
+    settings = {key: value for key, value in given.items() if key.split(".")[0] not in ("time", "output", "checkpoint")}
+    settings |= {"output": {}, "checkpoint": {}}
+    finest = {**settings, "time": {"end": base["time"]}, "domain.refine": refine[-1]}
+    methods = base["method"], call_on(config, finest, ["check"], Listener(warning=ignore))["method"]
+    return (_implicit_steps if "implicit" in methods else _explicit_steps)(config, settings, base, refine)
 
 
 def _table(summaries: Sequence[Report], refine: Sequence[int], ratio: float) -> pd.DataFrame:
     values = pd.DataFrame({level: numbers_of(summary) for level, summary in zip(refine, summaries, strict=True)})
     names = list(values.index)
+    least = SOLVED if summaries[0]["iterations"] else ROUND_OFF
     temperatures = [name for name in names if name.startswith("probes.")] + ["temperature.mean", "temperature.max"]
     flows = [name for name in names if name.startswith("boundaries.") and name.endswith(".heat_flow")]
     plain = {name: [summary["probes"][name] for summary in summaries] for name in summaries[0]["probes"]}
@@ -83,9 +115,11 @@ def _table(summaries: Sequence[Report], refine: Sequence[int], ratio: float) -> 
     probes = read_probes(files, plain, ROUND_OFF * values.loc[temperatures].abs().max().max())
     for name, readings in probes.items():
         values.loc[f"probes.{name}"] = readings.values
+    spread = summaries[-1]["temperature"]["max"] - summaries[-1]["temperature"]["min"]
     estimates: dict[str, Estimate] = {}
     for kind in (temperatures, flows):
-        noise = ROUND_OFF * values.loc[kind].abs().max().max()
+        size = values.loc[kind].abs().max().max()
+        noise = max(ROUND_OFF * size, least * (spread if kind is temperatures else size))
         estimates |= {name: estimate(list(values.loc[name]), ratio, noise) for name in kind}
     for name, readings in probes.items():
         if readings.is_loose and not (found := estimates[f"probes.{name}"]).converging:
@@ -110,14 +144,10 @@ def converge(
     """
     ratio = _ratio_of(refine)
     given = {"solver.precision": "double", **(overrides or {})}
-    base = check(config, given | {"domain.refine": refine[0]})
-    # Frames and checkpoints that go by steps would multiply with them.
-    settings = {key: value for key, value in given.items() if key.split(".")[0] not in ("time", "output", "checkpoint")}
-    settings |= {"output": {}, "checkpoint": {}}
     home = folder_for("converge", config, overrides, folder)
     cases = [
-        Case(settings | {"time": timing, "domain.refine": level}, home / f"refine={level}.h5")
-        for level, timing in zip(refine, _timings(config, settings, base, refine), strict=True)
+        Case({**settings, "domain.refine": level}, home / f"refine={level}.h5")
+        for level, settings in zip(refine, _settings_by_level(config, given, refine), strict=True)
     ]
     batch = Batch(config, cases, progress)
     batch.check()

@@ -15,7 +15,7 @@ from xarray.core import indexing
 from ._errors import BadInput, Error
 
 FORMAT_VERSION = 1
-FIELDS = ("temperature", "peak_temperature", "heat_flux")
+FIELDS = ("temperature", "peak_temperature", "heat_flux", "liquid_fraction")
 _STATISTICS = {"min": "lowest", "mean": "mean", "max": "highest"}
 
 
@@ -108,6 +108,9 @@ def _add_series(source: _Source, series: h5py.Group, data: xr.Dataset) -> None:
         add_one(f"solid_{ending}", f"temperature/{ending}")
     for ending in ("stored", "sources"):
         add_one(f"energy_{ending}", f"energy/{ending}")
+    if "liquid_volume" in series:
+        add_one("liquid_volume", "liquid_volume")
+        add_rows("region_liquid_volume", "region", "regions", "/liquid_volume", _labels(series["liquid_volume"]))
     positions = [probe.attrs.get("position", [np.nan] * 3) for probe in series["probes"].values()]
     for index, axis in enumerate(filter(data.coords.__contains__, "xyz")):
         data.coords[f"probe_{axis}"] = ("probe", np.array([each[index] for each in positions]), data[axis].attrs)
@@ -124,7 +127,7 @@ def _read(source: _Source) -> xr.Dataset:
     finished = int(file["finished"][()])  # before the counts, which are then final if it is set
     data = _read_fields(source, file)
     _add_series(source, file["series"], data)
-    kept = ("title", "geometry", "device", "config", "heatsim_version")
+    kept = ("title", "geometry", "method", "device", "config", "heatsim_version")
     data.attrs = {name: file.attrs[name] for name in kept if name in file.attrs}
     data.attrs.update(finished=finished, format_version=version)
     return data

@@ -59,7 +59,7 @@ def _row(case: Case) -> dict[str, object]:
     if case.error:
         return {"status": "failed", "error": str(case.error), "reused": False}
     facts = {key: case.summary[key] for key in ("file", "device", "steps", "time", "solve_seconds")}
-    reused = not case.summary["cell_updates_per_second"]
+    reused = not case.summary["solve_seconds"]
     return {"status": "finished", "error": "", "reused": reused, **numbers_of(case.summary), **facts}
 
 

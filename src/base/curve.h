@@ -10,7 +10,8 @@ typedef enum { HS_SOUND, HS_BEYOND_TABLE, HS_TOO_INTRICATE, HS_INVALID } hs_verd
 typedef struct {
     double at, value;
     double heat;     // in a curve of heat capacity: the enthalpy here, latent heat included, J/m³
-    int64_t verdict; // from here to the next knot
+    int64_t verdict; // these two are from here to the next knot
+    double slope;
 } hs_knot;
 
 // Part of an array of knots, with at least two of them; or nothing.

@@ -22,9 +22,14 @@ static const entry STEPPING[] = {
 };
 static const entry SETTING_UP[] = {
     {"1000 boxes", hs_bench_boxes, 4}, {"1000 boxes", hs_bench_boxes, 2}, {"1000 boxes", hs_bench_boxes, 1}};
+static const entry STEADY[] = {
+    {"steady", hs_bench_steady, 8}, {"steady", hs_bench_steady, 4}, {"steady", hs_bench_steady, 2}};
 
 static json_t *case_json(const entry *what, hs_precision precision, const hs_bench_result *result) {
     const hs_grid grid = {result->dimensions, .cells = {result->cells[0], result->cells[1], result->cells[2]}};
+    if (what->model == hs_bench_steady)
+        return json_pack("{so sf sI}", "cells", hs_json_cells(&grid), "seconds", result->setup_seconds, "iterations",
+                         (json_int_t)result->iterations);
     return json_pack("{ss so ss sf}", "model", what->name, "cells", hs_json_cells(&grid), "precision",
                      hs_precision_name(precision), "setup_seconds", result->setup_seconds);
 }
@@ -48,6 +53,8 @@ static void print_case(const entry *what, hs_precision precision, const hs_bench
         char bandwidth[32] = "";
         if (result->bandwidth > 0) snprintf(bandwidth, sizeof bandwidth, "%.0f%%", 100 * result->bandwidth);
         printf(" %9s  %s\n", bandwidth, result->kernel);
+    } else if (result->iterations) {
+        printf(" %8.2f s, %d iterations\n", result->setup_seconds, (int)result->iterations);
     } else {
         printf(" %8.2f s\n", result->setup_seconds);
     }
@@ -72,7 +79,7 @@ static hs_status run_case(const hs_options *options, const entry *what, hs_preci
 }
 
 static hs_status run_cases(const hs_options *options, const hs_device *device, json_t **stepping, json_t **setting_up,
-                           hs_error *error) {
+                           json_t **steady, hs_error *error) {
     if (!options->json)
         printf("On %s, in billions of cell updates a second\n\n%48s %8s %15s %15s %9s  %s\n", device->description, "",
                "tuned", "one-step kernel", "copy limit", "bandwidth", "kernel");
@@ -83,19 +90,23 @@ static hs_status run_cases(const hs_options *options, const hs_device *device, j
     if (!options->json) puts("\nSet-up");
     for (size_t i = 0; i < sizeof SETTING_UP / sizeof *SETTING_UP; i++)
         HS_TRY(run_case(options, &SETTING_UP[i], HS_DOUBLE, false, setting_up, error));
+    if (!options->json) puts("\nSteady state, set-up included");
+    for (size_t i = 0; i < sizeof STEADY / sizeof *STEADY; i++)
+        HS_TRY(run_case(options, &STEADY[i], HS_DOUBLE, false, steady, error));
     return HS_OK;
 }
 
 hs_status hs_command_bench(const hs_options *options, hs_error *error) {
     hs_device device;
     HS_TRY(hs_device_choose(options->device, options->threads, HS_DOUBLE, &device, error));
-    json_t *stepping = json_array(), *setting_up = json_array();
-    hs_status status = run_cases(options, &device, &stepping, &setting_up, error);
+    json_t *stepping = json_array(), *setting_up = json_array(), *steady = json_array();
+    hs_status status = run_cases(options, &device, &stepping, &setting_up, &steady, error);
     if (status == HS_OK && options->json)
-        status = hs_json_print(json_pack("{ss ss sO sO}", "device", device.id, "description", device.description,
-                                         "stepping", stepping, "setup", setting_up),
+        status = hs_json_print(json_pack("{ss ss sO sO sO}", "device", device.id, "description", device.description,
+                                         "stepping", stepping, "setup", setting_up, "steady", steady),
                                error);
     json_decref(stepping);
     json_decref(setting_up);
+    json_decref(steady);
     return status;
 }

@@ -70,6 +70,20 @@ void hs_bench_all_cells_3d(FILE *config, int size) {
     write_part(config, size, 3, true);
 }
 
+void hs_bench_steady(FILE *config, int size) {
+    fprintf(config,
+            "parameters = { L = %d; };\nunits = { length = \"mm\"; };\ntime = \"steady\";\n"
+            "domain = { size = [\"L\", \"L\"]; cells = [\"L\", \"L\"]; material = \"steel\"; };\n"
+            "regions = ( { name = \"bar\"; material = \"wood\"; box = { from = [\"0.7*L\", 0]; to = [\"0.75*L\", "
+            "\"0.8*L\"]; }; },\n"
+            "  { name = \"disc\"; material = \"copper\"; circle = { center = [\"0.3*L\", \"L/2\"]; radius = \"L/6\"; "
+            "}; } );\n"
+            "sources = ( { name = \"disc\"; region = \"disc\"; power = 1000; } );\n"
+            "boundaries = ( { name = \"held\"; on = \"xmax\"; temperature = 20; },\n"
+            "               { name = \"cooled\"; on = \"ymin\"; convection = 100; ambient = 10; } );\n",
+            size);
+}
+
 // Knuth's 64-bit linear congruential generator.
 static int random_below(uint64_t *seed, int limit) {
     *seed = *seed * 6364136223846793005U + 1442695040888963407U;

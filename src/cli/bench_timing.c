@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "cli/setup.h"
 #include "model/fields.h"
-#include "model/initial.h"
+#include "solve/start.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -57,11 +57,14 @@ static hs_status set_up(const hs_options *options, hs_bench_case what, bench *ru
     const double start = hs_clock();
     HS_TRY(load_model(options, what, &run->setup, error));
     HS_TRY(hs_snapshot_allocate(run->setup.model, &run->snapshot, error));
-    HS_TRY(hs_initial_fill(run->setup.model, NULL, &run->snapshot, error));
-    HS_TRY(start_stepper(run, false, error));
+    HS_TRY(hs_start_fill(run->setup.model, &run->setup.device.placement, &(hs_warnings){ignore_warning, NULL},
+                         &run->snapshot, error));
+    if (!run->setup.problem->time.steady) HS_TRY(start_stepper(run, false, error));
     const hs_grid *grid = &run->setup.model->grid;
-    *result = (hs_bench_result){
-        grid->dimensions, {grid->cells[0], grid->cells[1], grid->cells[2]}, .setup_seconds = hs_clock() - start};
+    *result = (hs_bench_result){grid->dimensions,
+                                {grid->cells[0], grid->cells[1], grid->cells[2]},
+                                .setup_seconds = hs_clock() - start,
+                                .iterations = run->snapshot.state.iterations};
     return HS_OK;
 }
 

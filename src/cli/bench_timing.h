@@ -16,6 +16,7 @@ typedef struct {
     int64_t cells[3];
     char kernel[96];
     double setup_seconds; // from the config's text to being ready for the first step
+    int64_t iterations;   // of a steady model, whose set-up includes its solution
     double rate;
     double reference_rate; // of the plain one-step kernel
     double copy_rate;      // at which the device copies a grid of this size
@@ -24,5 +25,5 @@ typedef struct {
 
 // Bad input means that the model does not fit the device.
 hs_status hs_bench_steps(const hs_options *options, hs_bench_case what, hs_bench_result *result, hs_error *error);
-// Fills only the grid and setup_seconds.
+// Fills only the grid, setup_seconds and iterations.
 hs_status hs_bench_setup(const hs_options *options, hs_bench_case what, hs_bench_result *result, hs_error *error);

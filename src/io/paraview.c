@@ -77,6 +77,7 @@ static void put_frame(const listing *l, int64_t frame) {
     put_grid(l);
     put_field(l, "temperature", false, frame);
     if (l->frames->has_peak) put_field(l, "peak_temperature", false, frame);
+    if (l->frames->has_liquid) put_field(l, "liquid_fraction", false, frame);
     if (l->frames->has_flux) put_field(l, "heat_flux", true, frame);
     fputs("</Grid>\n", l->out);
 }

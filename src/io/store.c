@@ -323,8 +323,9 @@ hs_status hs_store_finish(hs_store *store, const hs_snapshot *snapshot, const hs
         // A lock file is there only if a killed run left it; claiming it clears away that run's litter.
         if (store->earlier.finished) return files->lock_descriptor >= 0 ? hs_files_claim(files, error) : HS_OK;
         HS_TRY(end_at_checkpoint(store, *snapshot, measures, error));
+    } else {
+        HS_TRY(trim(store, &snapshot->state, error));
     }
-    HS_TRY(trim(store, &snapshot->state, error));
     HS_TRY(hs_store_list_frames(store, error));
     const int cause = hs_preview_write(files->temporary, store->model, snapshot, measures);
     if (cause) return hs_file_write_failed(files->preview, cause, error);

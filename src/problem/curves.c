@@ -23,6 +23,12 @@ static hs_status add_knot(hs_problem *problem, hs_knot knot, hs_error *error) {
     return HS_OK;
 }
 
+static void set_slopes(const hs_problem *problem, hs_curve curve) {
+    for (hs_knot *knot = problem->knots.items + curve.first;
+         knot + 1 < problem->knots.items + curve.first + curve.count; knot++)
+        knot->slope = knot[1].at > knot->at ? (knot[1].value - knot->value) / (knot[1].at - knot->at) : 0;
+}
+
 static hs_curve since(const hs_problem *problem, int64_t first) {
     return (hs_curve){(int32_t)first, (int32_t)(problem->knots.count - first)};
 }
@@ -36,12 +42,13 @@ static double sample(const tabulator *t, double temperature) {
 // A knot in line with the last two takes the place of the last.
 static hs_status extend(tabulator *t, double at, double number, hs_verdict verdict) {
     hs_problem *problem = t->problem;
-    const hs_knot knot = {at, number, 0, verdict};
+    const hs_knot knot = {at, number, 0, .verdict = verdict};
     if (problem->knots.count - t->first >= 2) {
         hs_knot *last = &problem->knots.items[problem->knots.count - 1];
         const hs_knot *before = last - 1;
         const double line = before->value + (number - before->value) * (last->at - before->at) / (at - before->at);
-        const bool straight = fabs(line - last->value) <= 1e-14 * fabs(last->value) && at < DENSE_END;
+        const bool straight =
+            fabs(line - last->value) <= 1e-12 * fabs(last->value) && (at < DENSE_END || number == before->value);
         if (before->verdict == last->verdict && (straight || (isnan(before->value) && isnan(last->value)))) {
             *last = knot;
             return HS_OK;
@@ -63,8 +70,10 @@ static bool is_straight(const tabulator *t, double from, double first, double to
 // Adds the knots from `from` up to, but not including, `to`.
 static hs_status bisect(tabulator *t, double from, double first, double to, double last) {
     if (t->problem->knots.count >= t->budget) return extend(t, from, NAN, HS_TOO_INTRICATE);
+    // The sliver at the edge of what is allowed counts as sound, or round-off could put a run that starts there
+    // outside.
     if (to - from <= NARROWEST * fmax(fabs(to) / DENSE_END, 1) || is_straight(t, from, first, to, last))
-        return extend(t, from, first, isnan(first) ? HS_INVALID : HS_SOUND);
+        return extend(t, from, first, isnan(first) && isnan(last) ? HS_INVALID : HS_SOUND);
     const double middle = (from + to) / 2, number = sample(t, middle);
     HS_TRY(bisect(t, from, first, middle, number));
     return bisect(t, middle, number, to, last);
@@ -105,16 +114,18 @@ hs_status hs_curve_of_expression(hs_problem *problem, hs_value *value, hs_error 
     tabulator t = {problem, value, error, .first = problem->knots.count};
     double from = problem->units.absolute_zero;
     const double coldest = sample(&t, from);
-    HS_TRY(add_knot(problem, (hs_knot){from - 1, coldest, 0, isnan(coldest) ? HS_INVALID : HS_SOUND}, error));
+    HS_TRY(
+        add_knot(problem, (hs_knot){from - 1, coldest, 0, .verdict = isnan(coldest) ? HS_INVALID : HS_SOUND}, error));
     while (from < HOTTEST) {
         const double to = from < DENSE_END ? (floor(from / PANEL) + 1) * PANEL : 2 * from;
         HS_TRY(add_panel(&t, from, to));
         from = to;
     }
     for (int i = 1; i <= 2; i++)
-        HS_TRY(add_knot(problem, (hs_knot){i * from, sample(&t, from), 0, HS_TOO_INTRICATE}, error));
+        HS_TRY(add_knot(problem, (hs_knot){i * from, sample(&t, from), 0, .verdict = HS_TOO_INTRICATE}, error));
     value->curve = since(problem, t.first);
     fill_gaps(problem, value);
+    set_slopes(problem, value->curve);
     value->constant = hs_curve_at(problem, value->curve, problem->nominal);
     return HS_OK;
 }
@@ -123,16 +134,17 @@ hs_status hs_curve_of_table(hs_problem *problem, hs_value *value, hs_error *erro
     const hs_table *table = &value->table;
     const int64_t first = problem->knots.count, last = table->rows - 1;
     const double low = table->times[0] - TABLE_SLACK, high = table->times[last] + TABLE_SLACK;
-    HS_TRY(add_knot(problem, (hs_knot){low - 1, table->values[0], 0, HS_BEYOND_TABLE}, error));
-    HS_TRY(add_knot(problem, (hs_knot){low, table->values[0], 0, HS_SOUND}, error));
+    HS_TRY(add_knot(problem, (hs_knot){low - 1, table->values[0], 0, .verdict = HS_BEYOND_TABLE}, error));
+    HS_TRY(add_knot(problem, (hs_knot){low, table->values[0], 0, .verdict = HS_SOUND}, error));
     for (int64_t row = 0; row <= last; row++) {
         if (row && table->hold)
             HS_TRY(add_knot(problem, (hs_knot){.at = table->times[row], table->values[row - 1]}, error));
         HS_TRY(add_knot(problem, (hs_knot){.at = table->times[row], table->values[row]}, error));
     }
     for (int i = 0; i < 2; i++)
-        HS_TRY(add_knot(problem, (hs_knot){high + i, table->values[last], 0, HS_BEYOND_TABLE}, error));
+        HS_TRY(add_knot(problem, (hs_knot){high + i, table->values[last], 0, .verdict = HS_BEYOND_TABLE}, error));
     value->curve = since(problem, first);
+    set_slopes(problem, value->curve);
     value->constant = hs_curve_at(problem, value->curve, problem->nominal);
     return HS_OK;
 }
@@ -147,7 +159,8 @@ static hs_status list_storage(hs_problem *problem, const hs_material *material, 
         hs_knot knot = own < law.curve.count ? problem->knots.items[law.curve.first + own] : (hs_knot){.at = INFINITY};
         if (extra < 4 && extras[extra] < knot.at) {
             const hs_reading reading = hs_law_at(&law, problem->knots.items, extras[extra]);
-            knot = (hs_knot){extras[extra], reading.value, extra == 2, reading.verdict}; // marks the liquidus
+            knot =
+                (hs_knot){extras[extra], reading.value, extra == 2, .verdict = reading.verdict}; // marks the liquidus
             extra++;
         } else {
             own++;
@@ -169,6 +182,7 @@ hs_status hs_material_finish(hs_problem *problem, hs_material *material, double 
     const int64_t first = problem->knots.count;
     HS_TRY(list_storage(problem, material, density, error));
     substance->storage = since(problem, first);
+    set_slopes(problem, substance->storage);
     hs_knot *knots = problem->knots.items + first;
     for (int32_t i = 1; i < substance->storage.count; i++) {
         const bool is_liquidus = knots[i].heat != 0;

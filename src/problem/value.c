@@ -114,6 +114,6 @@ hs_status hs_value_check_warm(const hs_value *value, double number, const double
                          value->least, value->units->temperature_name);
     if (value->positive || value->fraction)
         return HS_REJECT(error, &value->origin, "is %.9g%s; it must be %s", number, place,
-                         value->positive ? "positive" : "from 0 to 1");
+                         value->positive ? "above zero" : "from 0 to 1");
     return HS_REJECT(error, &value->origin, "is %.9g%s; it must be at least %g", number, place, value->least);
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 
 // The misfit allowed, as a part of the flow. It bounds the imbalance, where a small relative residual would not.
-static const double LINEAR_TOLERANCE = 5e-7, STEP_TOLERANCE = 1e-7, STEADY_TOLERANCE = 1e-8;
+static const double LINEAR_TOLERANCE = 8e-7, STEP_TOLERANCE = 1e-7, STEADY_TOLERANCE = 1e-8;
 static const double INEXACT = 0.02;  // of its misfit, that one linear solve of a nonlinear problem leaves
 static const double SENSELESS = 1e8; // degrees
 enum { MOST_STEP_TURNS = 25, MOST_STEADY_TURNS = 600, MOST_LINEAR_TURNS = 8 };
@@ -33,7 +33,7 @@ hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_pl
         memcpy(balance->knots, problem->knots.items, (size_t)problem->knots.count * sizeof(hs_knot));
     if (method == HS_METHOD_EXPLICIT) return HS_OK;
     return hs_linear_create(work, balance->task.lattice, body->periodic, body->g, body->diagonal,
-                            model->limits.conductance, &balance->linear, error);
+                            model->limits.conductance, method == HS_METHOD_STEADY, &balance->linear, error);
 }
 
 void hs_balance_free(hs_balance *balance) {
@@ -62,7 +62,7 @@ hs_status hs_balance_settle(hs_balance *balance, double rate, bool relink, hs_er
     balance->found.highest = balance->settled.maxima[HS_HIGHEST];
     balance->found.lowest = -balance->settled.maxima[HS_LOWEST];
     balance->found.verdict = (hs_verdict)balance->settled.maxima[HS_VERDICT];
-    if (!relink || !balance->task.body.conductivities[0]) return HS_OK;
+    if (!relink || !balance->task.body.resistivities[0]) return HS_OK;
     return hs_balance_run(balance, HS_LINK, 0, 0, 0, NULL, error);
 }
 
@@ -120,12 +120,15 @@ static hs_status refresh(hs_balance *balance, double rate, hs_error *error) {
     return hs_linear_refresh(balance->linear, balance->found.stiffest, error);
 }
 
-// Where the changes grow, as they do away from a state that is not stable, they are taken as they come.
-static hs_status relax(hs_balance *balance, int turn, double *factor, hs_error *error) {
+// Changes that keep their direction and grow lead away from a state that is not stable. They are taken ever more
+// boldly, so that a slow runaway shows itself too.
+static hs_status relax(hs_balance *balance, int turn, double *factor, int *growing, hs_error *error) {
+    enum { SURELY = 30 }; // turns in a row
     hs_totals totals;
     HS_TRY(hs_balance_run(balance, HS_COMPARE, 0, 0, 0, &totals, error));
     const double best = -*factor * totals.sums[0] / totals.sums[1];
-    *factor = turn > 0 && best > 0 ? fmin(fmax(best, 0.05), 10) : 1;
+    *growing = turn > 0 && !(best > 0) ? *growing + 1 : 0;
+    *factor = *growing > SURELY ? fmin(2 * *factor, 1e6) : turn > 0 && best > 0 ? fmin(fmax(best, 0.05), 10) : 1;
     return HS_OK;
 }
 
@@ -136,6 +139,7 @@ hs_status hs_balance_solve(hs_balance *balance, double rate, bool *converged, hs
     const double tolerance = !nonlinear ? LINEAR_TOLERANCE : steady ? STEADY_TOLERANCE : STEP_TOLERANCE;
     const int most_turns = !nonlinear ? MOST_LINEAR_TURNS : steady ? MOST_STEADY_TURNS : MOST_STEP_TURNS;
     double factor = 1;
+    int growing = 0;
     for (int turn = 0;; turn++) {
         HS_TRY(hs_balance_settle(balance, rate, steady || turn < RELINKING_TURNS, error));
         HS_TRY(hs_balance_evaluate(balance, rate, true, error));
@@ -145,13 +149,13 @@ hs_status hs_balance_solve(hs_balance *balance, double rate, bool *converged, hs
         if (*converged || turn == most_turns || !isfinite(found->misfit) || hs_balance_runs_away(balance)) return HS_OK;
 
         hs_descent descent = {found->misfit, found->net, 0};
-        const double target = fmax((allowed + found->net_noise) / 2, nonlinear ? INEXACT * found->misfit : 0);
+        const double target = fmax(0.8 * allowed + found->net_noise / 2, nonlinear ? INEXACT * found->misfit : 0);
         HS_TRY(refresh(balance, rate, error));
         HS_TRY(hs_linear_solve(balance->linear, body->change ? body->change : body->temperature, body->residual, target,
                                &descent, error));
         balance->iterations += descent.iterations;
         if (descent.iterations == HS_MOST_ITERATIONS && !nonlinear) return HS_OK;
-        if (body->last_change) HS_TRY(relax(balance, turn, &factor, error));
+        if (body->last_change) HS_TRY(relax(balance, turn, &factor, &growing, error));
         // In a step, one shift of every cell takes up the heat that the residuals have left over.
         if (body->change)
             HS_TRY(

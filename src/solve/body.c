@@ -119,8 +119,8 @@ static hs_status add_arrays(const hs_workspace *work, const hs_model *model, hs_
         if (arrays[i].needed) HS_DEVICE_NEW(work, *arrays[i].array, count, error);
     if (constant) body->diagonal = body->m;
     for (int axis = 0; axis < 3 && any_conductivity_varies(problem); axis++) {
-        body->conductivities[axis] = body->conductivities[0];
-        if (!axis || !axes_are_alike(problem, axis)) HS_DEVICE_NEW(work, body->conductivities[axis], count, error);
+        body->resistivities[axis] = body->resistivities[0];
+        if (!axis || !axes_are_alike(problem, axis)) HS_DEVICE_NEW(work, body->resistivities[axis], count, error);
     }
     return HS_OK;
 }

@@ -27,7 +27,8 @@ struct hs_linear {
 static hs_task level_task(const hs_linear *linear, hs_task_kind kind, int k, int colour) {
     const hs_level *level = &linear->levels.items[k], *coarse = k + 1 < linear->levels.count ? level + 1 : level;
     const bool on_coarse = kind == HS_COARSEN || kind == HS_GATHER;
-    return (hs_task){kind, (on_coarse ? coarse : level)->lattice, .level = {*level, *coarse, linear->scratch, colour}};
+    return (hs_task){kind, (on_coarse ? coarse : level)->lattice,
+                     .level = {*level, *coarse, linear->scratch, colour, 1, 1}};
 }
 
 static hs_status emit(hs_linear *linear, hs_task_kind kind, int k, int colour, hs_error *error) {
@@ -51,7 +52,17 @@ static hs_status refresh_from(hs_linear *linear, int k, hs_error *error) {
 
 static hs_status cycle(hs_linear *linear, int k, hs_error *error);
 
+// A list of tasks cannot wait for sums, so on a small level both steps are taken whole.
+static hs_status cycle_twice(hs_linear *linear, int k, hs_error *error) {
+    HS_TRY(cycle(linear, k, error));
+    HS_TRY(emit(linear, HS_KEEP, k, 0, error));
+    HS_TRY(emit(linear, HS_DEFLATE, k, 0, error));
+    HS_TRY(cycle(linear, k, error));
+    return emit(linear, HS_COMBINE, k, 0, error);
+}
+
 static hs_status take_two_steps(hs_linear *linear, int k, hs_error *error) {
+    if (linear->recording) return cycle_twice(linear, k, error);
     hs_totals first, second;
     HS_TRY(cycle(linear, k, error));
     hs_task task = level_task(linear, HS_WEIGH, k, 0);
@@ -110,12 +121,14 @@ static hs_status narrow(hs_linear *linear, double stiffest, hs_error *error) {
     return krylov(linear, HS_NARROW, stiffest > 0 ? 1 / stiffest : 1, NULL, error);
 }
 
-// A level takes two steps only if it is a third of the last that does, so a cycle's work stays bounded.
-static hs_status choose_krylov_levels(hs_linear *linear, hs_error *error) {
+// A level takes two steps only if it is a third of the last that does, so a cycle's work stays bounded. In a time step,
+// storage makes the small levels easy.
+static hs_status choose_krylov_levels(hs_linear *linear, int64_t fewest, hs_error *error) {
     hs_level *levels = linear->levels.items;
     int64_t last = hs_lattice_count(&levels[0].lattice);
-    for (int k = 0; hs_lattice_count(&levels[k].lattice) > SMALL; linear->first_small = ++k) {
+    for (int k = 0; hs_lattice_count(&levels[k].lattice) > fewest; k++) {
         const int64_t count = hs_lattice_count(&levels[k].lattice);
+        if (count > SMALL) linear->first_small = k + 1;
         if (3 * count > last) continue;
         HS_DEVICE_NEW(linear->work, levels[k].kept, count, error);
         HS_DEVICE_NEW(linear->work, levels[k].product, count, error);
@@ -125,7 +138,7 @@ static hs_status choose_krylov_levels(hs_linear *linear, hs_error *error) {
 }
 
 hs_status hs_linear_create(const hs_workspace *work, hs_lattice lattice, const bool periodic[3], double *const g[3],
-                           double *m, double stiffest, hs_linear **result, hs_error *error) {
+                           double *m, double stiffest, bool steady, hs_linear **result, hs_error *error) {
     hs_linear *linear = *result = calloc(1, sizeof *linear);
     if (!linear) return HS_OUT_OF_MEMORY(error);
     const int64_t count = hs_lattice_count(&lattice);
@@ -134,7 +147,7 @@ hs_status hs_linear_create(const hs_workspace *work, hs_lattice lattice, const b
     linear->krylov = (hs_krylov_task){{g[0], g[1], g[2]}, .top = linear->levels.items[0]};
     HS_TRY(narrow(linear, stiffest, error));
     HS_TRY(hs_levels_coarsen(work, &linear->levels, periodic, error));
-    HS_TRY(choose_krylov_levels(linear, error));
+    HS_TRY(choose_krylov_levels(linear, steady ? SMALL / 16 : SMALL, error));
     linear->krylov.m = m;
     HS_DEVICE_NEW(work, linear->krylov.p, count, error);
     HS_DEVICE_NEW(work, linear->krylov.product, count, error);

@@ -137,22 +137,34 @@ SLIPS = [
     ({"probes": "(" * 100_000}, "probes", "16 deep"),
 ]
 
-NOT_YET = [
-    ({"time": '"Steady"'}, "time"),
-    ({"initial": '"steady"'}, "initial"),
-    ({"solver": '{ method = "implicit"; }'}, "solver.method"),
-    ({"solver": "{ tolerance = 0.1; }"}, "solver.tolerance"),
-    ({"output": '{ fields = ["liquid_fraction"]; }'}, "output.fields"),
-    (material(PROPERTIES + " latent_heat = 1;"), "materials.m.latent_heat"),
-    (material(PROPERTIES + " melting = [0, 1];"), "materials.m.melting"),
-    (material('conductivity = [1, "10 + T"];'), "materials.m.conductivity"),
-    (material("specific_heat = { table = ([0, 1]); };"), "materials.m.specific_heat"),
-    (material("conductivity = ([0, 1], [100, 2]);"), "materials.m.conductivity"),
-    (item("boundaries", 'on = "all"; emissivity = 1; ambient = 0;'), "boundaries.a.emissivity"),
-    (item("boundaries", 'on = "all"; convection = "T"; ambient = 0;'), "boundaries.a.convection"),
-    (item("sources", 'power = { table = ([0, 1]); of = "T"; };'), "sources.a.power.of"),
+STEADY = {"time": '"steady"'}
+MELTS = PROPERTIES + " latent_heat = 1;"
+CASES = [
+    *SLIPS,
+    ({"time": '"stedy"'}, "time", '"steady"'),
+    (STEADY, "domain", "no path to a fixed or ambient temperature"),
+    (STEADY | item("sources", 'power = "t";'), "sources.a.power", "varies in time"),
+    (STEADY | item("sources", "power = ([0, 1], [9, 2]);"), "sources.a.power", 'of = "T"'),
+    (STEADY | material("density = 1;"), "materials.m", "`conductivity` is missing"),
+    (item("regions", BOX + ' initial = "steady";'), "regions.a.initial", "only the whole model"),
+    ({"solver": '{ method = "implict"; }'}, "solver.method", 'did you mean "implicit"'),
+    ({"solver": '{ method = "explicit"; tolerance = 0.1; }'}, "solver.tolerance", "for the implicit method"),
+    ({"solver": "{ tolerance = 0; }"}, "solver.tolerance", "above zero"),
+    ({"output": '{ fields = ["liquid_fraction"]; }'}, "output.fields", "nothing in this model melts"),
+    (material(MELTS), "materials.m.latent_heat", "needs `melting"),
+    (material(PROPERTIES + " melting = [0, 1];"), "materials.m.melting", "needs `latent_heat`"),
+    (material(MELTS + " melting = [1, 0];"), "materials.m.melting", "solidus comes first"),
+    (material(MELTS + " melting = [-300, 0];"), "materials.m.melting", "absolute zero"),
+    (material('conductivity = "T + x"; density = 1; specific_heat = 1;'), "materials.m.conductivity", "(T) and param"),
+    (material('conductivity = 1; density = "T"; specific_heat = 1;'), "materials.m.density", "cannot depend on T"),
+    (material("conductivity = ([9, 1], [0, 2]); density = 1; specific_heat = 1;"), "materials.m.conductivity", "back"),
+    (material("conductivity = ([0, 1], [9, 0]); density = 1; specific_heat = 1;"), "materials.m.conductivity", "above"),
+    (material('diffusivity = "1 + T";'), "materials.m.diffusivity", "cannot depend on T"),
+    (item("boundaries", 'on = "all"; emissivity = 1;'), "boundaries.a.emissivity", "needs `ambient`"),
+    (item("boundaries", 'on = "all"; emissivity = 80; ambient = 0;'), "boundaries.a.emissivity", "from 0 to 1"),
+    (item("boundaries", 'on = "all"; emissivity = "T"; ambient = 0;'), "boundaries.a.emissivity", "cannot depend on T"),
+    (item("boundaries", 'on = "all"; flux = { table = ([0, 1]); of = "T"; };'), "boundaries.a.flux.of", '"t"'),
 ]
-CASES = SLIPS + [(changes, setting, "not yet available") for changes, setting in NOT_YET]
 
 
 @pytest.mark.parametrize(("changes", "setting", "advice"), CASES, ids=[case[1] for case in CASES])

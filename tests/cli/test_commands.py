@@ -220,6 +220,9 @@ def test_bench_reports_each_kernel_beside_its_yardsticks(heatsim):
     assert (done.returncode, done.stderr) == (0, "")
     report = json.loads(done.stdout)
     assert (len(report["stepping"]), len(report["setup"])) == (12, 3)
+    assert [(case["cells"], 0 < case["iterations"] <= 20) for case in report["steady"]] == [
+        ([n, n], True) for n in (16, 32, 64)
+    ]
     for case in report["stepping"]:
         rate = case["cell_updates_per_second"]
         assert case["times_one_step"] == pytest.approx(rate / case["one_step_cell_updates_per_second"])

@@ -176,3 +176,15 @@ def test_very_many_frames_are_thinned_from_first_to_last(heatsim):
     run = heatsim.run(weld(25_000, output={"every_steps": 1}, checkpoint={}))
     times = [float(time.get("Value")) for time in ElementTree.parse(run.file.with_suffix(".xdmf2")).iter("Time")]
     assert (len(times), times[0], times[-1], set(np.diff(times) / STEP)) == (10_000, 0, 25_000 * STEP, {2, 3})
+
+
+def test_a_steady_state_with_a_melt(heatsim):
+    config = {
+        "domain": {"size": [4, 1], "cells": [4, 1], "material": "wax"},
+        "materials": {"wax": {"conductivity": 1, "latent_heat": 1, "melting": [1, 3]}},
+        "boundaries": [{"name": "ends", "on": ["xmin", "xmax"], "temperature": "x"}],
+        "time": "steady",
+        "output": {"fields": ["liquid_fraction"]},
+    }
+    view = Paraview(heatsim.run(config).file.with_suffix(".xdmf2"))
+    np.testing.assert_allclose(view.values(0, "liquid_fraction"), [0, 0.25, 0.75, 1], atol=1e-5)

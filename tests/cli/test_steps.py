@@ -45,16 +45,21 @@ def test_explicit_refuses_an_unstable_step(heatsim, time):
     )
 
 
-def test_auto_refuses_fixed_steps_that_are_not_bounded(heatsim):
-    message = heatsim.refuse({**PLATE, "time": {"step": 0.2, "steps": 3}})
-    assert "bounded limit of 0.166666 s" in message
-    assert "not yet available" in message
-
-
-def test_auto_takes_a_step_beside_an_end_as_an_upper_bound(heatsim):
-    report = heatsim.check({**PLATE, "time": {"step": 5, "end": 1000}})
-    assert report["step"] <= 1 / 6
-    assert "chosen automatically" in report["warnings"][0]
+@pytest.mark.parametrize(
+    ("changes", "method", "why"),
+    [
+        ({"time": {"step": 0.16, "steps": 3}}, "explicit", "within the bounded limit"),
+        ({"time": {"step": 0.2, "steps": 3}}, "implicit", "bounded limit of 0.1667 s"),
+        ({"time": {"step": 5, "end": 1000}}, "implicit", "bounded limit"),
+        ({"time": {"end": 10}}, "explicit", "cost less"),
+        ({"time": {"end": 1e9}}, "implicit", "cost more"),
+        ({"time": {"end": 10}, "solver": {"tolerance": 0.1}}, "implicit", "tolerance"),
+    ],
+)
+def test_auto_says_why_and_check_foretells_it(heatsim, changes, method, why):
+    report, run = heatsim.check(PLATE | changes), heatsim.run(PLATE | changes)
+    assert report["method"] == run.summary["method"] == method
+    assert why in report["why"] and f"The method is {method}, since {report['why']}" in run.stderr
 
 
 def test_a_later_rise_in_convection_limits_the_step(heatsim):
@@ -111,7 +116,7 @@ def test_looking_changes_no_bit(heatsim):
     ],
 )
 def test_a_run_beyond_the_limits_of_size_is_refused(heatsim, time, output, message):
-    assert message in heatsim.refuse({**PLATE, "time": time, "output": output})
+    assert message in heatsim.refuse({**PLATE, "time": time, "output": output}, *EXPLICIT)
 
 
 def test_a_step_that_the_frames_shorten_enough_is_taken(heatsim):

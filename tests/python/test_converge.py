@@ -190,3 +190,21 @@ def test_a_grid_that_cannot_run_is_refused_before_any_does(tmp_path):
     with pytest.raises(heatsim.BadInput, match="too large"):
         converge(block(), refine=(1, 1000, 10**6))
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "settings", [{"solver": {"method": "implicit"}}, {"time": {"step": 0.05, "steps": 2}}], ids=str
+)
+def test_an_implicit_model(settings):
+    row = converge(slab(**({"time": {"end": 0.1}} | settings))).loc["probes.P"]
+    exact = math.exp(-0.1 * math.pi**2) / math.sqrt(2)
+    assert row.order == pytest.approx(2, abs=0.15) and abs(row["refine=4"] - exact) < row.error
+
+
+def test_a_steady_model():
+    config = slab(time="steady") | {"sources": [{"name": "a", "power_density": "pi^2", "profile": "sin(pi*x)"}]}
+    table = converge(config)
+    assert table.loc["probes.P", "order"] == pytest.approx(2, abs=0.05)
+    assert list(table.extrapolated[["probes.P", "boundaries.cold.heat_flow"]]) == pytest.approx(
+        [0.5**0.5, -2 * math.pi], rel=1e-4
+    )

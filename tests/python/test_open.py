@@ -155,3 +155,10 @@ def test_what_is_no_result_is_named():
         heatsim.open("newer.h5")
     with pytest.raises(FileNotFoundError):
         heatsim.open("absent.h5")
+
+
+def test_melting():
+    wax = {"conductivity": 1, "density": 1, "specific_heat": 1, "latent_heat": 2, "melting": [20.5, 20.5]}
+    data = run(RICH, {"materials.unit": wax, "output.fields": ["liquid_fraction"]}).data
+    np.testing.assert_allclose(data.liquid_fraction.isel(time=-1), 0.25)
+    assert (data.liquid_volume[-1], *data.region_liquid_volume[:, -1]) == pytest.approx((2, 1, 1))

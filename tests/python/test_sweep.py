@@ -173,3 +173,9 @@ def test_cases_spread_over_the_gpus(monkeypatch):
     table = sweep(block(solver=None), {"watts": [4, 8, 12]}, {"time.step": 0.125})
     assert set(table.device) == {"cuda:0", "cuda:1"} and list(table["probes.P"]) == pytest.approx([21, 22, 23])
     assert set(sweep(block(), {"watts": [1]}).device) == {"cpu"}
+
+
+def test_steady_cases_are_solved_once():
+    config = block(time="steady", boundaries=[{"name": "air", "on": "zmax", "convection": 2, "ambient": 0}])
+    assert [list(sweep(config, {"watts": values}).reused) for values in ([8], [8, 16])] == [[False], [True, False]]
+    assert list(sweep(config, {"watts": [8, 16]})["probes.P"]) == pytest.approx([1, 2])

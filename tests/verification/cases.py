@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import h5py
 import numpy as np
-from scipy import fft, special
+from scipy import fft, optimize, special
 
 from harness import ROOT, Heatsim, Run
-from verification.models import block, box, flow, material, probes, steps
+from verification.models import SIGMA, block, box, flow, material, probes, steps
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,12 @@ def case(title: str, problem: str, source: str):
     return register
 
 
-def settle(heatsim: Heatsim, config: dict, end: float, imbalance: float = 1e-6) -> Run:
-    """Runs to equilibrium, and makes sure of it: the heat that enters must leave."""
-    run = heatsim.run({**config, "time": {"end": end}})
+def settle(heatsim: Heatsim, config: dict) -> Run:
+    """Finds the steady state, within the solver's promises."""
+    run = heatsim.run({**config, "time": "steady"})
     flows = np.array([boundary["heat_flow"] for boundary in run.summary["boundaries"].values()])
-    assert abs(flows.sum()) <= imbalance * abs(flows).max(), f"not yet steady: {flows}"
+    assert abs(flows.sum()) <= 1e-6 * abs(flows).max() and abs(run.summary["energy"]["imbalance"]) < 1e-6
+    assert run.summary["iterations"] <= 20
     return run
 
 
@@ -112,7 +113,7 @@ def nafems_t3(heatsim):
 @case(
     "NAFEMS T4: plate with convection",
     "A plate of 0.6 by 1 m (k = 52) has its bottom edge at 100 °C and its left edge insulated. The other two "
-    "have h = 750 to 0 °C. 48 by 80 cells, run to equilibrium.",
+    "have h = 750 to 0 °C. 48 by 80 cells, steady.",
     "Secondary: the problem as in FeenoX, `tests/nafems-t4.fee`, and the target as commonly quoted. "
     "18.254 is the limit of a separate finite-volume calculation on finer grids.",
 )
@@ -124,7 +125,7 @@ def nafems_t4(heatsim):
         ],
         "probes": probes(E=[0.6, 0.2]),
     }
-    result = settle(heatsim, config, 1.2).summary["probes"]["E"]
+    result = settle(heatsim, config).summary["probes"]["E"]
     return [
         Row("T at (0.6, 0.2), on the cooled edge", "°C", 18.3, result, 0.1),
         Row("the same, against the converged value", "°C", 18.254, result, 0.02),
@@ -134,7 +135,7 @@ def nafems_t4(heatsim):
 @case(
     "NAFEMS: hollow cylinder with a heated band",
     "Radii 0.02 and 0.1 m, height 0.14 m, k = 52. The bore receives 5e5 W/m² between heights 0.04 and 0.1 m, and "
-    "the outside and the ends are at 273.15 K. Axisymmetric, 32 by 56 cells, run to equilibrium.",
+    "the outside and the ends are at 273.15 K. Axisymmetric, 32 by 56 cells, steady.",
     "Secondary: FEATool Multiphysics, `examples/ex_heattransfer6.m`, which credits Cameron, Casey and Simpson "
     "(NAFEMS, 1986). The heat input is exact.",
 )
@@ -148,7 +149,7 @@ def hollow_cylinder(heatsim):
         ],
         "probes": probes(P=[0.04, 0.04]),
     }
-    run = settle(heatsim, config, 0.02)
+    run = settle(heatsim, config)
     return [
         Row("T at r = 0.04, z = 0.04", "K", 332.97, run.summary["probes"]["P"], 0.05),
         Row("heat input", "W", 5e5 * 2 * np.pi * 0.02 * 0.06, flow(run, "band"), 1e-6),
@@ -182,7 +183,7 @@ def heated_cylinder(heatsim):
 @case(
     "ISO 10211 case 1: half of a square column",
     "A section of 1 by 2 has its top at 20 °C, its left side and bottom at 0 °C, and symmetry on the right. "
-    "16 by 32 cells, run to equilibrium, and read at 28 points a quarter apart.",
+    "16 by 32 cells, steady, and read at 28 points a quarter apart.",
     "Secondary: the table and its tolerance as other programs' tests quote them. "
     "The second row is exact, by Fourier series.",
 )
@@ -204,7 +205,7 @@ def iso_column(heatsim):
         ],
         "probes": probes(**points),
     }
-    read = settle(heatsim, config, 4).summary["probes"]
+    read = settle(heatsim, config).summary["probes"]
     results = np.array([read[name] for name in points])
     n = np.arange(1, 100, 2) * np.pi
     exact = [np.sum(80 / n * np.sin(n * x / 2) * np.sinh(n * y / 2) / np.sinh(n)) for x, y in points.values()]
@@ -217,7 +218,7 @@ def iso_column(heatsim):
 @case(
     "ISO 10211 case 2: roof section with an aluminium profile",
     "A section of 500 by 47.5 mm, of concrete, wood, insulation and 1.5 mm aluminium, between air at 20 °C and "
-    "at 0 °C. Its conductivities differ 8000-fold. A graded grid, run to equilibrium.",
+    "at 0 °C. Its conductivities differ 8000-fold. A graded grid, steady.",
     "Secondary: Feel++, `toolboxes/heat/cases/Building/ThermalBridgesENISO10211/case2.json`.",
 )
 def iso_roof(heatsim):
@@ -252,7 +253,7 @@ def iso_roof(heatsim):
         ],
         "probes": probes(**{name: target[:2] for name, target in targets.items()}),
     }
-    run = settle(heatsim, config, 0.6, imbalance=1e-4)
+    run = settle(heatsim, config)
     read = run.summary["probes"]
     rows = [Row(f"{name} ({x}, {y})", "°C", target, read[name], 0.1) for name, (x, y, target) in targets.items()]
     return [*rows, Row("heat flow", "W/m", 9.5, flow(run, "inside"), 0.1)]
@@ -261,7 +262,7 @@ def iso_roof(heatsim):
 @case(
     "ISO 10211 case 4: iron bar through insulation",
     "A bar of 100 by 50 by 600 mm (k = 50) pierces 1 m² of insulation 200 mm thick (k = 0.1), with h = 10 to 0 °C "
-    "outside and to 1 °C inside. A quarter model on a graded 3D grid, run to equilibrium.",
+    "outside and to 1 °C inside. A quarter model on a graded 3D grid, steady.",
     "Secondary: Feel++, `case4.json` in the same folder. The tolerances are tighter than that file's.",
 )
 def iso_bar(heatsim):
@@ -280,7 +281,7 @@ def iso_bar(heatsim):
             {"name": "inside", "on": ["room", "ymax"], "convection": 10, "ambient": 1},
         ],
     }
-    run = settle(heatsim, config, 0.7, imbalance=1e-3)
+    run = settle(heatsim, config)
     return [
         Row("heat flow", "W", 0.54, 4 * flow(run, "inside"), 0.0054),
         Row("highest temperature outside", "°C", 0.805, run.summary["boundaries"]["outside"]["max"], 0.005),
@@ -289,8 +290,7 @@ def iso_bar(heatsim):
 
 @case(
     "Wall with a contact resistance",
-    "10 mm of k = 200 and 20 mm of k = 16, joined through 5e-4 m² K/W, between 100 °C and 20 °C. "
-    "3 cells, run to equilibrium.",
+    "10 mm of k = 200 and 20 mm of k = 16, joined through 5e-4 m² K/W, between 100 °C and 20 °C. 3 cells, steady.",
     "Exact: resistances in series.",
 )
 def contact_wall(heatsim):
@@ -304,7 +304,7 @@ def contact_wall(heatsim):
         ],
         "probes": [{"name": side, "at": [0.01, 0.5], "material": side} for side in ("metal", "solid")],
     }
-    run = settle(heatsim, config, 0.01)
+    run = settle(heatsim, config)
     flux = 80 / (0.01 / 200 + 5e-4 + 0.02 / 16)
     return [
         Row("flux", "W/m²", flux, flow(run, "hot"), 1e-4),
@@ -316,7 +316,7 @@ def contact_wall(heatsim):
 @case(
     "Buried pipe",
     "A pipe of radius 0.25 m at 1 °C lies 1 m under a surface at 0 °C (k = 1). A half model of 2 by 2 m, with the "
-    "exact field on its far edges. 80 by 80 cells, so the pipe's outline is stepped; run to equilibrium.",
+    "exact field on its far edges. 80 by 80 cells, so the pipe's outline is stepped; steady.",
     "Exact: a line source and its image, which give the shape factor 2π / acosh(depth / radius).",
 )
 def buried_pipe(heatsim):
@@ -333,7 +333,7 @@ def buried_pipe(heatsim):
         ],
         "probes": probes(**points),
     }
-    run = settle(heatsim, config, 3)
+    run = settle(heatsim, config)
     rows = [Row("heat flow", "W/m", 4 * np.pi / scale, 2 * flow(run, "wall"), 0.01 * 4 * np.pi / scale)]
     for name, (x, y) in points.items():
         exact = np.log((x**2 + (y + focus) ** 2) / (x**2 + (y - focus) ** 2)) / scale
@@ -388,4 +388,129 @@ def ground_wave(heatsim):
         exact = 10 + 12 * np.exp(-depth / damping) * np.cos(2 * np.pi * days / 365 - depth / damping)
         worst = abs(run.read(f"series/probes/{name}") - exact).max()
         rows.append(Row(f"largest difference at {depth} m", "K", 0, worst, 0.05))
+    return rows
+
+
+@case(
+    "NAFEMS T2: bar with a radiating end",
+    "A bar 0.1 m long (k = 55.6) has one end at 1000 K. The other radiates to 300 K with an emissivity of 0.98. "
+    "10 cells, steady.",
+    "Secondary: the problem and its target of 927 K as in FeenoX, `tests/nafems-t2-1d.fee`. "
+    "The other rows are exact: the root of the end's heat balance.",
+)
+def nafems_t2(heatsim):
+    config = block([0.1, 1], [10, 1], 55.6) | {
+        "units": {"temperature": "K"},
+        "initial": 300,
+        "boundaries": [
+            {"name": "hot", "on": "xmin", "temperature": 1000},
+            {"name": "glowing", "on": "xmax", "emissivity": 0.98, "ambient": 300},
+        ],
+        "probes": probes(P=[0.1, 0.5]),
+    }
+    run = settle(heatsim, config)
+    exact = optimize.brentq(lambda end: 556 * (1000 - end) - 0.98 * SIGMA * (end**4 - 300**4), 300, 1000)
+    return [
+        Row("T at the end", "K", 927, run.summary["probes"]["P"], 0.5),
+        Row("the same, against the root", "K", exact, run.summary["probes"]["P"], 0.01),
+        Row("flux", "W/m²", 556 * (1000 - exact), flow(run, "hot"), 1),
+    ]
+
+
+@case(
+    "Conductivity that rises with temperature",
+    "A bar 0.1 m long with k = 10 + 0.1 T lies between 0 °C and 500 °C. 20 cells, steady.",
+    "Exact, by the Kirchhoff transform: T = 100 (√(1 + 350 x) - 1).",
+)
+def kirchhoff(heatsim):
+    points = {"a": 0.025, "b": 0.05, "c": 0.075}
+    config = block([0.1, 1], [20, 1], "10 + 0.1*T") | {
+        "boundaries": [
+            {"name": "cold", "on": "xmin", "temperature": 0},
+            {"name": "hot", "on": "xmax", "temperature": 500},
+        ],
+        "probes": probes(**{name: [x, 0.5] for name, x in points.items()}),
+        "time": "steady",
+    }
+    run = heatsim.run(config)
+    read = run.summary["probes"]
+    rows = [Row(f"T at {x} m", "°C", 100 * (np.sqrt(1 + 350 * x) - 1), read[name], 0.001) for name, x in points.items()]
+    return [*rows, Row("flux", "W/m²", 175000, flow(run, "hot"), 1)]
+
+
+def stefan_model(start: float, cells: int = 200) -> dict:
+    ice = {
+        "conductivity": "T <= 0 ? 2.2 : 0.6",
+        "density": 1000,
+        "specific_heat": {"table": [[-30, 2100], [0, 2100], [0, 4200], [20, 4200]]},
+        "latent_heat": 334e3,
+        "melting": [0, 0],
+    }
+    return block([0.5, 1], [cells, 1]) | {
+        "materials": {"solid": ice},
+        "initial": start,
+        "boundaries": [{"name": "cold", "on": "xmin", "temperature": -20}],
+        "probes": probes(a=[0.05, 0.5], b=[0.1, 0.5], c=[0.2, 0.5]),
+        "time": {"end": 86400},
+    }
+
+
+def stefan_rows(heatsim: Heatsim, start: float) -> list[Row]:
+    solid, ratio = 2 * np.sqrt(2.2 / 2.1e6 * 86400), np.sqrt(2.2 / 2.1e6 * 4.2e6 / 0.6)
+
+    def balance(root):
+        given = 20 * 2.1e6 * np.exp(-(root**2)) / special.erf(root)
+        return given - start * 4.2e6 / ratio / special.erfcx(ratio * root) - 3.34e8 * root * np.sqrt(np.pi)
+
+    root, rows = optimize.brentq(balance, 0.01, 1), []
+    exact = {name: -20 + 20 * special.erf(x / solid) / special.erf(root) for name, x in (("a", 0.05), ("b", 0.1))}
+    exact["c"] = start - start * special.erfc(ratio * 0.2 / solid) / special.erfc(ratio * root)
+    for method in ("explicit", "implicit"):
+        summary = heatsim.run(stefan_model(start) | {"solver": {"method": method}}).summary
+        rows.append(
+            Row(f"{method}: front", "mm", 1e3 * root * solid, 500 - 1e3 * summary["liquid_volume"], 10 * root * solid)
+        )
+        rows += [
+            Row(f"{method}: T at {x} m", "°C", exact[name], summary["probes"][name], 0.1)
+            for name, x in zip("abc", (0.05, 0.1, 0.2), strict=True)
+        ]
+    return rows
+
+
+@case(
+    "Stefan problem, one phase",
+    "Water at its melting point is frozen for a day from a face at -20 °C. Ice has k = 2.2 and C = 2.1e6, and the "
+    "latent heat is 3.34e8 J/m³. 200 cells over 0.5 m.",
+    "Exact: Neumann's solution.",
+)
+def stefan_one_phase(heatsim):
+    return stefan_rows(heatsim, 0)
+
+
+@case(
+    "Stefan problem, two phases",
+    "The same, with the water (k = 0.6, C = 4.2e6) at 10 °C.",
+    "Exact: Neumann's solution.",
+)
+def stefan_two_phases(heatsim):
+    return stefan_rows(heatsim, 10)
+
+
+@case(
+    "Self-heating slab",
+    "A slab of half-width 1 (k = 1) has its faces at 0 °C and makes δ exp(T) W/m³. It has a steady state only up to "
+    "δ = 0.8785, beyond which it must run away. 100 cells over one half, steady.",
+    "Exact: the centre is at 2 ln cosh(a), where δ = 2 a² / cosh²(a).",
+)
+def self_heating(heatsim):
+    rows = []
+    for delta in (0.5, 0.87):
+        config = block([1, 1], [100, 1]) | {
+            "boundaries": [{"name": "face", "on": "xmax", "temperature": 0}],
+            "sources": [{"name": "reaction", "power_density": f"{delta} * exp(T)"}],
+            "time": "steady",
+        }
+        root = optimize.brentq(lambda a, delta=delta: 2 * a**2 / np.cosh(a) ** 2 - delta, 0, 1.1997)
+        centre = heatsim.run(config).summary["temperature"]["max"]
+        rows.append(Row(f"T at the centre, δ = {delta}", "°C", 2 * np.log(np.cosh(root)), centre, 0.001))
     return rows

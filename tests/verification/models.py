@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 AXES = "xyz"
+SIGMA = 5.670374419e-8  # W/(m² K⁴)
 
 
 def material(conductivity, capacity):

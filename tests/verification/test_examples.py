@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 from pytest import approx
-from scipy import optimize, special
+from scipy import integrate, optimize, special
 
 from harness import ROOT
 from verification.models import field, flow
@@ -112,3 +112,57 @@ def test_first_model_of_the_guide(heatsim):
     run = heatsim.run((ROOT / "docs" / "modelling.md").read_text(encoding="utf-8").split("```")[1], "--quiet")
     assert run.stderr == ""
     assert flow(run, "air") + flow(run, "rail") == approx(-5, rel=1e-4)
+
+
+def steady_example(heatsim, name, *arguments):
+    summary = heatsim.run(CONFIGS / f"{name}.cfg", *arguments).summary
+    assert summary["iterations"] <= 20 and abs(summary["energy"]["imbalance"]) < 1e-6
+    return summary
+
+
+def test_balcony(heatsim):
+    """The figures are those of a separate finite-volume calculation."""
+    assert flow(run_example(heatsim, "balcony"), "inside") / 25 == approx(1.435, abs=0.003)
+    mouldy = steady_example(heatsim, "balcony", "--set", "parameters.inside=0.25")
+    assert mouldy["boundaries"]["inside"]["min"] == approx(14.7, abs=0.1)
+
+
+CABLE_RESISTANCE = (3.5 * np.log(80 / 30) + np.arccosh(1 / 0.04)) / (
+    2 * np.pi
+)  # of the insulation and the ground, K m/W
+
+
+def test_cable(heatsim):
+    run_example(heatsim, "cable")
+    assert steady_example(heatsim, "cable")["probes"]["conductor"] == approx(15 + 64.2 * CABLE_RESISTANCE, abs=0.2)
+
+
+def test_cable_daily(heatsim):
+    """The load swings about the one that it starts from, so a day's mean stays at that steady state."""
+    run = run_example(heatsim, "cable_daily")
+    core, steady = run.read("series/probes/conductor"), 15 + 44 * CABLE_RESISTANCE
+    assert (core[0], core[-96:].mean()) == approx((steady, steady), abs=0.7)
+    assert steady + 5 < core.max() < 15 + 72 * CABLE_RESISTANCE
+    assert run.summary["energy"]["sources"] == approx(22 * 72 * 3600, rel=1e-9)
+
+
+def test_chip(heatsim):
+    """The die's mean is that of a separate finite-volume calculation; the sink's top follows from the 0.1 K/W."""
+    summary = run_example(heatsim, "chip").summary
+    assert summary["iterations"] <= 20 and summary["boundaries"]["fins"]["mean"] == approx(51, abs=1e-4)
+    assert summary["regions"]["silicon"]["mean"] == approx(56.5, abs=0.3)
+
+
+def test_melt_pool(heatsim):
+    """Half of the beam lands, and the enthalpy worked out here from the fields is what has stayed."""
+    run = run_example(heatsim, "melt_pool")
+    temperature, liquid = field(run), field(run, "liquid_fraction")
+    volumes = np.einsum("i,j,k", *(np.diff(run.read(f"{axis}_edges")) * 1e-3 for axis in "xyz"))
+
+    def sensible(T):
+        return 470 * np.minimum(T, 920) + np.minimum(T, 920) ** 2 / 8 + 700 * np.maximum(T - 920, 0)
+
+    stored = 7850 * (volumes * (sensible(temperature) - sensible(20) + 270e3 * liquid)).sum()
+    lost = -integrate.trapezoid(run.read("series/boundaries/top/heat_flow"), run.read("series/time"))
+    assert stored + lost == approx(0.55 * 900 * 0.4 / 2, rel=1e-3)
+    assert run.summary["liquid_volume"] == approx((volumes * liquid).sum()) and liquid.max() == 1

@@ -97,7 +97,7 @@ def test_bounded_step_runs_silently_and_stays_in_range(heatsim, method):
 
 @pytest.mark.parametrize("step", [0.167, 0.25])
 def test_stable_but_unbounded_step_needs_explicit_and_warns(heatsim, step):
-    assert "step" in heatsim.refuse(quench(step, "auto"))
+    assert heatsim.check(quench(step, "auto"))["method"] == "implicit"
     assert "warning" in heatsim.run(quench(step, "explicit"), "--quiet").stderr.lower()
 
 
@@ -106,7 +106,6 @@ def test_unstable_step_is_refused_with_the_limit(heatsim):
 
 
 def test_step_beside_an_end_is_an_upper_bound(heatsim):
-    run = heatsim.run(quench(1, "auto") | {"time": {"end": 2, "step": 1}})
-    assert run.summary["time"] == 2
-    assert np.diff(run.read("time")).max() <= 1 / 6 + 1e-12
+    run = heatsim.run(quench(1, "auto") | {"time": {"end": 2.5, "step": 1}})
+    assert np.diff(run.read("time")) == pytest.approx([2.5 / 3] * 3)
     assert run.read().min() >= 0

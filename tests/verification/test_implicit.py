@@ -1,0 +1,135 @@
+"""The implicit method: its order, its error control, and its place in the schedule."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import linalg
+
+from verification.models import BARS, block, field, probes, steps
+from verification.random_models import KINDS, STEP, STEPS, random_model
+from verification.test_faults import held
+
+IMPLICIT = {"solver": {"method": "implicit"}}
+UNCONTROLLED = {"solver": {"method": "implicit", "tolerance": 1e9}}
+COLD_ENDS = [{"name": "ends", "on": ["xmin", "xmax"], "temperature": 0}]
+
+
+def rod_operator(cells):
+    """dT/dt = A T, for a unit rod whose ends are held at zero."""
+    matrix = np.diag(np.full(cells, -2.0)) + np.eye(cells, k=1) + np.eye(cells, k=-1)
+    matrix[0, 0] = matrix[-1, -1] = -3
+    return matrix * cells**2
+
+
+def forced_rod(cells, rate, times):
+    """From zero, with the left end at sin(rate t)."""
+    system = np.zeros((cells + 2, cells + 2))
+    system[:cells, :cells], system[0, cells] = rod_operator(cells), 2 * cells**2
+    system[cells, cells + 1], system[cells + 1, cells] = rate, -rate
+    return np.array([linalg.expm(system * time)[:cells, -1] for time in times])
+
+
+def forced_config(cells, rate):
+    ends = [COLD_ENDS[0], {"name": "driven", "on": "xmin", "temperature": f"sin({rate}*t)"}]
+    return block([1, 1], [cells, 1]) | {"boundaries": ends}
+
+
+def test_second_order_in_time(heatsim):
+    exact, errors = forced_rod(10, 20, [0.2])[0], []
+    for count in (40, 80, 160):
+        run = heatsim.run(forced_config(10, 20) | UNCONTROLLED | {"time": steps(count, 0.2 / count)})
+        assert run.summary["steps"] == count
+        errors.append(abs(field(run)[:, 0] - exact).max())
+    assert np.log2(np.divide(errors[:-1], errors[1:])) == approx(2, abs=0.15)
+
+
+def test_a_huge_step_damps_everything(heatsim):
+    config = block([1, 1], [50, 1]) | {"initial": "50*sign(sin(77*x))", "boundaries": COLD_ENDS}
+    assert abs(field(heatsim.run(config | UNCONTROLLED | {"time": steps(1, 1e6)}))).max() < 1e-4
+
+
+@pytest.mark.parametrize("time", [{"end": 0.3}, {"end": 1e5}, steps(3, 0.1), steps(2, 1e3)], ids=str)
+@pytest.mark.parametrize("cells", [4, 200])
+def test_a_quench_stays_within_a_thousandth_at_every_step(heatsim, cells, time):
+    config = block([1, 1], [cells, 1]) | {"initial": 50, "boundaries": COLD_ENDS, "output": {"every_steps": 1}}
+    run = heatsim.run(config | IMPLICIT | {"time": time})
+    rates, modes = np.linalg.eigh(rod_operator(cells))
+    exact = (np.exp(np.outer(run.read("time"), rates)) * 50 * modes.sum(axis=0)) @ modes.T
+    assert abs(run.read()[:, 0] - exact).max() < 0.05
+    assert list(run.read("step")) == list(range(run.summary["steps"] + 1))
+
+
+@pytest.mark.parametrize("rate", [1, 30, 1000])
+def test_a_wave_stays_within_a_thousandth(heatsim, rate):
+    end = 8 * np.pi / rate
+    run = heatsim.run(forced_config(30, rate) | IMPLICIT | {"time": {"end": end}, "output": {"every_steps": 7}})
+    exact = forced_rod(30, rate, run.read("time"))
+    assert abs(run.read()[:, 0] - exact).max() < 1e-3 * np.ptp(exact)
+
+
+def test_the_error_follows_the_tolerance(heatsim):
+    exact, errors = forced_rod(10, 20, [0.2])[0], []
+    for tolerance in (1e-3, 1e-5):
+        run = heatsim.run(forced_config(10, 20) | {"solver": {"tolerance": tolerance}, "time": steps(2, 0.1)})
+        errors.append(abs(field(run)[:, 0] - exact).max() / tolerance)
+    assert max(errors) < 2
+
+
+@pytest.mark.parametrize("bar", BARS, ids=str)
+def test_a_long_step_is_subdivided_and_does_not_ring(heatsim, bar):
+    bar = bar.sized(1, 10)
+    config = bar.block() | {"initial": 50, "boundaries": held(bar, 0, 0)[:1], "output": {"every_steps": 1}}
+    history = heatsim.run(config | {"time": steps(5, 0.7)}).read()
+    assert len(history) == 6 and history.min() > -0.05 and history.max() < 50.05
+
+
+@pytest.mark.parametrize(
+    ("power", "joules", "corners"),
+    [
+        ({"table": [[0, 0], [3.1, 0], [3.2, 50], [7.7, 0]]}, 115, [3.1, 3.2, 7.7]),
+        ({"table": [[0, 0], [4.4, 1e7], [4.400001, 0]], "hold": True}, 10, [4.4, 4.400001]),
+        ("mod(t, 4) > 3.999 ? 1000 : 0", 2, [3.999, 4, 7.999, 8]),
+        ("100*exp(-((t - 6.3)/0.01)^2)", np.sqrt(np.pi), []),
+        ("t^2", 1000 / 3, []),
+    ],
+)
+@pytest.mark.parametrize(
+    "place", [{}, {"gaussian": {"sigma": 0.02, "path": [[0, 0.2, 0.5], [10, 0.8, 0.5]]}}], ids=["even", "moving"]
+)
+def test_steps_land_on_corners_and_deliver_the_energy(heatsim, power, joules, corners, place):
+    config = block([1, 1], [5, 3]) | {"sources": [{"name": "pulse", "power": power, **place}], "time": {"end": 10}}
+    run = heatsim.run(config | IMPLICIT | {"output": {"every": 2.5, "sample_every": 1e-7}})
+    assert list(run.read("time")) == [0, 2.5, 5, 7.5, 10]
+    assert [run.summary["energy"][key] for key in ("stored", "sources")] == approx([joules] * 2, rel=1e-8)
+    samples = run.read("series/time")
+    assert np.all(np.diff(samples) > 0) and len(samples) == run.read("series/samples_written")
+    assert all(abs(samples - corner).min() < 1e-9 for corner in corners)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("kind", KINDS)
+def test_explicit_and_implicit_agree(heatsim, kind, seed):
+    config = random_model(kind, seed, moving=True) | {"time": {"end": STEP * STEPS}}
+    config["output"] = {"fields": ["peak_temperature"], "every": STEP * STEPS / 3}
+    runs = [
+        heatsim.run(config | {"solver": {"method": method}}, "-o", f"{method}.h5")
+        for method in ("explicit", "implicit")
+    ]
+    span = np.nanmax(runs[0].read("peak_temperature")) - np.nanmin(runs[0].read())
+    for name in ("temperature", "peak_temperature"):
+        np.testing.assert_allclose(runs[1].read(name), runs[0].read(name), rtol=0, atol=1e-3 * span)
+    assert runs[1].summary["energy"]["sources"] == approx(runs[0].summary["energy"]["sources"], rel=1e-3)
+
+
+def test_a_billion_explicit_steps(heatsim):
+    config = block([1, 1], [300, 1]) | {"initial": "sin(pi*x)", "boundaries": COLD_ENDS, "probes": probes(P=[0.5, 0.5])}
+    run = heatsim.run(config | {"time": {"end": 1e4}, "output": {"sample_every": 0.05}})
+    assert run.summary["steps"] < 1000
+    assert run.read("series/probes/P") == approx(np.exp(-(np.pi**2) * run.read("series/time")), abs=1e-3)
+
+
+def test_sampling_changes_no_step(heatsim):
+    config = forced_config(10, 20) | IMPLICIT | {"time": {"end": 0.2}}
+    plain = heatsim.run(config, "-o", "plain.h5")
+    watched = heatsim.run(config | {"output": {"sample_every": 0.003}, "checkpoint": {"every_steps": 5}})
+    assert plain.read().tobytes() == watched.read().tobytes()
