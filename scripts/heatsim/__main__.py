@@ -44,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
     add("energy", "the energy balance")
     animate = add("animate", "every frame in turn", "GIF or MP4 (default: NAME.gif beside the result)")
     for command in (field, line, animate):
-        command.add_argument("--name", help="temperature (the default), peak_temperature or heat_flux")
+        command.add_argument("--name", help="temperature (the default), peak_temperature, liquid_fraction or heat_flux")
         command.add_argument("--component", choices=["x", "y", "z"], help="of the heat flux, in place of its magnitude")
     field.add_argument("--time", type=float, help="the frame nearest to this (default: the last)")
     _add_field_options(field)

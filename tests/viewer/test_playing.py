@@ -179,3 +179,40 @@ def test_h_shows_the_keys_and_q_closes(show):
     window.read(STAGE, "pause or play.*save a PNG.*q or Esc")
     window.press("q")
     assert (window.wait(), window.stdout()) == (0, "")
+
+
+def test_a_steady_state_is_shown_and_follows_the_config(show, heatsim):
+    def wall(hot):
+        ends = [{"name": "ends", "on": ["xmin", "xmax"], "temperature": hot}]
+        return still(time="steady", boundaries=ends, probes=[{"name": "P", "at": [1, 1]}])
+
+    window = show("view", wall("10*x"))
+    window.read(HEADER, "the steady state")
+    place = window.places(8, 4)
+    window.expect_colours({place(x + 0.5, 2.5): x / 7 for x in (0, 2, 7)})
+    window.press("b")
+    window.click(place(4, 2))
+    window.read(NOTE, "this one is steady")
+    heatsim.write(wall("80 - 10*x"))
+    window.expect_colours({place(x + 0.5, 2.5): 1 - x / 7 for x in (0, 2, 7)})
+
+
+@pytest.mark.parametrize("method", ["explicit", "implicit"])
+def test_a_melting_model_steps_takes_the_brush_and_restarts(show, method):
+    clay = still()["materials"]["clay"] | {"latent_heat": 3, "melting": [23, 23]}
+    window = show("view", WARMING | {"materials": {"clay": clay}, "solver": {"method": method}}, "--paused")
+    place = window.places(8, 4)
+    window.point(place(4.5, 2.5))
+    for _ in range(2):
+        window.press("period", "period")
+        window.read(HEADER, "step 2 paused")
+        window.read(STATUS, "^23 °C")
+        window.press("period", "period")
+        window.read(STATUS, "^25 °C")
+        window.press("r")
+        window.read(STATUS, "^20 °C")
+    window.press("b")
+    window.click(place(4.5, 2.5))
+    [painted] = window.read(STATUS, r"^([345]\d) °C")
+    window.press("period")
+    window.read(STATUS, f"^{int(painted) + 2} °C")

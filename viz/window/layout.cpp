@@ -16,6 +16,7 @@ Text describe_time(const hs_controls &controls) {
         return format("t = %.6g %s     step %lld     frame %lld of %lld%s", moment.time, unit, step,
                       static_cast<long long>(moment.frame) + 1, static_cast<long long>(moment.frames),
                       moment.unfinished ? " so far" : "");
+    if (moment.end == 0) return format("the steady state");
     if (moment.time > moment.end) return format("t = %.6g %s, past the end     step %lld", moment.time, unit, step);
     return format("t = %.6g of %.6g %s     step %lld", moment.time, moment.end, unit, step);
 }

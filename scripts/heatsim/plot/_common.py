@@ -136,6 +136,8 @@ class Quantity:
 
     def moment(self, frame: int) -> str:
         """As in "t = 5 s", or empty for a field without time."""
+        if self._data.attrs.get("method") == "steady":
+            return "steady state"
         return place_label(self._data, "time", float(self._data["time"][frame])) if self.has_time else ""
 
     def read(self, frame: int, **cells: int | slice) -> Values:
