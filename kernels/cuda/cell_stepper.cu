@@ -52,6 +52,29 @@ hs_status CellStepper::plan_tiles(const Queue &queue, bool indexed, hs_error *er
     return HS_OK;
 }
 
+// Short columns keep every multiprocessor busy, but each pays for filling and draining. Where double precision is slow,
+// arithmetic already limits the march, and halos would only add to it.
+hs_status CellStepper::plan_wavefront(const Queue &queue, hs_error *error) {
+    const Grid &grid = pass.grid;
+    const bool pays = wished == Wish::CHEAPEST && (SINGLE || queue.double_slowdown() <= 4);
+    if (spec.peak || !(pays || wished == Wish::PIPELINE)) return HS_OK;
+    for (const bool spots : {false, true}) {
+        bool fits = false;
+        HS_TRY(admit(queue, wavefront_shape(spots), grid.pitch, grid.ny, &fits, error));
+        if (!fits) return HS_OK;
+    }
+
+    const Shape<CellPass> wavefront = wavefront_shape(false);
+    const int64_t tiles = tiles_of(wavefront, grid, wavefront.depth);
+    double least = pays ? double(padded_count(grid)) / queue.multiprocessors() : HUGE_VAL; // the march's cost
+    for (int layers = 1; layers <= hs_min(grid.nz, 4 * queue.multiprocessors()); layers++) {
+        const int64_t planes = divide_up(grid.nz, layers), turns = planes + 2 * wavefront.depth;
+        const double cost = step_cost(queue, wavefront, tiles * divide_up(grid.nz, planes), turns * wavefront.height);
+        if (cost < least) least = cost, wavefront_planes = int(planes);
+    }
+    return HS_OK;
+}
+
 hs_status CellStepper::plan(const Queue &queue, const Grid &grid, const hs_engine_spec &wanted, Wish wish,
                             hs_error *error) {
     spec = wanted, wished = wish, pass.grid = grid;
@@ -62,7 +85,7 @@ hs_status CellStepper::plan(const Queue &queue, const Grid &grid, const hs_engin
         else
             HS_TRY(plan_tiles(queue, indexed, error));
     }
-    return HS_OK;
+    return spec.dimensions == 3 ? plan_wavefront(queue, error) : HS_OK;
 }
 
 hs_engine_info CellStepper::describe() const {
@@ -70,6 +93,7 @@ hs_engine_info CellStepper::describe() const {
     const Plan &plan = plans[indexed];
     if (plan.method == LARGE_TILES) return describe_shape(plan.large, plan.large.height);
     if (plan.method == SMALL_TILES) return describe_shape(plan.small, plan.small.height);
+    if (has_wavefront()) return describe_shape(wavefront_shape(false), wavefront_shape(false).height);
     const int numbers = 2 + (spec.peak ? 2 : 0) + (indexed ? 0 : Coefficients::array_count(spec.dimensions));
     return describe_one_step(plan.method == MARCH ? march_kernel(indexed, false)
                                                   : cell_step_kernel(spec.dimensions, false),
@@ -84,6 +108,7 @@ hs_status CellStepper::set_loads(Queue &queue, const hs_loads &loads, hs_error *
         plan.loaded = plan.driven.tiles().size();
         if (plan.driven.is_most() && wished != Wish::LARGE) plan.method = SMALL_TILES;
     }
+    if (loads.load_count > 0) wavefront_planes = 0;
     return drives.set_loads(queue, pass.grid, loads, error);
 }
 
@@ -106,6 +131,13 @@ hs_status CellStepper::launch_march(const Queue &queue, bool driven, hs_error *e
     pass.planes_per_block = int(hs_min(hs_max(planes, 1), MOST_PLANES));
     const int64_t blocks = per_plane * divide_up(grid.nz, pass.planes_per_block);
     return queue.launch(kernel, unsigned(blocks), dim3(unsigned(width), unsigned(height)), pass, error);
+}
+
+hs_status CellStepper::launch_wavefront(const Queue &queue, hs_error *error) {
+    const Shape<CellPass> wavefront = wavefront_shape(pass.drive.first_spot != nullptr);
+    pass.steps = wavefront.depth, pass.planes_per_block = wavefront_planes;
+    const int64_t blocks = tiles_of(wavefront, pass.grid, pass.steps) * divide_up(pass.grid.nz, wavefront_planes);
+    return queue.launch(wavefront.kernel, unsigned(blocks), wavefront.kernel.threads, pass, error);
 }
 
 hs_status CellStepper::launch_all(const Queue &queue, const Shape<CellPass> &shape, hs_error *error) {
@@ -150,6 +182,8 @@ hs_status CellStepper::advance(Queue &queue, Fields &fields, int64_t steps, cons
             HS_TRY(launch_large(queue, drive, step, error));
         else if (plan.method == SMALL_TILES)
             HS_TRY(launch_all(queue, plan.small, error));
+        else if (has_wavefront() && steps - step >= wavefront_shape(false).depth)
+            HS_TRY(launch_wavefront(queue, error));
         else if (plan.method == MARCH)
             HS_TRY(launch_march(queue, driven, error));
         else

@@ -44,14 +44,18 @@ class CellStepper {
         int depth() const { return method == LARGE_TILES ? large.depth : method == SMALL_TILES ? small.depth : 1; }
     };
 
+    bool has_wavefront() const { return wavefront_planes > 0 && coefficients.indexed(); }
     hs_status plan_tiles(const Queue &queue, bool indexed, hs_error *error);
+    hs_status plan_wavefront(const Queue &queue, hs_error *error);
+    hs_status launch_wavefront(const Queue &queue, hs_error *error);
     hs_status launch_march(const Queue &queue, bool driven, hs_error *error);
     hs_status launch_all(const Queue &queue, const Shape<CellPass> &shape, hs_error *error);
     hs_status launch_large(Queue &queue, const hs_drive *drive, int64_t first_step, hs_error *error);
 
     hs_engine_spec spec = {};
     Wish wished = Wish::CHEAPEST;
-    Plan plans[2]; // for arrays, and for a table
+    Plan plans[2];            // for arrays, and for a table
+    int wavefront_planes = 0; // for each block; zero if the march takes every step
     Coefficients coefficients;
     Drives drives;
     Memory tile_list;

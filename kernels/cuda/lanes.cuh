@@ -47,6 +47,11 @@ template <int STRIDE = 1, int V> HS_DEVICE void store(Pack *to, const Real (&row
     }
 }
 
+// The kinds of a pack of cells, a byte each.
+HS_DEVICE unsigned kinds_of_pack(const uint8_t *kinds) {
+    return PACK == 4 ? *reinterpret_cast<const uint32_t *>(kinds) : *reinterpret_cast<const uint16_t *>(kinds);
+}
+
 // Hides a value from the optimiser. What follows from it is then worked out afresh, not held in registers all along.
 HS_DEVICE unsigned afresh(unsigned value) {
     asm volatile("" : "+r"(value));

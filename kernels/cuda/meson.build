@@ -2,7 +2,7 @@
 cuda_common_sources = ['devices', 'runtime'] + (has_viewer ? ['textures'] : [])
 cuda_algebra_sources = ['algebra', 'tasks']
 cuda_host_sources = ['cell_stepper', 'coefficients', 'drives', 'engine', 'reducer', 'uniform_stepper']
-cuda_kernel_sources = ['conductance', 'extremes', 'one_step', 'uniform']
+cuda_kernel_sources = ['conductance', 'extremes', 'one_step', 'uniform', 'wavefront']
 
 has_cuda = add_languages('cuda', required: get_option('cuda'), native: false)
 if not has_cuda

@@ -83,8 +83,7 @@ struct FromTable {
     const Kind *table;
 
     HS_DEVICE void own(Kind (&kinds)[PACK], int64_t i) const {
-        const unsigned word =
-            PACK == 4 ? *reinterpret_cast<const uint32_t *>(kind + i) : *reinterpret_cast<const uint16_t *>(kind + i);
+        const unsigned word = kinds_of_pack(kind + i);
         UNROLL for (int x = 0; x < PACK; x++) kinds[x] = table[word >> 8 * x & 255];
     }
     HS_DEVICE Real gx(int64_t i) const { return table[kind[i]].gx; }

@@ -133,7 +133,7 @@ struct CellPass {
     Drive drive;
     int steps, halo;      // tiles
     const int *tiles;     // small tiles: which one each block takes; null for all of them
-    int planes_per_block; // march
+    int planes_per_block; // march and wavefront
 };
 
 // Only a kernel that is `driven` looks at the drive and the peak. Small tiles always are, and large ones never.
@@ -141,6 +141,8 @@ KernelOf<CellPass> cell_step_kernel(int dimensions, bool driven);
 KernelOf<CellPass> march_kernel(bool indexed, bool driven);
 Shape<CellPass> cell_large_shape(bool indexed);
 Shape<CellPass> cell_small_shape(bool indexed);
+// With `spots` the pass must have a list of them; without, it is ignored. The cost is relative to the indexed march.
+Shape<CellPass> wavefront_shape(bool spots);
 
 // ---- Boxes. Each end is the box's low corner in an array with the given strides.
 

@@ -67,6 +67,7 @@ hs_status Queue::open(int gpu, hs_error *error) {
     HS_TRY(enter(error));
     HS_CUDA_TRY(error, cudaDeviceGetAttribute, &multiprocessor_count, cudaDevAttrMultiProcessorCount, device);
     HS_CUDA_TRY(error, cudaDeviceGetAttribute, &shared_limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    HS_CUDA_TRY(error, cudaDeviceGetAttribute, &precision_ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, device);
     HS_TRY(main.create(error));
     for (Event &event : sent) HS_TRY(event.create(error));
     return HS_OK;

@@ -65,6 +65,8 @@ class Queue {
     hs_status finish(hs_error *error) const;
     cudaStream_t stream() const { return main.handle; }
     int multiprocessors() const { return multiprocessor_count; }
+    // How many times slower its arithmetic is in double precision than in single.
+    int double_slowdown() const { return precision_ratio; }
 
     // Says whether the device can run the kernel, and if so gives it the shared memory that it asks for.
     hs_status admit(const Kernel &kernel, bool *fits, hs_error *error) const;
@@ -105,7 +107,7 @@ class Queue {
     hs_status start(const Kernel &kernel, dim3 blocks, dim3 threads, void *arguments, hs_error *error) const;
 
     static constexpr int SLOTS = 8;
-    int device = 0, multiprocessor_count = 0, shared_limit = 0;
+    int device = 0, multiprocessor_count = 0, shared_limit = 0, precision_ratio = 0;
     bool synchronous = false;
     Stream main;
     PinnedMemory slots[SLOTS];

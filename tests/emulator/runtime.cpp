@@ -254,8 +254,11 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
-    const bool shared = attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin;
-    return device_call([&] { return give(value, shared ? machine.shared_bytes : machine.multiprocessors, device); });
+    return device_call([&] {
+        // Of the profiles, those of capability x.0 are the cards with fast double precision.
+        const int values[] = {machine.multiprocessors, machine.shared_bytes, machine.minor == 0 ? 2 : 32};
+        return give(value, values[attribute], device);
+    });
 }
 
 cudaError_t cudaSetDevice(int device) {

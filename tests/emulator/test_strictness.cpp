@@ -50,6 +50,11 @@ void shuffle(Arguments p) {
     p.own() = p.wrong && threadIdx.x == 5 ? 1 : __shfl_up_sync(~0U, 1.0F, 1);
 }
 
+// Only the last lane of each warp says yes.
+void warp_vote(Arguments p) {
+    p.own() = p.wrong && threadIdx.x == 5 ? 1 : __any_sync(~0U, threadIdx.x % 32 == 31) && !__any_sync(~0U, 0);
+}
+
 void leave_early(Arguments p) {
     p.own() = 1;
     if (!p.wrong || threadIdx.x < 32) __syncthreads();
@@ -111,7 +116,8 @@ int main() {
         cmocka_unit_test(catches<barrier<0>>),    cmocka_unit_test(catches<barrier<THREADS - 1>>),
         cmocka_unit_test(catches<wait_for_copy>), cmocka_unit_test(catches<shuffle>),
         cmocka_unit_test(catches<leave_early>),   cmocka_unit_test(catches<align>),
-        cmocka_unit_test(catches<overrun>),       cmocka_unit_test(enforces_launch_limits),
+        cmocka_unit_test(catches<overrun>),       cmocka_unit_test(catches<warp_vote>),
+        cmocka_unit_test(enforces_launch_limits),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -3,6 +3,7 @@
 // only at its wait. So a missing barrier or wait gives a wrong result.
 #include "threads.hpp"
 
+#include <algorithm>
 #include <cuda_pipeline_primitives.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -151,6 +152,13 @@ double shuffle(unsigned mask, double value, int offset, int line) {
     me->offered[slot] = value;
     pause(SHUFFLING, line);
     return lane < 0 || lane >= WARP ? value : me[offset].offered[slot];
+}
+
+int vote(unsigned mask, int value, int line) {
+    const int slot = me->shuffles % 2;
+    shuffle(mask, value, 0, line);
+    const Thread *const lanes = threads + (me - threads) / WARP * WARP;
+    return std::any_of(lanes, lanes + WARP, [&](const Thread &lane) { return lane.offered[slot] != 0; });
 }
 
 int barrier(int vote, int line) {

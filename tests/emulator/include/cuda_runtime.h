@@ -58,6 +58,7 @@ template <auto KERNEL> const void *entry_of(const char *name) {
 extern void *shared_memory;
 // `line` tells one call from another, so that threads which meet at different ones are caught.
 double shuffle(unsigned mask, double value, int offset, int line);
+int vote(unsigned mask, int value, int line);
 int barrier(int vote, int line);
 
 } // namespace emulator
@@ -73,6 +74,9 @@ template <class T> T __shfl_up_sync(unsigned mask, T value, int by, int line = _
 }
 template <class T> T __shfl_down_sync(unsigned mask, T value, int by, int line = __builtin_LINE()) {
     return T(emulator::shuffle(mask, value, by, line));
+}
+inline int __any_sync(unsigned mask, int vote, int line = __builtin_LINE()) {
+    return emulator::vote(mask, vote, line);
 }
 inline void __syncthreads(int line = __builtin_LINE()) {
     emulator::barrier(0, line);
@@ -106,7 +110,11 @@ inline int __syncthreads_or(int vote, int line = __builtin_LINE()) {
 #define EMULATED_ERROR_CODE(code, text) code,
 enum [[nodiscard]] cudaError_t{EMULATED_ERRORS(EMULATED_ERROR_CODE)};
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
-enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount, cudaDevAttrMaxSharedMemoryPerBlockOptin };
+enum cudaDeviceAttr {
+    cudaDevAttrMultiProcessorCount,
+    cudaDevAttrMaxSharedMemoryPerBlockOptin,
+    cudaDevAttrSingleToDoublePrecisionPerfRatio
+};
 enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
 constexpr unsigned cudaStreamNonBlocking = 1, cudaEventBlockingSync = 1, cudaEventDisableTiming = 2;
 
