@@ -123,6 +123,20 @@ static void march(void **state) {
     }
 }
 
+// A tile is 64 x 64 cells in single precision and 64 x 32 in double. The march takes the steps that fill no pass.
+static void wavefront(void **state) {
+    (void)state;
+    const char *const kernel = needs_gpu() >= 76 << 10 ? "indexed wavefront" : "indexed march";
+    check("pipeline", kernel, (kernel_case){{64, 64, 1}, FEW_KINDS, SPOTS, 6, 0});
+    check("pipeline", kernel, (kernel_case){{61, 64, 2}, FEW_KINDS, 0, 7, 2});
+    check("pipeline", kernel, (kernel_case){{62, 64, 11}, FEW_KINDS, SPOTS | BEAMS, 8, 1});
+    check("pipeline", kernel, (kernel_case){{67, 65, 5}, FEW_KINDS, BEAMS, 4, 4});
+    check("pipeline", kernel, (kernel_case){{121, 123, 3}, FEW_KINDS, 0, 3, 6});
+    check("pipeline", "indexed march", (kernel_case){{64, 64, 2}, FEW_KINDS, LOADS, 3, 0});
+    check("pipeline", "indexed march", (kernel_case){{64, 64, 2}, FEW_KINDS, PEAK, 3, 0});
+    check("pipeline", "general march", (kernel_case){{64, 64, 2}, ARBITRARY, 0, 3, 0});
+}
+
 #ifdef ON_GPU
 // Grids that keep every multiprocessor busy for several rounds, with the shapes that users get.
 static void large_grids(void **state) {
@@ -133,6 +147,8 @@ static void large_grids(void **state) {
     check("", "general", (kernel_case){{2502, 2100}, ARBITRARY, 0, 30, 0});
     check("", "general", (kernel_case){{1503, 1500}, ARBITRARY, EVERYTHING, 30, 1});
     check("", "indexed march", (kernel_case){{261, 130, 150}, FEW_KINDS, EVERYTHING, 10, 0});
+    check("pipeline", "indexed", (kernel_case){{261, 250, 150}, FEW_KINDS, 0, 10, 0});
+    check("pipeline", "indexed", (kernel_case){{262, 250, 150}, FEW_KINDS, SPOTS | BEAMS, 11, 1});
 }
 #endif
 
@@ -155,6 +171,7 @@ static void mixed_calls(void **state) {
     check_mixed_on_gpu("", (kernel_case){{131, 50}, FEW_KINDS, EVERYTHING, 14, 2});
     check_mixed_on_gpu("large", (kernel_case){{133, 130}, ARBITRARY, LOSSES | SPOTS, 14, 3});
     check_mixed_on_gpu("", (kernel_case){{37, 9, 8}, FEW_KINDS, EVERYTHING, 9, 4});
+    check_mixed_on_gpu("pipeline", (kernel_case){{63, 64, 3}, FEW_KINDS, SPOTS, 14, 0});
     check_mixed_on_gpu("", (kernel_case){{5, 4, 3}, ARBITRARY, EVERYTHING, 9, 5});
 }
 
@@ -285,6 +302,7 @@ int main(void) {
         cmocka_unit_test(general_tiles),
         cmocka_unit_test(indexed_tiles),
         cmocka_unit_test(march),
+        cmocka_unit_test(wavefront),
         cmocka_unit_test(extremes),
         cmocka_unit_test(mixed_calls),
 #ifdef ON_GPU

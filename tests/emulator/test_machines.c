@@ -110,6 +110,112 @@ static void large_tiles_step_all_that_nothing_drives(void **state) {
     close_rig(&r);
 }
 
+// It needs work enough for every multiprocessor, the shared memory and, in double precision, fast arithmetic.
+static void the_wavefront_is_taken_where_it_pays(void **state) {
+    (void)state;
+    const struct {
+        const char *profile;
+        int multiprocessors;
+        const char *kernels[2]; // double, single
+    } cases[] = {
+        {"h100", 2, {"indexed wavefront, 64 x 32 cells, 3 steps", "indexed wavefront, 64 x 64 cells, 3 steps"}},
+        {"h100", 132, {"indexed march", "indexed march"}},
+        {"99k", 2, {"indexed march", "indexed wavefront"}},
+        {"64k", 2, {"indexed march", "indexed march"}}};
+    const hs_engine_spec spec = {.dimensions = 3, .cells = {120, 110, 24}};
+    for (size_t k = 0; k < LENGTH(cases); k++) {
+        start(cases[k].profile, "")->multiprocessors = cases[k].multiprocessors;
+        for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++)
+            expect_kernel(precision, spec, &ALIKE, cases[k].kernels[precision]);
+    }
+}
+
+// One material with a source, and within `insert` another, or a void.
+typedef struct {
+    int64_t cells[3];
+    hs_box insert;
+    bool hollow;
+} body;
+
+static bool is_inserted(const body *b, const int64_t at[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        if (at[axis] < b->insert.low[axis] || at[axis] >= b->insert.high[axis]) return false;
+    return true;
+}
+
+static void read_body(const void *context, int64_t row, int64_t x, int64_t count, hs_cell *cells) {
+    const body *b = context;
+    const hs_cell plain = {{0.9, 0.7, 0.8}, 0.11, 0.03, 0.4}, other = {{0.3, 0.5, 0.2}, 0.07, 0, 0}, none = {.w = 0};
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t at[] = {x + i, row % b->cells[1], row / b->cells[1]};
+        cells[i] = !is_inserted(b, at) ? plain : b->hollow ? none : other;
+        for (int axis = 0; axis < 3; axis++)
+            if (at[axis] == b->cells[axis] - 1) cells[i].g[axis] = 0;
+    }
+}
+
+// Steps a rough field on the GPU and by the CPU's reference. Beams strike the planes 13 and 14.
+static void compare_body(hs_precision precision, const body *b, int64_t steps, const hs_drive *drive) {
+    const hs_engine_spec spec = {.dimensions = 3, .cells = {b->cells[0], b->cells[1], b->cells[2]}};
+    hs_engine_spec plain = spec;
+    plain.reference = true;
+    const hs_box box = whole_box(&spec);
+    const size_t columns = (size_t)(b->cells[0] * b->cells[1]), count = columns * (size_t)b->cells[2];
+    int32_t *tops = malloc(columns * sizeof *tops);
+    void *rough = malloc(count * hs_precision_size(precision)), *fields[2];
+    assert_true(tops && rough);
+    for (size_t i = 0; i < columns; i++) tops[i] = i % 7 ? 13 + (int32_t)(i % 2) : -1;
+    for (size_t i = 0; i < count; i++) {
+        if (precision == HS_SINGLE)
+            ((float *)rough)[i] = (float)(i * i % 1009);
+        else
+            ((double *)rough)[i] = (double)(i * i % 1009);
+    }
+    rig rigs[] = {open_rig(precision, spec), {.backend = hs_cpu_backend(precision), .precision = precision}};
+    expect_success(&rigs[1], rigs[1].backend->create(&plain, &rigs[1].engine, &rigs[1].error));
+    for (int k = 0; k < 2; k++) {
+        MUST(&rigs[k], set_loads, &(hs_loads){.tops = tops});
+        MUST(&rigs[k], set_cells, &(hs_cell_reader){read_body, b});
+        MUST(&rigs[k], write, &box, rough, NULL);
+        MUST(&rigs[k], advance, steps, drive);
+        fields[k] = read_box(&rigs[k], box);
+        close_rig(&rigs[k]);
+    }
+    assert_true(memcmp(fields[0], fields[1], count * hs_precision_size(precision)) == 0);
+    free(tops), free(rough), free(fields[0]), free(fields[1]);
+}
+
+// Random models seldom have four planes alike. These enter and leave such runs at an insert, a spot and a beam, and
+// the multiprocessors decide into how many layers they are cut. Two passes give each block both orders of threads.
+static void the_wavefront_crosses_planes_that_are_alike(void **state) {
+    (void)state;
+    const hs_spot spot = {.power = 90, .low = {58, 27, 6}, .high = {62, 31, 7}};
+    const hs_spot beam = {.power = 70, .low = {3, 59, 0}, .high = {7, 63, 1}, .beam = true};
+    const hs_drive drive = {.spots = (const hs_spot[]){spot, beam, spot, beam, spot, beam, spot},
+                            .first_spot = (const int64_t[]){0, 1, 2, 4, 4, 5, 6, 7},
+                            .weights = (const double[]){0.3, 0.9, 0.7, 0.2},
+                            .weight_count = 4};
+    const struct {
+        body body;
+        int multiprocessors, steps;
+        const hs_drive *drive;
+    } cases[] = {{{.cells = {65, 65, 10}}, 12, 3, NULL},
+                 {{.cells = {63, 64, 21}}, 1, 7, &drive},
+                 {{.cells = {64, 64, 19}}, 3, 3, &drive},
+                 {{{64, 64, 20}, {{30, 15, 6}, {31, 16, 7}}, true}, 1, 5, NULL},
+                 {{{62, 64, 23}, {{9, 20, 5}, {40, 44, 17}}, false}, 6, 3, NULL},
+                 {{{64, 64, 7}, {{0, 0, 2}, {64, 64, 4}}, true}, 132, 3, NULL}};
+    for (size_t k = 0; k < LENGTH(cases); k++) {
+        for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++) {
+            start("h100", "pipeline")->multiprocessors = cases[k].multiprocessors;
+            compare_body(precision, &cases[k].body, cases[k].steps, cases[k].drive);
+            assert_int_equal(emulator_count_kernels(cases[k].drive ? "wavefront<true>" : "wavefront<false>"),
+                             cases[k].steps / 3);
+            assert_int_equal(emulator_count_kernels("march"), cases[k].steps % 3);
+        }
+    }
+}
+
 static void storage_keeps_to_its_footprint(void **state) {
     (void)state;
     const hs_engine_spec specs[] = {{.dimensions = 2, .cells = {3, 70001, 1}},
@@ -272,6 +378,8 @@ int main(void) {
         cmocka_unit_test(an_h100_gets_the_fastest_shape_for_each_size),
         cmocka_unit_test(small_cards_get_shapes_that_fit),
         cmocka_unit_test(large_tiles_step_all_that_nothing_drives),
+        cmocka_unit_test(the_wavefront_is_taken_where_it_pays),
+        cmocka_unit_test(the_wavefront_crosses_planes_that_are_alike),
         cmocka_unit_test(storage_keeps_to_its_footprint),
         cmocka_unit_test(the_march_states_the_bytes_that_it_moves),
         cmocka_unit_test(a_refused_engine_leaves_nothing),
