@@ -126,7 +126,7 @@ static hs_status create(const hs_engine_spec *spec, hs_engine **engine, hs_error
 
 static hs_engine_info describe(const hs_engine *engine) {
     static const char *const methods[] = {
-        [SWEEP] = "sweep", [RIBBON] = "ribbon", [WAVEFRONT] = "wavefront", [PLANES] = "plane sweep"};
+        [SWEEP] = "sweep", [RIBBON] = "ribbon", [WAVEFRONT] = "wavefront", [PLANES] = "band wavefront"};
     const hs_engine_spec *spec = &engine->spec;
     hs_engine_info info = {.pass_steps = engine->plan.depth};
     if (info.pass_steps == 1) info.bytes_per_update = (2 + 2 * spec->peak + engine->fetched) * sizeof(hs_real);

@@ -3,14 +3,10 @@
 
 #include "cpu/kernels.h"
 
-// How far ahead of the cells being stepped a streaming sweep asks for temperatures, and for coefficients.
-enum { FIELD_AHEAD = 16 * LINE_CELLS, COEFFICIENTS_AHEAD = 8 * LINE_CELLS };
-
 // Each pointer is to the line's first cell, or to that cell's neighbour. Along x the neighbours are adjacent.
 typedef struct {
     const hs_real *centre, *low[3], *high[3];
     hs_real *next;
-    hs_real *copy; // if not null, an aligned array that gets the results too, past the cache
 } line_temperatures;
 
 // Cells up to `end` that one loop serves, as piece_summary describes them.
@@ -53,16 +49,6 @@ HS_INLINE vector flow_along_x(conduction *loop, vector flow, vector centre, int6
     return vector_axis_flow(flow, g, rise, g_low, rise_low);
 }
 
-// The hardware does not look far enough ahead on this many streams.
-HS_INLINE void prefetch_line(const conduction *loop, int64_t i) {
-    __builtin_prefetch(loop->line->high[loop->dimensions - 1] + i + FIELD_AHEAD);
-    if (loop->plain) return;
-    const int64_t ahead = i + COEFFICIENTS_AHEAD;
-    __builtin_prefetch(loop->from->w + ahead);
-    if (!loop->passive) __builtin_prefetch(loop->from->m + ahead), __builtin_prefetch(loop->from->q + ahead);
-    UNROLLED for (int axis = 0; axis < loop->dimensions; axis++) __builtin_prefetch(loop->from->g_high[axis] + ahead);
-}
-
 HS_INLINE void conduct_vectors(conduction *loop, int count, int64_t first) {
 #define EACH_VECTOR UNROLLED for (int64_t k = 0, i = first; k < count; k++, i += LANES)
     const line_temperatures *line = loop->line;
@@ -81,9 +67,6 @@ HS_INLINE void conduct_vectors(conduction *loop, int count, int64_t first) {
     }
     EACH_VECTOR flow[k] = vector_stepped(COEFFICIENT(loop, w, i), flow[k], centre[k]);
     EACH_VECTOR store(line->next + i, flow[k]);
-    if (!line->copy) return;
-    EACH_VECTOR stream(line->copy + i, flow[k]);
-    EACH_VECTOR if (k * LANES % LINE_CELLS == 0) prefetch_line(loop, i);
 }
 
 HS_INLINE void conduct_loop(conduction loop, int64_t like, int64_t begin, int64_t end) {

@@ -1,163 +1,217 @@
-// One step of the conductance formula on a tile of a 3D grid. The tile is walked plane by plane and is narrow enough
-// to stay in cache, so each temperature comes from memory once, as do the coefficients of planes that repeat.
+// Several steps of the conductance formula in one pass over a tile of a 3D grid. The tile is a band of rows, taken as
+// a stretch of each plane's line, which shrinks by a row at each end with every step.
+//
+// STACK planes at a time go through every step, each step one plane behind the last. The first step reads the grid and
+// the last writes it; those between use slots in scratch, and each leaves two planes behind for the next visit.
 #include "cpu/conduct.h"
 
-// The same piece of up to STACK planes. Results go to `next`, and are streamed to `copy` too unless that is null.
+// The same piece of several planes, which has the same coefficients in each. Cells count from the piece's start.
 typedef struct {
+    const hs_real *old[STACK + 2]; // with the planes below and above
+    hs_real *next[STACK];
+    int64_t south, north; // offsets
+    line_coefficients from;
     const piece_summary *piece;
-    int64_t begin, count;
-    hs_real *next, *copy;
-    int64_t next_pitch;
+    const hs_real *coming; // cells that a later visit will read
+    int64_t origin;        // the cell that the arrays of temperatures start at
 } stack;
 
-static span span_of(const tile *job, const stack *pieces, int plane) {
-    const int64_t begin = pieces->begin + plane * job->engine->slab;
-    return (span){begin, begin + pieces->count, job->step, job->engine->field + begin,
-                  pieces->next + plane * pieces->next_pitch};
-}
-
-static void sweep_piece(const tile *job, const stack *pieces) {
-    const span cells = span_of(job, pieces, 0);
-    const int64_t count = pieces->count, source = pieces->piece->source;
-    line_temperatures line = temperatures_of(3, job->engine, &cells);
-    line.copy = pieces->copy;
-    const line_coefficients from = coefficients_of(3, job->engine, source, source + count);
-    for (int64_t i = 0; i < count;) {
-        stretch part = stretch_at(pieces->piece, i);
-        part.end = (int32_t)hs_min(part.end, count);
-        conduct(3, &line, &from, part, i, i);
-        i = part.end;
-    }
-}
-
-// STACK inner planes with the same coefficients share each load of them, and the rises between the planes. That is
-// faster than taking plain stretches apart, which in 3D are short.
-HS_INLINE void sweep_stack(const hs_engine *engine, const stack *pieces, bool streams) {
-    const int64_t row = engine->strides[1], plane = engine->slab, count = pieces->count;
-    const int64_t source = pieces->piece->source, pitch = streams ? HELD_PITCH : pieces->next_pitch;
-    const line_coefficients from = coefficients_of(3, engine, source, source + count);
-    const hs_real *old = engine->field + pieces->begin;
-    hs_real *next = pieces->next, *copy = pieces->copy;
-    for (int64_t line = 0; line < count; line += LINE_CELLS, old += LINE_CELLS, copy += streams ? LINE_CELLS : 0) {
-        if (streams)
-            UNROLLED for (int z = 0; z <= STACK; z++)
-                __builtin_prefetch(old + z * plane + (z < STACK ? row : 0) + FIELD_AHEAD);
-        UNROLLED for (int64_t k = 0; k < LINE_CELLS; k += LANES) {
-            const int64_t i = line + k;
-            const vector w = load(from.w + i), m = load(from.m + i), q = load(from.q + i);
-            const vector east = load(from.g_high[0] + i), west = load(from.g_high[0] + i - 1);
-            const vector north = load(from.g_high[1] + i), south = load(from.g_low[1] + i),
-                         up = load(from.g_high[2] + i);
-            vector centre = load(old + k), rise_low = centre - load(old + k - plane);
-            UNROLLED for (int z = 0; z < STACK; z++) {
-                const hs_real *cell = old + k + z * plane;
-                const vector above = load(cell + plane), rise_high = above - centre;
-                vector flow = vector_own_flow(m, q, centre);
-                flow = vector_axis_flow(flow, east, load(cell + 1) - centre, west, centre - load(cell - 1));
-                flow = vector_axis_flow(flow, north, load(cell + row) - centre, south, centre - load(cell - row));
-                const vector stepped = vector_stepped(w, vector_axis_flow(flow, up, rise_high, up, rise_low), centre);
-                store(next + z * pitch + i, stepped);
-                if (streams) stream(copy + z * plane + k, stepped);
-                centre = above;
-                rise_low = rise_high;
-            }
-        }
-    }
-}
-
-// The groups of a piece of `count` cells that hold any from `begin` up to `end`.
-static uint64_t groups_between(int64_t begin, int64_t end, int64_t count) {
-    begin = hs_max(begin, 0), end = hs_min(end, count);
-    return begin < end ? UINT64_MAX << (uint64_t)begin / GROUP & UINT64_MAX >> (63 - (uint64_t)(end - 1) / GROUP) : 0;
-}
-
-// What varies in time on one plane's piece.
 typedef struct {
-    int64_t first_load;       // or -1 before the first piece
-    uint64_t loaded, spotted; // groups
-} driven_piece;
+    vector w, m, q, g_low[3], g_high[3];
+} vector_cell;
 
-// Moves on to the piece at `offset` in plane `z`, which lies beyond the last.
-static void find_driven(const tile *job, driven_piece *driven, int64_t z, int64_t offset, int64_t count) {
+HS_INLINE vector_cell load_cell(const line_coefficients *from, int64_t i) {
+    vector_cell cell = {.w = load(from->w + i), .m = load(from->m + i), .q = load(from->q + i)};
+    UNROLLED for (int axis = 0; axis < 3; axis++) {
+        cell.g_low[axis] = load(from->g_low[axis] + i);
+        cell.g_high[axis] = load(from->g_high[axis] + i);
+    }
+    return cell;
+}
+
+// The planes share the rises between them.
+HS_INLINE void step_column(const stack *s, int planes, bool passive, const vector_cell *cell, vector last_rise[],
+                           int64_t i) {
+    vector own = load(s->old[1] + i), rise_below = own - load(s->old[0] + i);
+    UNROLLED for (int z = 0; z < planes; z++) {
+        const hs_real *at = s->old[z + 1] + i;
+        const vector above = load(s->old[z + 2] + i), rise = load(at + 1) - own, rise_above = above - own;
+        const vector rise_low = one_back(last_rise[z], rise);
+        vector flow = passive ? (vector){0} : vector_own_flow(cell->m, cell->q, own);
+        flow = vector_axis_flow(flow, cell->g_high[0], rise, cell->g_low[0], rise_low);
+        flow = vector_axis_flow(flow, cell->g_high[1], load(at + s->north) - own, cell->g_low[1],
+                                own - load(at + s->south));
+        flow = vector_axis_flow(flow, cell->g_high[2], rise_above, cell->g_low[2], rise_below);
+        store(s->next[z] + i, vector_stepped(cell->w, flow, own));
+        last_rise[z] = rise;
+        rise_below = rise_above;
+        own = above;
+    }
+}
+
+HS_INLINE void sweep_stretch(const stack *s, const stack *given, int planes, bool plain, bool passive,
+                             vector last_rise[], int64_t begin, int64_t end) {
+    vector_cell cell = load_cell(&given->from, s->origin + begin);
+    for (int64_t i = begin; i < end; i += LANES) {
+        __builtin_prefetch(s->coming + i, 0, 2);
+        if (!plain) cell = load_cell(&given->from, s->origin + i);
+        step_column(s, planes, passive, &cell, last_rise, i);
+    }
+}
+
+HS_INLINE void sweep_groups(const stack *given, int planes, int64_t count) {
+    const stack s = *given; // a copy, which the compiler knows that no store can change
+    vector last_rise[STACK];
+    UNROLLED for (int z = 0; z < planes; z++) last_rise[z] = splat(s.old[z + 1][0] - s.old[z + 1][-1]);
+    for (int64_t begin = 0, end = 0; begin < count; begin = end) {
+        const stretch part = stretch_at(s.piece, s.origin + begin);
+        end = hs_min(part.end - s.origin, count);
+        if (part.plain && part.passive)
+            sweep_stretch(&s, given, planes, true, true, last_rise, begin, end);
+        else if (part.plain)
+            sweep_stretch(&s, given, planes, true, false, last_rise, begin, end);
+        else
+            sweep_stretch(&s, given, planes, false, false, last_rise, begin, end);
+    }
+}
+
+__attribute__((noinline)) static void sweep_stack(const stack *pieces, int64_t count) {
+    sweep_groups(pieces, STACK, count);
+}
+
+__attribute__((noinline)) static void sweep_plane(const stack *pieces, int64_t count) {
+    sweep_groups(pieces, 1, count);
+}
+
+// One step on those of the STACK planes from `first` on that lie from `low` up to `high`. Slots start at the cell
+// `origin` of their planes. The first step has no slots to read, and the last puts each piece at the start of its own.
+typedef struct {
+    const tile *job;
+    int level;
+    int64_t first, low, high, origin;
+    hs_real *old[STACK + 2], *next[STACK];
+    int64_t first_load[STACK];
+    bool spotted;
+} visit;
+
+static bool is_spotted(const visit *at, int64_t begin, int64_t end) {
+    const hs_drive *drive = at->job->drive;
+    const int64_t step = at->job->step + at->level, row = at->job->engine->strides[1];
+    if (!has_spots(drive)) return false;
+    for (const hs_spot *spot = drive->spots + drive->first_spot[step];
+         spot < drive->spots + drive->first_spot[step + 1]; spot++) {
+        const plane_range planes = planes_of(at->job->engine, spot);
+        if (planes.first < at->high && planes.last >= at->low && spot->low[1] * row < end &&
+            spot->high[1] * row > begin)
+            return true;
+    }
+    return false;
+}
+
+static void finish_piece(visit *at, int64_t z, const span *cells, const hs_real *w) {
+    const tile *job = at->job;
     const hs_engine *engine = job->engine;
-    const int64_t begin = z * engine->slab + offset, row = engine->strides[1];
-    driven->loaded = driven->spotted = 0;
     if (has_loads(engine, job->drive)) {
-        if (driven->first_load < 0) driven->first_load = hs_cpu_first_load(&engine->loads, begin);
-        const load_run *runs = engine->loads.runs, *run = runs + driven->first_load, *end = runs + engine->loads.count;
-        while (run < end && run->place + run->count <= begin) run++;
-        driven->first_load = run - runs;
-        for (; run < end && run->place < begin + count; run++)
-            driven->loaded |= groups_between(run->place - begin, run->place + run->count - begin, count);
+        const load_list *loads = &engine->loads;
+        int64_t *first = &at->first_load[z - at->first];
+        if (*first < 0) *first = hs_cpu_first_load(loads, cells->begin);
+        while (*first < loads->count && loads->runs[*first].place + loads->runs[*first].count <= cells->begin) ++*first;
+        hs_cpu_add_loads(loads, *first, job->drive, cells);
     }
-    if (!has_spots(job->drive)) return;
-    for (int64_t k = job->drive->first_spot[job->step]; k < job->drive->first_spot[job->step + 1]; k++) {
-        const hs_spot *spot = &job->drive->spots[k];
-        const plane_range planes = planes_of(engine, spot);
-        if (z >= planes.first && z <= planes.last)
-            driven->spotted |= groups_between(spot->low[1] * row + spot->low[0] - offset,
-                                              (spot->high[1] - 1) * row + spot->high[0] - offset, count);
-    }
+    if (at->spotted) hs_cpu_add_spots(engine, job->drive, cells, w);
+    const int64_t begin = hs_max(cells->begin, z * engine->slab + job->left);
+    const int64_t count = hs_min(cells->end, z * engine->slab + job->right) - begin;
+    if (z < job->low || z >= job->high || count <= 0) return;
+    if (engine->peak) raise_peak(engine->peak + begin, cells->next + (begin - cells->begin), count);
+    if (at->level + 1 == job->depth) deliver(engine, begin, cells->next, count);
 }
 
-static void finish_piece(const tile *job, const stack *pieces, int plane, const driven_piece *driven) {
+// The cells from `begin` up to `end`, which lie in one piece, of `planes` planes from `z` on.
+static void step_piece(visit *at, int64_t z, int planes, int64_t begin, int64_t end) {
+    const tile *job = at->job;
     const hs_engine *engine = job->engine;
-    const span cells = span_of(job, pieces, plane);
-    if (driven->loaded) hs_cpu_add_loads(&engine->loads, driven->first_load, job->drive, &cells);
-    if (driven->spotted)
-        hs_cpu_add_spots(engine, job->drive, &cells, engine->coefficients[COEFFICIENT_W] + pieces->piece->source);
-    if (engine->peak) raise_peak(engine->peak + cells.begin, cells.next, pieces->count);
-    if (!engine->plan.streams) return;
-    if (!pieces->copy) stream_cells(engine->spare + cells.begin, cells.next, pieces->count);
-    for (uint64_t left = pieces->copy ? driven->loaded | driven->spotted : 0; left; left &= left - 1) {
-        const int64_t first = (int64_t)GROUP * __builtin_ctzll(left);
-        UNROLLED for (int64_t i = 0; i < GROUP; i += LANES)
-            stream(engine->spare + cells.begin + first + i, load(cells.next + first + i));
+    const piece_summary *piece = piece_at(engine, z, begin);
+    const int64_t start = begin / PIECE * PIECE, size = hs_min(PIECE, engine->slab - start);
+    const int64_t place = z * engine->slab + start, shift = begin - at->origin, k = z - at->first;
+    // Each step asks for one of the planes that the next visit starts from.
+    const int64_t coming = hs_min(at->first + 2 * at->level + STACK + 1, engine->slabs - 1);
+    stack pieces = {
+        .south = low_offset(engine, 1, place + size),
+        .north = high_offset(engine, 1, place),
+        .from = coefficients_of(3, engine, piece->source, piece->source + size),
+        .piece = piece,
+        .coming = engine->field + coming * engine->slab + begin,
+        .origin = begin - start,
+    };
+    for (int i = 0; i < planes + 2; i++) {
+        const int64_t plane = hs_min(hs_max(z - 1 + i, 0), engine->slabs - 1);
+        pieces.old[i] =
+            at->level ? at->old[plane + 1 - at->first] + shift : engine->field + plane * engine->slab + begin;
+    }
+    for (int i = 0; i < planes; i++) pieces.next[i] = at->next[k + i] + (at->level + 1 == job->depth ? 0 : shift);
+    (planes == 1 ? sweep_plane : sweep_stack)(&pieces, end - begin);
+    for (int i = 0; i < planes; i++) {
+        const int64_t plane = (z + i) * engine->slab;
+        const span cells = {plane + begin, plane + end, job->step + at->level, pieces.old[i + 1], pieces.next[i]};
+        finish_piece(at, z + i, &cells, pieces.from.w + pieces.origin);
     }
 }
 
-// Results are streamed out as they are made, and the few that loads and spots then correct are sent again. Where
-// those are many, the piece waits in the cache for them instead.
-static void step_pieces(const tile *job, int64_t z, int planes, int64_t offset, driven_piece driven[]) {
+static void step_planes(visit *at) {
+    const tile *job = at->job;
     const hs_engine *engine = job->engine;
-    const int64_t begin = z * engine->slab + offset, count = hs_min(PIECE, job->right - offset);
-    stack pieces = {piece_at(engine, z, offset), begin, count, engine->spare + begin, NULL, engine->slab};
-    uint64_t corrected = 0;
-    for (int k = 0; k < planes; k++) {
-        find_driven(job, &driven[k], z + k, offset, count);
-        corrected |= driven[k].loaded | driven[k].spotted;
+    const int64_t halo = job->depth - 1 - at->level, reach = halo * row_reach(&engine->spec);
+    const int64_t left = hs_max(job->left - reach, 0), right = hs_min(job->right + reach, engine->slab);
+    at->low = hs_max(at->first, hs_max(job->low - halo, 0));
+    at->high = hs_min(at->first + STACK, hs_min(job->high + halo, engine->slabs));
+    at->spotted = is_spotted(at, left, right);
+    for (int k = 0; k < STACK; k++) at->first_load[k] = -1;
+    const bool inner = at->high - at->low == STACK && at->low > 0 && at->high < engine->slabs;
+    for (int64_t begin = left, end = 0; begin < right; begin = end) {
+        end = hs_min((begin / PIECE + 1) * PIECE, right);
+        if (inner && piece_at(engine, at->low, begin)->source == piece_at(engine, at->high - 1, begin)->source)
+            step_piece(at, at->low, STACK, begin, end);
+        else
+            for (int64_t z = at->low; z < at->high; z++) step_piece(at, z, 1, begin, end);
     }
-    if (engine->plan.streams) {
-        if (__builtin_popcountll(corrected) < PIECE / GROUP / 4) pieces.copy = pieces.next;
-        pieces.next = job->scratch;
-        pieces.next_pitch = HELD_PITCH;
-    }
-    if (planes == 1)
-        sweep_piece(job, &pieces);
-    else if (pieces.copy)
-        sweep_stack(engine, &pieces, true);
-    else
-        sweep_stack(engine, &pieces, false);
-    for (int k = 0; k < planes; k++) finish_piece(job, &pieces, k, &driven[k]);
 }
 
-static bool is_stack(const tile *job, int64_t z, int64_t offset) {
-    const hs_engine *engine = job->engine;
-    return z > 0 && z + STACK <= hs_min(job->high, engine->slabs - 1) &&
-           piece_at(engine, z, offset)->source == piece_at(engine, z + STACK - 1, offset)->source;
+// An odd number of groups keeps the slots out of each other's cache sets.
+static int64_t pitch_of(const hs_engine_spec *spec, const cpu_plan *plan) {
+    return ((plan->width + 2 * (plan->depth - 1) * row_reach(spec)) / GROUP | 1) * GROUP + 2 * GROUP;
 }
 
-// Steps the pieces that are, or that are not, part of a stack from plane `base` on.
-static void step_planes(const tile *job, int64_t base, int64_t z, bool stacked) {
-    driven_piece driven[STACK];
-    for (int k = 0; k < STACK; k++) driven[k].first_load = -1;
-    for (int64_t offset = job->left; offset < job->right; offset += PIECE)
-        if (is_stack(job, base, offset) == stacked) step_pieces(job, z, stacked ? STACK : 1, offset, driven);
+static int64_t slot_count(int depth) {
+    return depth == 1 ? 0 : 2 * (depth - 1) + hs_min(depth - 1, 2) * STACK;
+}
+
+int64_t hs_cpu_conduct_3d_scratch(const hs_engine_spec *spec, const cpu_plan *plan) {
+    return STACK * (PIECE + GROUP) + slot_count(plan->depth) * pitch_of(spec, plan);
 }
 
 void hs_cpu_conduct_3d_tile(const tile *job) {
-    for (int64_t base = job->low; base < job->high; base += STACK) {
-        step_planes(job, base, base, true);
-        for (int64_t z = base; z < hs_min(base + STACK, job->high); z++) step_planes(job, base, z, false);
+    const hs_engine *engine = job->engine;
+    const int depth = job->depth;
+    const int64_t pitch = pitch_of(&engine->spec, &engine->plan);
+    hs_real *const slots = job->scratch + STACK * (PIECE + GROUP);
+    hs_real *unused[2 * DEEPEST_3D + 2 * STACK] = {0}, *behind[DEEPEST_3D][2] = {{0}};
+    int count = 0;
+    for (; count < slot_count(depth); count++) unused[count] = slots + count * pitch;
+    for (int level = 1; level < depth; level++) behind[level][0] = unused[--count], behind[level][1] = unused[--count];
+    // What lies beyond a plane's ends is multiplied by zero, so it has to be finite.
+    memset(slots, 0, (size_t)(slot_count(depth) * pitch) * sizeof(hs_real));
+
+    visit at = {job, .origin = job->left - (depth - 1) * row_reach(&engine->spec)};
+    for (int64_t z = hs_max(job->low - depth + 1, 0); z - depth + 1 < job->high; z += STACK) {
+        for (at.level = 0; at.level < depth; at.level++) {
+            at.first = z - at.level;
+            memcpy(at.old, behind[at.level], sizeof behind[0]);
+            memcpy(at.old + 2, at.next, sizeof at.next);
+            for (int k = 0; k < STACK; k++)
+                at.next[k] = at.level + 1 < depth ? unused[--count] : job->scratch + k * (PIECE + GROUP);
+            step_planes(&at);
+            memcpy(behind[at.level], at.old + STACK, sizeof behind[0]);
+            for (int k = 0; k < STACK && at.level; k++) unused[count++] = at.old[k];
+        }
     }
 }

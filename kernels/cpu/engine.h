@@ -47,7 +47,7 @@ typedef enum {
     SWEEP,     // one step on the grid as one long line
     RIBBON,    // many steps on stretches of that line, for narrow grids
     WAVEFRONT, // many steps on tiles of a 2D grid
-    PLANES,    // one step on tiles of a 3D grid
+    PLANES,    // many steps on bands of a 3D grid
 } cpu_method;
 
 // A tile is `width` cells of each of `height` slabs. For a ribbon, the whole grid is one slab.

@@ -13,6 +13,7 @@
 #define hs_cpu_conduct_2d_tile WITH_ISA(hs_cpu_conduct_2d_tile, HS_ISA)
 #define hs_cpu_conduct_2d_scratch WITH_ISA(hs_cpu_conduct_2d_scratch, HS_ISA)
 #define hs_cpu_conduct_3d_tile WITH_ISA(hs_cpu_conduct_3d_tile, HS_ISA)
+#define hs_cpu_conduct_3d_scratch WITH_ISA(hs_cpu_conduct_3d_scratch, HS_ISA)
 #define hs_cpu_ribbon_tile WITH_ISA(hs_cpu_ribbon_tile, HS_ISA)
 #define hs_cpu_step_span WITH_ISA(hs_cpu_step_span, HS_ISA)
 #define hs_cpu_first_load WITH_ISA(hs_cpu_first_load, HS_ISA)
@@ -40,12 +41,18 @@ void hs_cpu_ribbon_tile(const tile *job);
 // The numbers of scratch that a wavefront needs.
 int64_t hs_cpu_uniform_scratch(const cpu_plan *plan);
 int64_t hs_cpu_conduct_2d_scratch(const cpu_plan *plan);
+int64_t hs_cpu_conduct_3d_scratch(const hs_engine_spec *spec, const cpu_plan *plan);
 
 // The rows that the four-operation kernel steps at once. Each takes two registers, of the 16 or 32 that there are.
 enum { UNIFORM_ROWS = HS_VECTOR_BYTES == 32 ? 4 : 8 };
 enum { DEEPEST_UNIFORM = 48, DEEPEST_CONDUCT = 24, WIDEST_CONDUCT = PIECE };
-// In 3D, the planes that can be stepped at once, and the room in scratch for a piece of each.
-enum { STACK = 4, HELD_PITCH = PIECE + GROUP };
+// In 3D, the planes that are stepped at once.
+enum { STACK = 4, DEEPEST_3D = 8 };
+
+// How far along a plane's line one step reaches, in whole groups.
+HS_INLINE int64_t row_reach(const hs_engine_spec *spec) {
+    return round_up(spec->cells[0], GROUP);
+}
 
 // The cells from place `begin` up to `end` during one step of a call. Both arrays start at `begin`.
 typedef struct {

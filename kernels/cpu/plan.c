@@ -84,18 +84,39 @@ static cpu_plan plan_ribbon(const hs_engine_spec *spec, cpu_plan plan, int64_t s
     return plan;
 }
 
+// Numbers for each thread. A band that outgrows the second cache loses less by that than a narrow one by its halo.
+enum { MOST_BAND_SCRATCH = 300000 };
+
+// As wavefront_cost, in updates of one cell.
+static double planes_cost(const hs_engine_spec *spec, const cpu_plan *plan, int64_t slab) {
+    const int64_t columns = divide_up(slab, plan->width), layers = divide_up(spec->cells[2], plan->height);
+    if (hs_max(hs_cpu_conduct_3d_scratch(spec, plan), 8 * plan->width) > MOST_BAND_SCRATCH) return INFINITY;
+    const double halo_width = (double)(hs_min(columns - 1, 2) * row_reach(spec));
+    const double halo_height = (double)hs_min(layers - 1, 2), depth = plan->depth, mean = (depth - 1) / 2;
+    const double width = (double)plan->width, height = (double)plan->height + STACK;
+    const double stepped = (width + mean * halo_width) * (height + mean * halo_height) * depth;
+    const double moved = (width + depth * halo_width / 2) * (height + depth * halo_height / 2);
+    const double rounds = (double)divide_up(columns * layers, plan->threads) + (plan->threads > 1 ? 0.2 : 0);
+    return rounds * (stepped + (plan->streams ? 2 : 0.5) * moved) / depth;
+}
+
 static cpu_plan plan_planes(const hs_engine_spec *spec, cpu_plan plan, int64_t slab) {
     plan.method = PLANES;
     // An odd number of groups keeps neighbouring planes out of each other's cache sets.
     plan.padding = (divide_up(slab, GROUP) | 1) * GROUP - slab;
     const int64_t padded = slab + plan.padding;
-    // Tiles small enough for the second cache lose more by their short runs through memory than they gain.
-    const int64_t columns = divide_up(padded, hs_max(second_cache() / 4, 8 * spec->cells[0]));
-    plan.width = round_up(divide_up(padded, columns), PIECE);
-    const int64_t layers = divide_up(plan.threads > 1 ? 8 * plan.threads : 1, columns);
-    plan.height = round_up(divide_up(spec->cells[2], layers), STACK);
-    plan.scratch = STACK * HELD_PITCH;
-    return plan;
+    cpu_plan best = plan;
+    double least = INFINITY;
+    for (plan.depth = 1; plan.depth <= DEEPEST_3D; plan.depth++)
+        for (int64_t columns = 1; columns <= divide_up(padded, PIECE); columns += 1 + columns / 32)
+            for (int64_t layers = 1; layers <= 2 * plan.threads; layers += 1 + layers / 8) {
+                plan.width = round_up(divide_up(padded, columns), GROUP);
+                plan.height = divide_up(spec->cells[2], layers);
+                const double cost = planes_cost(spec, &plan, padded);
+                if (cost < least) least = cost, best = plan;
+            }
+    best.scratch = hs_cpu_conduct_3d_scratch(spec, &best);
+    return best;
 }
 
 // Shorter slabs than this cost a tiled kernel more to start than to step.

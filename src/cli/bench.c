@@ -17,6 +17,7 @@ static const entry STEPPING[] = {
     {"plate", hs_bench_plate, 1},
     {"few distinct cells", hs_bench_few_cells, 1},
     {"all cells distinct", hs_bench_all_cells, 1},
+    {"3D, one material", hs_bench_block, 1},
     {"3D, few distinct cells", hs_bench_few_cells_3d, 1},
     {"3D, all cells distinct", hs_bench_all_cells_3d, 1},
 };

@@ -22,11 +22,24 @@ void hs_bench_plate(FILE *config, int size) {
             COMMON, size);
 }
 
+// Of a cube with as many cells as the square of this size.
+static int cube_side(int size) {
+    return (int)lround(cbrt((double)size * size));
+}
+
+void hs_bench_block(FILE *config, int size) {
+    fprintf(config,
+            "%sparameters = { L = %d; };\n"
+            "domain = { size = [\"L\", \"L\", \"L\"]; cells = [\"L\", \"L\", \"L\"]; material = \"a\"; };\n"
+            "boundaries = ( { name = \"skin\"; on = \"all\"; temperature = 0; } );\n",
+            COMMON, cube_side(size));
+}
+
 // A graded axis has its cells grow from one end to the other, which is fine only where a boundary lies.
 static const double GROWTH = 1.0001;
 
 static void write_part(FILE *config, int size, int dimensions, bool graded) {
-    const int cells = dimensions == 3 ? (int)lround(cbrt((double)size * size)) : size;
+    const int cells = dimensions == 3 ? cube_side(size) : size;
     const double length = graded ? (pow(GROWTH, cells) - 1) / (GROWTH - 1) - 0.01 : cells;
     const char *z = dimensions == 3 ? ", \"L\"" : "";
     fprintf(config, "%sparameters = { L = %.17g; };\ndomain = { material = \"a\"; size = [\"L\", \"L\"%s]; ", COMMON,

@@ -1,7 +1,7 @@
 #include "comm/halo.h"
 
-// As deep as the deepest pass. 3D kernels take one step per pass.
-enum { DEPTH_2D = 32, DEPTH_3D = 1 };
+// As deep as a GPU's deepest pass.
+enum { DEPTH_2D = 32, DEPTH_3D = 3 };
 
 hs_window hs_halo_window(int dimensions, const int64_t cells[3], const bool periodic[3]) {
     hs_window window;

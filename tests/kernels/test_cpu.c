@@ -126,6 +126,8 @@ static void solids(void **state) {
         {{32, 32, 37}, LAYERED, EVERYTHING, 3, 1},     {{47, 41, 29}, LAYERED, SPOTS | PEAK, 3, 3},
         {{47, 41, 29}, LAYERED, SPARSE_LOADS, 3, 4},   {{157, 31, 23}, FEW_KINDS, SPARSE_LOADS | BEAMS, 3, 5},
         {{257, 263, 11}, FEW_KINDS, EVERYTHING, 1, 6}, {{53, 43, 19}, ARBITRARY, SPARSE_LOADS | SPOTS, 3, 7},
+        {{97, 211, 21}, FEW_KINDS, EVERYTHING, 8, 8},  {{37, 29, 131}, LAYERED, EVERYTHING, 13, 9},
+        {{35, 301, 6}, ARBITRARY, 0, 7, 10},
     };
     check_cases(cases, COUNT(cases));
 }
@@ -186,7 +188,7 @@ static void each_shape_gets_its_method(void **state) {
         {{2, .cells = {3, 70001, 1}, .uniform = true}, "one-material ribbon"},
         {{2, .cells = {523, 4, 1}, .threads = 2}, "conductance wavefront"},
         {{2, .cells = {41, 503, 1}}, "conductance ribbon"},
-        {{3, .cells = {131, 19, 14}}, "conductance plane sweep"},
+        {{3, .cells = {131, 19, 14}}, "conductance band wavefront"},
     };
     for (size_t k = 0; k < COUNT(shapes); k++) {
         hs_engine *engine = must_create(shapes[k].spec);
