@@ -22,7 +22,7 @@ TUTORIAL = CONFIGS.parent / "docs" / "tutorial.md"
 
 def balcony(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.field(data, cmap="coolwarm", ax=left)
-    plot.line(data, (-1000, 200), (1860, 200), ax=right)
+    plot.line(data, (-1000, 100), (1860, 100), ax=right)
 
 
 def cable(data: xr.Dataset, left: Axes, right: Axes) -> None:
@@ -41,7 +41,7 @@ def chip(data: xr.Dataset, left: Axes, right: Axes) -> None:
 
 
 def melt_pool(data: xr.Dataset, left: Axes, right: Axes) -> None:
-    plot.field(data.sel(x=slice(7, 13), z=slice(-2.5, 0)), "liquid_fraction", y=0, isotherms=False, ax=left)
+    plot.field(data.sel(x=slice(6, 13), z=slice(-2.5, 0)), "liquid_fraction", y=0, isotherms=False, ax=left)
     plot.series(data, ax=right)
 
 
