@@ -118,7 +118,7 @@ def chip(fineness: float) -> Problem:
         {"die": 130, "paste": 4, "metal": 400},
         {"zmax": (1 / (0.1 * 0.06**2), 45)},
         heaters=[(55, [-8, -8, 0], [8, 8, 0.15]), (5, [2, 2, 0], [4, 4, 0.15])],
-        overrides={"domain.refine": max(round(2 * fineness), 1)},
+        overrides={"domain.cell_size.growth": 1 + 0.2 / fineness},
     )
 
 

@@ -103,5 +103,5 @@ def race(problem: Problem, precision: str, device: str, folder: Path) -> Race:
             raise SystemExit(f"{problem.name}, {precision}: {name} differs by {entry.difference:.1e} of the range")
         entries[name] = entry
     with heatsim.open(answer) as result:
-        cells = result["material"].size
+        cells = int((result["material"] >= 0).sum())
     return Race(problem, precision, cells, {"heatsim": Entry(statistics.median(own))} | entries)

@@ -8,7 +8,7 @@ from scipy.sparse import linalg
 
 from .system import Array, System, along, outer
 
-TOLERANCE = 1e-7  # of the residual, relative; the loosest power of ten at which all agree with heatsim
+TOLERANCE = 1e-6  # of the residual, relative; heatsim stops at 8e-7
 
 
 def own_terms(system: System, links: list[Array]) -> tuple[Array, Array]:
@@ -82,7 +82,9 @@ def fipy(system: System) -> Array:
     field = variable(np.zeros(void.shape))
     conduction = fp.DiffusionTerm(variable(system.conductivity).harmonicFaceValue)
     equation = fp.ImplicitSourceTerm(variable((loss + void) / volumes)) - conduction == variable(gain / volumes)
-    equation.solve(field, solver=fp.LinearCGSolver(TOLERANCE, "RHS", 500, Classical()))
+    equation.solve(
+        field, solver=fp.LinearCGSolver(tolerance=TOLERANCE, criterion="RHS", iterations=500, precon=Classical())
+    )
     return np.where(void, np.nan, field.value.reshape(void.shape))
 
 
