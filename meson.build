@@ -14,6 +14,7 @@ add_project_arguments(
   '-DHS_VERSION="@0@"'.format(meson.project_version()),
   '-ffp-contract=off',
   '-fno-math-errno',
+  '-fno-trapping-math',
   '-Wshadow',
   '-Wstrict-prototypes',
   '-Wmissing-prototypes',

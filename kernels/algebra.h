@@ -30,6 +30,7 @@
     X(HS_DESCEND, descend, krylov, true)                                                                               \
     X(HS_SETTLE, settle, body, true)                                                                                   \
     X(HS_LINK, link, body, false)                                                                                      \
+    X(HS_RELINK, relink, body, false)                                                                                  \
     X(HS_BALANCE, balance, body, true)                                                                                 \
     X(HS_AUDIT, audit, body, true)                                                                                     \
     X(HS_COMPARE, compare, body, true)                                                                                 \

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK = 2048, LONGEST_ROW = CHUNK, FEWEST_SHARED = 8 * CHUNK };
+enum { CHUNK = 2048, FEWEST_SHARED = 8 * CHUNK };
 
 // No sum is reordered and nothing is fused, so wider vectors change no bit.
 #ifdef __x86_64__
@@ -49,10 +49,23 @@ static hs_status copy(hs_space *space, void *to, const void *from, size_t bytes,
     return HS_OK;
 }
 
-// The kind and the dimensions are constants wherever these are used, so that each case compiles to its own loop.
-HS_INLINE void do_cell(hs_task_kind kind, int dimensions, const hs_task *task, const hs_site *site, hs_totals *totals) {
+// The kind and the dimensions are constants wherever this is used, so that each case compiles to its own loop.
+typedef struct {
+    hs_task_kind kind;
+    int dimensions;
+    const hs_task *task;
+    hs_totals *totals;
+    int64_t begin;
+    float *relaxed; // from the chunk's first cell on
+} chunk;
+
+HS_INLINE void do_cell(chunk job, hs_site site) {
 #define DO_CELL(name, function, member, gathers)                                                                       \
-    if (kind == (name)) hs_task_##function(&task->member, dimensions, site, totals);
+    if (job.kind == (name)) hs_task_##function(&job.task->member, job.dimensions, &site, job.totals);
+    if (job.kind == HS_RELAX) {
+        job.relaxed[site.i - job.begin] = hs_relaxed(&job.task->level.level, job.dimensions, &site);
+        return;
+    }
     HS_CELL_TASKS(DO_CELL)
 }
 
@@ -65,59 +78,52 @@ HS_INLINE hs_site inner_site(const hs_site *first, int32_t by) {
                      {first->at[0] + by, first->at[1], first->at[2]}};
 }
 
-HS_INLINE void do_lone_cell(hs_task_kind kind, int dimensions, const hs_task *task, hs_site site, hs_totals *totals) {
-    if (kind != HS_RELAX || hs_site_colour(&task->lattice, &site) == task->level.colour)
-        do_cell(kind, dimensions, task, &site, totals);
+// Without rings, nothing crosses the ends of rows and planes, so for these tasks all the inner slabs are one long row.
+HS_INLINE bool runs_on(hs_task_kind kind, const hs_lattice *lattice) {
+    return !lattice->rings && (kind == HS_BEGIN || kind == HS_RELAX || kind == HS_RESIDUAL || kind == HS_KEEP ||
+                               kind == HS_WEIGH || kind == HS_APPLY);
 }
 
-// Along a row the colours alternate, and a third one may be absent. Whole vectors of cells are relaxed, and every other
-// result is dropped; only those can have read what another thread is writing.
-HS_INLINE void relax_inner(int dimensions, const hs_task *task, const hs_site *first, int32_t from, int32_t to) {
-    const hs_site even = inner_site(first, from), odd = inner_site(first, from + 1);
-    if (hs_site_colour(&task->lattice, &even) != task->level.colour)
-        from = hs_site_colour(&task->lattice, &odd) == task->level.colour ? from + 1 : to;
-    float relaxed[LONGEST_ROW];
+// Does the cells from `begin` up to `end` or their row's end, and returns their number.
+HS_INLINE int32_t do_row(chunk job, int64_t begin, int64_t end) {
+    const hs_lattice *lattice = &job.task->lattice;
+    const int32_t width = lattice->cells[0];
+    const int64_t slab = (int64_t)width * (job.dimensions == 3 ? lattice->cells[1] : 1);
+    const int64_t inner_end = hs_min(end, hs_lattice_count(lattice) - slab);
+    const bool is_long = runs_on(job.kind, lattice) && begin >= slab && begin < inner_end;
+    const hs_site first =
+        is_long ? (hs_site){begin, {0, begin - width, begin - slab}, {0, begin + width, begin + slab}, {0}}
+                : hs_site_of(lattice, begin);
+    const int32_t count = (int32_t)(is_long ? inner_end - begin : hs_min(end - begin, width - first.at[0]));
+    const int32_t from = !is_long && first.at[0] == 0, to = count - (!is_long && first.at[0] + count == width);
+    if (from) do_cell(job, first);
 #pragma GCC ivdep
-    for (int32_t by = from; by < to; by++) {
-        const hs_site site = inner_site(first, by);
-        relaxed[by] = hs_relaxed(&task->level.level, dimensions, &site);
-    }
-    float *x = task->level.level.x + first->i;
-    for (int32_t by = from; by < to; by += 2) x[by] = relaxed[by];
-}
-
-// `count` cells of one row.
-HS_INLINE void do_row(hs_task_kind kind, int dimensions, const hs_task *task, hs_site first, int32_t count,
-                      hs_totals *totals) {
-    const int32_t width = task->lattice.cells[0];
-    const int32_t from = first.at[0] == 0;
-    const int32_t to = count - (first.at[0] + count == width);
-    if (from) do_lone_cell(kind, dimensions, task, first, totals);
-    if (kind == HS_RELAX) {
-        relax_inner(dimensions, task, &first, from, to);
-    } else {
-#pragma GCC ivdep
-        for (int32_t by = from; by < to; by++) {
-            const hs_site site = inner_site(&first, by);
-            do_cell(kind, dimensions, task, &site, totals);
-        }
-    }
+    for (int32_t by = from; by < to; by++) do_cell(job, inner_site(&first, by));
     if (to < count && width > 1) {
         hs_site last = inner_site(&first, to);
         last.high[0] = last.i + 1 - width;
-        do_lone_cell(kind, dimensions, task, last, totals);
+        do_cell(job, last);
+    }
+    return count;
+}
+
+// Whole vectors are relaxed, and the results of other colours dropped; only those can have read what another thread
+// is changing.
+HS_INLINE void keep_colour(const hs_level_task *task, const float *relaxed, int64_t begin, int64_t end) {
+    float *restrict x = task->level.x + begin;
+    const uint8_t *restrict colours = task->level.colours + begin;
+    for (int64_t i = 0; i < end - begin; i++) {
+        const float old = x[i], fresh = relaxed[i];
+        x[i] = colours[i] == (uint8_t)task->colour ? fresh : old;
     }
 }
 
 HS_INLINE hs_totals do_cells(hs_task_kind kind, int dimensions, const hs_task *given, int64_t begin, int64_t end) {
     const hs_task task = *given; // a copy, which the compiler knows that no store can change
     hs_totals totals = {{0}, {0}};
-    while (begin < end) {
-        const hs_site first = hs_site_of(&task.lattice, begin);
-        const int32_t count = (int32_t)hs_min(hs_min(end - begin, LONGEST_ROW), task.lattice.cells[0] - first.at[0]);
-        do_row(kind, dimensions, &task, first, count, &totals);
-        begin += count;
-    }
+    float relaxed[CHUNK];
+    for (int64_t i = begin; i < end;) i += do_row((chunk){kind, dimensions, &task, &totals, begin, relaxed}, i, end);
+    if (kind == HS_RELAX) keep_colour(&task.level, relaxed, begin, end);
     return totals;
 }
 
@@ -157,8 +163,7 @@ static hs_status run(hs_space *space, const hs_task *task, hs_error *error) {
 }
 
 static hs_status run_small(hs_space *space, const hs_task *tasks, int count, hs_error *error) {
-    (void)space, (void)error;
-    for (int i = 0; i < count; i++) chunks[tasks[i].kind](&tasks[i], 0, hs_lattice_count(&tasks[i].lattice));
+    for (int i = 0; i < count; i++) HS_TRY(run(space, &tasks[i], error));
     return HS_OK;
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     double *heat, *old_heat, *base, *capacity; // the last is the apparent one; all are null in a steady state
     double *residual, *diagonal;               // the latter may be `m` itself, where nothing adds to that
     double *change, *last_change;
+    int32_t *heat_knots, *conductivity_knots; // where each cell last lay on its curves, if any material has such
 } hs_body;
 
 // A boundary face, or a cell's share of a source. The entries of a list are all of different cells.
@@ -56,14 +57,22 @@ HS_INLINE const hs_substance *hs_substance_of(const hs_body *body, int64_t i) {
     return body->materials[i] < 0 ? (const hs_substance *)0 : &body->substances[body->materials[i]];
 }
 
+HS_INLINE int32_t *hs_heat_knot(const hs_body *body, int64_t i) {
+    return body->heat_knots ? body->heat_knots + i : body->heat_knots;
+}
+
 HS_INLINE double hs_volume(const hs_body *body, const hs_site *s) {
     return body->columns[s->at[0]] * (body->widths[1][s->at[1]] * body->widths[2][s->at[2]]);
 }
 
+HS_INLINE double hs_half_cell(double width, double resistivity) {
+    return 0.5 * width * resistivity;
+}
+
 HS_INLINE double hs_resistance(const hs_body *body, int64_t i, int axis, int32_t index) {
     const double *own = body->resistivities[axis];
-    const double half = 0.5 * body->widths[axis][index];
-    return own ? half * own[i] : half / hs_substance_of(body, i)->conductivity[axis].value;
+    return hs_half_cell(body->widths[axis][index],
+                        own ? own[i] : 1 / hs_substance_of(body, i)->conductivity[axis].value);
 }
 
 // Only voids may hold zero.
@@ -80,7 +89,8 @@ HS_INLINE void hs_task_settle(const hs_body_task *t, int dimensions, const hs_si
     const hs_substance *substance = hs_substance_of(body, s->i);
     if (!substance) return;
     if (body->heat) {
-        const hs_warmth warmth = hs_warmth_at(substance, body->knots, body->reference, body->heat[s->i]);
+        const hs_warmth warmth =
+            hs_warmth_at(substance, body->knots, body->reference, body->heat[s->i], hs_heat_knot(body, s->i));
         body->temperature[s->i] = hs_solid_offset(body, warmth.offset);
         body->capacity[s->i] = t->first > 0 ? warmth.apparent : warmth.sensible; // `first` is the rate
         hs_raise(totals, HS_VERDICT, (double)warmth.verdict);
@@ -90,7 +100,8 @@ HS_INLINE void hs_task_settle(const hs_body_task *t, int dimensions, const hs_si
     hs_raise(totals, HS_LOWEST, -offset);
     for (int axis = 0; axis < 3 && body->resistivities[0]; axis++) {
         if (axis && body->resistivities[axis] == body->resistivities[0]) continue;
-        const hs_reading k = hs_law_at(&substance->conductivity[axis], body->knots, body->reference + offset);
+        const hs_reading k = hs_law_near(&substance->conductivity[axis], body->knots, body->reference + offset,
+                                         body->conductivity_knots + s->i);
         body->resistivities[axis][s->i] = 1 / k.value;
         hs_raise(totals, HS_VERDICT, (double)k.verdict);
     }
@@ -105,19 +116,48 @@ HS_INLINE double hs_joint_resistance(const hs_joint *joints, int32_t count, int3
     return 0;
 }
 
+// The place, along its axis, of the cell beyond a high face.
+HS_INLINE int32_t hs_next_place(const hs_lattice *lattice, const hs_site *s, int axis) {
+    if (axis == 0) return s->at[0] + (int32_t)(s->high[0] - s->i);
+    return s->at[axis] + 1 < lattice->cells[axis] ? s->at[axis] + 1 : 0;
+}
+
+HS_INLINE bool hs_has_high_face(const hs_body *body, const hs_site *s, int axis) {
+    const int64_t onward = s->high[axis] - s->i;
+    return (onward > 0) | ((onward < 0) & body->periodic[axis]);
+}
+
+HS_INLINE double hs_high_area(const hs_body *body, const hs_site *s, int axis) {
+    return (axis ? body->columns : body->sweeps)[s->at[0]] *
+           ((axis == 1 ? 1 : body->widths[1][s->at[1]]) * (axis == 2 ? 1 : body->widths[2][s->at[2]]));
+}
+
 HS_INLINE void hs_task_link(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
     (void)totals;
     const hs_body *body = &t->body;
     for (int axis = 0; axis < dimensions; axis++) {
         const int64_t other = s->high[axis];
-        const int32_t own = s->at[axis], next = own + 1 < t->lattice.cells[axis] ? own + 1 : 0;
+        const int32_t own = s->at[axis], next = hs_next_place(&t->lattice, s, axis);
         const int32_t first = body->materials[s->i], second = body->materials[other];
-        if (first < 0 || second < 0 || other == s->i || (next == 0 && !body->periodic[axis])) continue;
-        const double area = (axis ? body->columns : body->sweeps)[s->at[0]] *
-                            ((axis == 1 ? 1 : body->widths[1][s->at[1]]) * (axis == 2 ? 1 : body->widths[2][s->at[2]]));
+        if (first < 0 || second < 0 || !hs_has_high_face(body, s, axis)) continue;
         body->g[axis][s->i] =
-            area * hs_series_conductance(hs_resistance(body, s->i, axis, own), hs_resistance(body, other, axis, next),
-                                         hs_joint_resistance(body->joints, body->joint_count, first, second));
+            hs_high_area(body, s, axis) *
+            hs_series_conductance(hs_resistance(body, s->i, axis, own), hs_resistance(body, other, axis, next),
+                                  hs_joint_resistance(body->joints, body->joint_count, first, second));
+    }
+}
+
+// The same from the resistivities, which are zero in voids, for a body with no joints. It has no branches.
+HS_INLINE void hs_task_relink(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
+    (void)totals;
+    const hs_body *body = &t->body;
+    for (int axis = 0; axis < dimensions; axis++) {
+        const double *widths = body->widths[axis], *resistivities = body->resistivities[axis];
+        const double own = hs_half_cell(widths[s->at[axis]], resistivities[s->i]);
+        const double other = hs_half_cell(widths[hs_next_place(&t->lattice, s, axis)], resistivities[s->high[axis]]);
+        const double linked =
+            hs_high_area(body, s, axis) * hs_has_high_face(body, s, axis) * hs_series_conductance(own, other, 0);
+        body->g[axis][s->i] = hs_lesser(own, other) > 0 ? linked : 0;
     }
 }
 
@@ -250,7 +290,7 @@ HS_INLINE void hs_task_judge(const hs_body_task *t, int dimensions, const hs_sit
     if (!substance) return;
     const double old = body->old_heat[s->i], heat = body->heat[s->i];
     const double rough = old + t->first * (body->base[s->i] - old);
-    const hs_warmth own = hs_warmth_at(substance, body->knots, body->reference, heat);
+    const hs_warmth own = hs_warmth_at(substance, body->knots, body->reference, heat, hs_heat_knot(body, s->i));
     const double capacity = hs_lesser(own.apparent, own.sensible + substance->latent / t->second);
     const double error = fabs(heat - rough) / capacity;
     totals->sums[0] += error; // which, unlike a maximum, shows a NaN

@@ -13,13 +13,19 @@ typedef struct {
 } hs_reading;
 
 // The last knot at or below a temperature, or an enthalpy; or else the first. It is never the curve's last.
-HS_INLINE const hs_knot *hs_knot_below(const hs_knot *knots, hs_curve curve, bool by_heat, double key) {
+// `*hint` is the number of a knot to try before searching, and becomes that of the answer.
+HS_INLINE const hs_knot *hs_knot_below(const hs_knot *knots, hs_curve curve, bool by_heat, double key, int32_t *hint) {
+    if (*hint >= curve.first && *hint < curve.first + curve.count - 1) {
+        const hs_knot *last = knots + *hint;
+        if ((by_heat ? last->heat : last->at) <= key && key < (by_heat ? last[1].heat : last[1].at)) return last;
+    }
     const hs_knot *knot = knots + curve.first;
     for (int32_t count = curve.count - 1; count > 1;) {
         const int32_t half = count / 2;
         knot += (by_heat ? knot[half].heat : knot[half].at) <= key ? half : 0;
         count -= half;
     }
+    *hint = (int32_t)(knot - knots);
     return knot;
 }
 
@@ -29,14 +35,19 @@ typedef struct {
     hs_curve curve;
 } hs_law;
 
-HS_INLINE hs_reading hs_law_at(const hs_law *law, const hs_knot *knots, double temperature) {
+HS_INLINE hs_reading hs_law_near(const hs_law *law, const hs_knot *knots, double temperature, int32_t *hint) {
     hs_reading reading = {law->value + law->slope * (temperature - law->about), law->slope, HS_SOUND};
     if (!law->curve.count) return reading;
-    const hs_knot *knot = hs_knot_below(knots, law->curve, false, temperature);
+    const hs_knot *knot = hs_knot_below(knots, law->curve, false, temperature, hint);
     reading.slope = knot->slope;
     reading.value = knot->value + reading.slope * (temperature - knot->at);
     reading.verdict = knot->verdict;
     return reading;
+}
+
+HS_INLINE hs_reading hs_law_at(const hs_law *law, const hs_knot *knots, double temperature) {
+    int32_t hint = -1;
+    return hs_law_near(law, knots, temperature, &hint);
 }
 
 // ---- Materials. Enthalpy is the integral of the capacity, plus the latent heat times the liquid fraction.
@@ -65,7 +76,8 @@ HS_INLINE double hs_heat_above(const hs_substance *substance, const hs_knot *kno
 HS_INLINE double hs_heat_at(const hs_substance *substance, const hs_knot *knots, double reference, double offset) {
     if (!substance->storage.count) return substance->capacity * offset;
     const double temperature = reference + offset;
-    return hs_heat_above(substance, hs_knot_below(knots, substance->storage, false, temperature), temperature);
+    int32_t hint = -1;
+    return hs_heat_above(substance, hs_knot_below(knots, substance->storage, false, temperature, &hint), temperature);
 }
 
 typedef struct {
@@ -75,13 +87,14 @@ typedef struct {
 } hs_warmth;
 
 // A sharp melting point has an infinite capacity, for which a very large one stands.
-HS_INLINE hs_warmth hs_warmth_at(const hs_substance *substance, const hs_knot *knots, double reference, double heat) {
+HS_INLINE hs_warmth hs_warmth_at(const hs_substance *substance, const hs_knot *knots, double reference, double heat,
+                                 int32_t *hint) {
     hs_warmth warmth = {0, substance->capacity, substance->capacity, HS_SOUND};
     if (!substance->storage.count) {
         warmth.offset = heat / substance->capacity;
         return warmth;
     }
-    const hs_knot *knot = hs_knot_below(knots, substance->storage, true, heat);
+    const hs_knot *knot = hs_knot_below(knots, substance->storage, true, heat, hint);
     const bool sharp = knot[1].at == knot->at;
     const double slope = knot->slope, gained = heat - knot->heat;
     const double first = knot->value + hs_latent_capacity(substance, knot);

@@ -7,6 +7,7 @@
 typedef struct {
     hs_lattice lattice;
     float *g[3], *m, *inverse; // of the diagonal; zero in voids
+    uint8_t *colours;
     float *x, *b;
     float *kept, *product; // on a level that takes two steps: the first one's x and A x
     // Along each axis: the cell of the next level that holds each of this one's, and the reverse. Null on the last.
@@ -39,6 +40,7 @@ HS_INLINE void hs_task_invert(const hs_level_task *t, int dimensions, const hs_s
     (void)totals;
     const float diagonal = t->level.m[s->i] + hs_rough_links(dimensions, t->level.g, s);
     t->level.inverse[s->i] = diagonal > 1e-30f ? 1 / diagonal : 0;
+    t->level.colours[s->i] = (uint8_t)hs_site_colour(&t->level.lattice, s);
 }
 
 // The cells of the finer level that a coarse one holds.
@@ -61,10 +63,17 @@ HS_INLINE hs_family hs_family_of(const hs_level *fine, const hs_site *coarse) {
             for (int64_t row = (z * (lattice).cells[1] + y) * (lattice).cells[0], i = row + (family).from[0];          \
                  i < row + (family).to[0]; i++)
 
-HS_INLINE float hs_family_sum(const hs_level *fine, const float *values, const hs_site *coarse) {
+// A family is one or two cells long on each axis. Loops that short would cost more than the sums.
+HS_INLINE float hs_family_sum(const hs_level *fine, const float *values, const hs_site *coarse, int dimensions) {
     const hs_family family = hs_family_of(fine, coarse);
+    const int32_t *cells = fine->lattice.cells;
     float sum = 0;
-    HS_EACH_CHILD_CELL(fine->lattice, family) sum += values[i];
+    for (int corner = 0; corner < 1 << (dimensions - 1); corner++) {
+        const int64_t y = family.from[1] + (corner & 1), z = family.from[2] + (corner >> 1);
+        if (y == family.to[1] || z == family.to[2]) continue;
+        const float *row = values + (z * cells[1] + y) * cells[0];
+        sum += row[family.from[0]] + (float)(family.to[0] - family.from[0] - 1) * row[family.to[0] - 1];
+    }
     return sum;
 }
 
@@ -93,7 +102,7 @@ HS_INLINE float hs_coarse_link(const hs_level_task *t, int axis, const hs_site *
 
 HS_INLINE void hs_task_coarsen(const hs_level_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
     (void)totals;
-    t->coarse.m[s->i] = hs_family_sum(&t->level, t->level.m, s);
+    t->coarse.m[s->i] = hs_family_sum(&t->level, t->level.m, s, dimensions);
     for (int axis = 0; axis < dimensions; axis++) t->coarse.g[axis][s->i] = hs_coarse_link(t, axis, s);
 }
 
@@ -107,7 +116,7 @@ HS_INLINE float hs_level_residual(const hs_level *level, int dimensions, const h
 HS_INLINE void hs_task_begin(const hs_level_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
     (void)dimensions, (void)totals;
     const float relaxed = t->level.b[s->i] * t->level.inverse[s->i];
-    t->level.x[s->i] = hs_site_colour(&t->level.lattice, s) == 0 ? relaxed : 0;
+    t->level.x[s->i] = t->level.colours[s->i] == 0 ? relaxed : 0;
 }
 
 HS_INLINE float hs_relaxed(const hs_level *level, int dimensions, const hs_site *s) {
@@ -126,8 +135,8 @@ HS_INLINE void hs_task_residual(const hs_level_task *t, int dimensions, const hs
 }
 
 HS_INLINE void hs_task_gather(const hs_level_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
-    (void)dimensions, (void)totals;
-    t->coarse.b[s->i] = hs_family_sum(&t->level, t->scratch, s);
+    (void)totals;
+    t->coarse.b[s->i] = hs_family_sum(&t->level, t->scratch, s, dimensions);
 }
 
 HS_INLINE void hs_task_correct(const hs_level_task *t, int dimensions, const hs_site *s, hs_totals *totals) {

@@ -10,6 +10,7 @@ typedef struct {
     // Neighbours never share a colour. That takes two, or three if a periodic axis has an odd number of cells.
     int32_t colours;
     bool odd_ring[3];
+    bool rings; // some axis is periodic
 } hs_lattice;
 
 typedef struct {

@@ -63,7 +63,7 @@ hs_status hs_balance_settle(hs_balance *balance, double rate, bool relink, hs_er
     balance->found.lowest = -balance->settled.maxima[HS_LOWEST];
     balance->found.verdict = (hs_verdict)balance->settled.maxima[HS_VERDICT];
     if (!relink || !balance->task.body.resistivities[0]) return HS_OK;
-    return hs_balance_run(balance, HS_LINK, 0, 0, 0, NULL, error);
+    return hs_balance_run(balance, balance->task.body.joint_count ? HS_LINK : HS_RELINK, 0, 0, 0, NULL, error);
 }
 
 // A cell's constant sources and boundaries are summed before their size is taken, and may cancel.

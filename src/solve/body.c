@@ -27,8 +27,8 @@ double hs_body_bytes(const hs_problem *problem, hs_method method, double cells) 
     const int dimensions = problem->domain.dimensions;
     double numbers = dimensions + 5; // g, m, q, the temperature, the residual and the diagonal
     if (method != HS_METHOD_STEADY) numbers += 5 + problem->output.peak_temperature;
-    if (problem->nonlinear) numbers += 2 + (any_conductivity_varies(problem) ? 3 : 0);
-    const double level = (dimensions + 4.7) * sizeof(float), levels = problem->domain.cells[0] ? 1.4 : 4;
+    if (problem->nonlinear) numbers += 3 + (any_conductivity_varies(problem) ? 3 : 0);
+    const double level = (dimensions + 4.95) * sizeof(float), levels = problem->domain.cells[0] ? 1.4 : 4;
     const double solver = method == HS_METHOD_EXPLICIT ? 0 : 2 * sizeof(double) + sizeof(float) + levels * level;
     return cells * (numbers * sizeof(double) + sizeof(int16_t) + solver);
 }
@@ -118,6 +118,9 @@ static hs_status add_arrays(const hs_workspace *work, const hs_model *model, hs_
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         if (arrays[i].needed) HS_DEVICE_NEW(work, *arrays[i].array, count, error);
     if (constant) body->diagonal = body->m;
+    if (any_conductivity_varies(problem)) HS_DEVICE_NEW(work, body->conductivity_knots, count, error);
+    for (int i = 0; i < problem->material_count && !steady && !body->heat_knots; i++)
+        if (problem->materials[i].substance.storage.count) HS_DEVICE_NEW(work, body->heat_knots, count, error);
     for (int axis = 0; axis < 3 && any_conductivity_varies(problem); axis++) {
         body->resistivities[axis] = body->resistivities[0];
         if (!axis || !axes_are_alike(problem, axis)) HS_DEVICE_NEW(work, body->resistivities[axis], count, error);

@@ -10,6 +10,7 @@ hs_lattice hs_lattice_of(int dimensions, const int64_t cells[3], const bool peri
     for (int axis = 0; axis < 3; axis++) {
         lattice.cells[axis] = (int32_t)cells[axis];
         lattice.odd_ring[axis] = periodic[axis] && cells[axis] > 1 && cells[axis] % 2;
+        lattice.rings |= periodic[axis];
         if (lattice.odd_ring[axis]) lattice.colours = 3;
     }
     return lattice;
@@ -21,6 +22,7 @@ hs_status hs_levels_add(const hs_workspace *work, hs_levels *levels, hs_lattice 
     for (int axis = 0; axis < lattice.dimensions; axis++) HS_DEVICE_NEW(work, level.g[axis], count, error);
     HS_DEVICE_NEW(work, level.m, count, error);
     HS_DEVICE_NEW(work, level.inverse, count, error);
+    HS_DEVICE_NEW(work, level.colours, count, error);
     HS_DEVICE_NEW(work, level.x, count, error);
     HS_DEVICE_NEW(work, level.b, count, error);
     HS_LIST_PUSH(*levels, level, error);

@@ -28,7 +28,8 @@ static hs_status judge(hs_balance *balance, const hs_value *value, hs_curve deri
                        hs_error *error) {
     if (!value->curve.count) return HS_OK;
     const char *degrees = balance->model->problem->units.temperature_name;
-    const hs_verdict verdict = (hs_verdict)hs_knot_below(balance->knots, value->curve, false, temperature)->verdict;
+    const hs_verdict verdict =
+        (hs_verdict)hs_knot_below(balance->knots, value->curve, false, temperature, &(int32_t){-1})->verdict;
     if (verdict == HS_SOUND) return HS_OK;
     if (verdict == HS_BEYOND_TABLE) {
         hs_warn(
