@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 CONFIGS = Path(__file__).resolve().parents[2] / "configs"
-STEP = 0.005  # s; on cells of a millimetre it is bounded for these materials, in 3D too
+STEP = 0.00625  # s; one material on cells of a millimetre then has a rate of 1/16, which no peer rounds
 MATERIALS = {
     "a": {"conductivity": 40, "density": 8000, "specific_heat": 500},
     "b": {"conductivity": 15, "density": 7000, "specific_heat": 400},
