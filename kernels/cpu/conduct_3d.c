@@ -2,7 +2,8 @@
 // a stretch of each plane's line, which shrinks by a row at each end with every step.
 //
 // STACK planes at a time go through every step, each step one plane behind the last. The first step reads the grid and
-// the last writes it; those between use slots in scratch, and each leaves two planes behind for the next visit.
+// the last writes it. Between them planes lie in a ring of slots, where a cell's result overwrites the cell below and
+// to the south of it, which nothing needs any longer. So each step leaves just two planes behind for the next visit.
 #include "cpu/conduct.h"
 
 // The same piece of several planes, which has the same coefficients in each. Cells count from the piece's start.
@@ -14,6 +15,7 @@ typedef struct {
     const piece_summary *piece;
     const hs_real *coming; // cells that a later visit will read
     int64_t origin;        // the cell that the arrays of temperatures start at
+    bool streams;
 } stack;
 
 typedef struct {
@@ -42,7 +44,8 @@ HS_INLINE void step_column(const stack *s, int planes, bool passive, const vecto
         flow = vector_axis_flow(flow, cell->g_high[1], load(at + s->north) - own, cell->g_low[1],
                                 own - load(at + s->south));
         flow = vector_axis_flow(flow, cell->g_high[2], rise_above, cell->g_low[2], rise_below);
-        store(s->next[z] + i, vector_stepped(cell->w, flow, own));
+        const vector next = vector_stepped(cell->w, flow, own);
+        s->streams ? stream(s->next[z] + i, next) : store(s->next[z] + i, next);
         last_rise[z] = rise;
         rise_below = rise_above;
         own = above;
@@ -83,18 +86,18 @@ __attribute__((noinline)) static void sweep_plane(const stack *pieces, int64_t c
     sweep_groups(pieces, 1, count);
 }
 
-// One step on those of the STACK planes from `first` on that lie from `low` up to `high`. Slots start at the cell
-// `origin` of their planes. The first step has no slots to read, and the last puts each piece at the start of its own.
+// One step on the planes from `low` up to `high`, which are at most STACK.
 typedef struct {
     const tile *job;
     int level;
-    int64_t first, low, high, origin;
-    hs_real *old[STACK + 2], *next[STACK];
-    int64_t first_load[STACK];
-    bool spotted;
+    int64_t low, high;
+    int64_t origin;                        // the cell of its plane that each of these arrays starts at:
+    hs_real *old[STACK + 2], *next[STACK]; // the first has the planes below and above too
+    int64_t first_load[STACK];             // the first run that is not yet behind, in each plane
+    bool spotted, loaded;
 } visit;
 
-static bool is_spotted(const visit *at, int64_t begin, int64_t end) {
+static bool is_spotted(const visit *at, int64_t end) {
     const hs_drive *drive = at->job->drive;
     const int64_t step = at->job->step + at->level, row = at->job->engine->strides[1];
     if (!has_spots(drive)) return false;
@@ -102,39 +105,48 @@ static bool is_spotted(const visit *at, int64_t begin, int64_t end) {
          spot < drive->spots + drive->first_spot[step + 1]; spot++) {
         const plane_range planes = planes_of(at->job->engine, spot);
         if (planes.first < at->high && planes.last >= at->low && spot->low[1] * row < end &&
-            spot->high[1] * row > begin)
+            spot->high[1] * row > at->origin)
             return true;
     }
     return false;
 }
 
-static void finish_piece(visit *at, int64_t z, const span *cells, const hs_real *w) {
+// Whether any of the planes has a load on the cells from `begin` up to `end`.
+static bool find_loads(visit *at, int64_t begin, int64_t end) {
+    const hs_engine *engine = at->job->engine;
+    const load_run *runs = engine->loads.runs;
+    bool found = false;
+    for (int64_t z = at->low; z < at->high; z++) {
+        const int64_t place = z * engine->slab + begin;
+        int64_t *first = &at->first_load[z - at->low];
+        if (begin == at->origin) *first = hs_cpu_first_load(&engine->loads, place);
+        while (*first < engine->loads.count && runs[*first].place + runs[*first].count <= place) ++*first;
+        found |= *first < engine->loads.count && runs[*first].place < z * engine->slab + end;
+    }
+    return found;
+}
+
+static void finish_piece(const visit *at, int64_t z, const span *cells, const hs_real *w) {
     const tile *job = at->job;
     const hs_engine *engine = job->engine;
-    if (has_loads(engine, job->drive)) {
-        const load_list *loads = &engine->loads;
-        int64_t *first = &at->first_load[z - at->first];
-        if (*first < 0) *first = hs_cpu_first_load(loads, cells->begin);
-        while (*first < loads->count && loads->runs[*first].place + loads->runs[*first].count <= cells->begin) ++*first;
-        hs_cpu_add_loads(loads, *first, job->drive, cells);
-    }
+    if (at->loaded) hs_cpu_add_loads(&engine->loads, at->first_load[z - at->low], job->drive, cells);
     if (at->spotted) hs_cpu_add_spots(engine, job->drive, cells, w);
     const int64_t begin = hs_max(cells->begin, z * engine->slab + job->left);
     const int64_t count = hs_min(cells->end, z * engine->slab + job->right) - begin;
-    if (z < job->low || z >= job->high || count <= 0) return;
-    if (engine->peak) raise_peak(engine->peak + begin, cells->next + (begin - cells->begin), count);
-    if (at->level + 1 == job->depth) deliver(engine, begin, cells->next, count);
+    if (engine->peak && z >= job->low && z < job->high && count > 0)
+        raise_peak(engine->peak + begin, cells->next + (begin - cells->begin), count);
 }
 
 // The cells from `begin` up to `end`, which lie in one piece, of `planes` planes from `z` on.
-static void step_piece(visit *at, int64_t z, int planes, int64_t begin, int64_t end) {
+static void step_piece(const visit *at, int64_t z, int planes, int64_t begin, int64_t end) {
     const tile *job = at->job;
     const hs_engine *engine = job->engine;
     const piece_summary *piece = piece_at(engine, z, begin);
     const int64_t start = begin / PIECE * PIECE, size = hs_min(PIECE, engine->slab - start);
-    const int64_t place = z * engine->slab + start, shift = begin - at->origin, k = z - at->first;
+    const int64_t place = z * engine->slab + start, shift = begin - at->origin, k = z - at->low;
+    const bool is_whole = !at->loaded && !at->spotted && !engine->peak;
     // Each step asks for one of the planes that the next visit starts from.
-    const int64_t coming = hs_min(at->first + 2 * at->level + STACK + 1, engine->slabs - 1);
+    const int64_t coming = hs_min(at->low + 2 * at->level + STACK + 1, engine->slabs - 1);
     stack pieces = {
         .south = low_offset(engine, 1, place + size),
         .north = high_offset(engine, 1, place),
@@ -142,37 +154,15 @@ static void step_piece(visit *at, int64_t z, int planes, int64_t begin, int64_t 
         .piece = piece,
         .coming = engine->field + coming * engine->slab + begin,
         .origin = begin - start,
+        .streams = engine->plan.streams && is_whole && at->level + 1 == job->depth,
     };
-    for (int i = 0; i < planes + 2; i++) {
-        const int64_t plane = hs_min(hs_max(z - 1 + i, 0), engine->slabs - 1);
-        pieces.old[i] =
-            at->level ? at->old[plane + 1 - at->first] + shift : engine->field + plane * engine->slab + begin;
-    }
-    for (int i = 0; i < planes; i++) pieces.next[i] = at->next[k + i] + (at->level + 1 == job->depth ? 0 : shift);
+    for (int i = 0; i < planes + 2; i++) pieces.old[i] = at->old[k + i] + shift;
+    for (int i = 0; i < planes; i++) pieces.next[i] = at->next[k + i] + shift;
     (planes == 1 ? sweep_plane : sweep_stack)(&pieces, end - begin);
-    for (int i = 0; i < planes; i++) {
+    for (int i = 0; i < planes && !is_whole; i++) {
         const int64_t plane = (z + i) * engine->slab;
         const span cells = {plane + begin, plane + end, job->step + at->level, pieces.old[i + 1], pieces.next[i]};
         finish_piece(at, z + i, &cells, pieces.from.w + pieces.origin);
-    }
-}
-
-static void step_planes(visit *at) {
-    const tile *job = at->job;
-    const hs_engine *engine = job->engine;
-    const int64_t halo = job->depth - 1 - at->level, reach = halo * row_reach(&engine->spec);
-    const int64_t left = hs_max(job->left - reach, 0), right = hs_min(job->right + reach, engine->slab);
-    at->low = hs_max(at->first, hs_max(job->low - halo, 0));
-    at->high = hs_min(at->first + STACK, hs_min(job->high + halo, engine->slabs));
-    at->spotted = is_spotted(at, left, right);
-    for (int k = 0; k < STACK; k++) at->first_load[k] = -1;
-    const bool inner = at->high - at->low == STACK && at->low > 0 && at->high < engine->slabs;
-    for (int64_t begin = left, end = 0; begin < right; begin = end) {
-        end = hs_min((begin / PIECE + 1) * PIECE, right);
-        if (inner && piece_at(engine, at->low, begin)->source == piece_at(engine, at->high - 1, begin)->source)
-            step_piece(at, at->low, STACK, begin, end);
-        else
-            for (int64_t z = at->low; z < at->high; z++) step_piece(at, z, 1, begin, end);
     }
 }
 
@@ -182,36 +172,49 @@ static int64_t pitch_of(const hs_engine_spec *spec, const cpu_plan *plan) {
 }
 
 static int64_t slot_count(int depth) {
-    return depth == 1 ? 0 : 2 * (depth - 1) + hs_min(depth - 1, 2) * STACK;
+    return depth == 1 ? 0 : 2 * (depth - 1) + STACK;
 }
 
 int64_t hs_cpu_conduct_3d_scratch(const hs_engine_spec *spec, const cpu_plan *plan) {
-    return STACK * (PIECE + GROUP) + slot_count(plan->depth) * pitch_of(spec, plan);
+    return GROUP + slot_count(plan->depth) * pitch_of(spec, plan);
+}
+
+// Where a plane's cell lies after some of the pass's steps.
+static hs_real *cell_at(const tile *job, int steps, int64_t z, int64_t cell) {
+    const hs_engine *engine = job->engine;
+    if (steps == 0 || steps == job->depth) return (steps ? engine->spare : engine->field) + z * engine->slab + cell;
+    const int64_t slot = (z + job->depth - steps) % slot_count(job->depth);
+    const int64_t first = job->left - (job->depth - steps) * row_reach(&engine->spec);
+    return job->scratch + GROUP + slot * pitch_of(&engine->spec, &engine->plan) + (cell - first);
+}
+
+static void step_planes(const tile *job, int level, int64_t first) {
+    const hs_engine *engine = job->engine;
+    const int64_t halo = job->depth - 1 - level, reach = halo * row_reach(&engine->spec);
+    const int64_t left = hs_max(job->left - reach, 0), right = hs_min(job->right + reach, engine->slab);
+    visit at = {job, level, hs_max(first, hs_max(job->low - halo, 0)),
+                hs_min(first + STACK, hs_min(job->high + halo, engine->slabs)), .origin = left};
+    if (at.low >= at.high) return;
+    for (int64_t z = at.low - 1; z <= at.high; z++)
+        at.old[z + 1 - at.low] = cell_at(job, level, hs_min(hs_max(z, 0), engine->slabs - 1), left);
+    for (int64_t z = at.low; z < at.high; z++) at.next[z - at.low] = cell_at(job, level + 1, z, left);
+    at.spotted = is_spotted(&at, right);
+    const bool inner = at.high - at.low == STACK && at.low > 0 && at.high < engine->slabs;
+    for (int64_t begin = left, end = 0; begin < right; begin = end) {
+        end = hs_min((begin / PIECE + 1) * PIECE, right);
+        at.loaded = has_loads(engine, job->drive) && find_loads(&at, begin, end);
+        // A load's loss needs the old temperatures, which the plane above would have overwritten.
+        if (inner && !(at.loaded && engine->loads.has_losses) &&
+            piece_at(engine, at.low, begin)->source == piece_at(engine, at.high - 1, begin)->source)
+            step_piece(&at, at.low, STACK, begin, end);
+        else
+            for (int64_t z = at.low; z < at.high; z++) step_piece(&at, z, 1, begin, end);
+    }
 }
 
 void hs_cpu_conduct_3d_tile(const tile *job) {
-    const hs_engine *engine = job->engine;
-    const int depth = job->depth;
-    const int64_t pitch = pitch_of(&engine->spec, &engine->plan);
-    hs_real *const slots = job->scratch + STACK * (PIECE + GROUP);
-    hs_real *unused[2 * DEEPEST_3D + 2 * STACK] = {0}, *behind[DEEPEST_3D][2] = {{0}};
-    int count = 0;
-    for (; count < slot_count(depth); count++) unused[count] = slots + count * pitch;
-    for (int level = 1; level < depth; level++) behind[level][0] = unused[--count], behind[level][1] = unused[--count];
     // What lies beyond a plane's ends is multiplied by zero, so it has to be finite.
-    memset(slots, 0, (size_t)(slot_count(depth) * pitch) * sizeof(hs_real));
-
-    visit at = {job, .origin = job->left - (depth - 1) * row_reach(&engine->spec)};
-    for (int64_t z = hs_max(job->low - depth + 1, 0); z - depth + 1 < job->high; z += STACK) {
-        for (at.level = 0; at.level < depth; at.level++) {
-            at.first = z - at.level;
-            memcpy(at.old, behind[at.level], sizeof behind[0]);
-            memcpy(at.old + 2, at.next, sizeof at.next);
-            for (int k = 0; k < STACK; k++)
-                at.next[k] = at.level + 1 < depth ? unused[--count] : job->scratch + k * (PIECE + GROUP);
-            step_planes(&at);
-            memcpy(behind[at.level], at.old + STACK, sizeof behind[0]);
-            for (int k = 0; k < STACK && at.level; k++) unused[count++] = at.old[k];
-        }
-    }
+    memset(job->scratch, 0, (size_t)job->engine->plan.scratch * sizeof(hs_real));
+    for (int64_t z = hs_max(job->low - job->depth + 1, 0); z - job->depth + 1 < job->high; z += STACK)
+        for (int level = 0; level < job->depth; level++) step_planes(job, level, z - level);
 }

@@ -29,6 +29,7 @@ typedef struct {
     int64_t *channels;
     hs_real *weights;
     int64_t channel_count;
+    bool has_losses;
     int32_t *tops;
     int32_t lowest_top, highest_top;
 } load_list;

@@ -82,6 +82,7 @@ hs_status hs_cpu_set_loads(hs_engine *engine, const hs_loads *loads, hs_error *e
         .channels = calloc((size_t)sizes.channels + 1, sizeof *list.channels),
         .weights = calloc((size_t)sizes.weights + 1, sizeof *list.weights),
         .channel_count = loads->channels,
+        .has_losses = loads->has_losses,
         .tops = loads->tops ? calloc((size_t)columns, sizeof *list.tops) : NULL,
     };
     if (!list.runs || !list.channels || !list.weights || (loads->tops && !list.tops)) {
