@@ -42,7 +42,7 @@ static double array_bytes(const hs_engine *engine) {
 
 // An engine with all but its memory.
 static hs_engine outline(const hs_engine_spec *spec, const cpu_kernels *kernels) {
-    hs_engine engine = {.spec = *spec, .kernels = kernels, .fetched = coefficient_count(spec)};
+    hs_engine engine = {.spec = *spec, .kernels = kernels};
     if (spec->threads <= 0) engine.spec.threads = omp_get_max_threads();
     engine.plan = kernels->plan(&engine.spec);
     engine.slabs = spec->cells[spec->dimensions - 1];
@@ -129,7 +129,8 @@ static hs_engine_info describe(const hs_engine *engine) {
         [SWEEP] = "sweep", [RIBBON] = "ribbon", [WAVEFRONT] = "wavefront", [PLANES] = "band wavefront"};
     const hs_engine_spec *spec = &engine->spec;
     hs_engine_info info = {.pass_steps = engine->plan.depth};
-    if (info.pass_steps == 1) info.bytes_per_update = (2 + 2 * spec->peak + engine->fetched) * sizeof(hs_real);
+    if (engine->plan.method == SWEEP)
+        info.bytes_per_update = (double)(array_count(spec) + spec->peak) * sizeof(hs_real);
     snprintf(info.kernel, sizeof info.kernel, "%s %s, %s", spec->uniform ? "one-material" : "conductance",
              methods[engine->plan.method], engine->kernels->name);
     return info;

@@ -66,12 +66,6 @@ static piece_summary summarise(const hs_engine *engine, int64_t place, int64_t c
     return (piece_summary){without_lone_groups(plain), without_lone_groups(passive), place};
 }
 
-static int64_t fetched_numbers(const piece_summary *piece, int dimensions, int64_t count) {
-    const int64_t varied = count - (int64_t)GROUP * __builtin_popcountll(piece->plain);
-    const int64_t passive = (int64_t)GROUP * __builtin_popcountll(piece->passive & ~piece->plain);
-    return varied * (COEFFICIENT_G + dimensions) - 2 * passive;
-}
-
 static void summarise_pieces(hs_engine *engine) {
     const int64_t across = divide_up(engine->slab, PIECE), total = across * engine->slabs;
 #pragma omp parallel for schedule(guided) num_threads(engine->spec.threads) if (worth_threads(engine, engine->count))
@@ -79,16 +73,8 @@ static void summarise_pieces(hs_engine *engine) {
         const int64_t offset = k % across * PIECE;
         engine->pieces[k] = summarise(engine, k / across * engine->slab + offset, hs_min(PIECE, engine->slab - offset));
     }
-    int64_t fetched = 0;
-    for (int64_t k = 0; k < total; k++) {
-        piece_summary *piece = &engine->pieces[k];
-        const int64_t offset = k % across * PIECE;
-        if (piece->source < k / across * engine->slab)
-            *piece = piece[-across];
-        else
-            fetched += fetched_numbers(piece, engine->spec.dimensions, hs_min(PIECE, engine->slab - offset));
-    }
-    engine->fetched = (double)fetched / (double)engine->count;
+    for (int64_t k = across; k < total; k++)
+        if (engine->pieces[k].source < k / across * engine->slab) engine->pieces[k] = engine->pieces[k - across];
 }
 
 hs_status hs_cpu_set_cells(hs_engine *engine, const hs_cell_reader *reader, hs_error *error) {

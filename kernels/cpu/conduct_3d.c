@@ -137,8 +137,9 @@ static void finish_piece(const visit *at, int64_t z, const span *cells, const hs
         raise_peak(engine->peak + begin, cells->next + (begin - cells->begin), count);
 }
 
-// The cells from `begin` up to `end`, which lie in one piece, of `planes` planes from `z` on.
-static void step_piece(const visit *at, int64_t z, int planes, int64_t begin, int64_t end) {
+// The cells from `begin` up to `end`, which lie in one piece, of the plane `z` or of the stack from it on.
+static void step_piece(const visit *at, int64_t z, bool stacked, int64_t begin, int64_t end) {
+    const int planes = stacked ? STACK : 1;
     const tile *job = at->job;
     const hs_engine *engine = job->engine;
     const piece_summary *piece = piece_at(engine, z, begin);
@@ -158,7 +159,7 @@ static void step_piece(const visit *at, int64_t z, int planes, int64_t begin, in
     };
     for (int i = 0; i < planes + 2; i++) pieces.old[i] = at->old[k + i] + shift;
     for (int i = 0; i < planes; i++) pieces.next[i] = at->next[k + i] + shift;
-    (planes == 1 ? sweep_plane : sweep_stack)(&pieces, end - begin);
+    (stacked ? sweep_stack : sweep_plane)(&pieces, end - begin);
     for (int i = 0; i < planes && !is_whole; i++) {
         const int64_t plane = (z + i) * engine->slab;
         const span cells = {plane + begin, plane + end, job->step + at->level, pieces.old[i + 1], pieces.next[i]};
@@ -179,9 +180,10 @@ int64_t hs_cpu_conduct_3d_scratch(const hs_engine_spec *spec, const cpu_plan *pl
     return GROUP + slot_count(plan->depth) * pitch_of(spec, plan);
 }
 
-// Where a plane's cell lies after some of the pass's steps.
+// Where a plane's cell lies after some of the pass's steps. The grid's first and last planes stand for those beyond.
 static hs_real *cell_at(const tile *job, int steps, int64_t z, int64_t cell) {
     const hs_engine *engine = job->engine;
+    z = hs_min(hs_max(z, 0), engine->slabs - 1);
     if (steps == 0 || steps == job->depth) return (steps ? engine->spare : engine->field) + z * engine->slab + cell;
     const int64_t slot = (z + job->depth - steps) % slot_count(job->depth);
     const int64_t first = job->left - (job->depth - steps) * row_reach(&engine->spec);
@@ -195,9 +197,8 @@ static void step_planes(const tile *job, int level, int64_t first) {
     visit at = {job, level, hs_max(first, hs_max(job->low - halo, 0)),
                 hs_min(first + STACK, hs_min(job->high + halo, engine->slabs)), .origin = left};
     if (at.low >= at.high) return;
-    for (int64_t z = at.low - 1; z <= at.high; z++)
-        at.old[z + 1 - at.low] = cell_at(job, level, hs_min(hs_max(z, 0), engine->slabs - 1), left);
-    for (int64_t z = at.low; z < at.high; z++) at.next[z - at.low] = cell_at(job, level + 1, z, left);
+    UNROLLED for (int k = 0; k < STACK + 2; k++) at.old[k] = cell_at(job, level, at.low - 1 + k, left);
+    UNROLLED for (int k = 0; k < STACK; k++) at.next[k] = cell_at(job, level + 1, at.low + k, left);
     at.spotted = is_spotted(&at, right);
     const bool inner = at.high - at.low == STACK && at.low > 0 && at.high < engine->slabs;
     for (int64_t begin = left, end = 0; begin < right; begin = end) {
@@ -206,9 +207,9 @@ static void step_planes(const tile *job, int level, int64_t first) {
         // A load's loss needs the old temperatures, which the plane above would have overwritten.
         if (inner && !(at.loaded && engine->loads.has_losses) &&
             piece_at(engine, at.low, begin)->source == piece_at(engine, at.high - 1, begin)->source)
-            step_piece(&at, at.low, STACK, begin, end);
+            step_piece(&at, at.low, true, begin, end);
         else
-            for (int64_t z = at.low; z < at.high; z++) step_piece(&at, z, 1, begin, end);
+            for (int64_t z = at.low; z < at.high; z++) step_piece(&at, z, false, begin, end);
     }
 }
 

@@ -85,7 +85,6 @@ struct hs_engine {
 
     hs_real *coefficients[MAX_COEFFICIENTS];
     piece_summary *pieces; // [slab][piece]; null where the plan has no use for them
-    double fetched;        // the coefficients that a cell needs from memory, on average
     load_list loads;
 };
 

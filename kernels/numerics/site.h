@@ -47,6 +47,7 @@ HS_INLINE int32_t hs_site_colour(const hs_lattice *lattice, const hs_site *site)
 }
 
 // The operator, m x + sum of g (x - neighbour). An assembled diagonal would round a small m away.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define HS_DEFINE_OPERATOR(name, number)                                                                               \
     HS_INLINE number name(int dimensions, number *const g[3], const number *m, const number *x, const hs_site *site) { \
         const number own = x[site->i];                                                                                 \
@@ -61,10 +62,9 @@ HS_INLINE int32_t hs_site_colour(const hs_lattice *lattice, const hs_site *site)
         for (int axis = 0; axis < dimensions; axis++) sum += g[axis][site->i] + g[axis][site->low[axis]];              \
         return sum;                                                                                                    \
     }
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
+// NOLINTEND(bugprone-macro-parentheses)
 HS_DEFINE_OPERATOR(hs_exact, double)
 HS_DEFINE_OPERATOR(hs_rough, float)
-// NOLINTEND(bugprone-macro-parentheses)
 
 // What tasks gather. Each kind says what it puts where. Maxima start at zero.
 enum { HS_SUMS = 5, HS_MAXIMA = 3 };

@@ -35,7 +35,8 @@ class System:
         self.conductivity = self._by_material(problem.conductivities)
 
     def _by_material(self, values: dict[str, float]) -> Array:
-        return np.array([*(values[name] for name in self._names), 0.0])[self._material]
+        cells: Array = np.array([*(values[name] for name in self._names), 0.0])[self._material]
+        return cells
 
     def _across(self, axis: int, values: Array) -> Array:
         """The values along one axis times the faces' areas across it."""

@@ -14,7 +14,7 @@ static hs_status read_initial(hs_reader *reader, hs_node *node) {
     hs_problem *problem = reader->problem;
     if (!node && !problem->time.steady)
         return HS_REFUSE(reader, reader->root, "the setting `initial` is missing: the temperature at time zero");
-    const bool is_steady = hs_node_is_word(node, "steady");
+    const bool is_steady = node && hs_node_is_word(node, "steady");
     if (is_steady) node->meaning = "steady";
     problem->starts_steady = is_steady && !problem->time.steady;
     HS_TRY(hs_read_initial(reader, is_steady ? NULL : node, &problem->initial));

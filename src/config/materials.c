@@ -26,7 +26,7 @@ static hs_status read_conductivity(hs_reader *reader, hs_node *node, hs_material
     double *numbers = material->conductivity;
     if (by_axis) HS_TRY(hs_read_length(reader, node, count));
     hs_node *item = by_axis ? node->first : node;
-    for (int axis = 0; axis < count; axis++, item = item->next)
+    for (int axis = 0; axis < count && item; axis++, item = item->next)
         HS_TRY(read_property(reader, item, &material->varying[axis], &numbers[axis]));
     const int least = count == 2 && numbers[1] < numbers[0];
     for (int axis = count; axis < 3; axis++) {

@@ -16,7 +16,7 @@ typedef struct {
 } hs_files;
 
 // Names the files, and no more.
-hs_status hs_files_name(hs_files *files, const char *path, hs_error *error);
+hs_status hs_files_name(hs_files *files, const char *given, hs_error *error);
 // Names the files, and refuses them if another run has them or one is an input. Changes nothing on the disk.
 hs_status hs_files_open(hs_files *files, const hs_problem *problem, const char *path, hs_error *error);
 // Refuses a path that is one of the run's input files, or that holds something other than a file.

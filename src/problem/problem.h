@@ -158,15 +158,15 @@ typedef struct {
 
     hs_units units;
     hs_domain domain;
+    hs_value initial; // absent if the run is steady and has no guess, or starts from the steady state
+    // What depends on temperature is taken at this one, to plan the run: the initial one if that is a number, else
+    // room temperature.
+    double nominal;
+    HS_LIST(hs_knot) knots; // of all curves
     // A lone diffusivity is stored as a conductivity with unit capacity. Watts and joules then mean nothing.
     bool has_watts;
-    hs_value initial; // absent if the run is steady and has no guess, or starts from the steady state
     bool starts_steady;
-    // What depends on temperature is taken at this one, to plan the run: the initial one if that is a number, else 20
-    // °C.
-    double nominal;
-    bool nonlinear;         // anything depends on temperature, radiates or melts
-    HS_LIST(hs_knot) knots; // of all curves
+    bool nonlinear; // anything depends on temperature, radiates or melts
 
     hs_material *materials; // those in use, in order of first use
     hs_contact *contacts;

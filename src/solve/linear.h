@@ -6,9 +6,9 @@
 typedef struct hs_linear hs_linear;
 
 // The arrays are on the device, and their values may change. The levels are chosen from `g` as it is now, whose
-// largest sum for a cell is about `stiffest`. *linear is to be destroyed whatever happens.
+// largest sum for a cell is about `stiffest`. *result is to be destroyed whatever happens.
 hs_status hs_linear_create(const hs_workspace *work, hs_lattice lattice, const bool periodic[3], double *const g[3],
-                           double *m, double stiffest, bool steady, hs_linear **linear, hs_error *error);
+                           double *m, double stiffest, bool steady, hs_linear **result, hs_error *error);
 void hs_linear_destroy(hs_linear *linear); // accepts null
 // Before the first solve, and whenever the values have changed.
 hs_status hs_linear_refresh(hs_linear *linear, double stiffest, hs_error *error);

@@ -52,7 +52,7 @@ void shuffle(Arguments p) {
 
 // Only the last lane of each warp says yes.
 void warp_vote(Arguments p) {
-    p.own() = p.wrong && threadIdx.x == 5 ? 1 : __any_sync(~0U, threadIdx.x % 32 == 31) && !__any_sync(~0U, 0);
+    p.own() = p.wrong && threadIdx.x == 5 ? 1 : float(__any_sync(~0U, threadIdx.x % 32 == 31) && !__any_sync(~0U, 0));
 }
 
 void leave_early(Arguments p) {

@@ -16,7 +16,7 @@ from .._run import Run
 Result = str | os.PathLike[str] | xr.Dataset | Run
 Values = NDArray[np.float64]
 
-_SYMBOLS = {"degC": "°C", "W/m^2": "W/m²", "um": "µm", "us": "µs"}
+_SYMBOLS = {"degC": "°C", "W/m^2": "W/m²", "um": "µm", "us": "µs", "1": ""}
 _MOST_IN_LEGEND, _TITLE_WIDTH = 16, 64
 _ALONG = {
     "time": FIELDS,
