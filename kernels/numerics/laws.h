@@ -157,6 +157,12 @@ HS_INLINE hs_crossing hs_cross(const hs_surroundings *around, const hs_knot *kno
         const bool strays = surface + move <= low || surface + move >= high || turn > 12;
         surface = is_bounded && strays ? (low + high) / 2 : surface + move;
     }
+    if (high - low < 1e-12 * (1 + fabs(surface)) &&
+        fabs(move) > 1e-9 * (1 + fabs(surface))) { // it rests on a jump in h
+        now.inflow = (surface - cell) / resistance;
+        now.conductance = 1 / resistance;
+        return now;
+    }
     now.inflow -= now.conductance * move;
     now.conductance = hs_film_conductance(now.conductance > 0 ? now.conductance : film, resistance);
     return now;

@@ -47,6 +47,20 @@ hs_status hs_law_tangent(const hs_value *value, const double position[3], double
     return HS_OK;
 }
 
+double hs_ramp_width(double temperature) {
+    return ldexp(1, ilogb(fmin(fmax(fabs(temperature), 256), 1e100)) - 24);
+}
+
+hs_status hs_law_chord(const hs_value *value, const double position[3], double time, double temperature, hs_law *law,
+                       hs_error *error) {
+    const double width = hs_ramp_width(temperature), low = floor(temperature / width) * width;
+    const double first = hs_value_when(value, position, time, low),
+                 last = hs_value_when(value, position, time, low + width);
+    *law = (hs_law){first, (last - first) / width, .about = low};
+    if (hs_value_allows(value, first) && hs_value_allows(value, last) && isfinite(law->slope)) return HS_OK;
+    return hs_law_tangent(value, position, time, temperature, law, error);
+}
+
 double hs_condition_resistance(const hs_problem *problem, const hs_condition *condition, double cell) {
     const hs_law *law = &problem->materials[condition->material].substance.conductivity[condition->axis];
     return condition->resistance * (law->value / hs_law_at(law, problem->knots.items, cell).value);
@@ -56,13 +70,14 @@ hs_status hs_surroundings_fit(const hs_problem *problem, const hs_condition *con
                               hs_surroundings *around, hs_error *error) {
     const hs_value *convection = &problem->boundaries[condition->boundary].convection;
     const double resistance = hs_condition_resistance(problem, condition, cell);
-    double surface = cell;
-    for (int turn = 0; turn < 50; turn++) {
-        HS_TRY(hs_law_tangent(convection, condition->position, time, surface, &around->law, error));
+    double surface = cell, low = -INFINITY, high = INFINITY;
+    for (int turn = 0; turn < 100; turn++) {
+        HS_TRY(hs_law_chord(convection, condition->position, time, surface, &around->law, error));
         const double next =
             hs_cross(around, problem->knots.items, problem->units.absolute_zero, resistance, cell).surface;
         if (fabs(next - surface) <= 1e-9 * (1 + fabs(surface))) break;
-        surface = turn < 10 ? next : (surface + next) / 2;
+        *(next > surface ? &low : &high) = surface;
+        surface = isfinite(high - low) && (next <= low || next >= high || turn > 10) ? (low + high) / 2 : next;
     }
     return HS_OK;
 }

@@ -29,6 +29,12 @@ hs_status hs_surroundings_when(const hs_boundary *boundary, const double positio
 // The tangent of a mixed value at a temperature. Where the value is not allowed, the law is zero and this says why.
 hs_status hs_law_tangent(const hs_value *value, const double position[3], double time, double temperature, hs_law *law,
                          hs_error *error);
+// The kelvins over which a load's jump is spread, so that a cell or a surface can rest part-way down it. It is a power
+// of two.
+double hs_ramp_width(double temperature);
+// As the tangent, for a mixed value that is taken as straight between the multiples of that width.
+hs_status hs_law_chord(const hs_value *value, const double position[3], double time, double temperature, hs_law *law,
+                       hs_error *error);
 // The same for a mixed convection, at the surface's temperature beside a cell at this one.
 hs_status hs_surroundings_fit(const hs_problem *problem, const hs_condition *condition, double time, double cell,
                               hs_surroundings *around, hs_error *error);

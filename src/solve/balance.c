@@ -4,14 +4,14 @@
 
 #include "model/sources.h"
 #include "solve/body.h"
+#include "solve/restraint.h"
 
 #include <float.h>
 #include <string.h>
 
 // The misfit allowed, as a part of the flow. It bounds the imbalance, where a small relative residual would not.
 static const double LINEAR_TOLERANCE = 8e-7, STEP_TOLERANCE = 1e-7, STEADY_TOLERANCE = 1e-8;
-static const double INEXACT = 0.02;  // of its misfit, that one linear solve of a nonlinear problem leaves
-static const double SENSELESS = 1e8; // degrees
+static const double INEXACT = 0.02; // of its misfit, that one linear solve of a nonlinear problem leaves
 enum { MOST_STEP_TURNS = 25, MOST_STEADY_TURNS = 600, MOST_LINEAR_TURNS = 8 };
 // A jump in conductivity can throw a cell back and forth. The conductances of a step may lag, and still conserve heat.
 enum { RELINKING_TURNS = 6 };
@@ -31,6 +31,7 @@ hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_pl
     HS_POOL_NEW(&balance->pool, balance->knots, problem->knots.count, error);
     if (problem->knots.count)
         memcpy(balance->knots, problem->knots.items, (size_t)problem->knots.count * sizeof(hs_knot));
+    HS_TRY(hs_restraint_prepare(balance, method, error));
     if (method == HS_METHOD_EXPLICIT) return HS_OK;
     return hs_linear_create(work, balance->task.lattice, body->periodic, body->g, body->diagonal,
                             model->limits.conductance, method == HS_METHOD_STEADY, &balance->linear, error);
@@ -108,7 +109,7 @@ hs_status hs_balance_evaluate(hs_balance *balance, double rate, bool audit, hs_e
 }
 
 bool hs_balance_runs_away(const hs_balance *balance) {
-    return balance->model->problem->nonlinear && balance->task.body.reference + balance->found.highest > SENSELESS;
+    return balance->model->problem->nonlinear && balance->task.body.reference + balance->found.highest > HS_SENSELESS;
 }
 
 static hs_status refresh(hs_balance *balance, double rate, hs_error *error) {
@@ -140,6 +141,7 @@ hs_status hs_balance_solve(hs_balance *balance, double rate, bool *converged, hs
     const int most_turns = !nonlinear ? MOST_LINEAR_TURNS : steady ? MOST_STEADY_TURNS : MOST_STEP_TURNS;
     double factor = 1;
     int growing = 0;
+    bool restrained = false;
     for (int turn = 0;; turn++) {
         HS_TRY(hs_balance_settle(balance, rate, steady || turn < RELINKING_TURNS, error));
         HS_TRY(hs_balance_evaluate(balance, rate, true, error));
@@ -149,16 +151,18 @@ hs_status hs_balance_solve(hs_balance *balance, double rate, bool *converged, hs
         if (*converged || turn == most_turns || !isfinite(found->misfit) || hs_balance_runs_away(balance)) return HS_OK;
 
         hs_descent descent = {found->misfit, found->net, 0};
-        const double target = fmax(0.8 * allowed + found->net_noise / 2, nonlinear ? INEXACT * found->misfit : 0);
+        // A cell that was held back is far out of balance with its neighbours, which must not excuse a rough answer.
+        const double rough = balance->restraint.needed ? fmin(found->misfit, found->flow / 10) : found->misfit;
+        const double target = fmax(0.8 * allowed + found->net_noise / 2, nonlinear ? INEXACT * rough : 0);
         HS_TRY(refresh(balance, rate, error));
         HS_TRY(hs_linear_solve(balance->linear, body->change ? body->change : body->temperature, body->residual, target,
                                &descent, error));
         balance->iterations += descent.iterations;
         if (descent.iterations == HS_MOST_ITERATIONS && !nonlinear) return HS_OK;
-        if (body->last_change) HS_TRY(relax(balance, turn, &factor, &growing, error));
+        if (body->last_change) HS_TRY(relax(balance, restrained ? 0 : turn, &factor, &growing, error));
         // In a step, one shift of every cell takes up the heat that the residuals have left over.
-        if (body->change)
-            HS_TRY(
-                hs_balance_run(balance, HS_UPDATE, factor, steady ? 0 : descent.net / found->diagonal, 0, NULL, error));
+        const double shift = steady ? 0 : descent.net / found->diagonal;
+        HS_TRY(hs_restraint_apply(balance, factor, shift, &restrained, error));
+        if (body->change) HS_TRY(hs_balance_run(balance, HS_UPDATE, factor, shift, 0, NULL, error));
     }
 }

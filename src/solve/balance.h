@@ -4,6 +4,8 @@
 #include "solve/forcing.h"
 #include "solve/linear.h"
 
+#define HS_SENSELESS 1e8 // degrees
+
 // What the last evaluation found. Flows are in watts.
 typedef struct {
     double misfit, net;        // the sums of the cells' residuals, by size and by sign
@@ -16,6 +18,12 @@ typedef struct {
     hs_verdict verdict;
 } hs_findings;
 
+// What solve/restraint.h keeps.
+typedef struct {
+    bool needed, *cliffs, *humps; // at all; by source; by boundary, in a steady state
+    double *changes;              // room for them on the host
+} hs_restraint;
+
 // Starts zeroed, and is to be freed whatever happens.
 typedef struct {
     const hs_model *model;
@@ -23,6 +31,7 @@ typedef struct {
     hs_workspace work;
     hs_body_task task;
     hs_forcing forcing;
+    hs_restraint restraint;
     hs_linear *linear;
     hs_findings found;
     hs_totals settled;  // by the last HS_SETTLE

@@ -139,9 +139,8 @@ static hs_status give_up(hs_controlled *stepper, const hs_state *state, hs_error
     const hs_problem *problem = balance->model->problem;
     char when[64];
     snprintf(when, sizeof when, "at t = %.6g %s", state->time / problem->units.time, problem->units.time_name);
-    bool feedback = false;
-    for (int i = 0; i < problem->source_count; i++) feedback |= problem->sources[i].power.of_temperature;
-    if (feedback || hs_balance_runs_away(balance)) return hs_verdicts_runaway(balance, when, error);
+    const hs_value *feedback = hs_verdicts_feedback(balance, state->highest);
+    if (feedback || hs_balance_runs_away(balance)) return hs_verdicts_runaway(feedback, when, error);
     HS_TRY(hs_verdicts_give(balance, error));
     return HS_FAIL(error,
                    "%s no step is short enough to converge; look for a value that is far too large, or for a jump in "

@@ -221,8 +221,10 @@ hs_status hs_forcing_fit(hs_forcing *forcing, const double *offsets, double refe
         const hs_value *power = &problem->sources[i].power;
         for (int64_t k = 0; hs_value_is_mixed(power) && k < forcing->sources[i].entries.count; k++) {
             const hs_entry *entry = &forcing->sources[i].entries.items[k];
-            (void)hs_law_tangent(power, NULL, forcing->time, reference + offsets[entry->cell],
-                                 &forcing->loads.items[entry->load].law, fault);
+            const double temperature = reference + offsets[entry->cell];
+            hs_law *law = &forcing->loads.items[entry->load].law;
+            (void)(forcing->chords ? hs_law_chord(power, NULL, forcing->time, temperature, law, fault)
+                                   : hs_law_tangent(power, NULL, forcing->time, temperature, law, fault));
         }
     }
     return send_loads(forcing, error);

@@ -22,6 +22,7 @@ typedef struct {
     hs_surroundings *loads_on_device;
     int64_t load_room;
     bool mixed;  // some value needs the host to see the temperatures
+    bool chords; // stand for the tangents of mixed powers
     double time; // of the stage
     struct hs_spotlight *spotlight;
 } hs_forcing;

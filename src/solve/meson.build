@@ -10,6 +10,7 @@ core_sources += files(
   'linear.c',
   'loop.c',
   'method.c',
+  'restraint.c',
   'schedule.c',
   'start.c',
   'stepper.c',

@@ -26,10 +26,9 @@ static double middle_temperature(const hs_model *model) {
 static hs_status explain_failure(hs_balance *balance, hs_error *error) {
     const hs_problem *problem = balance->model->problem;
     const hs_findings *found = &balance->found;
-    bool feedback = false;
-    for (int i = 0; i < problem->source_count; i++) feedback |= problem->sources[i].power.of_temperature;
+    const hs_value *feedback = hs_verdicts_feedback(balance, found->highest);
     if (hs_balance_runs_away(balance) && (feedback || found->verdict <= HS_BEYOND_TABLE))
-        return hs_verdicts_runaway(balance, NULL, error);
+        return hs_verdicts_runaway(feedback, NULL, error);
     if (!isfinite(found->misfit))
         return HS_FAIL(
             error, "the steady temperature is not finite; look for a power, flux or temperature that is far too large");

@@ -1,12 +1,29 @@
 // The device says only that some value has a verdict. The host then looks for it, which is slow but rare.
 #include "solve/verdicts.h"
 
-hs_status hs_verdicts_runaway(const hs_balance *balance, const char *when, hs_error *error) {
+#include "problem/curves.h"
+
+static double power_at(const hs_balance *balance, const hs_value *power, double offset) {
+    const double temperature = balance->task.body.reference + offset;
+    return hs_value_is_mixed(power) ? hs_value_when(power, NULL, balance->forcing.time, temperature)
+                                    : hs_curve_at(balance->model->problem, power->curve, temperature);
+}
+
+const hs_value *hs_verdicts_feedback(const hs_balance *balance, double highest) {
     const hs_problem *problem = balance->model->problem;
-    const char *outcome = when ? when : "so there is no steady state";
     for (int i = 0; i < problem->source_count; i++) {
-        if (!problem->sources[i].power.of_temperature) continue;
-        hs_error_set(error, &problem->sources[i].power.origin,
+        const hs_value *power = &problem->sources[i].power;
+        if (power->of_temperature &&
+            !(power_at(balance, power, fmin(highest, HS_SENSELESS)) <= power_at(balance, power, 0)))
+            return power;
+    }
+    return NULL;
+}
+
+hs_status hs_verdicts_runaway(const hs_value *feedback, const char *when, hs_error *error) {
+    const char *outcome = when ? when : "so there is no steady state";
+    if (feedback) {
+        hs_error_set(error, &feedback->origin,
                      "thermal runaway, %s: the power rises with temperature faster than the solid can shed it; lower "
                      "the power, or cool the solid better",
                      outcome);

@@ -5,5 +5,7 @@
 
 // For the state that was last evaluated: warns once of each table that it has left, and rejects what is not allowed.
 hs_status hs_verdicts_give(hs_balance *balance, hs_error *error);
+// The first power that is greater at the offset `highest` than at the reference temperature, or null.
+const hs_value *hs_verdicts_feedback(const hs_balance *balance, double highest);
 // The failure of a temperature that grows without bound, and `when`: "at t = 3 s", or null in a steady state.
-hs_status hs_verdicts_runaway(const hs_balance *balance, const char *when, hs_error *error);
+hs_status hs_verdicts_runaway(const hs_value *feedback, const char *when, hs_error *error);

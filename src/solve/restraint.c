@@ -1,0 +1,231 @@
+// A tangent knows nothing of what lies further on. Where a power is level on both sides of a steep fall, as a
+// thermostat's is, a cell would be thrown from side to side for ever, so it stops on the fall. Where a surface's loss
+// has a hump, as in boiling, or such a step, a steady solve would pass the state that the solid comes to first, so a
+// cell stops where it already sheds what the tangent planned. Both are done on the host, and only for loads of such a
+// shape.
+#include "solve/restraint.h"
+
+static const double STEEPER = 2; // times the slope elsewhere, which makes a fall steep
+static const double JUMP = 4e-9; // of the temperature's scale: a stretch of a curve this narrow stands for a jump
+
+// Whether the heat that a curve takes away grows much more steeply somewhere than it does somewhere on either side, or,
+// for a convection, anywhere shrinks. A power has no `ambient`. Every curve is level at temperatures that no run has.
+static bool bends_back(const hs_balance *balance, hs_curve curve, const double *ambient) {
+    const hs_knot *knot = balance->knots + curve.first;
+    double gentlest = INFINITY, cliff = 0;
+    for (int32_t i = 0; i + 1 < curve.count && knot->at < HS_SENSELESS; i++, knot++) {
+        const double slope = (knot[1].value - knot->value) / (knot[1].at - knot->at);
+        if (knot[1].at <= balance->task.body.absolute_zero || isnan(slope)) continue;
+        for (int end = 0; end < 2; end++) {
+            const double steepness = ambient ? knot[end].value + slope * (knot[end].at - *ambient) : fmax(-slope, 0);
+            if (ambient && fabs(knot[end].at - *ambient) < 1e-3) continue;
+            if (cliff > STEEPER * steepness) return true;
+            if (steepness > STEEPER * gentlest) cliff = fmax(cliff, steepness);
+            gentlest = fmin(gentlest, steepness);
+        }
+    }
+    return false;
+}
+
+// ---- Powers.
+
+// To an explicit step a jump is level, or it would be bounded by the jump's slope. The other methods must be able to
+// rest on it, so to them it is a ramp, which ends where the jump was.
+static void fit_jumps(hs_knot *knots, hs_curve curve, hs_method method) {
+    const hs_law law = {.curve = curve};
+    for (hs_knot *first = knots + curve.first, *knot = first + 1; knot + 1 < first + curve.count; knot++) {
+        const hs_knot *end = knot + 1;
+        const double width = hs_ramp_width(end->at), start = end->at - width;
+        if (end->value >= knot->value || end->at - knot->at > JUMP * fmax(fabs(end->at) / 4096, 1)) continue;
+        knot->slope = 0;
+        if (method == HS_METHOD_EXPLICIT || start <= first->at) continue;
+        const double value = hs_law_at(&law, knots, start).value;
+        for (hs_knot *under = knot; under->at > start; under--)
+            *under = (hs_knot){start, value, 0, under->verdict, (end->value - value) / width};
+    }
+}
+
+static hs_reading power_at(const hs_balance *balance, const hs_value *power, double temperature) {
+    hs_law law = {.curve = power->curve};
+    if (hs_value_is_mixed(power))
+        (void)hs_law_chord(power, NULL, balance->forcing.time, temperature, &law, &(hs_error){""});
+    return hs_law_at(&law, balance->knots, temperature);
+}
+
+// A point on the first steep fall on the way, or else `to`.
+static double stop_on_cliff(const hs_balance *balance, const hs_value *power, double from, double to) {
+    hs_reading near = power_at(balance, power, from), far = power_at(balance, power, to);
+    const double drop = to > from ? near.value - far.value : far.value - near.value;
+    const double expected = fmax(-fmin(near.slope, far.slope), 0) * fabs(to - from);
+    if (drop <= STEEPER * expected + 1e-12 * fabs(near.value)) return to;
+    for (int turn = 0; turn < 100; turn++) {
+        const double middle = (from + to) / 2;
+        const hs_reading there = power_at(balance, power, middle);
+        if (STEEPER * there.slope <= (far.value - near.value) / (to - from)) return middle;
+        const bool is_before = (there.value - near.value) / (far.value - near.value) > 0.25;
+        *(is_before ? &to : &from) = middle;
+        *(is_before ? &far : &near) = there;
+    }
+    return to;
+}
+
+// ---- Surfaces.
+
+typedef struct {
+    const hs_balance *balance;
+    const hs_condition *condition;
+    hs_surroundings around;
+    double from, to; // the cell's temperatures
+    double asked;    // the size of Newton's own change, before any relaxation
+} passage;
+
+static hs_crossing cross_at(const passage *way, double part) {
+    const hs_problem *problem = way->balance->model->problem;
+    const double cell = way->from + part * (way->to - way->from);
+    hs_surroundings around = way->around;
+    if (hs_value_is_mixed(&problem->boundaries[way->condition->boundary].convection))
+        (void)hs_surroundings_fit(problem, way->condition, 0, cell, &around, &(hs_error){""});
+    return hs_cross(&around, way->balance->knots, problem->units.absolute_zero,
+                    hs_condition_resistance(problem, way->condition, cell), cell);
+}
+
+// The heat flux that opposes the cell's change, at a part of the way.
+static double opposition_at(const passage *way, double part) {
+    return (way->to > way->from ? -1 : 1) * cross_at(way, part).inflow;
+}
+
+static double summit_between(const passage *way, double low, double high) {
+    for (int turn = 0; turn < 30; turn++) {
+        const double left = low + 0.4 * (high - low), right = high - 0.4 * (high - low);
+        if (opposition_at(way, left) < opposition_at(way, right))
+            low = left;
+        else
+            high = right;
+    }
+    return low;
+}
+
+// Where the flux first opposes the change as much as planned, if it then passes a summit or goes far beyond the plan;
+// or else `to`.
+static double stop_before_hump(const passage *way) {
+    enum { MOST_PARTS = 64 };
+    const double length = fabs(way->to - way->from), parts = fmin(ceil(length), MOST_PARTS);
+    if (!(length > hs_ramp_width(way->from))) return way->to;
+    const double first = opposition_at(way, 0),
+                 planned = first + cross_at(way, 0).conductance * fmin(length, way->asked);
+    double last = first, low = 0, high = 0;
+    bool rising = true;
+    for (int i = 1; i <= parts && high == 0; i++) {
+        const double next = opposition_at(way, i / parts);
+        const bool falling = next < last || (i == parts && next < opposition_at(way, 0.999));
+        const double summit = rising && falling ? summit_between(way, fmax(i - 2, 0) / parts, i / parts) : 0;
+        if (summit > 0 && opposition_at(way, summit) > planned) high = summit;
+        rising = !falling;
+        last = next;
+    }
+    if (high == 0 && last - first > STEEPER * (planned - first)) high = 1;
+    if (high == 0) return way->to;
+    for (int turn = 0; turn < 30; turn++) {
+        const double middle = (low + high) / 2;
+        *(opposition_at(way, middle) <= planned ? &low : &high) = middle;
+    }
+    return way->from + high * (way->to - way->from);
+}
+
+// ---- Both.
+
+static hs_status find_humps(hs_balance *balance, hs_error *error) {
+    const hs_model *model = balance->model;
+    const hs_problem *problem = model->problem;
+    hs_restraint *restraint = &balance->restraint;
+    HS_POOL_NEW(&balance->pool, restraint->humps, problem->boundary_count, error);
+    for (int i = 0; i < problem->boundary_count; i++) {
+        const hs_boundary *boundary = &problem->boundaries[i];
+        if (!boundary->convection.of_temperature) continue;
+        restraint->humps[i] =
+            hs_value_is_mixed(&boundary->convection) || boundary->ambient.of_position ||
+            bends_back(balance, boundary->convection.curve, &(double){hs_value_at(&boundary->ambient, NULL, 0)});
+        restraint->needed |= restraint->humps[i];
+    }
+    return HS_OK;
+}
+
+hs_status hs_restraint_prepare(hs_balance *balance, hs_method method, hs_error *error) {
+    const hs_problem *problem = balance->model->problem;
+    hs_restraint *restraint = &balance->restraint;
+    HS_POOL_NEW(&balance->pool, restraint->cliffs, problem->source_count, error);
+    for (int i = 0; i < problem->source_count; i++) {
+        const hs_value *power = &problem->sources[i].power;
+        if (power->curve.count) fit_jumps(balance->knots, power->curve, method);
+        restraint->cliffs[i] = hs_value_is_mixed(power) || bends_back(balance, power->curve, NULL);
+        restraint->needed |= restraint->cliffs[i];
+    }
+    balance->forcing.chords = method != HS_METHOD_EXPLICIT;
+    if (method == HS_METHOD_STEADY) HS_TRY(find_humps(balance, error));
+    if (!problem->knots.count) return HS_OK;
+    return hs_upload(&balance->work, balance->task.body.knots, balance->knots,
+                     (size_t)problem->knots.count * sizeof(hs_knot), error);
+}
+
+typedef struct {
+    hs_balance *balance;
+    double factor, shift;
+    bool restrained;
+} update;
+
+static double start_of(const update *move, int64_t cell) {
+    return move->balance->task.body.reference + move->balance->offsets[cell];
+}
+
+static double end_of(const update *move, int64_t cell) {
+    const hs_balance *balance = move->balance;
+    const double from = start_of(move, cell), change = move->factor * balance->restraint.changes[cell] + move->shift;
+    const double kelvin = from - balance->task.body.absolute_zero;
+    return from + (balance->task.body.heat ? change : fmin(fmax(change, -kelvin / 2), kelvin + 100)); // as HS_UPDATE
+}
+
+static void end_at(update *move, int64_t cell, double temperature) {
+    if (temperature == end_of(move, cell)) return;
+    move->balance->restraint.changes[cell] = (temperature - start_of(move, cell) - move->shift) / move->factor;
+    move->restrained = true;
+}
+
+static void restrain_cells(update *move) {
+    const hs_balance *balance = move->balance;
+    const hs_model *model = balance->model;
+    const hs_forcing *forcing = &balance->forcing;
+    for (int i = 0; i < model->problem->source_count; i++) {
+        const hs_value *power = &model->problem->sources[i].power;
+        for (int64_t k = 0; balance->restraint.cliffs[i] && k < forcing->sources[i].entries.count; k++) {
+            const int64_t cell = forcing->sources[i].entries.items[k].cell;
+            end_at(move, cell, stop_on_cliff(balance, power, start_of(move, cell), end_of(move, cell)));
+        }
+    }
+    for (int64_t channel = 0; balance->restraint.humps && channel < model->varying.count; channel++) {
+        const hs_condition *condition = &model->conditions.items[model->varying.items[channel]];
+        if (!balance->restraint.humps[condition->boundary]) continue;
+        const passage way = {balance,
+                             condition,
+                             forcing->loads.items[forcing->load_of[channel]],
+                             start_of(move, condition->cell),
+                             end_of(move, condition->cell),
+                             fabs(balance->restraint.changes[condition->cell])};
+        end_at(move, condition->cell, stop_before_hump(&way));
+    }
+}
+
+hs_status hs_restraint_apply(hs_balance *balance, double factor, double shift, bool *restrained, hs_error *error) {
+    hs_restraint *restraint = &balance->restraint;
+    const int64_t count = hs_grid_count(&balance->model->grid);
+    const size_t bytes = (size_t)count * sizeof(double);
+    *restrained = false;
+    if (!restraint->needed) return HS_OK;
+    if (!restraint->changes) HS_POOL_NEW(&balance->pool, restraint->changes, count, error);
+    HS_TRY(hs_balance_fetch(balance, error));
+    HS_TRY(hs_download(&balance->work, restraint->changes, balance->task.body.change, bytes, error));
+    update move = {balance, factor, shift, false};
+    restrain_cells(&move);
+    *restrained = move.restrained;
+    return move.restrained ? hs_upload(&balance->work, balance->task.body.change, restraint->changes, bytes, error)
+                           : HS_OK;
+}
