@@ -32,6 +32,7 @@ cuda_host_headers = cuda_kernel_headers + files(
   '../algebra.h',
   '../backend.h',
   '../numerics/balance.h',
+  '../numerics/kirchhoff.h',
   '../numerics/laws.h',
   '../numerics/multigrid.h',
   '../numerics/site.h',

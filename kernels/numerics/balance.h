@@ -4,7 +4,7 @@
 // and a steady state have a rate of zero.
 #pragma once
 
-#include "numerics/laws.h"
+#include "numerics/kirchhoff.h"
 #include "numerics/site.h"
 
 typedef struct {
@@ -66,6 +66,12 @@ HS_INLINE double hs_resistance(const hs_body *body, int64_t i, int axis, int32_t
     return own ? half * own[i] : half / hs_substance_of(body, i)->conductivity[axis].value;
 }
 
+HS_INLINE hs_half_cell hs_half_of(const hs_body *body, int64_t i, int axis, int32_t index) {
+    const hs_half_cell half = {&hs_substance_of(body, i)->conductivity[axis], 0.5 * body->widths[axis][index],
+                               body->reference + body->temperature[i]};
+    return half;
+}
+
 // Only voids may hold zero.
 HS_INLINE double hs_solid_offset(const hs_body *body, double offset) {
     return fabs(offset) < body->bias ? body->bias : offset;
@@ -115,9 +121,15 @@ HS_INLINE void hs_task_link(const hs_body_task *t, int dimensions, const hs_site
         if (first < 0 || second < 0 || other == s->i || (next == 0 && !body->periodic[axis])) continue;
         const double area = (axis ? body->columns : body->sweeps)[s->at[0]] *
                             ((axis == 1 ? 1 : body->widths[1][s->at[1]]) * (axis == 2 ? 1 : body->widths[2][s->at[2]]));
-        body->g[axis][s->i] =
-            area * hs_series_conductance(hs_resistance(body, s->i, axis, own), hs_resistance(body, other, axis, next),
-                                         hs_joint_resistance(body->joints, body->joint_count, first, second));
+        const double contact = hs_joint_resistance(body->joints, body->joint_count, first, second);
+        if (body->resistivities[0] &&
+            (body->substances[first].conductivity[axis].abrupt || body->substances[second].conductivity[axis].abrupt)) {
+            const hs_half_cell near = hs_half_of(body, s->i, axis, own), far = hs_half_of(body, other, axis, next);
+            body->g[axis][s->i] = area * hs_abrupt_conductance(&near, &far, body->knots, contact);
+            continue;
+        }
+        body->g[axis][s->i] = area * hs_series_conductance(hs_resistance(body, s->i, axis, own),
+                                                           hs_resistance(body, other, axis, next), contact);
     }
 }
 
@@ -144,8 +156,12 @@ HS_INLINE void hs_task_faces(const hs_body_task *t, int64_t number, hs_totals *t
     const hs_entry face = t->entries[number];
     const hs_surroundings *around = &t->loads[face.load];
     const double resistance = hs_resistance(body, face.cell, t->axis, hs_site_of(&t->lattice, face.cell).at[t->axis]);
-    const hs_crossing crossing =
-        hs_cross(around, body->knots, body->absolute_zero, resistance, body->reference + body->temperature[face.cell]);
+    const hs_law *solid = &hs_substance_of(body, face.cell)->conductivity[t->axis];
+    const double cell = body->reference + body->temperature[face.cell];
+    hs_crossing crossing = hs_cross(around, body->knots, body->absolute_zero, solid, resistance, cell);
+    if (solid->abrupt) // Newton's method overshoots unless it has the steeper of the chord and the tangent
+        crossing.conductance *= hs_greater(
+            hs_law_at(solid, body->knots, cell).value / hs_law_mean(solid, body->knots, cell, crossing.surface), 1);
     const bool can_fail = around->emissivity > 0 || around->law.curve.count || around->law.slope != 0;
     body->residual[face.cell] += face.weight * crossing.inflow;
     body->diagonal[face.cell] += face.weight * hs_greater(crossing.conductance, can_fail ? t->first : 0);

@@ -27,6 +27,7 @@ HS_INLINE const hs_knot *hs_knot_below(const hs_knot *knots, hs_curve curve, boo
 typedef struct {
     double value, slope, about;
     hs_curve curve;
+    bool abrupt; // a conductivity whose knots hold its integral; see numerics/kirchhoff.h
 } hs_law;
 
 HS_INLINE hs_reading hs_law_at(const hs_law *law, const hs_knot *knots, double temperature) {
@@ -37,6 +38,22 @@ HS_INLINE hs_reading hs_law_at(const hs_law *law, const hs_knot *knots, double t
     reading.value = knot->value + reading.slope * (temperature - knot->at);
     reading.verdict = knot->verdict;
     return reading;
+}
+
+HS_INLINE double hs_integral_above(const hs_knot *knot, double temperature) {
+    return (temperature - knot->at) * (knot->value + knot->slope * (temperature - knot->at) / 2);
+}
+
+// An abrupt law's mean between two temperatures, and any other's value at the first.
+HS_INLINE double hs_law_mean(const hs_law *law, const hs_knot *knots, double from, double to) {
+    if (!law->abrupt) return hs_law_at(law, knots, from).value;
+    const double low = hs_lesser(from, to), high = hs_greater(from, to);
+    const hs_knot *first = hs_knot_below(knots, law->curve, false, low);
+    if (high <= first[1].at) return first->value + first->slope * ((low + high) / 2 - first->at);
+    const hs_knot *last = hs_knot_below(knots, law->curve, false, high);
+    if (last == first) return first->value;
+    const double head = (first[1].at - low) * (first->value + first->slope * ((low + first[1].at) / 2 - first->at));
+    return (head + (last->heat - first[1].heat) + hs_integral_above(last, high)) / (high - low);
 }
 
 // ---- Materials. Enthalpy is the integral of the capacity, plus the latent heat times the liquid fraction.
@@ -138,17 +155,21 @@ HS_INLINE hs_crossing hs_outside(const hs_surroundings *around, const hs_knot *k
     return outside;
 }
 
-// By Newton's method from the cell's temperature, and by bisection where that leaves the bounds found so far.
+// By Newton's method from the cell's temperature, and by bisection where that leaves the bounds found so far. `solid`
+// is the conductivity, and `own` is R at the cell's temperature.
 HS_INLINE hs_crossing hs_cross(const hs_surroundings *around, const hs_knot *knots, double absolute_zero,
-                               double resistance, double cell) {
+                               const hs_law *solid, double own, double cell) {
+    const double width = solid->abrupt ? own * hs_law_at(solid, knots, cell).value : 0;
+    double resistance = solid->abrupt ? width / hs_law_mean(solid, knots, cell, around->ambient) : own;
     hs_crossing now = {(around->ambient - cell) / resistance, 1 / resistance, around->ambient, HS_SOUND};
     if (around->held) return now;
-    double surface = cell, low = -1e300, high = 1e300, film = 0, stiffness = 1, move = 0;
+    double surface = cell, low = -1e300, high = 1e300, film = 0, move = 0;
     for (int turn = 0; turn < 200; turn++) {
         now = hs_outside(around, knots, absolute_zero, surface, &film);
+        if (solid->abrupt) resistance = width / hs_law_mean(solid, knots, cell, surface);
+        const double inner = solid->abrupt ? hs_law_at(solid, knots, surface).value * resistance / width : 1;
         const double excess = now.inflow * resistance - (surface - cell);
-        stiffness = hs_greater(1 + now.conductance * resistance, 0.1);
-        move = excess / stiffness;
+        move = excess / hs_greater(inner + now.conductance * resistance, 0.1 * inner);
         const double small = 1e-13 * (1 + fabs(surface));
         if (!(fabs(move) > small) || high - low < small) break;
         low = excess > 0 ? surface : low;
@@ -157,8 +178,8 @@ HS_INLINE hs_crossing hs_cross(const hs_surroundings *around, const hs_knot *kno
         const bool strays = surface + move <= low || surface + move >= high || turn > 12;
         surface = is_bounded && strays ? (low + high) / 2 : surface + move;
     }
-    if (high - low < 1e-12 * (1 + fabs(surface)) &&
-        fabs(move) > 1e-9 * (1 + fabs(surface))) { // it rests on a jump in h
+    const double scale = 1 + fabs(surface);
+    if (high - low < 1e-12 * scale && fabs(move) > 1e-9 * scale) { // it rests on a jump in h
         now.inflow = (surface - cell) / resistance;
         now.conductance = 1 / resistance;
         return now;

@@ -9,7 +9,7 @@ typedef enum { HS_SOUND, HS_BEYOND_TABLE, HS_TOO_INTRICATE, HS_INVALID } hs_verd
 
 typedef struct {
     double at, value;
-    double heat;     // in a curve of heat capacity: the enthalpy here, latent heat included, J/m³
+    double heat;     // the integral: of a heat capacity, with latent heat, J/m³; or of an abrupt conductivity, W/m
     int64_t verdict; // these two are from here to the next knot
     double slope;
 } hs_knot;

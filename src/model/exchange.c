@@ -89,8 +89,8 @@ hs_status hs_exchange_at(const hs_problem *problem, const hs_condition *conditio
     HS_TRY(hs_surroundings_when(boundary, condition->position, &when, &around, error));
     if (hs_value_is_mixed(&boundary->convection))
         HS_TRY(hs_surroundings_fit(problem, condition, time, cell, &around, error));
-    const double resistance = hs_condition_resistance(problem, condition, cell);
-    const hs_crossing found = hs_cross(&around, problem->knots.items, problem->units.absolute_zero, resistance, cell);
+    const hs_crossing found = hs_condition_cross(problem, condition, &around, cell);
+    const double resistance = hs_condition_resistance(problem, condition, cell, found.surface);
     *exchange = (hs_exchange){found.conductance, around.held ? around.ambient : cell, around.held ? 0 : found.inflow,
                               resistance};
     return HS_OK;

@@ -4,7 +4,7 @@
 #include "model/exchange.h"
 #include "model/faces.h"
 #include "model/offsets.h"
-#include "problem/curves.h"
+#include "numerics/kirchhoff.h"
 
 #include <stdlib.h>
 
@@ -75,20 +75,23 @@ static void add_boundary(void *context, const hs_face_run *run, hs_span part) {
         faces->inflows[i] = hs_exchange_inflow(exchange, faces->offsets[i]);
 }
 
-double hs_fields_resistance(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, int axis) {
+static hs_half_cell half_of(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, int axis) {
     const int64_t number = hs_number_of(&model->grid, cell);
-    const int material = hs_material_at(model, number);
-    const hs_value *conductivity = &model->problem->materials[material].varying[axis];
-    if (!conductivity->of_temperature) return hs_half_resistance(model, material, axis, cell.at[axis]);
     double offset = 0;
     hs_offsets_read(snapshot->field, model->precision, number, 1, &offset);
-    return 0.5 * model->grid.widths[axis][cell.at[axis]] /
-           hs_curve_at(model->problem, conductivity->curve, snapshot->state.reference + offset);
+    return (hs_half_cell){&model->problem->materials[hs_material_at(model, number)].substance.conductivity[axis],
+                          0.5 * model->grid.widths[axis][cell.at[axis]], snapshot->state.reference + offset};
+}
+
+double hs_fields_rise(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, int axis, double inflow) {
+    const hs_half_cell half = half_of(model, snapshot, cell, axis);
+    return hs_rise_to_face(&half, model->problem->knots.items, inflow);
 }
 
 // Takes the links that there are again, at the cells' own temperatures.
 static void warm_links(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, int side, double *links) {
     const hs_grid *grid = &model->grid;
+    const hs_knot *knots = model->problem->knots.items;
     const int axis = side / 2;
     for (int32_t i = 0; i < piece.count; i++) {
         if (links[i] == 0) continue;
@@ -97,8 +100,11 @@ static void warm_links(const hs_model *model, const hs_snapshot *snapshot, hs_sp
         next.at[axis] = hs_beyond(grid, cell.at[axis], side);
         const double contact = hs_contact_resistance(model->problem, hs_material_at(model, hs_number_of(grid, cell)),
                                                      hs_material_at(model, hs_number_of(grid, next)));
-        links[i] = hs_series_conductance(hs_fields_resistance(model, snapshot, cell, axis),
-                                         hs_fields_resistance(model, snapshot, next, axis), contact);
+        const hs_half_cell near = half_of(model, snapshot, cell, axis), far = half_of(model, snapshot, next, axis);
+        links[i] =
+            near.law->abrupt || far.law->abrupt
+                ? hs_abrupt_conductance(&near, &far, knots, contact)
+                : hs_series_conductance(hs_rise_to_face(&near, knots, 1), hs_rise_to_face(&far, knots, 1), contact);
     }
 }
 

@@ -126,7 +126,7 @@ static double estimate(const hs_model *model, const hs_snapshot *snapshot, hs_in
         const int side = 2 * axis + (offsets[axis] > 0);
         double inflow = 0;
         hs_fields_inflows(model, snapshot, span, side, &inflow);
-        const double share = fabs(offsets[axis]) * inflow * hs_fields_resistance(model, snapshot, cell, axis);
+        const double share = fabs(offsets[axis]) * hs_fields_rise(model, snapshot, cell, axis, inflow);
         *(faces.pulls[side] > 0 ? &pulled : &temperature) += share;
         pull += fabs(offsets[axis]) * faces.pulls[side];
     }

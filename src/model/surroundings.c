@@ -61,20 +61,29 @@ hs_status hs_law_chord(const hs_value *value, const double position[3], double t
     return hs_law_tangent(value, position, time, temperature, law, error);
 }
 
-double hs_condition_resistance(const hs_problem *problem, const hs_condition *condition, double cell) {
-    const hs_law *law = &problem->materials[condition->material].substance.conductivity[condition->axis];
-    return condition->resistance * (law->value / hs_law_at(law, problem->knots.items, cell).value);
+static const hs_law *conductivity_at(const hs_problem *problem, const hs_condition *condition) {
+    return &problem->materials[condition->material].substance.conductivity[condition->axis];
+}
+
+double hs_condition_resistance(const hs_problem *problem, const hs_condition *condition, double cell, double surface) {
+    const hs_law *law = conductivity_at(problem, condition);
+    return condition->resistance * (law->value / hs_law_mean(law, problem->knots.items, cell, surface));
+}
+
+hs_crossing hs_condition_cross(const hs_problem *problem, const hs_condition *condition, const hs_surroundings *around,
+                               double cell) {
+    const hs_law *law = conductivity_at(problem, condition);
+    const double own = condition->resistance * (law->value / hs_law_at(law, problem->knots.items, cell).value);
+    return hs_cross(around, problem->knots.items, problem->units.absolute_zero, law, own, cell);
 }
 
 hs_status hs_surroundings_fit(const hs_problem *problem, const hs_condition *condition, double time, double cell,
                               hs_surroundings *around, hs_error *error) {
     const hs_value *convection = &problem->boundaries[condition->boundary].convection;
-    const double resistance = hs_condition_resistance(problem, condition, cell);
     double surface = cell, low = -INFINITY, high = INFINITY;
     for (int turn = 0; turn < 100; turn++) {
         HS_TRY(hs_law_chord(convection, condition->position, time, surface, &around->law, error));
-        const double next =
-            hs_cross(around, problem->knots.items, problem->units.absolute_zero, resistance, cell).surface;
+        const double next = hs_condition_cross(problem, condition, around, cell).surface;
         if (fabs(next - surface) <= 1e-9 * (1 + fabs(surface))) break;
         *(next > surface ? &low : &high) = surface;
         surface = isfinite(high - low) && (next <= low || next >= high || turn > 10) ? (low + high) / 2 : next;

@@ -39,5 +39,8 @@ hs_status hs_law_chord(const hs_value *value, const double position[3], double t
 hs_status hs_surroundings_fit(const hs_problem *problem, const hs_condition *condition, double time, double cell,
                               hs_surroundings *around, hs_error *error);
 
-// From the face of a nonlinear condition to the centre of its cell, which is at this temperature.
-double hs_condition_resistance(const hs_problem *problem, const hs_condition *condition, double cell);
+// From the face of a nonlinear condition to the centre of its cell, at these temperatures.
+double hs_condition_resistance(const hs_problem *problem, const hs_condition *condition, double cell, double surface);
+// What crosses that face, beside a cell at this temperature.
+hs_crossing hs_condition_cross(const hs_problem *problem, const hs_condition *condition, const hs_surroundings *around,
+                               double cell);

@@ -6,6 +6,7 @@
 static const double SPACING = 0.25, PANEL = 16, DENSE_END = 4096, HOTTEST = 0x1p30;
 static const double ACCURACY = 4e-7, NARROWEST = 1e-9, LARGEST = 1e100;
 static const double TABLE_SLACK = 1e-6; // K beyond a table's end that still count as within it
+static const double STEEP = 0.02;       // of a conductivity, per kelvin
 enum { SAMPLES = 64, MOST_IN_PANEL = 20000, MOST_IN_CURVE = 500000, MOST_KNOTS = 20000000 };
 
 typedef struct {
@@ -171,11 +172,34 @@ static hs_status list_storage(hs_problem *problem, const hs_material *material, 
     return HS_OK;
 }
 
+// Whether a conductivity has a step or a peak: a stretch that is steep, and much steeper than others on both sides.
+static bool is_abrupt(const hs_problem *problem, hs_curve curve) {
+    double gentlest = INFINITY, cliff = 0;
+    for (int32_t i = 0; i + 1 < curve.count; i++) {
+        const hs_knot *knot = problem->knots.items + curve.first + i;
+        const double steepness = fabs(knot[1].value - knot->value) / (knot[1].at - knot->at);
+        const bool is_edge = (i > 0 && knot[-1].verdict == HS_INVALID) || knot[1].verdict == HS_INVALID;
+        if (is_edge || knot->verdict > HS_BEYOND_TABLE || isnan(steepness)) continue;
+        if (cliff > 2 * steepness) return true;
+        if (steepness > fmax(2 * gentlest, STEEP * fmin(knot->value, knot[1].value))) cliff = fmax(cliff, steepness);
+        gentlest = fmin(gentlest, steepness);
+    }
+    return false;
+}
+
+static hs_law conductivity_law(const hs_problem *problem, const hs_material *material, int axis) {
+    const hs_curve curve = material->varying[axis].curve;
+    const hs_law law = {material->conductivity[axis], .curve = curve, .abrupt = is_abrupt(problem, curve)};
+    for (int32_t i = 1; law.abrupt && i < curve.count; i++) {
+        hs_knot *knot = problem->knots.items + curve.first + i;
+        knot->heat = knot[-1].heat + hs_integral_above(knot - 1, knot->at);
+    }
+    return law;
+}
+
 hs_status hs_material_finish(hs_problem *problem, hs_material *material, double density, hs_error *error) {
     hs_substance *substance = &material->substance;
-    for (int axis = 0; axis < 3; axis++) {
-        substance->conductivity[axis] = (hs_law){material->conductivity[axis], .curve = material->varying[axis].curve};
-    }
+    for (int axis = 0; axis < 3; axis++) substance->conductivity[axis] = conductivity_law(problem, material, axis);
     substance->capacity = material->capacity;
     if (!material->specific_heat.curve.count && substance->latent == 0) return HS_OK;
 

@@ -1,5 +1,6 @@
 // Newton's method on storage and on surfaces, with the conductances of the last iterate, so that each linear system is
-// symmetric and positive. In a steady state Aitken's relaxation makes up for what that leaves out.
+// symmetric and positive. In a steady state, and with an abrupt conductivity, Aitken's relaxation makes up for what
+// that leaves out.
 #include "solve/balance.h"
 
 #include "model/sources.h"
@@ -13,8 +14,15 @@
 static const double LINEAR_TOLERANCE = 8e-7, STEP_TOLERANCE = 1e-7, STEADY_TOLERANCE = 1e-8;
 static const double INEXACT = 0.02; // of its misfit, that one linear solve of a nonlinear problem leaves
 enum { MOST_STEP_TURNS = 25, MOST_STEADY_TURNS = 600, MOST_LINEAR_TURNS = 8 };
-// A jump in conductivity can throw a cell back and forth. The conductances of a step may lag, and still conserve heat.
+// A steep conductivity can throw a cell back and forth. The conductances of a step may lag, and still conserve heat.
 enum { RELINKING_TURNS = 6 };
+
+static bool any_conductivity_is_abrupt(const hs_problem *problem) {
+    bool abrupt = false;
+    for (int i = 0; i < problem->material_count; i++)
+        for (int axis = 0; axis < 3; axis++) abrupt |= problem->materials[i].substance.conductivity[axis].abrupt;
+    return abrupt;
+}
 
 hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_placement *placement, double reference,
                             const hs_warnings *warnings, hs_balance *balance, hs_error *error) {
@@ -33,6 +41,8 @@ hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_pl
         memcpy(balance->knots, problem->knots.items, (size_t)problem->knots.count * sizeof(hs_knot));
     HS_TRY(hs_restraint_prepare(balance, method, error));
     if (method == HS_METHOD_EXPLICIT) return HS_OK;
+    if (!body->last_change && any_conductivity_is_abrupt(problem))
+        HS_DEVICE_NEW(work, body->last_change, hs_grid_count(&model->grid), error);
     return hs_linear_create(work, balance->task.lattice, body->periodic, body->g, body->diagonal,
                             model->limits.conductance, method == HS_METHOD_STEADY, &balance->linear, error);
 }
@@ -145,7 +155,8 @@ hs_status hs_balance_solve(hs_balance *balance, double rate, bool *converged, hs
     for (int turn = 0;; turn++) {
         HS_TRY(hs_balance_settle(balance, rate, steady || turn < RELINKING_TURNS, error));
         HS_TRY(hs_balance_evaluate(balance, rate, true, error));
-        const double allowed = tolerance * found->flow;
+        // Relaxation can circle just short of a steady state. What is enough for a linear model then has to do.
+        const double allowed = (turn > MOST_STEADY_TURNS / 2 ? LINEAR_TOLERANCE : tolerance) * found->flow;
         *converged = found->misfit <= allowed + found->noise && fabs(found->net) <= allowed + found->net_noise &&
                      (turn > 0 || found->misfit < 1e-100) && isfinite(found->misfit);
         if (*converged || turn == most_turns || !isfinite(found->misfit) || hs_balance_runs_away(balance)) return HS_OK;

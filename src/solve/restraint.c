@@ -85,8 +85,7 @@ static hs_crossing cross_at(const passage *way, double part) {
     hs_surroundings around = way->around;
     if (hs_value_is_mixed(&problem->boundaries[way->condition->boundary].convection))
         (void)hs_surroundings_fit(problem, way->condition, 0, cell, &around, &(hs_error){""});
-    return hs_cross(&around, way->balance->knots, problem->units.absolute_zero,
-                    hs_condition_resistance(problem, way->condition, cell), cell);
+    return hs_condition_cross(problem, way->condition, &around, cell);
 }
 
 // The heat flux that opposes the cell's change, at a part of the way.

@@ -93,8 +93,7 @@ static hs_status judge_loads(hs_balance *balance, hs_error *error) {
         const hs_condition *condition = &model->conditions.items[model->varying.items[channel]];
         const double cell = reference + balance->offsets[condition->cell];
         const hs_crossing crossing =
-            hs_cross(&forcing->loads.items[forcing->load_of[channel]], balance->knots, problem->units.absolute_zero,
-                     hs_condition_resistance(problem, condition, cell), cell);
+            hs_condition_cross(problem, condition, &forcing->loads.items[forcing->load_of[channel]], cell);
         HS_TRY(judge(balance, &problem->boundaries[condition->boundary].convection, (hs_curve){0}, crossing.surface,
                      error));
     }

@@ -1,0 +1,41 @@
+// Conduction through a half cell whose conductivity is abrupt. Kirchhoff's transformation gives it exactly:
+//     flux * half width = the integral of k dT from the cell's temperature to the face's,
+// which is continuous in both temperatures even where k jumps. Any other k is taken at the cell's temperature.
+#pragma once
+
+#include "numerics/laws.h"
+
+typedef struct {
+    const hs_law *law; // k
+    double width, temperature;
+} hs_half_cell;
+
+// How much warmer the face is than the cell, when this flux enters by it.
+HS_INLINE double hs_rise_to_face(const hs_half_cell *half, const hs_knot *knots, double inflow) {
+    const double own = hs_law_at(half->law, knots, half->temperature).value, integral = inflow * half->width;
+    if (!half->law->abrupt) return integral / own;
+    const hs_knot *start = hs_knot_below(knots, half->law->curve, false, half->temperature);
+    const double above = integral + hs_integral_above(start, half->temperature);
+    const hs_knot *end = hs_knot_below(knots, half->law->curve, true, start->heat + above);
+    const double first = end == start ? own : end->value;
+    const double rest = end == start ? integral : above - (end->heat - start->heat);
+    const double last = sqrt(hs_greater(first * first + 2 * end->slope * rest, 0));
+    return (end == start ? 0 : end->at - half->temperature) + 2 * rest / (first + last);
+}
+
+// Per unit area. Between two materials it is found by bisection, below what either half alone would conduct.
+HS_INLINE double hs_abrupt_conductance(const hs_half_cell *near, const hs_half_cell *far, const hs_knot *knots,
+                                       double contact) {
+    const double drop = far->temperature - near->temperature;
+    const double first = hs_law_mean(near->law, knots, near->temperature, far->temperature);
+    if (near->law == far->law) return first / (near->width + far->width);
+    const double second = hs_law_mean(far->law, knots, far->temperature, near->temperature);
+    if (drop == 0) return hs_series_conductance(near->width / first, far->width / second, contact);
+    double low = 0, high = 1 / hs_greater(hs_greater(near->width / first, far->width / second), contact);
+    for (int turn = 0; turn < 48; turn++) {
+        const double middle = (low + high) / 2, flux = middle * drop;
+        const double needed = hs_rise_to_face(near, knots, flux) + flux * contact - hs_rise_to_face(far, knots, -flux);
+        *(needed / drop < 1 ? &low : &high) = middle;
+    }
+    return high;
+}
