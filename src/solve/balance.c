@@ -8,7 +8,6 @@
 #include "solve/restraint.h"
 
 #include <float.h>
-#include <string.h>
 
 // The misfit allowed, as a part of the flow. It bounds the imbalance, where a small relative residual would not.
 static const double LINEAR_TOLERANCE = 8e-7, STEP_TOLERANCE = 1e-7, STEADY_TOLERANCE = 1e-8;
@@ -37,8 +36,6 @@ hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_pl
     HS_TRY(hs_body_create(work, model, method, reference, &balance->task, error));
     HS_TRY(hs_forcing_create(work, model, &balance->forcing, error));
     HS_POOL_NEW(&balance->pool, balance->knots, problem->knots.count, error);
-    if (problem->knots.count)
-        memcpy(balance->knots, problem->knots.items, (size_t)problem->knots.count * sizeof(hs_knot));
     HS_TRY(hs_restraint_prepare(balance, method, error));
     if (method == HS_METHOD_EXPLICIT) return HS_OK;
     if (!body->last_change && any_conductivity_is_abrupt(problem))

@@ -5,6 +5,8 @@
 // shape.
 #include "solve/restraint.h"
 
+#include <string.h>
+
 static const double STEEPER = 2; // times the slope elsewhere, which makes a fall steep
 static const double JUMP = 4e-9; // of the temperature's scale: a stretch of a curve this narrow stands for a jump
 
@@ -30,19 +32,31 @@ static bool bends_back(const hs_balance *balance, hs_curve curve, const double *
 // ---- Powers.
 
 // To an explicit step a jump is level, or it would be bounded by the jump's slope. The other methods must be able to
-// rest on it, so to them it is a ramp, which ends where the jump was.
-static void fit_jumps(hs_knot *knots, hs_curve curve, hs_method method) {
+// rest on it, so to them it is a ramp, which ends where the jump was. Says whether the curve falls by any jump.
+static bool fit_jumps(hs_knot *knots, hs_curve curve, double widening) {
     const hs_law law = {.curve = curve};
+    bool found = false;
     for (hs_knot *first = knots + curve.first, *knot = first + 1; knot + 1 < first + curve.count; knot++) {
         const hs_knot *end = knot + 1;
-        const double width = hs_ramp_width(end->at), start = end->at - width;
         if (end->value >= knot->value || end->at - knot->at > JUMP * fmax(fabs(end->at) / 4096, 1)) continue;
-        knot->slope = 0;
-        if (method == HS_METHOD_EXPLICIT || start <= first->at) continue;
+        const double start = fmax(end->at - widening * hs_ramp_width(end->at), first->at);
         const double value = hs_law_at(&law, knots, start).value;
+        knot->slope = 0;
         for (hs_knot *under = knot; under->at > start; under--)
-            *under = (hs_knot){start, value, 0, under->verdict, (end->value - value) / width};
+            *under = (hs_knot){start, value, 0, under->verdict, (end->value - value) / (end->at - start)};
+        found = true;
     }
+    return found;
+}
+
+hs_status hs_restraint_ramp(hs_balance *balance, double widening, hs_error *error) {
+    const hs_problem *problem = balance->model->problem;
+    const size_t bytes = (size_t)problem->knots.count * sizeof(hs_knot);
+    if (!bytes) return HS_OK;
+    memcpy(balance->knots, problem->knots.items, bytes);
+    for (int i = 0; i < problem->source_count; i++)
+        balance->restraint.jumps |= fit_jumps(balance->knots, problem->sources[i].power.curve, widening);
+    return hs_upload(&balance->work, balance->task.body.knots, balance->knots, bytes, error);
 }
 
 static hs_reading power_at(const hs_balance *balance, const hs_value *power, double temperature) {
@@ -153,17 +167,14 @@ hs_status hs_restraint_prepare(hs_balance *balance, hs_method method, hs_error *
     const hs_problem *problem = balance->model->problem;
     hs_restraint *restraint = &balance->restraint;
     HS_POOL_NEW(&balance->pool, restraint->cliffs, problem->source_count, error);
+    HS_TRY(hs_restraint_ramp(balance, method != HS_METHOD_EXPLICIT, error));
     for (int i = 0; i < problem->source_count; i++) {
         const hs_value *power = &problem->sources[i].power;
-        if (power->curve.count) fit_jumps(balance->knots, power->curve, method);
         restraint->cliffs[i] = hs_value_is_mixed(power) || bends_back(balance, power->curve, NULL);
         restraint->needed |= restraint->cliffs[i];
     }
     balance->forcing.chords = method != HS_METHOD_EXPLICIT;
-    if (method == HS_METHOD_STEADY) HS_TRY(find_humps(balance, error));
-    if (!problem->knots.count) return HS_OK;
-    return hs_upload(&balance->work, balance->task.body.knots, balance->knots,
-                     (size_t)problem->knots.count * sizeof(hs_knot), error);
+    return method == HS_METHOD_STEADY ? find_humps(balance, error) : HS_OK;
 }
 
 typedef struct {

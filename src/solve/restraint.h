@@ -3,8 +3,10 @@
 
 #include "solve/balance.h"
 
-// Fits the jumps of the powers in balance->knots to the method, and sends those knots to the device.
+// Finds the loads of such a shape, and ramps their jumps as the method needs.
 hs_status hs_restraint_prepare(hs_balance *balance, hs_method method, hs_error *error);
+// Fills balance->knots and the device's, with each jump down of a power spread over this many times hs_ramp_width.
+hs_status hs_restraint_ramp(hs_balance *balance, double widening, hs_error *error);
 // Each cell is about to warm by `factor` times its change, plus `shift`. This cuts short the changes that go too far,
 // and says whether there were any.
 hs_status hs_restraint_apply(hs_balance *balance, double factor, double shift, bool *restrained, hs_error *error);

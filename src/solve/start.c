@@ -2,6 +2,7 @@
 
 #include "model/initial.h"
 #include "model/offsets.h"
+#include "solve/restraint.h"
 #include "solve/verdicts.h"
 
 #include <stdlib.h>
@@ -48,10 +49,14 @@ static hs_status explain_failure(hs_balance *balance, hs_error *error) {
 static hs_status settle(hs_balance *balance, hs_snapshot *steady, hs_error *error) {
     const size_t bytes = (size_t)hs_grid_count(&balance->model->grid) * sizeof(double);
     const hs_when now = hs_instant(0);
-    bool converged = false;
+    bool converged = true;
     HS_TRY(hs_upload(&balance->work, balance->task.body.temperature, steady->field, bytes, error));
     HS_TRY(hs_forcing_set(&balance->forcing, &now, error));
-    HS_TRY(hs_balance_solve(balance, 0, &converged, error));
+    // Cells that rest on a narrow ramp leave it one layer in each iteration, so it narrows by degrees, from 16 K.
+    for (int widening = balance->restraint.jumps ? 1 << 20 : 1; widening > 0 && converged; widening /= 4) {
+        HS_TRY(hs_restraint_ramp(balance, widening, error));
+        HS_TRY(hs_balance_solve(balance, 0, &converged, error));
+    }
     if (!converged) return explain_failure(balance, error);
     HS_TRY(hs_verdicts_give(balance, error));
     const hs_findings *found = &balance->found;
