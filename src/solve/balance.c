@@ -170,7 +170,7 @@ hs_status hs_balance_solve(hs_balance *balance, double rate, bool *converged, hs
         if (body->last_change) HS_TRY(relax(balance, restrained ? 0 : turn, &factor, &growing, error));
         // In a step, one shift of every cell takes up the heat that the residuals have left over.
         const double shift = steady ? 0 : descent.net / found->diagonal;
-        HS_TRY(hs_restraint_apply(balance, factor, shift, &restrained, error));
+        HS_TRY(hs_restraint_apply(balance, turn, factor, shift, &restrained, error));
         if (body->change) HS_TRY(hs_balance_run(balance, HS_UPDATE, factor, shift, 0, NULL, error));
     }
 }

@@ -21,7 +21,7 @@ typedef struct {
 // What solve/restraint.h keeps.
 typedef struct {
     bool needed, *cliffs, *humps; // at all; by source; by boundary, in a steady state
-    bool jumps; // some power falls by a jump
+    bool jumps;                   // some power falls by a jump
     double *changes;              // room for them on the host
 } hs_restraint;
 

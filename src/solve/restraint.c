@@ -200,17 +200,31 @@ static void end_at(update *move, int64_t cell, double temperature) {
     move->restrained = true;
 }
 
-static void restrain_cells(update *move) {
+// With `hold`, a second pass keeps on a fall the cells that would leave it by its cold end.
+static void restrain_powers(update *move, bool hold) {
+    const hs_balance *balance = move->balance;
+    for (int i = 0; i < balance->model->problem->source_count; i++) {
+        const hs_value *power = &balance->model->problem->sources[i].power;
+        for (int64_t k = 0; balance->restraint.cliffs[i] && k < balance->forcing.sources[i].entries.count; k++) {
+            const int64_t cell = balance->forcing.sources[i].entries.items[k].cell;
+            const double from = start_of(move, cell), to = end_of(move, cell), nearly = from + 0.999 * (to - from);
+            const double steep = power_at(balance, power, from).slope / STEEPER;
+            const bool leaves = steep < fmin(power_at(balance, power, to).slope, 0);
+            move->restrained |= leaves && to > from;
+            if (hold && leaves && to < from)
+                end_at(move, cell, from);
+            else if (leaves && power_at(balance, power, nearly).slope <= steep)
+                end_at(move, cell, nearly); // or round-off would push off a cell that rests at the very end
+            else if (!hold)
+                end_at(move, cell, stop_on_cliff(balance, power, from, to));
+        }
+    }
+}
+
+static void restrain_surfaces(update *move) {
     const hs_balance *balance = move->balance;
     const hs_model *model = balance->model;
     const hs_forcing *forcing = &balance->forcing;
-    for (int i = 0; i < model->problem->source_count; i++) {
-        const hs_value *power = &model->problem->sources[i].power;
-        for (int64_t k = 0; balance->restraint.cliffs[i] && k < forcing->sources[i].entries.count; k++) {
-            const int64_t cell = forcing->sources[i].entries.items[k].cell;
-            end_at(move, cell, stop_on_cliff(balance, power, start_of(move, cell), end_of(move, cell)));
-        }
-    }
     for (int64_t channel = 0; balance->restraint.humps && channel < model->varying.count; channel++) {
         const hs_condition *condition = &model->conditions.items[model->varying.items[channel]];
         if (!balance->restraint.humps[condition->boundary]) continue;
@@ -224,7 +238,8 @@ static void restrain_cells(update *move) {
     }
 }
 
-hs_status hs_restraint_apply(hs_balance *balance, double factor, double shift, bool *restrained, hs_error *error) {
+hs_status hs_restraint_apply(hs_balance *balance, int turn, double factor, double shift, bool *restrained,
+                             hs_error *error) {
     hs_restraint *restraint = &balance->restraint;
     const int64_t count = hs_grid_count(&balance->model->grid);
     const size_t bytes = (size_t)count * sizeof(double);
@@ -234,7 +249,11 @@ hs_status hs_restraint_apply(hs_balance *balance, double factor, double shift, b
     HS_TRY(hs_balance_fetch(balance, error));
     HS_TRY(hs_download(&balance->work, restraint->changes, balance->task.body.change, bytes, error));
     update move = {balance, factor, shift, false};
-    restrain_cells(&move);
+    restrain_powers(&move, false);
+    // Cells that leave a fall by both ends at once can go round in a circle. Making one end wait for the other breaks
+    // it, but can stall too, so a slow solve does so in spells that double in length.
+    if (move.restrained && turn >= 32 && ilogb(turn) % 2) restrain_powers(&move, true);
+    restrain_surfaces(&move);
     *restrained = move.restrained;
     return move.restrained ? hs_upload(&balance->work, balance->task.body.change, restraint->changes, bytes, error)
                            : HS_OK;

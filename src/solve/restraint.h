@@ -9,4 +9,5 @@ hs_status hs_restraint_prepare(hs_balance *balance, hs_method method, hs_error *
 hs_status hs_restraint_ramp(hs_balance *balance, double widening, hs_error *error);
 // Each cell is about to warm by `factor` times its change, plus `shift`. This cuts short the changes that go too far,
 // and says whether there were any.
-hs_status hs_restraint_apply(hs_balance *balance, double factor, double shift, bool *restrained, hs_error *error);
+hs_status hs_restraint_apply(hs_balance *balance, int turn, double factor, double shift, bool *restrained,
+                             hs_error *error);
