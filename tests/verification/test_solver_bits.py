@@ -98,6 +98,12 @@ ON_BOTH = {
     **{f"{method} {kind}": short(nonlinear_model(kind, 1), method) for kind in KINDS for method in METHODS},
     "steady, on many levels": LARGE,
     "Stefan": stefan_model(10, 8) | {"time": {"end": 9000}, "solver": {"tolerance": 1}},
+    "jumps": anchored("planar", 1)
+    | {
+        "materials": {"a": {"conductivity": "T < 45 ? 2 : 1"}, "b": {"conductivity": 3}, "c": {"conductivity": 1}},
+        "sources": [{"name": "wire", "power": "T < 50 ? 1e4 : 0"}],
+        "time": "steady",
+    },
     "from steady": anchored("planar", 2) | {"initial": "steady", "time": steps(3, STEP)},
     "mixed": short(nonlinear_model("planar", 2), "implicit") | {"sources": [{"name": "wire", "power": "T*(1 + t)"}]},
 }
