@@ -23,19 +23,29 @@ HS_INLINE double hs_rise_to_face(const hs_half_cell *half, const hs_knot *knots,
     return (end == start ? 0 : end->at - half->temperature) + 2 * rest / (first + last);
 }
 
-// Per unit area. Between two materials it is found by bisection, below what either half alone would conduct.
+// How fast that rise grows with the flux.
+HS_INLINE double hs_face_resistance(const hs_half_cell *half, const hs_knot *knots, double rise) {
+    return half->width / hs_law_at(half->law, knots, half->temperature + (half->law->abrupt ? rise : 0)).value;
+}
+
+// Per unit area. Between two materials it is found by Newton's method, or by bisection where that strays. It is less
+// than what either half alone would conduct.
 HS_INLINE double hs_abrupt_conductance(const hs_half_cell *near, const hs_half_cell *far, const hs_knot *knots,
                                        double contact) {
     const double drop = far->temperature - near->temperature;
     const double first = hs_law_mean(near->law, knots, near->temperature, far->temperature);
     if (near->law == far->law) return first / (near->width + far->width);
     const double second = hs_law_mean(far->law, knots, far->temperature, near->temperature);
-    if (drop == 0) return hs_series_conductance(near->width / first, far->width / second, contact);
     double low = 0, high = 1 / hs_greater(hs_greater(near->width / first, far->width / second), contact);
-    for (int turn = 0; turn < 48; turn++) {
-        const double middle = (low + high) / 2, flux = middle * drop;
-        const double needed = hs_rise_to_face(near, knots, flux) + flux * contact - hs_rise_to_face(far, knots, -flux);
-        *(needed / drop < 1 ? &low : &high) = middle;
+    double guess = hs_series_conductance(near->width / first, far->width / second, contact);
+    for (int turn = 0; turn < 60 && drop != 0; turn++) {
+        const double up = hs_rise_to_face(near, knots, guess * drop), down = hs_rise_to_face(far, knots, -guess * drop);
+        const double excess = (up - down) / drop + guess * contact - 1;
+        if (!(fabs(excess) > 1e-14)) break;
+        *(excess < 0 ? &low : &high) = guess;
+        guess -= excess * hs_series_conductance(hs_face_resistance(near, knots, up),
+                                                hs_face_resistance(far, knots, down), contact);
+        if (guess <= low || guess >= high || turn > 10) guess = (low + high) / 2;
     }
-    return high;
+    return guess;
 }
