@@ -6,11 +6,11 @@
 
 #include <stdio.h>
 
-// What a step costs, against a linear explicit one on the CPU's tuned kernels.
-static const double NONLINEAR_COST = 150, IMPLICIT_COST = 1500, NONLINEAR_IMPLICIT_COST = 3000;
+// The explicit steps that take as much CPU time as an implicit one. Only a linear model has the tuned kernels.
+static const double LINEAR_RATIO = 600, NONLINEAR_RATIO = 9;
 // The steps that error control takes: at least; for each tenfold of time after the start; for a corner; while a load
 // crosses its range; while a Gaussian moves by its width; while a front crosses a cell.
-static const double AT_LEAST = 60, PER_DECADE = 30, PER_CORNER = 4, PER_RANGE = 50, PER_WIDTH = 20, PER_CELL = 4;
+static const double AT_LEAST = 60, PER_DECADE = 30, PER_CORNER = 4, PER_RANGE = 50, PER_WIDTH = 20, PER_CELL = 30;
 
 double hs_given_step(const hs_problem *problem) {
     return fmin(fmin(problem->time.step, problem->time.end),
@@ -57,7 +57,9 @@ double hs_method_steps(const hs_model *model, hs_method method) {
     const double end = problem->time.end, bounded_steps = end / (HS_SAFETY * model->limits.bounded);
     tally count = {model, .steps = AT_LEAST + PER_DECADE * log10(1 + bounded_steps)};
     hs_loads_of_time(problem, count_load, &count);
-    if (hs_problem_melts(problem)) count.steps += PER_CELL * (double)hs_max(cells[0], hs_max(cells[1], cells[2]));
+    // A front goes about as far as heat diffuses, which in n bounded steps is √n / 2 cells.
+    const double crossed = fmin(sqrt(bounded_steps) / 2, (double)hs_max(cells[0], hs_max(cells[1], cells[2])));
+    if (hs_problem_melts(problem)) count.steps += PER_CELL * crossed;
     if (problem->output.every > 0) count.steps = fmax(count.steps, end / problem->output.every);
     return ceil(method == HS_METHOD_EXPLICIT ? fmax(count.steps, bounded_steps) : count.steps);
 }
@@ -77,7 +79,7 @@ hs_choice hs_method_choose(const hs_model *model) {
     }
     const double implicit = hs_method_steps(model, HS_METHOD_IMPLICIT);
     const double explicit = fmax(implicit, ceil(problem->time.end / (HS_SAFETY * model->limits.bounded)));
-    const double ratio = problem->nonlinear ? NONLINEAR_IMPLICIT_COST / NONLINEAR_COST : IMPLICIT_COST;
+    const double ratio = problem->nonlinear ? NONLINEAR_RATIO : LINEAR_RATIO;
     if (explicit <= ratio * implicit) choice.method = HS_METHOD_EXPLICIT;
     snprintf(choice.reason, sizeof choice.reason,
              "at least %.3g explicit steps cost %s than about %.3g implicit ones, each worth %.0f", explicit,
