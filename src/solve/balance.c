@@ -136,7 +136,7 @@ static hs_status relax(hs_balance *balance, int turn, double *factor, int *growi
     HS_TRY(hs_balance_run(balance, HS_COMPARE, 0, 0, 0, &totals, error));
     const double best = -*factor * totals.sums[0] / totals.sums[1];
     *growing = turn > 0 && !(best > 0) ? *growing + 1 : 0;
-    *factor = *growing > SURELY ? fmin(2 * *factor, 1e6) : turn > 0 && best > 0 ? fmin(fmax(best, 0.05), 10) : 1;
+    *factor = *growing > SURELY ? fmin(2 * *factor, 1e6) : turn > 0 && best > 0 ? fmin(fmax(best, 0.05), 1000) : 1;
     return HS_OK;
 }
 

@@ -34,6 +34,12 @@ static hs_status explain_failure(hs_balance *balance, hs_error *error) {
         return HS_FAIL(
             error, "the steady temperature is not finite; look for a power, flux or temperature that is far too large");
     HS_TRY(hs_verdicts_give(balance, error));
+    if (feedback && !balance->restraint.needed && found->net > 0) {
+        hs_error_set(error, &feedback->origin,
+                     "the steady state did not converge, at the edge of thermal runaway: the power rises with "
+                     "temperature about as fast as the solid can shed it; lower the power, or cool the solid better");
+        return HS_FAILED;
+    }
     const bool frozen = balance->task.body.reference + found->lowest - problem->units.absolute_zero < 1e-3;
     return HS_FAIL(
         error,

@@ -8,6 +8,7 @@ from scipy import integrate, optimize
 from verification.models import SIDES, SIGMA, block, field, flow, material, probes, steps
 from verification.random_models import KINDS, STEP, STEPS, random_model
 from verification.test_faults import held, with_layer
+from verification.test_implicit import COLD_ENDS, rod_operator
 
 both_methods = pytest.mark.parametrize("method", ["explicit", "implicit"])
 every_side = pytest.mark.parametrize("bar", SIDES, ids=str)
@@ -177,6 +178,20 @@ def test_thermal_runaway_is_reported(heatsim, power, method):
     done = heatsim.call("run", heatsim.write(heated(power) | by(method, 1000)))
     assert done.returncode == 1 and "sources.wire.power: thermal runaway" in done.stderr
     assert ("no steady state" in done.stderr) == (method == "steady")
+
+
+def test_a_slab_within_a_thousandth_of_runaway(heatsim):
+    """The critical slope of the power is the decay rate of the slowest mode."""
+    critical = (200 * np.sin(np.pi / 200)) ** 2
+
+    def slab(part):
+        sources = [{"name": "wire", "power_density": f"1 + {part * critical}*T"}]
+        return block([1, 1], [100, 1]) | {"boundaries": COLD_ENDS, "sources": sources} | STEADY
+
+    exact = np.linalg.solve(-rod_operator(100) - 0.999 * critical * np.eye(100), np.ones(100))
+    assert field(heatsim.run(slab(0.999))).ravel() == approx(exact, rel=1e-4)
+    done = heatsim.call("run", heatsim.write(slab(1.001)))
+    assert done.returncode == 1 and "sources.wire.power_density" in done.stderr and "thermal runaway" in done.stderr
 
 
 def test_a_power_that_falls_with_temperature_is_a_way_out(heatsim):

@@ -66,6 +66,19 @@ def test_a_resume_mid_melt(heatsim, method, time, number):
     assert_same_bits(datasets(heatsim.run(config, "--resume").file), whole)
 
 
+def test_a_resume_on_jumps(heatsim):
+    """Neither the ramps nor the relaxation may remember anything of the steps before."""
+    config = block([1, 1], [12, 9], "T < 30 ? 3 : 1") | {
+        "boundaries": [{"name": "cold", "on": ["xmin", "ymin"], "temperature": 0}],
+        "sources": [{"name": "wire", "power": "T < 50 ? 2000 : 0"}],
+        "output": {"every_steps": 3},
+    }
+    whole = heatsim.run(config | {"time": steps(6, 0.02)}, "-o", "whole.h5")
+    heatsim.run(config | {"time": steps(3, 0.02)})
+    assert whole.summary["method"] == "implicit" and whole.read()[1].max() >= 49.99
+    assert heatsim.run(config | {"time": steps(6, 0.02)}, "--resume").read().tobytes() == whole.read().tobytes()
+
+
 def test_a_later_end_keeps_the_method(heatsim):
     config = block([1, 1], [8, 8]) | {"initial": "x", "time": {"end": 0.01}}
     assert heatsim.run(config).summary["method"] == "explicit"
