@@ -8,15 +8,16 @@
 typedef struct {
     const hs_law *law; // k
     double width, temperature;
-} hs_half_cell;
+} hs_half;
 
 // How much warmer the face is than the cell, when this flux enters by it.
-HS_INLINE double hs_rise_to_face(const hs_half_cell *half, const hs_knot *knots, double inflow) {
+HS_INLINE double hs_rise_to_face(const hs_half *half, const hs_knot *knots, double inflow) {
     const double own = hs_law_at(half->law, knots, half->temperature).value, integral = inflow * half->width;
     if (!half->law->abrupt) return integral / own;
-    const hs_knot *start = hs_knot_below(knots, half->law->curve, false, half->temperature);
+    int32_t hint = -1;
+    const hs_knot *start = hs_knot_below(knots, half->law->curve, false, half->temperature, &hint);
     const double above = integral + hs_integral_above(start, half->temperature);
-    const hs_knot *end = hs_knot_below(knots, half->law->curve, true, start->heat + above);
+    const hs_knot *end = hs_knot_below(knots, half->law->curve, true, start->heat + above, &hint);
     const double first = end == start ? own : end->value;
     const double rest = end == start ? integral : above - (end->heat - start->heat);
     const double last = sqrt(hs_greater(first * first + 2 * end->slope * rest, 0));
@@ -24,14 +25,13 @@ HS_INLINE double hs_rise_to_face(const hs_half_cell *half, const hs_knot *knots,
 }
 
 // How fast that rise grows with the flux.
-HS_INLINE double hs_face_resistance(const hs_half_cell *half, const hs_knot *knots, double rise) {
+HS_INLINE double hs_face_resistance(const hs_half *half, const hs_knot *knots, double rise) {
     return half->width / hs_law_at(half->law, knots, half->temperature + (half->law->abrupt ? rise : 0)).value;
 }
 
 // Per unit area. Between two materials it is found by Newton's method, or by bisection where that strays. It is less
 // than what either half alone would conduct.
-HS_INLINE double hs_abrupt_conductance(const hs_half_cell *near, const hs_half_cell *far, const hs_knot *knots,
-                                       double contact) {
+HS_INLINE double hs_abrupt_conductance(const hs_half *near, const hs_half *far, const hs_knot *knots, double contact) {
     const double drop = far->temperature - near->temperature;
     const double first = hs_law_mean(near->law, knots, near->temperature, far->temperature);
     if (near->law == far->law) return first / (near->width + far->width);

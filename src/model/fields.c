@@ -75,16 +75,16 @@ static void add_boundary(void *context, const hs_face_run *run, hs_span part) {
         faces->inflows[i] = hs_exchange_inflow(exchange, faces->offsets[i]);
 }
 
-static hs_half_cell half_of(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, int axis) {
+static hs_half half_of(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, int axis) {
     const int64_t number = hs_number_of(&model->grid, cell);
     double offset = 0;
     hs_offsets_read(snapshot->field, model->precision, number, 1, &offset);
-    return (hs_half_cell){&model->problem->materials[hs_material_at(model, number)].substance.conductivity[axis],
-                          0.5 * model->grid.widths[axis][cell.at[axis]], snapshot->state.reference + offset};
+    return (hs_half){&model->problem->materials[hs_material_at(model, number)].substance.conductivity[axis],
+                     0.5 * model->grid.widths[axis][cell.at[axis]], snapshot->state.reference + offset};
 }
 
 double hs_fields_rise(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, int axis, double inflow) {
-    const hs_half_cell half = half_of(model, snapshot, cell, axis);
+    const hs_half half = half_of(model, snapshot, cell, axis);
     return hs_rise_to_face(&half, model->problem->knots.items, inflow);
 }
 
@@ -100,7 +100,7 @@ static void warm_links(const hs_model *model, const hs_snapshot *snapshot, hs_sp
         next.at[axis] = hs_beyond(grid, cell.at[axis], side);
         const double contact = hs_contact_resistance(model->problem, hs_material_at(model, hs_number_of(grid, cell)),
                                                      hs_material_at(model, hs_number_of(grid, next)));
-        const hs_half_cell near = half_of(model, snapshot, cell, axis), far = half_of(model, snapshot, next, axis);
+        const hs_half near = half_of(model, snapshot, cell, axis), far = half_of(model, snapshot, next, axis);
         links[i] =
             near.law->abrupt || far.law->abrupt
                 ? hs_abrupt_conductance(&near, &far, knots, contact)
