@@ -160,12 +160,12 @@ typedef struct {
     hs_domain domain;
     // A lone diffusivity is stored as a conductivity with unit capacity. Watts and joules then mean nothing.
     bool has_watts;
-    hs_value initial; // absent if the run is steady and has no guess, or starts from the steady state
     bool starts_steady;
+    bool nonlinear;   // anything depends on temperature, radiates or melts
+    hs_value initial; // absent if the run is steady and has no guess, or starts from the steady state
     // What depends on temperature is taken at this one, to plan the run: the initial one if that is a number, else 20
     // °C.
     double nominal;
-    bool nonlinear;         // anything depends on temperature, radiates or melts
     HS_LIST(hs_knot) knots; // of all curves
 
     hs_material *materials; // those in use, in order of first use
