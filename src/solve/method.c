@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 // The explicit steps that take as much CPU time as an implicit one. Only a linear model has the tuned kernels.
-static const double LINEAR_RATIO = 600, NONLINEAR_RATIO = 9;
+static const double LINEAR_RATIO = 600, NONLINEAR_RATIO = 10;
 // The steps that error control takes: at least; for each tenfold of time after the start; for a corner; while a load
 // crosses its range; while a Gaussian moves by its width; while a front crosses a cell.
 static const double AT_LEAST = 60, PER_DECADE = 30, PER_CORNER = 4, PER_RANGE = 50, PER_WIDTH = 20, PER_CELL = 30;

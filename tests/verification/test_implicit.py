@@ -1,5 +1,7 @@
 """The implicit method: its order, its error control, and its place in the schedule."""
 
+import re
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -126,6 +128,17 @@ def test_a_billion_explicit_steps(heatsim):
     run = heatsim.run(config | {"time": {"end": 1e4}, "output": {"sample_every": 0.05}})
     assert run.summary["steps"] < 1000
     assert run.read("series/probes/P") == approx(np.exp(-(np.pi**2) * run.read("series/time")), abs=1e-3)
+
+
+@pytest.mark.parametrize("end", [0.01, 0.3])
+@pytest.mark.parametrize("melting", [{}, {"latent_heat": 100, "melting": [30, 32]}], ids=["plain", "melting"])
+def test_check_foretells_the_steps_within_a_factor_of_three(heatsim, melting, end):
+    """A front takes from 14 steps for each cell that it crosses, when it is flat, to 70 when it is slanted."""
+    config = block([1, 1], [24, 12]) | {"boundaries": [{"name": "hot", "on": "xmin", "temperature": "60 + 40*y"}]}
+    config["materials"]["solid"] |= melting
+    config["time"] = {"end": end}
+    foretold = float(re.search(r"about (\S+) implicit", heatsim.check(config)["why"])[1])
+    assert 1 / 3 < heatsim.run(config | IMPLICIT).summary["steps"] / foretold < 3
 
 
 def test_sampling_changes_no_step(heatsim):
