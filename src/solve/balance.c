@@ -1,20 +1,27 @@
 // Newton's method on storage and on surfaces, with the conductances of the last iterate, so that each linear system is
-// symmetric and positive. In a steady state Aitken's relaxation makes up for what that leaves out.
+// symmetric and positive. In a steady state, and with an abrupt conductivity, Aitken's relaxation makes up for what
+// that leaves out.
 #include "solve/balance.h"
 
 #include "model/sources.h"
 #include "solve/body.h"
+#include "solve/restraint.h"
 
 #include <float.h>
-#include <string.h>
 
 // The misfit allowed, as a part of the flow. It bounds the imbalance, where a small relative residual would not.
 static const double LINEAR_TOLERANCE = 8e-7, STEP_TOLERANCE = 1e-7, STEADY_TOLERANCE = 1e-8;
-static const double INEXACT = 0.02;  // of its misfit, that one linear solve of a nonlinear problem leaves
-static const double SENSELESS = 1e8; // degrees
+static const double INEXACT = 0.02; // of its misfit, that one linear solve of a nonlinear problem leaves
 enum { MOST_STEP_TURNS = 25, MOST_STEADY_TURNS = 600, MOST_LINEAR_TURNS = 8 };
-// A jump in conductivity can throw a cell back and forth. The conductances of a step may lag, and still conserve heat.
+// A steep conductivity can throw a cell back and forth. The conductances of a step may lag, and still conserve heat.
 enum { RELINKING_TURNS = 6 };
+
+static bool any_conductivity_is_abrupt(const hs_problem *problem) {
+    bool abrupt = false;
+    for (int i = 0; i < problem->material_count; i++)
+        for (int axis = 0; axis < 3; axis++) abrupt |= problem->materials[i].substance.conductivity[axis].abrupt;
+    return abrupt;
+}
 
 hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_placement *placement, double reference,
                             const hs_warnings *warnings, hs_balance *balance, hs_error *error) {
@@ -29,9 +36,10 @@ hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_pl
     HS_TRY(hs_body_create(work, model, method, reference, &balance->task, error));
     HS_TRY(hs_forcing_create(work, model, &balance->forcing, error));
     HS_POOL_NEW(&balance->pool, balance->knots, problem->knots.count, error);
-    if (problem->knots.count)
-        memcpy(balance->knots, problem->knots.items, (size_t)problem->knots.count * sizeof(hs_knot));
+    HS_TRY(hs_restraint_prepare(balance, method, error));
     if (method == HS_METHOD_EXPLICIT) return HS_OK;
+    if (!body->last_change && any_conductivity_is_abrupt(problem))
+        HS_DEVICE_NEW(work, body->last_change, hs_grid_count(&model->grid), error);
     return hs_linear_create(work, balance->task.lattice, body->periodic, body->g, body->diagonal,
                             model->limits.conductance, method == HS_METHOD_STEADY, &balance->linear, error);
 }
@@ -63,7 +71,8 @@ hs_status hs_balance_settle(hs_balance *balance, double rate, bool relink, hs_er
     balance->found.lowest = -balance->settled.maxima[HS_LOWEST];
     balance->found.verdict = (hs_verdict)balance->settled.maxima[HS_VERDICT];
     if (!relink || !balance->task.body.resistivities[0]) return HS_OK;
-    return hs_balance_run(balance, balance->task.body.joint_count ? HS_LINK : HS_RELINK, 0, 0, 0, NULL, error);
+    const bool plain = !balance->task.body.joint_count && !any_conductivity_is_abrupt(balance->model->problem);
+    return hs_balance_run(balance, plain ? HS_RELINK : HS_LINK, 0, 0, 0, NULL, error);
 }
 
 // A cell's constant sources and boundaries are summed before their size is taken, and may cancel.
@@ -108,7 +117,7 @@ hs_status hs_balance_evaluate(hs_balance *balance, double rate, bool audit, hs_e
 }
 
 bool hs_balance_runs_away(const hs_balance *balance) {
-    return balance->model->problem->nonlinear && balance->task.body.reference + balance->found.highest > SENSELESS;
+    return balance->model->problem->nonlinear && balance->task.body.reference + balance->found.highest > HS_SENSELESS;
 }
 
 static hs_status refresh(hs_balance *balance, double rate, hs_error *error) {
@@ -128,7 +137,7 @@ static hs_status relax(hs_balance *balance, int turn, double *factor, int *growi
     HS_TRY(hs_balance_run(balance, HS_COMPARE, 0, 0, 0, &totals, error));
     const double best = -*factor * totals.sums[0] / totals.sums[1];
     *growing = turn > 0 && !(best > 0) ? *growing + 1 : 0;
-    *factor = *growing > SURELY ? fmin(2 * *factor, 1e6) : turn > 0 && best > 0 ? fmin(fmax(best, 0.05), 10) : 1;
+    *factor = *growing > SURELY ? fmin(2 * *factor, 1e6) : turn > 0 && best > 0 ? fmin(fmax(best, 0.05), 1000) : 1;
     return HS_OK;
 }
 
@@ -140,25 +149,29 @@ hs_status hs_balance_solve(hs_balance *balance, double rate, bool *converged, hs
     const int most_turns = !nonlinear ? MOST_LINEAR_TURNS : steady ? MOST_STEADY_TURNS : MOST_STEP_TURNS;
     double factor = 1;
     int growing = 0;
+    bool restrained = false;
     for (int turn = 0;; turn++) {
         HS_TRY(hs_balance_settle(balance, rate, steady || turn < RELINKING_TURNS, error));
         HS_TRY(hs_balance_evaluate(balance, rate, true, error));
-        const double allowed = tolerance * found->flow;
+        // Relaxation can circle just short of a steady state. What is enough for a linear model then has to do.
+        const double allowed = (turn > MOST_STEADY_TURNS / 2 ? LINEAR_TOLERANCE : tolerance) * found->flow;
         *converged = found->misfit <= allowed + found->noise && fabs(found->net) <= allowed + found->net_noise &&
                      (turn > 0 || found->misfit < 1e-100) && isfinite(found->misfit);
         if (*converged || turn == most_turns || !isfinite(found->misfit) || hs_balance_runs_away(balance)) return HS_OK;
 
         hs_descent descent = {found->misfit, found->net, 0};
-        const double target = fmax(0.8 * allowed + found->net_noise / 2, nonlinear ? INEXACT * found->misfit : 0);
+        // A cell that was held back is far out of balance with its neighbours, which must not excuse a rough answer.
+        const double rough = balance->restraint.needed ? fmin(found->misfit, found->flow / 10) : found->misfit;
+        const double target = fmax(0.8 * allowed + found->net_noise / 2, nonlinear ? INEXACT * rough : 0);
         HS_TRY(refresh(balance, rate, error));
         HS_TRY(hs_linear_solve(balance->linear, body->change ? body->change : body->temperature, body->residual, target,
                                &descent, error));
         balance->iterations += descent.iterations;
         if (descent.iterations == HS_MOST_ITERATIONS && !nonlinear) return HS_OK;
-        if (body->last_change) HS_TRY(relax(balance, turn, &factor, &growing, error));
+        if (body->last_change) HS_TRY(relax(balance, restrained ? 0 : turn, &factor, &growing, error));
         // In a step, one shift of every cell takes up the heat that the residuals have left over.
-        if (body->change)
-            HS_TRY(
-                hs_balance_run(balance, HS_UPDATE, factor, steady ? 0 : descent.net / found->diagonal, 0, NULL, error));
+        const double shift = steady ? 0 : descent.net / found->diagonal;
+        HS_TRY(hs_restraint_apply(balance, turn, factor, shift, &restrained, error));
+        if (body->change) HS_TRY(hs_balance_run(balance, HS_UPDATE, factor, shift, 0, NULL, error));
     }
 }

@@ -2,6 +2,7 @@
 
 #include "model/initial.h"
 #include "model/offsets.h"
+#include "solve/restraint.h"
 #include "solve/verdicts.h"
 
 #include <stdlib.h>
@@ -26,14 +27,19 @@ static double middle_temperature(const hs_model *model) {
 static hs_status explain_failure(hs_balance *balance, hs_error *error) {
     const hs_problem *problem = balance->model->problem;
     const hs_findings *found = &balance->found;
-    bool feedback = false;
-    for (int i = 0; i < problem->source_count; i++) feedback |= problem->sources[i].power.of_temperature;
+    const hs_value *feedback = hs_verdicts_feedback(balance, found->highest);
     if (hs_balance_runs_away(balance) && (feedback || found->verdict <= HS_BEYOND_TABLE))
-        return hs_verdicts_runaway(balance, NULL, error);
+        return hs_verdicts_runaway(feedback, NULL, error);
     if (!isfinite(found->misfit))
         return HS_FAIL(
             error, "the steady temperature is not finite; look for a power, flux or temperature that is far too large");
     HS_TRY(hs_verdicts_give(balance, error));
+    if (feedback && !balance->restraint.needed && found->net > 0) {
+        hs_error_set(error, &feedback->origin,
+                     "the steady state did not converge, at the edge of thermal runaway: the power rises with "
+                     "temperature about as fast as the solid can shed it; lower the power, or cool the solid better");
+        return HS_FAILED;
+    }
     const bool frozen = balance->task.body.reference + found->lowest - problem->units.absolute_zero < 1e-3;
     return HS_FAIL(
         error,
@@ -49,10 +55,14 @@ static hs_status explain_failure(hs_balance *balance, hs_error *error) {
 static hs_status settle(hs_balance *balance, hs_snapshot *steady, hs_error *error) {
     const size_t bytes = (size_t)hs_grid_count(&balance->model->grid) * sizeof(double);
     const hs_when now = hs_instant(0);
-    bool converged = false;
+    bool converged = true;
     HS_TRY(hs_upload(&balance->work, balance->task.body.temperature, steady->field, bytes, error));
     HS_TRY(hs_forcing_set(&balance->forcing, &now, error));
-    HS_TRY(hs_balance_solve(balance, 0, &converged, error));
+    // Cells that rest on a narrow ramp leave it one layer in each iteration, so it narrows by degrees, from 16 K.
+    for (int widening = balance->restraint.jumps ? 1 << 20 : 1; widening > 0 && converged; widening /= 4) {
+        HS_TRY(hs_restraint_ramp(balance, widening, error));
+        HS_TRY(hs_balance_solve(balance, 0, &converged, error));
+    }
     if (!converged) return explain_failure(balance, error);
     HS_TRY(hs_verdicts_give(balance, error));
     const hs_findings *found = &balance->found;
