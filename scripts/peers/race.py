@@ -18,7 +18,7 @@ from .system import Array, System
 
 TIMINGS = 3  # after one that compiles and warms up
 SLOW = 5  # seconds; such a timing is not repeated
-LONGER = 16  # heatsim's timed runs, against one of the peers' timings
+LONGER = 50  # heatsim's timed runs, against one of the peers' timings
 # Of the temperature range. In double precision the iterative solvers' tolerance sets it.
 AGREEMENT = {"single": 1e-3, "double": 1e-5}
 
