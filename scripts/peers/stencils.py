@@ -134,17 +134,28 @@ def jax(s: Stencil) -> Stepper:
 
 
 def py_pde(s: Stencil) -> Stepper | None:
-    """Its Euler solver on the Numba back end, with threads. It has no conductances on faces, so one material only."""
+    """Its Euler solver on Numba, with threads or without, or on JAX: whichever is fastest. One material only."""
+    import jax as library
     import pde
 
     if s.warming is not None:
         return None
-    pde.config["backend.numba.multithreading"] = "always"
+    library.config.update("jax_enable_x64", True)
     start = inner(s.field)
     field = pde.ScalarField(pde.UnitGrid(start.shape), start, dtype=start.dtype)
-    solver = pde.EulerSolver(pde.DiffusionPDE(s.rate, bc={"virtual_point": 0}), backend="numba")
-    stepper = solver.make_stepper(field, dt=1)
-    return lambda done: stepper(field, done, done + s.steps), lambda: field.data
+
+    def variant(backend: str, threads: str) -> Any:
+        pde.config["backend.numba.multithreading"] = threads
+        equation = pde.DiffusionPDE(s.rate, bc={"type": "mixed", "value": 2, "const": 0})  # zero one cell outside
+        own = pde.ScalarField(pde.UnitGrid(start.shape), start, dtype=start.dtype)  # a grid caches its operators
+        stepper = pde.EulerSolver(equation, backend=backend).make_stepper(own, dt=1)
+        stepper(own, 0, 1)
+        return stepper
+
+    steppers = [variant("numba", "always"), variant("numba", "never"), variant("jax", "never")]
+    best = min(steppers, key=lambda each: timeit.timeit(lambda: each(field, 0, max(s.steps // 8, 1)), number=1))
+    field.data[:] = start
+    return lambda done: best(field, done, done + s.steps), lambda: field.data
 
 
 def ping_pong(s: Stencil, to_device: Any, prepare: Any, to_host: Any, wait: Any) -> Stepper:
