@@ -1,5 +1,6 @@
 """Times heatsim and the peers on one problem, and compares their answers."""
 
+import ctypes
 import importlib
 import multiprocessing
 import statistics
@@ -18,7 +19,7 @@ from .system import Array, System
 
 TIMINGS = 3  # after one that compiles and warms up
 SLOW = 5  # seconds; such a timing is not repeated
-LONGER = 50  # heatsim's timed runs, against one of the peers' timings
+LONGER = 64  # heatsim's timed runs, against one of the peers' timings
 # Of the temperature range. In double precision the iterative solvers' tolerance sets it.
 AGREEMENT = {"single": 1e-3, "double": 1e-5}
 
@@ -46,6 +47,13 @@ def difference(field: Array, answer: Array) -> float:
     if not np.array_equal(np.isnan(field), np.isnan(answer)):
         return np.inf
     return float(np.nanmax(np.abs(field - answer)) / (np.nanmax(answer) - np.nanmin(answer)))
+
+
+def keep_freed_memory() -> None:
+    """Otherwise a peer's large temporary arrays cost it fresh pages in every step."""
+    trim_threshold, mmap_max = -1, -4  # of glibc's malloc.h
+    for parameter, value in ((trim_threshold, -1), (mmap_max, 0)):
+        ctypes.CDLL(None).mallopt(parameter, value)
 
 
 def time_peer(name: str, problem: Problem, file: Path, gpu: bool) -> Entry | None:
@@ -95,7 +103,7 @@ def race(problem: Problem, precision: str, device: str, folder: Path) -> Race:
     own, entries = [], {}
     for name in steady.PEERS if not problem.steps else stencils.ON_GPU if gpu else stencils.ON_CPU:
         own.append(run_heatsim(problem, precision, device, LONGER, folder / "timed.h5"))
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), keep_freed_memory) as process:
             entry = process.submit(time_peer, name, problem, answer, gpu).result()
         if entry is None:
             continue

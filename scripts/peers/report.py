@@ -98,7 +98,15 @@ def write(races: list[Race], device: str, hardware: str, page: Path) -> None:
         lines += [STEPPING, *table(stepping)]
     if settled := [race for race in races if not race.problem.steps]:
         lines += [STEADY, *table(settled)]
-    lines += ["", "## The peers' settings", "", "| Peer | Version | Settings |", "|---|---|---|"]
+    lines += [
+        "",
+        "## The peers' settings",
+        "",
+        "Each has a process of its own, whose allocator keeps freed memory.",
+        "",
+        "| Peer | Version | Settings |",
+        "|---|---|---|",
+    ]
     peers = {**stencils.ON_CPU, **stencils.ON_GPU, **steady.PEERS}
     for name in names_in(races)[1:]:
         lines.append(f"| {name} | {metadata.version(PACKAGES.get(name, name))} | {peers[name].__doc__} |")

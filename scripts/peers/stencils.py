@@ -140,7 +140,7 @@ def py_pde(s: Stencil) -> Stepper | None:
 
     if s.warming is not None:
         return None
-    library.config.update("jax_enable_x64", True)
+    library.config.update("jax_enable_x64", s.field.dtype == np.float64)
     start = inner(s.field)
     field = pde.ScalarField(pde.UnitGrid(start.shape), start, dtype=start.dtype)
 

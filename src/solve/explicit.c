@@ -58,7 +58,9 @@ static hs_status set_up(hs_explicit *stepper, const hs_placement *placement, con
     HS_TRY(stepper->backend->create(&spec, &stepper->engine, error));
     HS_TRY(set_loads(stepper, error));
     HS_TRY(hs_driver_create(lowering, &stepper->driver, error));
-    return stepper->backend->write(stepper->engine, &interior, start->field, start->peak, error);
+    HS_TRY(stepper->backend->write(stepper->engine, &interior, start->field, start->peak, error));
+    // The system hands over the second grid's memory now, not during the first steps.
+    return stepper->backend->copy_grid(stepper->engine, 1, error);
 }
 
 hs_status hs_explicit_create(const hs_model *model, const hs_placement *placement, const hs_snapshot *start,
