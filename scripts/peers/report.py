@@ -43,11 +43,11 @@ def chart(races: list[Race], file: Path) -> None:
     figure = Figure(figsize=(9, 1.2 + 0.32 * len(races)), layout="constrained")
     axes = figure.subplots()
     leads = [race.lead for race in races]
-    axes.bar_label(axes.barh([label_of(race) for race in races], leads, color="#c8452d"), fmt="%.1f", padding=3)
+    axes.bar_label(axes.barh([label_of(race) for race in races], leads, color="#f6d5c4"), fmt="%.1f", padding=3)
     for marker, name in zip("osD^vPX", names_in(races)[1:], strict=False):
         places = [(row, race) for row, race in enumerate(races) if name in race.entries]
         speeds = [race.lead * race.entries["heatsim"].seconds / race.entries[name].seconds for _, race in places]
-        axes.plot(speeds, [row for row, _ in places], marker, label=name, markeredgecolor="white")
+        axes.plot(speeds, [row for row, _ in places], marker, label=name, clip_on=False)
     axes.set(xlim=(0, 1.08 * max(*leads, 1)), ylim=(len(races) - 0.4, -0.6))
     axes.set_xlabel("Speed over the best peer's: bars for heatsim, marks for the peers")
     axes.spines[["top", "right"]].set_visible(False)
