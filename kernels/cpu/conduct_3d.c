@@ -6,7 +6,7 @@
 // to the south of it, which nothing needs any longer. So each step leaves just two planes behind for the next visit.
 #include "cpu/conduct.h"
 
-// The same piece of several planes, which has the same coefficients in each. Cells count from the piece's start.
+// The same piece of several planes, which has the same coefficients in each.
 typedef struct {
     const hs_real *old[STACK + 2]; // with the planes below and above
     hs_real *next[STACK];
@@ -14,7 +14,7 @@ typedef struct {
     line_coefficients from;
     const piece_summary *piece;
     const hs_real *coming; // cells that a later visit will read
-    int64_t origin;        // the cell that the arrays of temperatures start at
+    int64_t origin;        // the piece's cell that the arrays of temperatures start at
     bool streams;
 } stack;
 
@@ -215,7 +215,8 @@ static void step_planes(const tile *job, int level, int64_t first) {
 
 void hs_cpu_conduct_3d_tile(const tile *job) {
     // What lies beyond a plane's ends is multiplied by zero, so it has to be finite.
-    memset(job->scratch, 0, (size_t)job->engine->plan.scratch * sizeof(hs_real));
+    const int64_t used = GROUP + slot_count(job->depth) * pitch_of(&job->engine->spec, &job->engine->plan);
+    memset(job->scratch, 0, (size_t)used * sizeof(hs_real));
     for (int64_t z = hs_max(job->low - job->depth + 1, 0); z - job->depth + 1 < job->high; z += STACK)
         for (int level = 0; level < job->depth; level++) step_planes(job, level, z - level);
 }

@@ -19,6 +19,7 @@ typedef struct {
     hs_knot *knots;
     hs_joint *joints;
     int32_t joint_count;
+    bool abrupt; // some conductivity is
     bool periodic[3];
     double *widths[3];        // along each axis
     double *columns, *sweeps; // along x: a cell's and its high face's factor of volume and area
@@ -266,8 +267,13 @@ HS_INLINE double hs_stop_at_kink(const hs_substance *substance, double from, dou
     return hs_greater(to, from >= liquid ? liquid - hair : from >= solid ? solid - hair : to);
 }
 
-// Takes `first` times the change, plus `second`, and clears it. A steady temperature may at most halve or, roughly,
-// double in kelvin.
+// A steady temperature may at most halve or, roughly, double in kelvin.
+HS_INLINE double hs_steady_change(const hs_body *body, double temperature, double change) {
+    const double kelvin = temperature - body->absolute_zero;
+    return hs_lesser(hs_greater(change, -kelvin / 2), kelvin + 100);
+}
+
+// Takes `first` times the change, plus `second`, and clears it.
 HS_INLINE void hs_task_update(const hs_body_task *t, int dimensions, const hs_site *s, hs_totals *totals) {
     (void)dimensions, (void)totals;
     const hs_body *body = &t->body;
@@ -280,8 +286,8 @@ HS_INLINE void hs_task_update(const hs_body_task *t, int dimensions, const hs_si
         body->heat[s->i] = hs_stop_at_kink(substance, heat, heat + body->capacity[s->i] * change);
         return;
     }
-    const double offset = body->temperature[s->i], kelvin = body->reference + offset - body->absolute_zero;
-    body->temperature[s->i] = hs_solid_offset(body, offset + hs_lesser(hs_greater(change, -kelvin / 2), kelvin + 100));
+    const double offset = body->temperature[s->i];
+    body->temperature[s->i] = hs_solid_offset(body, offset + hs_steady_change(body, body->reference + offset, change));
 }
 
 // ---- Steps.

@@ -72,9 +72,8 @@ double hs_condition_resistance(const hs_problem *problem, const hs_condition *co
 
 hs_crossing hs_condition_cross(const hs_problem *problem, const hs_condition *condition, const hs_surroundings *around,
                                double cell) {
-    const hs_law *law = conductivity_at(problem, condition);
-    const double own = condition->resistance * (law->value / hs_law_at(law, problem->knots.items, cell).value);
-    return hs_cross(around, problem->knots.items, problem->units.absolute_zero, law, own, cell);
+    return hs_cross(around, problem->knots.items, problem->units.absolute_zero, conductivity_at(problem, condition),
+                    hs_condition_resistance(problem, condition, cell, cell), cell);
 }
 
 hs_status hs_surroundings_fit(const hs_problem *problem, const hs_condition *condition, double time, double cell,

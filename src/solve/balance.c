@@ -16,13 +16,6 @@ enum { MOST_STEP_TURNS = 25, MOST_STEADY_TURNS = 600, MOST_LINEAR_TURNS = 8 };
 // A steep conductivity can throw a cell back and forth. The conductances of a step may lag, and still conserve heat.
 enum { RELINKING_TURNS = 6 };
 
-static bool any_conductivity_is_abrupt(const hs_problem *problem) {
-    bool abrupt = false;
-    for (int i = 0; i < problem->material_count; i++)
-        for (int axis = 0; axis < 3; axis++) abrupt |= problem->materials[i].substance.conductivity[axis].abrupt;
-    return abrupt;
-}
-
 hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_placement *placement, double reference,
                             const hs_warnings *warnings, hs_balance *balance, hs_error *error) {
     const hs_problem *problem = model->problem;
@@ -38,8 +31,6 @@ hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_pl
     HS_POOL_NEW(&balance->pool, balance->knots, problem->knots.count, error);
     HS_TRY(hs_restraint_prepare(balance, method, error));
     if (method == HS_METHOD_EXPLICIT) return HS_OK;
-    if (!body->last_change && any_conductivity_is_abrupt(problem))
-        HS_DEVICE_NEW(work, body->last_change, hs_grid_count(&model->grid), error);
     return hs_linear_create(work, balance->task.lattice, body->periodic, body->g, body->diagonal,
                             model->limits.conductance, method == HS_METHOD_STEADY, &balance->linear, error);
 }
@@ -71,7 +62,7 @@ hs_status hs_balance_settle(hs_balance *balance, double rate, bool relink, hs_er
     balance->found.lowest = -balance->settled.maxima[HS_LOWEST];
     balance->found.verdict = (hs_verdict)balance->settled.maxima[HS_VERDICT];
     if (!relink || !balance->task.body.resistivities[0]) return HS_OK;
-    const bool plain = !balance->task.body.joint_count && !any_conductivity_is_abrupt(balance->model->problem);
+    const bool plain = !balance->task.body.joint_count && !balance->task.body.abrupt;
     return hs_balance_run(balance, plain ? HS_RELINK : HS_LINK, 0, 0, 0, NULL, error);
 }
 

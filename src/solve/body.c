@@ -13,6 +13,13 @@ static bool any_conductivity_varies(const hs_problem *problem) {
     return varies;
 }
 
+static bool any_conductivity_is_abrupt(const hs_problem *problem) {
+    bool abrupt = false;
+    for (int i = 0; i < problem->material_count; i++)
+        for (int axis = 0; axis < 3; axis++) abrupt |= problem->materials[i].substance.conductivity[axis].abrupt;
+    return abrupt;
+}
+
 static bool axes_are_alike(const hs_problem *problem, int axis) {
     bool alike = true;
     for (int i = 0; i < problem->material_count; i++) {
@@ -113,7 +120,7 @@ static hs_status add_arrays(const hs_workspace *work, const hs_model *model, hs_
         {&body->capacity, !steady},
         {&body->peak, !steady && problem->output.peak_temperature},
         {&body->change, method == HS_METHOD_IMPLICIT || (steady && problem->nonlinear)},
-        {&body->last_change, steady && problem->nonlinear},
+        {&body->last_change, (steady && problem->nonlinear) || (method == HS_METHOD_IMPLICIT && body->abrupt)},
     };
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         if (arrays[i].needed) HS_DEVICE_NEW(work, *arrays[i].array, count, error);
@@ -132,6 +139,7 @@ hs_status hs_body_create(const hs_workspace *work, const hs_model *model, hs_met
                          hs_body_task *task, hs_error *error) {
     const hs_grid *grid = &model->grid;
     *task = (hs_body_task){.body = {.joint_count = model->problem->contact_count,
+                                    .abrupt = any_conductivity_is_abrupt(model->problem),
                                     .reference = reference,
                                     .absolute_zero = model->problem->units.absolute_zero,
                                     .bias = hs_bias(HS_DOUBLE)},

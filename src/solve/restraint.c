@@ -190,8 +190,7 @@ static double start_of(const update *move, int64_t cell) {
 static double end_of(const update *move, int64_t cell) {
     const hs_balance *balance = move->balance;
     const double from = start_of(move, cell), change = move->factor * balance->restraint.changes[cell] + move->shift;
-    const double kelvin = from - balance->task.body.absolute_zero;
-    return from + (balance->task.body.heat ? change : fmin(fmax(change, -kelvin / 2), kelvin + 100)); // as HS_UPDATE
+    return from + (balance->task.body.heat ? change : hs_steady_change(&balance->task.body, from, change));
 }
 
 static void end_at(update *move, int64_t cell, double temperature) {

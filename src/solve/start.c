@@ -60,7 +60,7 @@ static hs_status settle(hs_balance *balance, hs_snapshot *steady, hs_error *erro
     HS_TRY(hs_forcing_set(&balance->forcing, &now, error));
     // Cells that rest on a narrow ramp leave it one layer in each iteration, so it narrows by degrees, from 16 K.
     for (int widening = balance->restraint.jumps ? 1 << 20 : 1; widening > 0 && converged; widening /= 4) {
-        HS_TRY(hs_restraint_ramp(balance, widening, error));
+        if (balance->restraint.jumps) HS_TRY(hs_restraint_ramp(balance, widening, error));
         HS_TRY(hs_balance_solve(balance, 0, &converged, error));
     }
     if (!converged) return explain_failure(balance, error);
