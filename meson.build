@@ -101,6 +101,7 @@ endif
 summary(
   {
     'CUDA': has_cuda ? 'yes' : 'no; it needs nvcc on the PATH',
+    'MPI': mpi.found() ? 'yes' : 'no; it needs libopenmpi-dev',
     'Window': has_viewer ? 'yes' : 'no; it needs g++ libglfw3-dev libepoxy-dev libimgui-dev libfontconfig-dev',
   },
 )

@@ -45,14 +45,19 @@ typedef enum { HS_CELL_TASKS(HS_TASK_KIND) HS_LIST_TASKS(HS_TASK_KIND) } hs_task
 
 typedef struct {
     hs_task_kind kind;
-    hs_lattice lattice; // whose cells it goes through
-    int64_t entries;    // or else those of a list
+    hs_lattice lattice; // whose cells it goes through, unless it has a range
+    hs_range range;     // of those cells, or of a list's entries
     union {
         hs_level_task level;
         hs_krylov_task krylov;
         hs_body_task body;
     };
 } hs_task;
+
+static inline hs_range hs_task_range(const hs_task *task) {
+    const hs_range all = {0, hs_lattice_count(&task->lattice)};
+    return task->range.high ? task->range : all;
+}
 
 typedef struct hs_space hs_space;
 
@@ -64,6 +69,10 @@ typedef struct {
     void (*destroy)(hs_space *space); // accepts null, and frees every array
     // Zeroed memory on the device.
     hs_status (*allocate)(hs_space *space, size_t bytes, void **array, hs_error *error);
+    // Memory on the host that the device can reach.
+    hs_status (*allocate_pinned)(hs_space *space, size_t bytes, void **array, hs_error *error);
+    // Between memory of those two kinds. Returns when this and all earlier calls are done.
+    hs_status (*copy)(hs_space *space, void *to, const void *from, size_t bytes, hs_error *error);
     hs_status (*upload)(hs_space *space, void *to, const void *from, size_t bytes, hs_error *error);
     hs_status (*download)(hs_space *space, void *to, const void *from, size_t bytes, hs_error *error);
 

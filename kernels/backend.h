@@ -136,6 +136,10 @@ typedef struct {
     hs_status (*end_read)(hs_engine *engine, hs_error *error);
     // Copies the temperatures of `from` to the box of the same size, not overlapping it, whose low corner is `to`.
     hs_status (*copy_box)(hs_engine *engine, const hs_box *from, const int64_t to[3], hs_error *error);
+    // Copy a box's temperatures to and from memory that the algebra has allocated, on the device or on the host. The
+    // memory is in use until `wait` returns.
+    hs_status (*pack)(hs_engine *engine, const hs_box *box, void *buffer, hs_error *error);
+    hs_status (*unpack)(hs_engine *engine, const hs_box *box, const void *buffer, hs_error *error);
     // Reduces blocks of temperatures, whose cuts count from the cell `origin`, and returns when that is done. It may
     // come between begin_read and end_read. Only a GPU takes a surface.
     hs_status (*extremes)(hs_engine *engine, const int64_t origin[3], const hs_blocks *blocks,
@@ -149,6 +153,7 @@ typedef struct {
     hs_status (*wait)(hs_engine *engine, hs_error *error);
 
     const hs_algebra *algebra; // the same for both precisions
+    int deepest_pass[2];       // steps, in 2D and in 3D
 } hs_backend;
 
 // ---- The CPU.

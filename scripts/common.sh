@@ -8,6 +8,7 @@ readonly BUILD_PACKAGES=(
     libhdf5-dev libconfig-dev libmuparser-dev libcsv-dev libjansson-dev
     libpng-dev libcairo2-dev libglib2.0-dev zlib1g-dev fonts-dejavu-core
     libglfw3-dev libepoxy-dev libimgui-dev libfontconfig-dev libgl1 libgl1-mesa-dri
+    libopenmpi-dev openmpi-bin
 )
 
 # Installs those of the named Debian packages that are missing.

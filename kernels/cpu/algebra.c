@@ -145,18 +145,22 @@ HS_LIST_TASKS(DEFINE_LIST)
 static hs_totals (*const chunks[])(const hs_task *, int64_t,
                                    int64_t) = {HS_CELL_TASKS(CHUNK_OF) HS_LIST_TASKS(CHUNK_OF)};
 
+static hs_totals run_chunk(const hs_task *task, hs_range range, int64_t number) {
+    const int64_t begin = range.low + number * CHUNK;
+    return chunks[task->kind](task, begin, hs_min(begin + CHUNK, range.high));
+}
+
 static hs_status run(hs_space *space, const hs_task *task, hs_error *error) {
-    const int64_t count = task->entries ? task->entries : hs_lattice_count(&task->lattice);
+    const hs_range range = hs_task_range(task);
+    const int64_t count = range.high - range.low;
     const int64_t parts = (count + CHUNK - 1) / CHUNK;
     HS_LIST_RESERVE(space->parts, parts, error);
     hs_totals *totals = space->parts.items;
     if (count < FEWEST_SHARED || space->threads == 1) {
-        for (int64_t i = 0; i < parts; i++)
-            totals[i] = chunks[task->kind](task, i * CHUNK, hs_min(count, (i + 1) * CHUNK));
+        for (int64_t i = 0; i < parts; i++) totals[i] = run_chunk(task, range, i);
     } else {
 #pragma omp parallel for schedule(static) num_threads(space->threads)
-        for (int64_t i = 0; i < parts; i++)
-            totals[i] = chunks[task->kind](task, i * CHUNK, hs_min(count, (i + 1) * CHUNK));
+        for (int64_t i = 0; i < parts; i++) totals[i] = run_chunk(task, range, i);
     }
     for (int64_t i = 0; i < parts; i++) hs_totals_add(&space->totals, &totals[i]);
     return HS_OK;
@@ -183,4 +187,5 @@ static hs_status extremes(hs_space *space, const double *field, const hs_lattice
     return HS_OK;
 }
 
-const hs_algebra hs_cpu_algebra = {create, destroy, allocate, copy, copy, run, run_small, collect, extremes};
+const hs_algebra hs_cpu_algebra = {create, destroy, allocate,  allocate, copy,    copy,
+                                   copy,   run,     run_small, collect,  extremes};

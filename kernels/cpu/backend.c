@@ -208,6 +208,14 @@ static hs_status begin_read(hs_engine *engine, const hs_box *box, void *field, v
     return HS_OK;
 }
 
+static hs_status pack(hs_engine *engine, const hs_box *box, void *buffer, hs_error *error) {
+    return begin_read(engine, box, buffer, NULL, error);
+}
+
+static hs_status unpack(hs_engine *engine, const hs_box *box, const void *buffer, hs_error *error) {
+    return write_box(engine, box, buffer, NULL, error);
+}
+
 static hs_status copy_box(hs_engine *engine, const hs_box *from, const int64_t to[3], hs_error *error) {
     hs_box target;
     for (int axis = 0; axis < 3; axis++) {
@@ -260,9 +268,12 @@ const hs_backend HS_REAL_NAME(hs_cpu_backend) = {
     .begin_read = begin_read,
     .end_read = already_done,
     .copy_box = copy_box,
+    .pack = pack,
+    .unpack = unpack,
     .extremes = extremes,
     .advance = advance,
     .copy_grid = copy_grid,
     .wait = already_done,
     .algebra = &hs_cpu_algebra,
+    .deepest_pass = {DEEPEST_UNIFORM, DEEPEST_3D},
 };

@@ -51,6 +51,8 @@ typedef enum {
     PLANES,    // many steps on bands of a 3D grid
 } cpu_method;
 
+enum { DEEPEST_UNIFORM = 48, DEEPEST_CONDUCT = 24, DEEPEST_3D = 8 }; // steps in a pass
+
 // A tile is `width` cells of each of `height` slabs. For a ribbon, the whole grid is one slab.
 typedef struct {
     cpu_method method;

@@ -45,9 +45,9 @@ int64_t hs_cpu_conduct_3d_scratch(const hs_engine_spec *spec, const cpu_plan *pl
 
 // The rows that the four-operation kernel steps at once. Each takes two registers, of the 16 or 32 that there are.
 enum { UNIFORM_ROWS = HS_VECTOR_BYTES == 32 ? 4 : 8 };
-enum { DEEPEST_UNIFORM = 48, DEEPEST_CONDUCT = 24, WIDEST_CONDUCT = PIECE };
+enum { WIDEST_CONDUCT = PIECE };
 // In 3D, the planes that are stepped at once.
-enum { STACK = 4, DEEPEST_3D = 8 };
+enum { STACK = 4 };
 
 // How far along a plane's line one step reaches, in whole groups.
 HS_INLINE int64_t row_reach(const hs_engine_spec *spec) {

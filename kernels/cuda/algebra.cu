@@ -9,7 +9,8 @@ using hs_cuda::divide_up;
 
 struct hs_space {
     struct Array {
-        hs_cuda::Memory memory;
+        hs_cuda::Memory memory; // or
+        hs_cuda::PinnedMemory pinned;
         Array *earlier = nullptr;
     };
     // Totals must not depend on the size of the GPU, so neither does the number of blocks.
@@ -36,16 +37,35 @@ void destroy(hs_space *space) {
     delete space;
 }
 
-hs_status allocate(hs_space *space, size_t bytes, void **result, hs_error *error) {
+hs_status add_array(hs_space *space, hs_error *error) {
     HS_TRY(space->queue.enter(error));
     auto *array = new (std::nothrow) hs_space::Array;
     if (!array) return HS_OUT_OF_MEMORY(error);
     array->earlier = space->arrays;
     space->arrays = array;
-    HS_TRY(array->memory.reserve(bytes ? bytes : 1, error));
-    *result = array->memory.as<void>();
-    HS_CUDA_TRY(error, cudaMemsetAsync, *result, 0, array->memory.size(), space->queue.stream());
     return HS_OK;
+}
+
+hs_status allocate(hs_space *space, size_t bytes, void **result, hs_error *error) {
+    HS_TRY(add_array(space, error));
+    hs_cuda::Memory &memory = space->arrays->memory;
+    HS_TRY(memory.reserve(bytes ? bytes : 1, error));
+    *result = memory.as<void>();
+    HS_CUDA_TRY(error, cudaMemsetAsync, *result, 0, memory.size(), space->queue.stream());
+    return HS_OK;
+}
+
+hs_status allocate_pinned(hs_space *space, size_t bytes, void **result, hs_error *error) {
+    HS_TRY(add_array(space, error));
+    HS_TRY(space->arrays->pinned.reserve(bytes, error));
+    *result = space->arrays->pinned.as<void>();
+    return HS_OK;
+}
+
+hs_status copy(hs_space *space, void *to, const void *from, size_t bytes, hs_error *error) {
+    HS_TRY(space->queue.enter(error));
+    if (bytes) HS_CUDA_TRY(error, cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, space->queue.stream());
+    return space->queue.finish(error);
 }
 
 hs_status open(hs_space *space, int device, hs_error *error) {
@@ -76,11 +96,7 @@ hs_status upload(hs_space *space, void *to, const void *from, size_t bytes, hs_e
 }
 
 hs_status fetch(hs_space *space, const void *from, size_t bytes, hs_error *error) {
-    HS_TRY(space->queue.enter(error));
-    if (bytes)
-        HS_CUDA_TRY(error, cudaMemcpyAsync, space->arrived.as<void>(), from, bytes, cudaMemcpyDeviceToHost,
-                    space->queue.stream());
-    return space->queue.finish(error);
+    return copy(space, space->arrived.as<void>(), from, bytes, error);
 }
 
 hs_status download(hs_space *space, void *to, const void *from, size_t bytes, hs_error *error) {
@@ -94,12 +110,12 @@ hs_status download(hs_space *space, void *to, const void *from, size_t bytes, hs
 
 hs_status run(hs_space *space, const hs_task *task, hs_error *error) {
     const auto kernel = hs_cuda::task_kernel(task->kind);
-    const int64_t count = task->entries ? task->entries : hs_lattice_count(&task->lattice);
-    const int64_t blocks = hs_min(divide_up(count, kernel.threads), hs_space::MOST_BLOCKS);
+    const hs_range range = hs_task_range(task);
+    const int64_t blocks = hs_min(divide_up(range.high - range.low, kernel.threads), hs_space::MOST_BLOCKS);
     if (kernel.shared_bytes) space->blocks_used = hs_max(space->blocks_used, blocks);
     HS_TRY(space->queue.enter(error));
     return space->queue.launch(kernel, dim3(unsigned(blocks)), dim3(kernel.threads),
-                               hs_cuda::TaskPass{*task, count, space->totals}, error);
+                               hs_cuda::TaskPass{*task, range, space->totals}, error);
 }
 
 hs_status run_small(hs_space *space, const hs_task *tasks, int count, hs_error *error) {
@@ -129,4 +145,5 @@ hs_status extremes(hs_space *space, const double *field, const hs_lattice *latti
 
 } // namespace
 
-const hs_algebra hs_cuda_algebra = {create, destroy, allocate, upload, download, run, run_small, collect, extremes};
+const hs_algebra hs_cuda_algebra = {create,   destroy, allocate,  allocate_pinned, copy,    upload,
+                                    download, run,     run_small, collect,         extremes};

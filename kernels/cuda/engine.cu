@@ -51,6 +51,8 @@ class Engine {
     hs_status begin_read(const hs_box *box, void *field, void *peak, hs_error *error);
     hs_status end_read(hs_error *error);
     hs_status copy_box(const hs_box *from, const int64_t to[3], hs_error *error);
+    hs_status pack(const hs_box *box, void *buffer, hs_error *error);
+    hs_status unpack(const hs_box *box, const void *buffer, hs_error *error);
     hs_status extremes(const int64_t origin[3], const hs_blocks *blocks, const hs_extremes_target *target,
                        hs_error *error);
     hs_status advance(int64_t steps, const hs_drive *drive, hs_error *error);
@@ -185,6 +187,19 @@ hs_status Engine::copy_box(const hs_box *from, const int64_t to[3], hs_error *er
     return copy(source, fields.now + source.offset, PADDED, fields.now + target.offset, PADDED, error);
 }
 
+// With unified addressing, which every 64-bit program has, a kernel reaches pinned memory at the host's own address.
+hs_status Engine::pack(const hs_box *box, void *buffer, hs_error *error) {
+    Window window;
+    HS_TRY(locate(*box, &window, error));
+    return copy(window, fields.now + window.offset, PADDED, static_cast<Real *>(buffer), DENSE, error);
+}
+
+hs_status Engine::unpack(const hs_box *box, const void *buffer, hs_error *error) {
+    Window window;
+    HS_TRY(locate(*box, &window, error));
+    return copy(window, static_cast<const Real *>(buffer), DENSE, fields.now + window.offset, PADDED, error);
+}
+
 hs_status Engine::extremes(const int64_t origin[3], const hs_blocks *blocks, const hs_extremes_target *target,
                            hs_error *error) {
     Window window;
@@ -272,11 +287,14 @@ const hs_backend *backend() {
         Entry<const hs_box *, void *, void *>::call<&Engine::begin_read>,
         Entry<>::call<&Engine::end_read>,
         Entry<const hs_box *, const int64_t *>::call<&Engine::copy_box>,
+        Entry<const hs_box *, void *>::call<&Engine::pack>,
+        Entry<const hs_box *, const void *>::call<&Engine::unpack>,
         Entry<const int64_t *, const hs_blocks *, const hs_extremes_target *>::call<&Engine::extremes>,
         Entry<int64_t, const hs_drive *>::call<&Engine::advance>,
         Entry<int64_t>::call<&Engine::copy_grid>,
         Entry<>::call<&Engine::wait>,
         &hs_cuda_algebra,
+        {32, 3},
     };
     return &table;
 }

@@ -29,7 +29,8 @@ __device__ __forceinline__ void do_item(const hs_task &task, int64_t i, hs_total
 template <hs_task_kind KIND, bool GATHERS> __global__ __launch_bounds__(THREADS) void run_task(const TaskPass p) {
     const int thread = int(threadIdx.x);
     hs_totals own = {};
-    for (int64_t i = int64_t(blockIdx.x) * THREADS + thread; i < p.count; i += int64_t(gridDim.x) * THREADS)
+    for (int64_t i = p.range.low + int64_t(blockIdx.x) * THREADS + thread; i < p.range.high;
+         i += int64_t(gridDim.x) * THREADS)
         do_item<KIND>(p.task, i, &own);
     if constexpr (GATHERS) {
         HS_SHARED_MEMORY(hs_totals, shared);

@@ -8,7 +8,7 @@ namespace hs_cuda {
 
 struct TaskPass {
     hs_task task;
-    int64_t count;
+    hs_range range;
     hs_totals *totals; // one for each block, to add to
 };
 

@@ -11,6 +11,9 @@ typedef struct {
     int32_t colours;
     bool odd_ring[3];
     bool rings; // some axis is periodic
+    // A rank's slab of a lattice has a ghost layer at each end of the last axis, which no task computes.
+    bool ghosts;
+    int32_t first_layer, layers; // the whole lattice's index of this one's first layer, and how many it has
 } hs_lattice;
 
 typedef struct {
@@ -20,6 +23,16 @@ typedef struct {
 
 HS_INLINE int64_t hs_lattice_count(const hs_lattice *lattice) {
     return (int64_t)lattice->cells[0] * lattice->cells[1] * lattice->cells[2];
+}
+
+// The cells in one layer across the last axis.
+HS_INLINE int64_t hs_lattice_layer(const hs_lattice *lattice) {
+    return (int64_t)lattice->cells[0] * (lattice->dimensions == 3 ? lattice->cells[1] : 1);
+}
+
+// The cells of the lattice that it may be a slab of.
+HS_INLINE int64_t hs_lattice_whole(const hs_lattice *lattice) {
+    return hs_lattice_layer(lattice) * lattice->layers;
 }
 
 HS_INLINE hs_site hs_site_of(const hs_lattice *lattice, int64_t i) {
@@ -41,8 +54,11 @@ HS_INLINE hs_site hs_site_of(const hs_lattice *lattice, int64_t i) {
 
 HS_INLINE int32_t hs_site_colour(const hs_lattice *lattice, const hs_site *site) {
     int32_t sum = 0;
-    for (int axis = 0; axis < 3; axis++)
-        sum += lattice->odd_ring[axis] && site->at[axis] + 1 == lattice->cells[axis] ? 2 : site->at[axis] & 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const bool cut = axis + 1 == lattice->dimensions;
+        const int32_t at = site->at[axis] + (cut ? lattice->first_layer : 0);
+        sum += lattice->odd_ring[axis] && at + 1 == (cut ? lattice->layers : lattice->cells[axis]) ? 2 : at & 1;
+    }
     return lattice->colours == 2 ? sum & 1 : sum % 3;
 }
 

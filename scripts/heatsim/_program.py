@@ -61,7 +61,8 @@ class Processes:
                 raise Error("stopped before it began")
             try:
                 pipes: Any = {"stdin": subprocess.DEVNULL, "stdout": stdout, "stderr": subprocess.PIPE}
-                process = subprocess.Popen(command, encoding="utf-8", errors="replace", **pipes)
+                alone = os.environ | {"HEATSIM_MPI": "off"}  # even if a launcher started this script
+                process = subprocess.Popen(command, env=alone, encoding="utf-8", errors="replace", **pipes)
             except OSError as cause:
                 if cause.errno == errno.E2BIG:
                     raise BadInput("the overrides are too long; put long tables in the config or a CSV file") from None

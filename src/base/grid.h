@@ -19,6 +19,15 @@ static inline int64_t hs_max(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
+// From `low` up to, but not including, `high`.
+typedef struct {
+    int64_t low, high;
+} hs_range;
+
+static inline bool hs_range_has(hs_range range, int64_t index) {
+    return index >= range.low && index < range.high;
+}
+
 // The cells from low[axis] up to, but not including, high[axis].
 typedef struct {
     int64_t low[3], high[3];

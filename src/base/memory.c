@@ -84,6 +84,10 @@ static double kernel_number(const char *path, const char *label) {
     return number;
 }
 
+double hs_memory_peak(void) {
+    return 1024 * kernel_number("/proc/self/status", "VmHWM:");
+}
+
 double hs_memory_available(void) {
     double available = 1024 * kernel_number("/proc/meminfo", "MemAvailable:");
     available = fmin(available, kernel_number("/sys/fs/cgroup/memory.max", ""));

@@ -65,6 +65,8 @@ hs_size_text hs_size_format(double bytes);
 
 // What this process can still take of the host's memory, within its control group and address-space limits.
 double hs_memory_available(void);
+// The most that it has had in use at once.
+double hs_memory_peak(void);
 
 #ifdef __cplusplus
 }

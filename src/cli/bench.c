@@ -4,8 +4,6 @@
 #include "cli/device.h"
 #include "cli/report.h"
 
-enum { USUAL_SIZE = 8192 };
-
 typedef struct {
     const char *name;
     hs_bench_model *model;
@@ -64,7 +62,7 @@ static void print_case(const entry *what, hs_precision precision, const hs_bench
 
 static hs_status run_case(const hs_options *options, const entry *what, hs_precision precision, bool steps,
                           json_t **results, hs_error *error) {
-    const hs_bench_case chosen = {what->model, (options->size ? options->size : USUAL_SIZE) / what->shrink, precision};
+    const hs_bench_case chosen = {what->model, options->size / what->shrink, precision};
     hs_bench_result result;
     const hs_status status = (steps ? hs_bench_steps : hs_bench_setup)(options, chosen, &result, error);
     if (status == HS_BAD_INPUT) {
@@ -99,7 +97,7 @@ static hs_status run_cases(const hs_options *options, const hs_device *device, j
 
 hs_status hs_command_bench(const hs_options *options, hs_error *error) {
     hs_device device;
-    HS_TRY(hs_device_choose(options->device, options->threads, HS_DOUBLE, &device, error));
+    HS_TRY(hs_device_choose(options->device, options->threads, HS_DOUBLE, hs_comm_seat(NULL), &device, error));
     json_t *stepping = json_array(), *setting_up = json_array(), *steady = json_array();
     hs_status status = run_cases(options, &device, &stepping, &setting_up, &steady, error);
     if (status == HS_OK && options->json)

@@ -20,11 +20,6 @@ typedef struct {
     hs_engine *copier;
 } bench;
 
-static void ignore_warning(void *context, const char *message) {
-    (void)context;
-    (void)message;
-}
-
 static hs_status load_model(const hs_options *options, hs_bench_case what, hs_setup *setup, hs_error *error) {
     FILE *config = tmpfile();
     if (!config) return HS_FAIL(error, "cannot create a temporary file: %s", strerror(errno));
@@ -37,7 +32,7 @@ static hs_status load_model(const hs_options *options, hs_bench_case what, hs_se
     own.overrides = &precision;
     own.override_count = 1;
     const hs_status status = fflush(config) == 0
-                                 ? hs_setup_load(&own, &(hs_warnings){ignore_warning, NULL}, setup, error)
+                                 ? hs_setup_load(&own, &(hs_warnings){hs_ignore_warning, NULL}, setup, error)
                                  : HS_FAIL(error, "cannot write a temporary file: %s", strerror(errno));
     fclose(config);
     return status;
@@ -57,7 +52,7 @@ static hs_status set_up(const hs_options *options, hs_bench_case what, bench *ru
     const double start = hs_clock();
     HS_TRY(load_model(options, what, &run->setup, error));
     HS_TRY(hs_snapshot_allocate(run->setup.model, &run->snapshot, error));
-    HS_TRY(hs_start_fill(run->setup.model, &run->setup.device.placement, &(hs_warnings){ignore_warning, NULL},
+    HS_TRY(hs_start_fill(run->setup.model, &run->setup.device.placement, &(hs_warnings){hs_ignore_warning, NULL},
                          &run->snapshot, error));
     if (!run->setup.problem->time.steady) HS_TRY(start_stepper(run, false, error));
     const hs_grid *grid = &run->setup.model->grid;
@@ -79,21 +74,39 @@ static hs_status time_once(bench *run, int64_t count, double *seconds, hs_error 
         HS_TRY(hs_explicit_advance(run->stepper, &state, count, error));
     }
     *seconds = hs_clock() - start;
-    return HS_OK;
+    return hs_comm_max(run->setup.slab.comm, seconds, 1, error);
 }
 
-// The median of several timings, after two that warm up and find how much work a timing needs.
-static hs_status measure_rate(bench *run, double *rate, hs_error *error) {
+// Two timings, which warm up and find how many steps a timing needs.
+static hs_status count_steps(bench *run, int64_t *count, hs_error *error) {
     const double cells = (double)hs_grid_count(&run->setup.model->grid);
     const int64_t pass = run->copier ? 1 : hs_explicit_describe(run->stepper).pass_steps;
     const double wanted = fmin(fmax(SECONDS_PER_MILLION * cells / 1e6, SHORTEST), LONGEST);
-    double seconds[TIMINGS];
-    HS_TRY(time_once(run, pass, &seconds[0], error));
-    HS_TRY(time_once(run, pass, &seconds[0], error));
-    const int64_t count = hs_min(pass * (int64_t)ceil(wanted / seconds[0]), run->snapshot.state.stretch_last_step);
-    for (int i = 0; i < TIMINGS; i++) HS_TRY(time_once(run, count, &seconds[i], error));
-    qsort(seconds, TIMINGS, sizeof *seconds, hs_compare_numbers);
-    *rate = cells * (double)count / seconds[TIMINGS / 2];
+    double seconds = 0;
+    HS_TRY(time_once(run, pass, &seconds, error));
+    HS_TRY(time_once(run, pass, &seconds, error));
+    *count = hs_min(pass * (int64_t)ceil(wanted / seconds), run->snapshot.state.stretch_last_step);
+    return HS_OK;
+}
+
+static hs_status take_rate(bench *run, int64_t count, double *rate, hs_error *error) {
+    double seconds = 0;
+    HS_TRY(time_once(run, count, &seconds, error));
+    *rate = (double)hs_grid_count(&run->setup.model->grid) * (double)count / seconds;
+    return HS_OK;
+}
+
+static double median(double *values, size_t count) {
+    qsort(values, count, sizeof *values, hs_compare_numbers);
+    return values[count / 2];
+}
+
+static hs_status measure_rate(bench *run, double *rate, hs_error *error) {
+    int64_t count = 0;
+    double rates[TIMINGS];
+    HS_TRY(count_steps(run, &count, error));
+    for (int i = 0; i < TIMINGS; i++) HS_TRY(take_rate(run, count, &rates[i], error));
+    *rate = median(rates, TIMINGS);
     return HS_OK;
 }
 
@@ -128,15 +141,19 @@ static hs_status measure_all(bench *run, hs_bench_result *result, hs_error *erro
     return HS_OK;
 }
 
+static void release(bench *run) {
+    if (run->copier) run->setup.device.placement.backend->destroy(run->copier);
+    hs_explicit_destroy(run->stepper);
+    hs_snapshot_free(&run->snapshot);
+    hs_setup_free(&run->setup);
+}
+
 static hs_status run_case(const hs_options *options, hs_bench_case what, bool steps, hs_bench_result *result,
                           hs_error *error) {
     bench run = {0};
     hs_status status = set_up(options, what, &run, result, error);
     if (status == HS_OK && steps) status = measure_all(&run, result, error);
-    if (run.copier) run.setup.device.placement.backend->destroy(run.copier);
-    hs_explicit_destroy(run.stepper);
-    hs_snapshot_free(&run.snapshot);
-    hs_setup_free(&run.setup);
+    release(&run);
     return status;
 }
 
@@ -146,4 +163,63 @@ hs_status hs_bench_steps(const hs_options *options, hs_bench_case what, hs_bench
 
 hs_status hs_bench_setup(const hs_options *options, hs_bench_case what, hs_bench_result *result, hs_error *error) {
     return run_case(options, what, false, result, error);
+}
+
+static hs_status measure_exchange(bench *run, hs_bench_scaling *result, hs_error *error) {
+    enum { EXCHANGES = 101 };
+    const hs_slab *slab = &run->setup.slab;
+    double seconds[EXCHANGES];
+    for (int i = 0; i < EXCHANGES; i++) {
+        const double start = hs_clock();
+        HS_TRY(hs_explicit_exchange(run->stepper, error));
+        seconds[i] = hs_clock() - start;
+        HS_TRY(hs_comm_max(slab->comm, &seconds[i], 1, error));
+    }
+    result->exchange_seconds = median(seconds, EXCHANGES);
+    result->depth = slab->depth;
+    result->halo_bytes = slab->depth * slab->layer_cells * (int64_t)hs_precision_size(run->setup.model->precision);
+    return HS_OK;
+}
+
+// The two take turns, so that a machine whose speed drifts treats them alike.
+static hs_status compare_rates(bench *alone, bench *together, hs_bench_scaling *result, hs_error *error) {
+    enum { ROUNDS = 15 };
+    hs_comm *comm = together->setup.slab.comm;
+    double rates[2][ROUNDS] = {{0}}, gains[ROUNDS];
+    int64_t counts[2] = {0};
+    if (alone->stepper) HS_TRY(count_steps(alone, &counts[0], error));
+    HS_TRY(count_steps(together, &counts[1], error));
+    for (int i = 0; i < ROUNDS; i++) {
+        if (alone->stepper) HS_TRY(take_rate(alone, counts[0], &rates[0][i], error));
+        HS_TRY(hs_comm_share(comm, &rates[0][i], sizeof(double), error));
+        HS_TRY(take_rate(together, counts[1], &rates[1][i], error));
+        gains[i] = rates[1][i] / rates[0][i];
+    }
+    result->alone.rate = median(rates[0], ROUNDS);
+    result->together.rate = median(rates[1], ROUNDS);
+    result->efficiency = median(gains, ROUNDS) / hs_comm_seat(comm).ranks;
+    return measure_exchange(together, result, error);
+}
+
+static hs_status compare(const hs_options *options, hs_bench_case what, bench *alone, bench *together,
+                         hs_bench_scaling *result, hs_error *error) {
+    HS_TRY(set_up(options, what, together, &result->together, error));
+    hs_options lone = *options;
+    lone.comm = NULL;
+    lone.threads = together->setup.device.placement.threads;
+    if (hs_comm_is_first(options->comm)) HS_TRY(set_up(&lone, what, alone, &result->alone, error));
+    HS_TRY(hs_comm_agree(options->comm, HS_OK, error));
+    if (together->stepper) return compare_rates(alone, together, result, error);
+    result->efficiency =
+        result->alone.setup_seconds / result->together.setup_seconds / hs_comm_seat(options->comm).ranks;
+    return HS_OK;
+}
+
+hs_status hs_bench_scale(const hs_options *options, hs_bench_case what, hs_bench_scaling *result, hs_error *error) {
+    bench alone = {0}, together = {0};
+    *result = (hs_bench_scaling){0};
+    const hs_status status = compare(options, what, &alone, &together, result, error);
+    release(&alone);
+    release(&together);
+    return status;
 }

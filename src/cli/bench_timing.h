@@ -27,3 +27,13 @@ typedef struct {
 hs_status hs_bench_steps(const hs_options *options, hs_bench_case what, hs_bench_result *result, hs_error *error);
 // Fills only the grid, setup_seconds and iterations.
 hs_status hs_bench_setup(const hs_options *options, hs_bench_case what, hs_bench_result *result, hs_error *error);
+
+// A model on the first rank alone and on all of them. Only the first rank's result is whole.
+typedef struct {
+    hs_bench_result alone, together; // as from hs_bench_setup, with the rate unless the model is steady
+    double efficiency;               // the gain in speed, over the number of ranks
+    int64_t depth, halo_bytes;       // of one halo
+    double exchange_seconds;         // for a pass's halos, when no step hides it
+} hs_bench_scaling;
+
+hs_status hs_bench_scale(const hs_options *options, hs_bench_case what, hs_bench_scaling *result, hs_error *error);

@@ -86,6 +86,7 @@ static json_t *report_json(const findings *found) {
     root = hs_json_set(root, "limiting_cell", steady ? json_null() : cell_json(model, model->limits.bounded_at));
     root = hs_json_set(root, "frames", json_integer(found->setup.plan.frames));
     root = hs_json_set(root, "samples", json_integer(found->setup.plan.samples));
+    root = hs_json_set(root, "ranks", json_integer(hs_comm_seat(setup->slab.comm).ranks));
     root = hs_json_set(root, "memory_bytes", json_integer((json_int_t)setup->memory.host));
     root = hs_json_set(root, "gpu_memory_bytes", json_integer((json_int_t)setup->memory.gpu));
     root = hs_json_set(root, "disk_bytes", json_integer((json_int_t)found->disk.needed));
@@ -194,6 +195,7 @@ static void print_report(const findings *found) {
     print_steps(found);
     printf("Memory     at most %s", hs_size_format(setup->memory.host).text);
     if (setup->memory.gpu > 0) printf(" on the host and %s on the GPU", hs_size_format(setup->memory.gpu).text);
+    if (setup->slab.comm) printf(", for each rank");
     printf("\nDisk       %s for %s: %" PRId64 " frames, %" PRId64 " samples and the checkpoint\n",
            hs_size_format(found->disk.needed).text, setup->file, found->setup.plan.frames, found->setup.plan.samples);
 }
@@ -204,6 +206,7 @@ static hs_status inspect(const hs_options *options, findings *found, hs_error *e
     HS_TRY(hs_setup_load(options, &warnings, &found->setup, error));
     HS_TRY(hs_initial_fill(setup->model, NULL, NULL, error));
 
+    if (!hs_comm_is_first(options->comm)) return HS_OK;
     found->disk = hs_store_disk(setup->model, setup->file, found->setup.plan.frames, found->setup.plan.samples);
     if (found->disk.needed > found->disk.available)
         hs_warn(&warnings, &setup->problem->output.origin,

@@ -11,3 +11,4 @@ hs_status hs_command_paraview(const hs_options *options, hs_error *error);
 hs_status hs_command_devices(const hs_options *options, hs_error *error);
 hs_status hs_command_materials(const hs_options *options, hs_error *error);
 hs_status hs_command_bench(const hs_options *options, hs_error *error);
+hs_status hs_command_bench_ranks(const hs_options *options, hs_error *error);

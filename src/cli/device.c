@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static hs_status read_isa(hs_isa *isa, hs_error *error) {
@@ -25,18 +26,22 @@ static hs_status choose_cpu(hs_precision precision, hs_device *device, hs_error 
     return HS_OK;
 }
 
-static bool choose_gpu(int wanted, hs_precision precision, hs_device *device) {
+static bool is_usable(int index, hs_gpu *gpu, hs_error *why_not) {
+    if (hs_cuda_inspect(index, gpu, why_not) != HS_OK) return false;
+    if (gpu->unusable[0]) hs_error_set(why_not, NULL, "cuda:%d (%s): %s", index, gpu->name, gpu->unusable);
+    return !gpu->unusable[0];
+}
+
+// Looking at a GPU makes a context on it, so each rank starts at its own, and moves on only if that is of no use.
+static bool choose_gpu(int wanted, hs_precision precision, hs_seat seat, hs_device *device) {
     hs_error *why_not = &device->why_not_gpu;
     const int count = hs_cuda_count(why_not);
     if (count > 0 && wanted >= count)
         hs_error_set(why_not, NULL, "there is no cuda:%d; the last GPU is cuda:%d", wanted, count - 1);
-    for (int index = 0; index < count; index++) {
+    for (int tried = 0; tried < count; tried++) {
+        const int index = (seat.node_rank + tried) % count;
         hs_gpu gpu;
-        if ((wanted != HS_UNSET && index != wanted) || hs_cuda_inspect(index, &gpu, why_not) != HS_OK) continue;
-        if (gpu.unusable[0]) {
-            hs_error_set(why_not, NULL, "cuda:%d (%s): %s", index, gpu.name, gpu.unusable);
-            continue;
-        }
+        if ((wanted != HS_UNSET && index != wanted) || !is_usable(index, &gpu, why_not)) continue;
         device->placement.backend = hs_cuda_backend(precision);
         device->placement.device = index;
         snprintf(device->id, sizeof device->id, "cuda:%d", index);
@@ -51,13 +56,25 @@ void hs_device_use_threads(int threads) {
     if (threads) omp_set_num_threads(threads);
 }
 
-hs_status hs_device_choose(hs_device_choice choice, int threads, hs_precision precision, hs_device *device,
-                           hs_error *error) {
-    hs_device_use_threads(threads);
-    *device = (hs_device){.placement = {.threads = omp_get_max_threads()}};
+static hs_status choose(hs_device_choice choice, hs_precision precision, hs_seat seat, hs_device *device,
+                        hs_error *error) {
     if (choice.kind == HS_DEVICE_CPU) return choose_cpu(precision, device, error);
-    if (choose_gpu(choice.kind == HS_DEVICE_CUDA ? choice.index : HS_UNSET, precision, device)) return HS_OK;
+    if (choose_gpu(choice.kind == HS_DEVICE_CUDA ? choice.index : HS_UNSET, precision, seat, device)) return HS_OK;
     if (choice.kind == HS_DEVICE_AUTO) return choose_cpu(precision, device, error);
     return HS_REJECT(error, NULL, "CUDA was asked for, but no GPU is usable: %s; use --device cpu, or auto",
                      device->why_not_gpu.message);
+}
+
+hs_status hs_device_choose(hs_device_choice choice, int threads, hs_precision precision, hs_seat seat,
+                           hs_device *device, hs_error *error) {
+    if (!threads && seat.core_sharers > 1 && !getenv("OMP_NUM_THREADS"))
+        threads = (int)hs_max(omp_get_num_procs() / seat.core_sharers, 1);
+    hs_device_use_threads(threads);
+    *device = (hs_device){.placement = {.threads = omp_get_max_threads()}};
+    HS_TRY(choose(choice, precision, seat, device, error));
+    const size_t used = strlen(device->description);
+    if (seat.ranks > 1)
+        snprintf(device->description + used, sizeof device->description - used, ", as the first of %d ranks",
+                 seat.ranks);
+    return HS_OK;
 }

@@ -6,12 +6,12 @@
 typedef struct {
     hs_placement placement;
     char id[24];           // "cpu" or "cuda:N"
-    char description[320]; // for people
+    char description[360]; // for people
     hs_error why_not_gpu;  // if "auto" took the CPU; else empty
 } hs_device;
 
 // For the calling thread's parallel loops, unless the number is zero.
 void hs_device_use_threads(int threads);
-// Does that too.
-hs_status hs_device_choose(hs_device_choice choice, int threads, hs_precision precision, hs_device *device,
-                           hs_error *error);
+// Does that too. The ranks of a node share out its usable GPUs and its cores.
+hs_status hs_device_choose(hs_device_choice choice, int threads, hs_precision precision, hs_seat seat,
+                           hs_device *device, hs_error *error);

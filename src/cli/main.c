@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/ranks.h"
 #include "cli/signals.h"
 #include "io/store.h"
 
@@ -28,15 +29,21 @@ static hs_status dispatch(const hs_options *options, hs_error *error) {
     case HS_MATERIALS:
         return hs_command_materials(options, error);
     case HS_BENCH:
-        return hs_command_bench(options, error);
+        return (hs_comm_is_shared(options->comm) ? hs_command_bench_ranks : hs_command_bench)(options, error);
     }
     return HS_OK;
 }
 
-static hs_status execute(int count, char **arguments, hs_pool *pool, hs_error *error) {
+// The first rank does the other commands by itself.
+static bool is_for_all_ranks(hs_command command) {
+    return command == HS_RUN || command == HS_CHECK || command == HS_BENCH;
+}
+
+static hs_status execute(int count, char **arguments, hs_comm *comm, hs_pool *pool, hs_error *error) {
     hs_options options;
-    HS_TRY(hs_signals_install(error));
     HS_TRY(hs_options_parse(count, arguments, pool, &options, error));
+    if (is_for_all_ranks(options.command)) options.comm = comm;
+    if (!options.comm && !hs_comm_is_first(comm)) return HS_OK;
     HS_TRY(hs_io_start(error));
     HS_TRY(dispatch(&options, error));
     if (fflush(stdout) != 0 || ferror(stdout)) return HS_FAIL(error, "cannot write the report: %s", strerror(errno));
@@ -46,9 +53,14 @@ static hs_status execute(int count, char **arguments, hs_pool *pool, hs_error *e
 int main(int count, char **arguments) {
     hs_pool pool = {0};
     hs_error error = {""};
-    const hs_status status = execute(count, arguments, &pool, &error);
+    hs_comm *comm = NULL;
+    hs_status status = hs_signals_install(&error);
+    if (status == HS_OK) status = hs_ranks_join(count, arguments, &comm, &error);
+    if (status == HS_OK) status = hs_comm_agree(comm, execute(count, arguments, comm, &pool, &error), &error);
+    double interrupted = hs_signals_exit_code();
+    if (status == HS_OK) status = hs_comm_max(comm, &interrupted, 1, &error);
+    if (status != HS_OK && hs_comm_is_first(comm)) fprintf(stderr, "error: %s\n", error.message);
+    hs_comm_close(comm);
     hs_pool_free(&pool);
-    if (status == HS_OK) return hs_signals_exit_code();
-    fprintf(stderr, "error: %s\n", error.message);
-    return (int)status;
+    return status == HS_OK ? (int)interrupted : (int)status;
 }

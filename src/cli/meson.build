@@ -1,6 +1,7 @@
 cli_sources = files(
   'bench.c',
   'bench_models.c',
+  'bench_ranks.c',
   'bench_timing.c',
   'check.c',
   'device.c',
@@ -10,6 +11,7 @@ cli_sources = files(
   'options.c',
   'paraview.c',
   'progress.c',
+  'ranks.c',
   'report.c',
   'run.c',
   'setup.c',

@@ -27,13 +27,14 @@ void hs_options_print_help(FILE *stream) {
           "  heatsim bench           measure speed; takes --device, --threads and --size N (default 8192)\n"
           "  heatsim --version\n"
           "\n"
+          "Under mpirun or srun, run, check and bench spread a model over the ranks.\n"
           "With --json, a command prints one JSON object and nothing else.\n"
           "Exit codes: 0 done; 1 failure; 2 bad input; 128 + the signal when interrupted.\n",
           stream);
 }
 
 enum { SET = 256, DEVICE, THREADS, SIZE, RESUME, FORCE, VIEW, PAUSED, JSON, QUIET, PROGRESS };
-enum { MOST_THREADS = 4096, SMALLEST_BENCH = 64, LARGEST_BENCH = 65536 };
+enum { MOST_THREADS = 4096, SMALLEST_BENCH = 64, USUAL_BENCH = 8192, LARGEST_BENCH = 65536 };
 
 static const struct option FLAGS[] = {
     {"set", required_argument, NULL, SET},
@@ -152,7 +153,7 @@ hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_option
         if (strcmp(arguments[1], COMMANDS[i].name) == 0) command = &COMMANDS[i];
     if (!command) return HS_REJECT(error, NULL, "unknown command \"%s\"; %s", arguments[1], CHOICES);
 
-    *options = (hs_options){.command = command->command};
+    *options = (hs_options){.command = command->command, .size = USUAL_BENCH};
     HS_POOL_NEW(pool, options->overrides, count, error);
     HS_TRY(parse_flags(command, count - 1, arguments + 1, options, error));
     if (options->command == HS_HELP) return HS_OK;

@@ -1,6 +1,7 @@
 // The command line.
 #pragma once
 
+#include "comm/comm.h"
 #include "problem/problem.h"
 
 #include <stdio.h>
@@ -27,8 +28,9 @@ typedef struct {
     bool has_device;
     hs_device_choice device;
     int threads; // zero for the default
-    int size;    // of the benchmarks' grids; zero for the default
+    int size;    // of the benchmarks' grids
     bool resume, force, view, paused, json, quiet, progress;
+    hs_comm *comm; // the ranks that were given this command line
 } hs_options;
 
 // The options point into `arguments` and `pool`.

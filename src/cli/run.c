@@ -7,6 +7,7 @@
 #include "cli/summary.h"
 #include "feed/replay.h"
 #include "io/store.h"
+#include "io/whole.h"
 #include "model/exchange.h"
 #include "model/fields.h"
 #include "model/measures.h"
@@ -26,42 +27,91 @@ typedef struct {
     hs_stepper stepper;
     hs_snapshot snapshot;
     hs_measures measures;
-    hs_store *store;
+    hs_store *store; // on the first rank
     bool resumed;
+    hs_plan plan;
+    hs_due due;
     hs_loop loop;
     hs_progress progress;
     hs_link *link; // to the window, if there is one
     hs_watch *watch;
 } run_parts;
 
-static hs_status record(void *context, hs_due due, const hs_snapshot *snapshot, const hs_measures *measures,
-                        hs_error *error) {
-    hs_store *store = ((run_parts *)context)->store;
-    HS_TRY(hs_store_reserve(store, &snapshot->state, due.frame, due.sample, error));
-    if (due.sample) HS_TRY(hs_store_sample(store, &snapshot->state, measures, error));
-    if (due.frame) HS_TRY(hs_store_frame(store, snapshot, error));
-    return due.checkpoint ? hs_store_checkpoint(store, snapshot, error) : HS_OK;
+static bool speaks(const run_parts *run) {
+    return hs_comm_is_first(run->options->comm);
+}
+
+static bool is_chatty(const run_parts *run) {
+    return speaks(run) && !run->options->quiet;
+}
+
+// ---- The first rank's work on the files.
+
+static hs_status on_files(run_parts *run, hs_job *job, hs_error *error) {
+    return hs_whole_run(run->setup.model, &run->snapshot, job, run, error);
+}
+
+static hs_status open_files(void *context, hs_error *error) {
+    run_parts *run = context;
+    const hs_options *options = run->options;
+    const hs_store_mode mode = options->resume ? HS_STORE_RESUME : options->force ? HS_STORE_FORCE : HS_STORE_NEW;
+    return hs_store_open(run->setup.model, run->setup.file, mode, &run->snapshot, &run->resumed, &run->store, error);
+}
+
+static hs_status begin_files(void *context, hs_error *error) {
+    const run_parts *run = context;
+    return hs_store_begin(run->store, run->plan.frames, run->plan.samples, run->setup.device.id, error);
+}
+
+static hs_status add_to_files(void *context, hs_error *error) {
+    const run_parts *run = context;
+    const hs_snapshot *snapshot = &run->snapshot;
+    HS_TRY(hs_store_reserve(run->store, &snapshot->state, run->due.frame, run->due.sample, error));
+    if (run->due.sample) HS_TRY(hs_store_sample(run->store, &snapshot->state, &run->measures, error));
+    if (run->due.frame) HS_TRY(hs_store_frame(run->store, snapshot, error));
+    return run->due.checkpoint ? hs_store_checkpoint(run->store, snapshot, error) : HS_OK;
+}
+
+static hs_status end_files(void *context, hs_error *error) {
+    const run_parts *run = context;
+    return hs_schedule_is_finished(&run->setup.schedule, &run->snapshot.state)
+               ? hs_store_finish(run->store, &run->snapshot, &run->measures, error)
+               : hs_store_list_frames(run->store, error);
+}
+
+// ---- The loop's observer.
+
+static hs_status record(void *context, hs_due due, hs_error *error) {
+    run_parts *run = context;
+    run->due = due;
+    return on_files(run, add_to_files, error);
 }
 
 static bool carry_on(void *context, const hs_state *state) {
     run_parts *run = context;
-    if (!run->options->quiet || run->options->progress) {
+    if (is_chatty(run) || (speaks(run) && run->options->progress)) {
         const hs_model *model = run->setup.model;
         if (hs_steps_adapt(model))
             hs_progress_expect(&run->progress, state->step, state->time / model->problem->time.end,
                                run->setup.plan.steps);
         hs_progress_show(&run->progress, state->step);
     }
-    if (!hs_signals_pending()) return true;
+    return !hs_signals_pending();
+}
+
+static void stop(void *context, const hs_state *state) {
+    run_parts *run = context;
     hs_progress_clear(&run->progress);
-    fprintf(stderr, "Stopping at step %" PRId64 ", once the checkpoint is safe. Continue with --resume.\n",
-            state->step);
-    return false;
+    if (speaks(run))
+        fprintf(stderr, "Stopping at step %" PRId64 ", once the checkpoint is safe. Continue with --resume.\n",
+                state->step);
 }
 
 static int64_t allow(void *context, const hs_state *state) {
     return hs_watch_allow(((run_parts *)context)->watch, state, hs_signals_pending);
 }
+
+// ---- The run.
 
 static hs_status start_watch(run_parts *run, hs_error *error) {
     const hs_watched watched = hs_setup_watched(&run->setup, &run->log);
@@ -75,7 +125,8 @@ static void announce_device(const hs_setup *setup) {
         fprintf(stderr, "No GPU is used: %s\n", setup->device.why_not_gpu.message);
 }
 
-static void announce(const run_parts *run, const hs_plan *plan) {
+static void announce(const run_parts *run) {
+    const hs_plan *plan = &run->plan;
     const hs_setup *setup = &run->setup;
     const hs_grid *grid = &setup->model->grid;
     if (run->steady_seconds == 0) announce_device(setup);
@@ -94,11 +145,11 @@ static void announce(const run_parts *run, const hs_plan *plan) {
 
 static hs_status step_to_end(run_parts *run, hs_error *error) {
     const hs_setup *setup = &run->setup;
-    hs_plan plan = setup->plan;
-    if (run->resumed) HS_TRY(hs_schedule_plan(&setup->schedule, &run->snapshot.state, &plan, error));
+    run->plan = setup->plan;
+    if (run->resumed) HS_TRY(hs_schedule_plan(&setup->schedule, &run->snapshot.state, &run->plan, error));
     run->loop = (hs_loop){.schedule = &setup->schedule,
                           .stepper = &run->stepper,
-                          .observer = {record, carry_on, run->link ? allow : NULL, run},
+                          .observer = {record, carry_on, stop, run->link ? allow : NULL, run},
                           .snapshot = &run->snapshot,
                           .measures = &run->measures};
     const bool steady = setup->problem->time.steady;
@@ -111,9 +162,9 @@ static hs_status step_to_end(run_parts *run, hs_error *error) {
     if (run->link) HS_TRY(start_watch(run, error));
 
     hs_signals_defer(true);
-    HS_TRY(hs_store_begin(run->store, plan.frames, plan.samples, setup->device.id, error));
-    if (!run->options->quiet && !steady) announce(run, &plan);
-    run->progress = hs_progress_start(run->snapshot.state.step, plan.steps, hs_grid_count(&setup->model->grid),
+    HS_TRY(on_files(run, begin_files, error));
+    if (is_chatty(run) && !steady) announce(run);
+    run->progress = hs_progress_start(run->snapshot.state.step, run->plan.steps, hs_grid_count(&setup->model->grid),
                                       run->options->progress);
     const hs_status status = hs_loop_run(&run->loop, error);
     hs_progress_clear(&run->progress);
@@ -122,7 +173,7 @@ static hs_status step_to_end(run_parts *run, hs_error *error) {
 }
 
 static hs_status look_at_checkpoint(run_parts *run, hs_error *error) {
-    if (!run->options->quiet)
+    if (is_chatty(run))
         fprintf(stderr, "The run is finished already%s.\n",
                 run->setup.problem->time.steady ? "" : "; give a later end to continue it");
     HS_TRY(hs_exchanges_update(run->setup.model, &run->snapshot, error));
@@ -134,7 +185,7 @@ static hs_status find_start(run_parts *run, hs_error *error) {
     const hs_setup *setup = &run->setup;
     const hs_grid *grid = &setup->model->grid;
     const bool solves = hs_needs_steady_state(setup->problem);
-    if (solves && !run->options->quiet) {
+    if (solves && is_chatty(run)) {
         announce_device(setup);
         fprintf(stderr, "Finding the steady state of %s cells, on %s\n",
                 hs_cells_format(grid->cells, grid->dimensions).text, setup->device.description);
@@ -148,14 +199,18 @@ static hs_status find_start(run_parts *run, hs_error *error) {
 static hs_status prepare(run_parts *run, hs_error *error) {
     const hs_options *options = run->options;
     const hs_setup *setup = &run->setup;
+    if (options->view && hs_comm_is_shared(options->comm))
+        return HS_REJECT(error, NULL,
+                         "--view needs a single rank; to watch this run, open its result with `heatsim view`");
     run->warnings = (hs_warnings){hs_print_warning, &run->log};
     HS_TRY(hs_setup_load(options, &run->warnings, &run->setup, error));
     if (options->json) HS_TRY(hs_json_check_path(setup->file, error));
     HS_TRY(hs_snapshot_allocate(setup->model, &run->snapshot, error));
     HS_TRY(hs_measures_create(setup->model, &run->pool, &run->measures, error));
 
-    const hs_store_mode mode = options->resume ? HS_STORE_RESUME : options->force ? HS_STORE_FORCE : HS_STORE_NEW;
-    HS_TRY(hs_store_open(setup->model, setup->file, mode, &run->snapshot, &run->resumed, &run->store, error));
+    HS_TRY(on_files(run, open_files, error));
+    HS_TRY(hs_comm_share(options->comm, &run->resumed, sizeof run->resumed, error));
+    HS_TRY(hs_comm_share(options->comm, &run->snapshot.state, sizeof run->snapshot.state, error));
     return run->resumed ? hs_schedule_resume(&setup->schedule, &run->snapshot.state, error) : find_start(run, error);
 }
 
@@ -164,15 +219,16 @@ static hs_status conduct(run_parts *run, hs_error *error) {
     const hs_state *state = &run->snapshot.state;
     const int64_t first_step = state->step;
     HS_TRY(hs_schedule_is_finished(&setup->schedule, state) ? look_at_checkpoint(run, error) : step_to_end(run, error));
-    HS_TRY(hs_schedule_is_finished(&setup->schedule, state)
-               ? hs_store_finish(run->store, &run->snapshot, &run->measures, error)
-               : hs_store_list_frames(run->store, error));
+    HS_TRY(on_files(run, end_files, error));
+    double memory = hs_memory_peak();
+    HS_TRY(hs_comm_max(run->options->comm, &memory, 1, error));
+    if (!speaks(run)) return HS_OK;
     if (run->measures.solid.min < setup->problem->units.absolute_zero - 1e-3)
         hs_warn(&(hs_warnings){hs_print_warning, NULL}, NULL,
                 "the temperature at %s is below absolute zero; check the sign and the size of each power and flux",
                 hs_place_format(setup->problem, run->measures.solid.min_at).text);
     return hs_summary_print(&(hs_summary){setup, state, &run->measures, state->step - first_step,
-                                          run->loop.solve_seconds + run->steady_seconds},
+                                          run->loop.solve_seconds + run->steady_seconds, memory},
                             run->options->json, error);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/setup.h"
 
+#include "cli/ranks.h"
 #include "cli/report.h"
 #include "config/config.h"
 #include "io/readers.h"
@@ -25,23 +26,31 @@ void hs_print_warning(void *context, const char *message) {
     snprintf(log->text + used, sizeof log->text - used, "%sWarning: %s", used ? "\n" : "", message);
 }
 
-hs_watched hs_setup_watched(const hs_setup *setup, const hs_warning_log *log) {
-    const hs_placement *placement = &setup->device.placement;
-    const bool on_cpu = placement->backend == hs_cpu_backend(setup->problem->precision);
-    return (hs_watched){setup->model, on_cpu ? -1 : placement->device, setup->plan.steps, log->text};
+void hs_ignore_warning(void *context, const char *message) {
+    (void)context, (void)message;
 }
 
-static double count_of(const int64_t cells[3]) {
-    return (double)cells[0] * (double)cells[1] * (double)cells[2];
+static bool is_on_cpu(const hs_setup *setup) {
+    return setup->device.placement.backend == hs_cpu_backend(setup->problem->precision);
+}
+
+hs_watched hs_setup_watched(const hs_setup *setup, const hs_warning_log *log) {
+    return (hs_watched){setup->model, is_on_cpu(setup) ? -1 : setup->device.placement.device, setup->plan.steps,
+                        log->text};
+}
+
+static double count_of(const hs_slab *slab) {
+    return (double)hs_slab_held_layers(slab) * (double)slab->layer_cells;
 }
 
 // What the host needs on any device: the model, and a snapshot.
-static double host_bytes(const hs_problem *problem, hs_method method, const int64_t cells[3]) {
+static double host_bytes(const hs_problem *problem, hs_method method, const int64_t cells[3], const hs_slab *slab) {
     const bool tuned = method == HS_METHOD_EXPLICIT && !problem->nonlinear;
     double arrays = 1 + problem->output.peak_temperature;
     if (!tuned) arrays += (method != HS_METHOD_STEADY) + problem->nonlinear;
-    return OVERHEAD + hs_model_bytes(problem, cells) + (problem->starts_steady ? sizeof(double) * count_of(cells) : 0) +
-           arrays * count_of(cells) * (double)hs_precision_size(tuned ? problem->precision : HS_DOUBLE);
+    return OVERHEAD + hs_model_bytes(problem, cells, slab) +
+           (problem->starts_steady ? sizeof(double) * count_of(slab) : 0) +
+           arrays * count_of(slab) * (double)hs_precision_size(tuned ? problem->precision : HS_DOUBLE);
 }
 
 static hs_status check_fit(const hs_setup *setup, const int64_t cells[3], hs_error *error) {
@@ -50,10 +59,11 @@ static hs_status check_fit(const hs_setup *setup, const int64_t cells[3], hs_err
     if (!on_gpu && memory->host <= memory->host_available) return HS_OK;
     return HS_REJECT(
         error, &setup->problem->domain.origin,
-        "the model is too large: its %s cells need %s of memory on %s, where %s is available; use fewer cells%s%s",
+        "the model is too large: its %s cells need %s of memory on %s, where %s is available%s; use fewer cells%s%s",
         hs_cells_format(cells, setup->problem->domain.dimensions).text,
         hs_size_format(on_gpu ? memory->gpu : memory->host).text, on_gpu ? setup->device.id : "the host",
         hs_size_format(on_gpu ? memory->gpu_available : memory->host_available).text,
+        setup->slab.comm ? ", both for each rank" : "",
         setup->choice.reason[0] && setup->choice.method == HS_METHOD_IMPLICIT ? ", or solver.method = \"explicit\""
         : setup->problem->precision == HS_DOUBLE && setup->problem->method <= HS_METHOD_EXPLICIT &&
                 !setup->problem->nonlinear
@@ -70,15 +80,18 @@ static void add_device_bytes(hs_memory_need *memory, bool on_host, double bytes)
 static hs_status count_memory(hs_setup *setup, hs_method method, const int64_t cells[3], bool *buildable,
                               hs_error *error) {
     const hs_problem *problem = setup->problem;
+    const hs_slab *slab = &setup->slab;
     hs_memory_need *memory = &setup->memory;
     hs_footprint engine;
-    HS_TRY(hs_explicit_footprint(problem, cells, &setup->device.placement, &engine, error));
+    HS_TRY(hs_explicit_footprint(problem, cells, slab, &setup->device.placement, &engine, error));
     if (method != HS_METHOD_EXPLICIT || problem->nonlinear)
-        engine.needed = hs_body_bytes(problem, method, count_of(cells));
+        engine.needed = hs_body_bytes(problem, method, count_of(slab));
     if (problem->starts_steady)
-        engine.needed = fmax(engine.needed, hs_body_bytes(problem, HS_METHOD_STEADY, count_of(cells)));
-    const double available = setup->model ? memory->host_available : hs_memory_available();
-    *memory = (hs_memory_need){host_bytes(problem, method, cells), available, 0, engine.on_host ? 0 : engine.available};
+        engine.needed = fmax(engine.needed, hs_body_bytes(problem, HS_METHOD_STEADY, count_of(slab)));
+    const double available =
+        setup->model ? memory->host_available : hs_memory_available() / hs_comm_seat(slab->comm).node_ranks;
+    *memory =
+        (hs_memory_need){host_bytes(problem, method, cells, slab), available, 0, engine.on_host ? 0 : engine.available};
     *buildable = memory->host <= memory->host_available;
     const double loads = setup->model ? hs_loads_bytes(setup->model) : 0;
     if (setup->model) memory->host += loads + hs_model_list_bytes(setup->model);
@@ -87,13 +100,23 @@ static hs_status count_memory(hs_setup *setup, hs_method method, const int64_t c
 }
 
 // A resumed run keeps its method, whatever its new end would choose.
-static void choose_method(const hs_options *options, hs_setup *setup) {
+static hs_status choose_method(const hs_options *options, hs_setup *setup, hs_error *error) {
     setup->choice = hs_method_choose(setup->model);
-    const hs_method earlier =
-        options->resume && setup->problem->method == HS_METHOD_AUTO ? hs_store_method(setup->file) : HS_METHOD_AUTO;
+    const bool asks = options->resume && setup->problem->method == HS_METHOD_AUTO && hs_comm_is_first(options->comm);
+    hs_method earlier = asks ? hs_store_method(setup->file) : HS_METHOD_AUTO;
+    HS_TRY(hs_comm_share(options->comm, &earlier, sizeof earlier, error));
     if (earlier != HS_METHOD_AUTO && earlier != setup->choice.method && setup->problem->time.step == 0)
         setup->choice = (hs_choice){earlier, "the run began with it"};
     hs_model_set_method(setup->model, setup->choice.method);
+    return HS_OK;
+}
+
+static hs_status cut_grid(hs_comm *comm, hs_setup *setup, int64_t cells[3], hs_error *error) {
+    const hs_domain *domain = &setup->problem->domain;
+    HS_TRY(hs_mesh_count(setup->problem, cells, error));
+    const int deepest = setup->device.placement.backend->deepest_pass[domain->dimensions == 3];
+    return hs_slab_cut(comm, domain->dimensions, cells, domain->periodic, deepest, &domain->origin, &setup->slab,
+                       error);
 }
 
 static hs_status build_model(const hs_options *options, const hs_warnings *warnings, hs_setup *setup, hs_error *error) {
@@ -101,13 +124,13 @@ static hs_status build_model(const hs_options *options, const hs_warnings *warni
     const bool only_looking = options->command == HS_CHECK;
     int64_t cells[3];
     bool buildable = false;
-    HS_TRY(hs_mesh_count(problem, cells, error));
+    HS_TRY(cut_grid(options->comm, setup, cells, error));
     HS_TRY(count_memory(setup, problem->method == HS_METHOD_AUTO ? HS_METHOD_EXPLICIT : problem->method, cells,
                         &buildable, error));
     if (!only_looking || !buildable) HS_TRY(check_fit(setup, cells, error));
 
-    HS_TRY(hs_model_create(problem, hs_io_readers(), &setup->model, error));
-    choose_method(options, setup);
+    HS_TRY(hs_model_create(problem, hs_io_readers(), &setup->slab, &setup->model, error));
+    HS_TRY(choose_method(options, setup, error));
     HS_TRY(count_memory(setup, setup->choice.method, cells, &buildable, error));
     const hs_status fit = check_fit(setup, cells, error);
     if (fit == HS_OK || !only_looking) return fit;
@@ -115,13 +138,29 @@ static hs_status build_model(const hs_options *options, const hs_warnings *warni
     return HS_OK;
 }
 
+// The slowest rank sets the pace of all.
+static hs_status compare_devices(hs_comm *comm, const hs_setup *setup, const hs_warnings *warnings, hs_error *error) {
+    const int ranks = hs_comm_seat(comm).ranks;
+    int64_t on_cpu = is_on_cpu(setup);
+    HS_TRY(hs_comm_add(comm, &on_cpu, 1, error));
+    if (on_cpu > 0 && on_cpu < ranks)
+        hs_warn(warnings, NULL,
+                "%d of the %d ranks have no usable GPU, and will hold up the others; --device cuda says why",
+                (int)on_cpu, ranks);
+    return HS_OK;
+}
+
 hs_status hs_setup_load(const hs_options *options, const hs_warnings *warnings, hs_setup *setup, hs_error *error) {
+    static const hs_warnings unheard = {hs_ignore_warning, NULL};
+    if (!hs_comm_is_first(options->comm)) warnings = &unheard;
     HS_TRY(
         hs_config_load(options->config, options->overrides, options->override_count, warnings, &setup->problem, error));
     const hs_problem *problem = setup->problem;
+    HS_TRY(hs_ranks_compare(options->comm, problem, error));
     setup->file = options->output ? options->output : problem->output.file;
     HS_TRY(hs_device_choose(options->has_device ? options->device : problem->device, options->threads,
-                            problem->precision, &setup->device, error));
+                            problem->precision, hs_comm_seat(options->comm), &setup->device, error));
+    HS_TRY(compare_devices(options->comm, setup, warnings, error));
     HS_TRY(build_model(options, warnings, setup, error));
     HS_TRY(hs_review_model(setup->model, warnings, error));
     HS_TRY(hs_schedule_create(setup->model, warnings, &setup->schedule, error));

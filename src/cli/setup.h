@@ -9,7 +9,7 @@
 #include "solve/schedule.h"
 
 typedef struct {
-    double host, host_available; // bytes
+    double host, host_available; // bytes, for this rank
     double gpu, gpu_available;   // zero on the CPU
 } hs_memory_need;
 
@@ -21,11 +21,12 @@ typedef struct {
     hs_schedule schedule;
     hs_plan plan; // of a run from the start
     hs_device device;
+    hs_slab slab;
     hs_memory_need memory;
     const char *file; // of the result
 } hs_setup;
 
-// For `check`, a model that can be built but not run here is only a warning.
+// Only the first rank warns. For `check`, a model that can be built but not run here is only a warning.
 hs_status hs_setup_load(const hs_options *options, const hs_warnings *warnings, hs_setup *setup, hs_error *error);
 void hs_setup_free(hs_setup *setup);
 
@@ -36,5 +37,7 @@ typedef struct {
 
 // Prints each warning on stderr. The context is a log to add it to, or null.
 void hs_print_warning(void *context, const char *message);
+
+void hs_ignore_warning(void *context, const char *message);
 
 hs_watched hs_setup_watched(const hs_setup *setup, const hs_warning_log *log);

@@ -10,7 +10,16 @@ hs_window hs_halo_window(int dimensions, const int64_t cells[3], const bool peri
         const int64_t depth = hs_min(dimensions == 3 ? DEPTH_3D : DEPTH_2D, hs_max(cells[axis] / 8, 1));
         window.halo[axis] = periodic[axis] && cells[axis] > 1 ? depth : 0;
         window.cells[axis] = cells[axis] + 2 * window.halo[axis];
+        window.first[axis] = -window.halo[axis];
+        window.grid[axis] = cells[axis];
     }
+    return window;
+}
+
+hs_window hs_halo_cut(hs_window window, int axis, hs_range layers) {
+    window.cells[axis] = layers.high - layers.low;
+    window.halo[axis] = 0;
+    window.first[axis] = layers.low;
     return window;
 }
 

@@ -1,6 +1,7 @@
 #include "io/checkpoint.h"
 
 #include "io/hdf.h"
+#include "io/whole.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,24 +59,48 @@ double hs_checkpoint_size(const hs_model *model) {
     return METADATA + (double)field_bytes(model) * (1 + hs_model_problem(model)->output.peak_temperature + has_heat);
 }
 
-// A CRC, because HDF5's own Fletcher sum passes a chunk that a failing disk has turned to zeros.
-static uint32_t checksum(const hs_model *model, const hs_snapshot *snapshot) {
+// A CRC, because HDF5's own Fletcher sum passes a chunk that a failing disk has turned to zeros. It goes on over the
+// arrays.
+static uLong state_checksum(const hs_model *model, const hs_state *state) {
     uLong sum = 0;
     for (int i = 0; i < member_count(model); i++)
-        sum = crc32_z(sum, (const Bytef *)&snapshot->state + members[i].offset, MEMBER_BYTES);
-    sum = crc32_z(sum, snapshot->field, field_bytes(model));
-    if (snapshot->peak) sum = crc32_z(sum, snapshot->peak, field_bytes(model));
-    if (snapshot->heat) sum = crc32_z(sum, (const Bytef *)snapshot->heat, field_bytes(model));
-    return (uint32_t)sum;
+        sum = crc32_z(sum, (const Bytef *)state + members[i].offset, MEMBER_BYTES);
+    return sum;
 }
 
-static void write_field(hs_hdf *hdf, const char *name, const hs_model *model, const void *values) {
-    if (hdf->failed) return;
+static hid_t reach_array(hs_hdf *hdf, const hs_model *model, hs_raw array) {
+    static const char *const names[HS_RAW_ARRAYS] = {"field", "peak", "heat"};
     const int64_t *cells = hs_model_grid(model)->cells;
-    const hid_t type = field_type(model), space = hs_hdf_space(hdf, 3, (hsize_t[]){cells[2], cells[1], cells[0]});
-    const hid_t dataset =
-        hs_hdf_hold(hdf, H5Dcreate2(hdf->file, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-    hs_hdf_check(hdf, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    if (!hdf->writing) return hs_hdf_hold(hdf, H5Dopen2(hdf->file, names[array], H5P_DEFAULT));
+    const hid_t space = hs_hdf_space(hdf, 3, (hsize_t[]){cells[2], cells[1], cells[0]});
+    return hs_hdf_hold(
+        hdf, H5Dcreate2(hdf->file, names[array], field_type(model), space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+// Writes the snapshot's arrays or reads them, as the file was opened, and returns the checksum of all.
+static uint32_t move_arrays(hs_hdf *hdf, const hs_model *model, const hs_snapshot *snapshot) {
+    const hs_grid *grid = hs_model_grid(model);
+    uLong sum = state_checksum(model, &snapshot->state);
+    void *piece = malloc(HS_WHOLE_PIECE * sizeof(double));
+    hs_hdf_check(hdf, piece ? 0 : -1);
+    for (hs_raw array = 0; array < HS_RAW_ARRAYS && !hdf->failed; array++) {
+        if (!hs_raw_array(snapshot, array)) continue;
+        const hid_t dataset = reach_array(hdf, model, array);
+        for (int64_t first = 0, count = 0; first < hs_grid_count(grid) && !hdf->failed; first += count) {
+            hsize_t start[3], shape[3];
+            count = hs_hdf_piece(grid->cells, first, HS_WHOLE_PIECE, start, shape);
+            if (hdf->writing) {
+                hs_whole_get(model, snapshot, array, first, count, piece);
+                hs_hdf_write_box(hdf, dataset, field_type(model), start, shape, 3, piece);
+            } else {
+                hs_hdf_read_box(hdf, dataset, field_type(model), start, shape, 3, piece);
+                if (!hdf->failed) hs_whole_put(model, snapshot, array, first, count, piece);
+            }
+            if (!hdf->failed) sum = crc32_z(sum, piece, (size_t)count * hs_precision_size(hs_model_precision(model)));
+        }
+    }
+    free(piece);
+    return (uint32_t)sum;
 }
 
 int hs_checkpoint_write(const char *path, const hs_model *model, const char *run_id, const hs_snapshot *snapshot) {
@@ -89,10 +114,8 @@ int hs_checkpoint_write(const char *path, const hs_model *model, const char *run
     for (int i = 0; i < member_count(model); i++)
         hs_hdf_put(&hdf, hdf.file, members[i].name, member_type(i), 0,
                    (const char *)&snapshot->state + members[i].offset);
-    hs_hdf_put(&hdf, hdf.file, "crc32", H5T_NATIVE_UINT32, 0, &(uint32_t){checksum(model, snapshot)});
-    write_field(&hdf, "field", model, snapshot->field);
-    if (snapshot->peak) write_field(&hdf, "peak", model, snapshot->peak);
-    if (snapshot->heat) write_field(&hdf, "heat", model, snapshot->heat);
+    const uint32_t checksum = move_arrays(&hdf, model, snapshot);
+    hs_hdf_put(&hdf, hdf.file, "crc32", H5T_NATIVE_UINT32, 0, &checksum);
     if (hs_model_method(model) == HS_METHOD_IMPLICIT)
         hs_hdf_put(&hdf, hdf.file, "implicit", H5T_NATIVE_INT64, 0, &(int64_t){1});
     return hs_hdf_close(&hdf) ? 0 : hdf.cause;
@@ -110,12 +133,9 @@ static const char *read_snapshot(hs_hdf *hdf, const hs_model *model, const char 
         hs_hdf_get(hdf, hdf->file, members[i].name, member_type(i), (char *)&snapshot->state + members[i].offset);
     uint32_t stored = 0;
     hs_hdf_get(hdf, hdf->file, "crc32", H5T_NATIVE_UINT32, &stored);
-    const int64_t cells = hs_grid_count(hs_model_grid(model));
-    hs_hdf_read(hdf, "field", field_type(model), cells, snapshot->field);
-    if (snapshot->peak) hs_hdf_read(hdf, "peak", field_type(model), cells, snapshot->peak);
-    if (snapshot->heat) hs_hdf_read(hdf, "heat", field_type(model), cells, snapshot->heat);
+    const uint32_t checksum = move_arrays(hdf, model, snapshot);
     if (hdf->failed) return "is damaged, or cannot be read";
-    return stored == checksum(model, snapshot) ? NULL : "is damaged: its checksum is wrong";
+    return stored == checksum ? NULL : "is damaged: its checksum is wrong";
 }
 
 hs_status hs_checkpoint_read(const char *path, const hs_model *model, const char *run_id, hs_snapshot *snapshot,

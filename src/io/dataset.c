@@ -11,7 +11,7 @@ typedef struct {
     hs_hdf hdf;
     const char *path, *name;
     const hs_origin *origin;
-    hid_t dataset, space;
+    hid_t dataset;
     int rank;
     hsize_t start[H5S_MAX_RANK], shape[H5S_MAX_RANK]; // of the part to read
 } source;
@@ -46,8 +46,7 @@ static hs_status open_dataset(source *s, hs_error *error) {
         return HS_BAD_INPUT;
     }
     const H5T_class_t class = H5Tget_class(hs_hdf_hold(hdf, H5Dget_type(hs_hdf_hold(hdf, s->dataset))));
-    s->space = hs_hdf_hold(hdf, H5Dget_space(s->dataset));
-    s->rank = H5Sget_simple_extent_dims(s->space, s->shape, NULL);
+    s->rank = H5Sget_simple_extent_dims(hs_hdf_hold(hdf, H5Dget_space(s->dataset)), s->shape, NULL);
     if (!hs_hdf_check(hdf, s->rank)) return refuse_damaged(s, error);
     if (class != H5T_INTEGER && class != H5T_FLOAT && class != H5T_ENUM) // h5py saves booleans as an enumeration
         return HS_REJECT(error, s->origin, "\"%s\" in %s does not hold real numbers", s->name, s->path);
@@ -116,7 +115,42 @@ static hs_status decode(source *s, const hs_units *units, double *values, size_t
     return s->hdf.failed ? refuse_damaged(s, error) : HS_OK;
 }
 
-static hs_status read_source(source *s, int dimensions, const hs_units *units, hs_dataset *dataset, hs_error *error) {
+// The dataset's layers that lie under a slab's held ones. They may run on past its last, and then go round.
+static hs_range layers_under(const hs_slab *slab, int64_t layers) {
+    const int64_t factor = hs_max(slab->layers / layers, 1); // of domain.refine
+    hs_range held = {slab->own.low - slab->margin, slab->own.high + slab->margin};
+    if (!slab->periodic) held = (hs_range){hs_max(held.low, 0), hs_min(held.high, slab->layers)};
+    if (held.low < 0) held = (hs_range){held.low + slab->layers, held.high + slab->layers};
+    const int64_t first = held.low / factor, count = hs_min((held.high - 1) / factor + 1 - first, layers);
+    return (hs_range){first % layers, first % layers + count};
+}
+
+static hs_status read_layers(source *s, const hs_slab *slab, const hs_units *units, hs_dataset *dataset,
+                             hs_error *error) {
+    const int slowest = s->rank - dataset->rank;
+    const int64_t layers = dataset->cells[dataset->rank - 1];
+    const hs_range wanted = dataset->rank == slab->axis + 1 ? layers_under(slab, layers) : (hs_range){0, layers};
+    double layer = 1;
+    for (int axis = slowest + 1; axis < s->rank; axis++) layer *= (double)s->shape[axis];
+    const double count = layer * (double)(wanted.high - wanted.low);
+    if (count * sizeof(double) > fmin(hs_memory_available(), (double)PTRDIFF_MAX / 2))
+        return HS_REJECT(error, s->origin, "\"%s\" in %s needs %s of memory, which is more than is available", s->name,
+                         s->path, hs_size_format(count * sizeof(double)).text);
+    dataset->first_layer = wanted.low;
+    dataset->values = malloc((size_t)count * sizeof(double));
+    if (!dataset->values) return HS_OUT_OF_MEMORY(error);
+    for (int64_t first = wanted.low; first < wanted.high; first += (int64_t)s->shape[slowest]) {
+        s->start[slowest] = (hsize_t)(first % layers);
+        s->shape[slowest] = (hsize_t)hs_min(wanted.high - first, layers - first % layers);
+        hs_hdf_read_box(&s->hdf, s->dataset, H5T_NATIVE_DOUBLE, s->start, s->shape, s->rank,
+                        dataset->values + (first - wanted.low) * (int64_t)layer);
+    }
+    return s->hdf.failed ? refuse_damaged(s, error) : decode(s, units, dataset->values, (size_t)count, error);
+}
+
+static hs_status read_source(source *s, const hs_slab *slab, const hs_units *units, hs_dataset *dataset,
+                             hs_error *error) {
+    const int dimensions = slab->axis + 1;
     HS_TRY(open_dataset(s, error));
     int64_t frames = 0;
     HS_TRY(count_frames(s, dimensions, &frames, error));
@@ -129,33 +163,19 @@ static hs_status read_source(source *s, int dimensions, const hs_units *units, h
     if (dataset->rank < 1 || dataset->rank > 3)
         return HS_REJECT(error, s->origin, "\"%s\" in %s has %d axes; this model needs (%sy, x), or frames of that",
                          s->name, s->path, s->rank, dimensions == 3 ? "z, " : "");
-    double count = 1;
     for (int axis = 0; axis < 3; axis++) {
         const hsize_t cells = axis < dataset->rank ? s->shape[s->rank - 1 - axis] : 1;
-        dataset->cells[axis] = (int64_t)cells;
-        count *= (double)cells;
+        if (cells == 0) return HS_REJECT(error, s->origin, "\"%s\" in %s is empty", s->name, s->path);
+        dataset->cells[axis] = (int64_t)MIN(cells, INT64_MAX);
     }
-    if (count == 0) return HS_REJECT(error, s->origin, "\"%s\" in %s is empty", s->name, s->path);
-    if (count * sizeof(double) > fmin(hs_memory_available(), (double)PTRDIFF_MAX / 2))
-        return HS_REJECT(error, s->origin, "\"%s\" in %s needs %s of memory, which is more than is available", s->name,
-                         s->path, hs_size_format(count * sizeof(double)).text);
-
-    dataset->values = malloc((size_t)count * sizeof(double));
-    if (!dataset->values) return HS_OUT_OF_MEMORY(error);
-    hs_hdf *hdf = &s->hdf;
-    hs_hdf_check(hdf, H5Sselect_hyperslab(s->space, H5S_SELECT_SET, s->start, NULL, s->shape, NULL));
-    const hid_t memory = hs_hdf_space(hdf, s->rank, s->shape);
-    if (hdf->failed ||
-        !hs_hdf_check(hdf, H5Dread(s->dataset, H5T_NATIVE_DOUBLE, memory, s->space, H5P_DEFAULT, dataset->values)))
-        return refuse_damaged(s, error);
-    return decode(s, units, dataset->values, (size_t)count, error);
+    return read_layers(s, slab, units, dataset, error);
 }
 
-hs_status hs_dataset_read(const char *path, const char *name, int dimensions, const hs_units *units,
+hs_status hs_dataset_read(const char *path, const char *name, const hs_slab *slab, const hs_units *units,
                           const hs_origin *origin, hs_dataset *dataset, hs_error *error) {
     source s = {.path = path, .name = name, .origin = origin};
     hs_hdf_open(&s.hdf, path);
-    const hs_status status = read_source(&s, dimensions, units, dataset, error);
+    const hs_status status = read_source(&s, slab, units, dataset, error);
     hs_hdf_close(&s.hdf);
     if (status != HS_OK) {
         free(dataset->values);

@@ -3,5 +3,5 @@
 
 #include "model/raster.h"
 
-hs_status hs_dataset_read(const char *path, const char *name, int dimensions, const hs_units *units,
+hs_status hs_dataset_read(const char *path, const char *name, const hs_slab *slab, const hs_units *units,
                           const hs_origin *origin, hs_dataset *dataset, hs_error *error);

@@ -160,6 +160,31 @@ void hs_hdf_read(hs_hdf *hdf, const char *name, hid_t type, int64_t count, void 
     hs_hdf_release(hdf, mark);
 }
 
+static hid_t select_box(hs_hdf *hdf, hid_t dataset, const hsize_t *start, const hsize_t *shape, int rank) {
+    const hid_t space = hs_hdf_hold(hdf, H5Dget_space(dataset));
+    const bool fits = H5Sget_simple_extent_ndims(space) == rank;
+    hs_hdf_check(hdf, fits ? H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, shape, NULL) : -1);
+    return space;
+}
+
+void hs_hdf_write_box(hs_hdf *hdf, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape, int rank,
+                      const void *values) {
+    if (hdf->failed) return;
+    const int mark = hdf->count;
+    const hid_t box = select_box(hdf, dataset, start, shape, rank), memory = hs_hdf_space(hdf, rank, shape);
+    if (!hdf->failed) hs_hdf_check(hdf, H5Dwrite(dataset, type, memory, box, H5P_DEFAULT, values));
+    hs_hdf_release(hdf, mark);
+}
+
+void hs_hdf_read_box(hs_hdf *hdf, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape, int rank,
+                     void *values) {
+    if (hdf->failed) return;
+    const int mark = hdf->count;
+    const hid_t box = select_box(hdf, dataset, start, shape, rank), memory = hs_hdf_space(hdf, rank, shape);
+    if (!hdf->failed) hs_hdf_check(hdf, H5Dread(dataset, type, memory, box, H5P_DEFAULT, values));
+    hs_hdf_release(hdf, mark);
+}
+
 int64_t hs_hdf_piece(const int64_t cells[3], int64_t first, int64_t most, hsize_t start[3], hsize_t shape[3]) {
     int64_t count = 1, stride = 1;
     for (int axis = 0; axis < 3; stride *= cells[axis++]) {

@@ -53,6 +53,12 @@ char *hs_hdf_get_text(hs_hdf *hdf, hid_t object, const char *name);
 // Reads a whole dataset, and fails unless it has `count` values.
 void hs_hdf_read(hs_hdf *hdf, const char *name, hid_t type, int64_t count, void *values);
 
+// The box of `shape` that starts at the index `start`.
+void hs_hdf_write_box(hs_hdf *hdf, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape, int rank,
+                      const void *values);
+void hs_hdf_read_box(hs_hdf *hdf, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape, int rank,
+                     void *values);
+
 // The largest box of at most `most` cells that follow each other in memory from the cell numbered `first`: part of a
 // row, whole rows or whole layers. `start` and `shape` have z first. Returns its cells.
 int64_t hs_hdf_piece(const int64_t cells[3], int64_t first, int64_t most, hsize_t start[3], hsize_t shape[3]);

@@ -2,12 +2,14 @@
 // any of HDF5's metadata. No kill and no failed write can then leave a file that does not open.
 #include "io/layout.h"
 
+#include "io/whole.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_RANK = 5, PIECE = 1 << 18 };
+enum { MAX_RANK = 5, PIECE = HS_WHOLE_PIECE };
 
 // A dataset's use of a dimension scale, as HDF5's specification of scales has it.
 typedef struct {
@@ -102,17 +104,6 @@ static hid_t add_dataset(hs_hdf *hdf, const char *name, hid_t type, const axes *
     return dataset;
 }
 
-// Writes `count` values from the index `start`, in a box of `shape`.
-static void write_box(hs_hdf *hdf, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape, int rank,
-                      const void *values) {
-    if (hdf->failed) return;
-    const int mark = hdf->count;
-    const hid_t space = hs_hdf_hold(hdf, H5Dget_space(dataset));
-    hs_hdf_check(hdf, H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, shape, NULL));
-    hs_hdf_check(hdf, H5Dwrite(dataset, type, hs_hdf_space(hdf, rank, shape), space, H5P_DEFAULT, values));
-    hs_hdf_release(hdf, mark);
-}
-
 static void add_positions(builder *b, const char *name, scale *along, const double *metres, int64_t count) {
     hs_hdf *hdf = &b->hdf;
     const hs_units *units = &hs_model_problem(b->model)->units;
@@ -124,7 +115,7 @@ static void add_positions(builder *b, const char *name, scale *along, const doub
     for (hsize_t first = 0; first < along->length; first += G_N_ELEMENTS(piece)) {
         const hsize_t size = MIN(G_N_ELEMENTS(piece), along->length - first);
         for (hsize_t i = 0; i < size; i++) piece[i] = hs_units_from_si(metres[first + i], units->length);
-        write_box(hdf, dataset, H5T_NATIVE_DOUBLE, &first, &size, 1, piece);
+        hs_hdf_write_box(hdf, dataset, H5T_NATIVE_DOUBLE, &first, &size, 1, piece);
     }
     hs_hdf_release(hdf, mark);
 }
@@ -142,7 +133,7 @@ static void add_coordinates(builder *b) {
     const int mark = b->hdf.count;
     const hid_t type = hs_hdf_text_type(&b->hdf);
     const hid_t dataset = add_dataset(&b->hdf, "component", type, &(axes){1, {components}}, NULL, H5D_ALLOC_TIME_LATE);
-    write_box(&b->hdf, dataset, type, &(hsize_t){0}, &components->length, 1, names);
+    hs_hdf_write_box(&b->hdf, dataset, type, &(hsize_t){0}, &components->length, 1, names);
     hs_hdf_release(&b->hdf, mark);
 }
 
@@ -166,9 +157,9 @@ static void write_materials(builder *b, hid_t dataset) {
     for (int64_t first = 0; first < hs_grid_count(grid) && !b->hdf.failed;) {
         hsize_t start[3], shape[3];
         const int64_t count = hs_hdf_piece(grid->cells, first, PIECE, start, shape);
-        hs_model_materials(b->model, first, count, piece);
+        hs_whole_materials(b->model, first, count, piece);
         const int unused = 3 - grid->dimensions;
-        write_box(&b->hdf, dataset, H5T_NATIVE_INT16, start + unused, shape + unused, grid->dimensions, piece);
+        hs_hdf_write_box(&b->hdf, dataset, H5T_NATIVE_INT16, start + unused, shape + unused, grid->dimensions, piece);
         first += count;
     }
     free(piece);

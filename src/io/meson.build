@@ -15,4 +15,5 @@ core_sources += files(
   'store.c',
   'ticks.c',
   'tracks.c',
+  'whole.c',
 )

@@ -4,6 +4,7 @@
 #include "io/outline.h"
 #include "io/picture.h"
 #include "io/ticks.h"
+#include "io/whole.h"
 
 #include <cairo.h>
 #include <errno.h>
@@ -101,12 +102,11 @@ static void paint_field(const view *v, const panel *p) {
             continue;
         }
         last_row = row;
-        double temperature = NAN;
-        for (int x = 0; x < p->size[0]; x++) {
-            if (x == 0 || columns[x] != columns[x - 1])
-                hs_snapshot_read(v->model, v->snapshot, HS_FIELD_TEMPERATURE, row + columns[x], 1, &temperature);
-            pixels[x] = colour_of(v, temperature);
-        }
+        int64_t cells[LONGEST_2D] = {0};
+        double temperatures[LONGEST_2D];
+        for (int x = 0; x < p->size[0]; x++) cells[x] = row + columns[x];
+        hs_whole_pick(v->model, v->snapshot, cells, p->size[0], temperatures);
+        for (int x = 0; x < p->size[0]; x++) pixels[x] = colour_of(v, temperatures[x]);
     }
 }
 

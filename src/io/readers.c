@@ -23,11 +23,11 @@ static hs_status read_picture(const char *path, const hs_origin *origin, hs_pict
     return hs_picture_read(path, origin, picture, error);
 }
 
-static hs_status read_dataset(const char *path, const char *name, int dimensions, const hs_units *units,
+static hs_status read_dataset(const char *path, const char *name, const hs_slab *slab, const hs_units *units,
                               const hs_origin *origin, hs_dataset *dataset, hs_error *error) {
     *dataset = (hs_dataset){0};
     HS_TRY(check_readable(path, origin, error));
-    return hs_dataset_read(path, name, dimensions, units, origin, dataset, error);
+    return hs_dataset_read(path, name, slab, units, origin, dataset, error);
 }
 
 const hs_readers *hs_io_readers(void) {

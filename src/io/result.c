@@ -1,6 +1,7 @@
 #include "io/result.h"
 
 #include "io/files.h"
+#include "io/whole.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    PIECE = 1 << 16,             // values; small enough to stay in cache between conversion and writing
+    PIECE = HS_WHOLE_PIECE,
     BATCH_BYTES = 8 << 20,       // of samples in waiting
     BATCH_MICROSECONDS = 250000, // the least time between writes of samples, unless a frame or a full batch needs one
 };
@@ -166,7 +167,7 @@ static hs_status write_field(hs_result *result, const hs_track *track, const hs_
     const int64_t cell_bytes = track->item_bytes / cells, start = item_offset(track, snapshot->state.frames - 1);
     for (int64_t first = 0; first < cells; first += most) {
         const int64_t count = hs_min(most, cells - first);
-        hs_snapshot_read(result->model, snapshot, (hs_field)track->index, first, count, result->piece);
+        hs_whole_field(result->model, snapshot, (hs_field)track->index, first, count, result->piece);
         const void *values = result->piece;
         if (precision == HS_SINGLE) {
             for (int64_t i = 0; i < count * track->components; i++) result->narrowed[i] = (float)result->piece[i];

@@ -1,4 +1,5 @@
-// The files of one run: its result, checkpoint, preview, ParaView file and lock. Calls come from one thread at a time.
+// The files of one run: its result, checkpoint, preview, ParaView file and lock. Calls come from one thread at a time,
+// on the first rank and, once there is a store, within hs_whole_run.
 #pragma once
 
 #include "model/snapshot.h"

@@ -6,6 +6,7 @@
 typedef struct {
     const hs_model *model;
     int64_t *leaders; // by span; one more stands for the outside
+    bool *anchored;
 } sets;
 
 static int64_t leader_of(const sets *all, int64_t span) {
@@ -17,10 +18,10 @@ static void join(const sets *all, int64_t first, int64_t second) {
     all->leaders[leader_of(all, first)] = leader_of(all, second);
 }
 
-// With each span that shares a cell with `cells`.
-static void join_cells(const sets *all, int64_t span, hs_span cells) {
-    const hs_span *spans = all->model->solid.spans.items;
-    const hs_range row = HS_SPANS_IN_ROW(all->model->solid.spans, cells.row);
+// The spans that share a cell with `cells`.
+static hs_range spans_at(const sets *all, hs_span cells) {
+    const hs_span *spans = all->model->outline.items;
+    const hs_range row = HS_SPANS_IN_ROW(all->model->outline, cells.row);
     int64_t low = row.low;
     for (int64_t high = row.high; low < high;) {
         const int64_t middle = low + (high - low) / 2;
@@ -29,12 +30,26 @@ static void join_cells(const sets *all, int64_t span, hs_span cells) {
         else
             high = middle;
     }
-    for (; low < row.high && spans[low].x < cells.x + cells.count; low++) join(all, low, span);
+    int64_t end = low;
+    while (end < row.high && spans[end].x < cells.x + cells.count) end++;
+    return (hs_range){low, end};
+}
+
+static void join_cells(const sets *all, int64_t span, hs_span cells) {
+    for (hs_range spans = spans_at(all, cells); spans.low < spans.high; spans.low++) join(all, spans.low, span);
+}
+
+static void anchor_cells(const sets *all, hs_span cells) {
+    for (hs_range spans = spans_at(all, cells); spans.low < spans.high; spans.low++) all->anchored[spans.low] = true;
+}
+
+static void either(void *into, const void *later) {
+    *(bool *)into |= *(const bool *)later;
 }
 
 static void join_neighbours(const sets *all, int64_t index) {
     const hs_grid *grid = &all->model->grid;
-    const hs_span span = all->model->solid.spans.items[index];
+    const hs_span span = all->model->outline.items[index];
     for (int axis = 0; axis < grid->dimensions; axis++) {
         hs_index next = hs_index_of(grid, span.row, axis ? span.x : span.x + span.count - 1);
         next.at[axis] = hs_beyond(grid, next.at[axis], 2 * axis + 1);
@@ -64,9 +79,9 @@ static const hs_region *region_at(const hs_model *model, hs_span cell) {
 
 static hs_status reject_loose(const sets *all, int64_t first, hs_error *error) {
     const hs_model *model = all->model;
-    const hs_span *spans = model->solid.spans.items;
+    const hs_span *spans = model->outline.items;
     const hs_region *region = NULL;
-    for (int64_t i = first; i < model->solid.spans.count && !region; i++)
+    for (int64_t i = first; i < model->outline.count && hs_owns_row(model, spans[i].row) && !region; i++)
         if (leader_of(all, i) == leader_of(all, first)) region = region_at(model, spans[i]);
     return HS_REJECT(error, region ? &region->origin : &model->problem->domain.origin,
                      "the solid %s%s%sat %s has no path to a fixed or ambient temperature, so it has no steady state; "
@@ -77,21 +92,26 @@ static hs_status reject_loose(const sets *all, int64_t first, hs_error *error) {
 
 static hs_status check_sets(sets *all, hs_pool *pool, hs_error *error) {
     const hs_model *model = all->model;
-    const int64_t outside = model->solid.spans.count;
+    const int64_t outside = model->outline.count;
     HS_POOL_NEW(pool, all->leaders, outside + 1, error);
+    HS_POOL_NEW(pool, all->anchored, outside, error);
     for (int64_t i = 0; i <= outside; i++) all->leaders[i] = i;
     for (int64_t i = 0; i < outside; i++) join_neighbours(all, i);
     for (int64_t i = 0; i < model->faces.count; i++) {
         const hs_face_run *run = &model->faces.items[i];
-        if (is_anchor(model->problem, &model->conditions.items[run->condition])) join_cells(all, outside, run->span);
+        if (is_anchor(model->problem, &model->conditions.items[run->condition])) anchor_cells(all, run->span);
     }
     // A power that falls as its cells warm, such as that of blood flow, holds them too.
     for (int i = 0; i < model->problem->source_count; i++) {
         const hs_cell_set *cells = model->heaters[i].cells;
         for (int64_t k = 0; cells && model->problem->sources[i].power.of_temperature && k < cells->spans.count; k++)
-            join_cells(all, outside, cells->spans.items[k]);
+            anchor_cells(all, cells->spans.items[k]);
     }
+    HS_TRY(hs_comm_fold(model->slab.comm, all->anchored, outside, sizeof(bool), either, error));
     for (int64_t i = 0; i < outside; i++)
+        if (all->anchored[i]) join(all, i, outside);
+    const hs_range own = HS_OWN_SPANS(model, model->outline);
+    for (int64_t i = own.low; i < own.high; i++)
         if (leader_of(all, i) != leader_of(all, outside)) return reject_loose(all, i, error);
     return HS_OK;
 }

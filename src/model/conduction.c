@@ -14,7 +14,7 @@ double hs_contact_resistance(const hs_problem *problem, int first, int second) {
 // How many cells, up to `most`, have the same owner as the one numbered `first`.
 static int32_t like_cells(const hs_model *model, int64_t first, int32_t most) {
     if (!model->owners) return most;
-    const uint16_t *owners = model->owners + first;
+    const uint16_t *owners = model->owners + hs_place_of(model, first);
     int32_t count = 1;
     while (count + 8 <= most && memcmp(owners + count - 1, owners + count, 8 * sizeof *owners) == 0) count += 8;
     while (count < most && owners[count] == owners[0]) count++;
@@ -59,7 +59,7 @@ static void links_across_rows(const hs_model *model, hs_span cells, int side, do
     const hs_index cell = hs_index_of(grid, cells.row, cells.x);
     hs_index next = cell;
     next.at[axis] = hs_beyond(grid, cell.at[axis], side);
-    if (next.at[axis] < 0) next = cell;
+    if (next.at[axis] < 0 || !hs_slab_reaches(&model->slab, next.at[model->slab.axis], model->slab.margin)) next = cell;
     const int64_t start = hs_number_of(grid, cell), next_start = hs_number_of(grid, next);
     for (int32_t i = 0, end = 0; i < cells.count; i = end) {
         end = i + like_cells(model, next_start + i, like_cells(model, start + i, cells.count - i));

@@ -79,11 +79,22 @@ static hs_status check_stable(const hs_lowering *lowering, const hs_condition *c
     return HS_FAILED;
 }
 
+// A condition of position has one face, which may lie in another of the rank's windows.
+static bool acts_on_window(const hs_lowering *lowering, const hs_condition *condition) {
+    const hs_slab *slab = &lowering->model->slab;
+    if (!slab->comm || !hs_boundary_of_position(&lowering->model->problem->boundaries[condition->boundary]))
+        return true;
+    const int64_t index = condition->cell / slab->layer_cells - lowering->window.first[slab->axis];
+    return (index + slab->layers) % slab->layers < lowering->window.cells[slab->axis];
+}
+
 static hs_status drive_boundaries(const hs_lowering *lowering, double from, double to, hs_channel *channels,
                                   hs_error *error) {
     const hs_model *model = lowering->model;
     for (int64_t i = 0; i < model->varying.count; i++) {
-        const hs_condition *condition = &model->conditions.items[model->varying.items[i]];
+        const hs_condition *condition = hs_varying_condition(model, i);
+        channels[i] = (hs_channel){0};
+        if (!acts_on_window(lowering, condition)) continue;
         hs_exchange mean;
         HS_TRY(hs_exchange_between(model->problem, condition, from, to, &mean, error));
         HS_TRY(check_stable(lowering, condition, mean.conductance, from, error));
@@ -94,12 +105,15 @@ static hs_status drive_boundaries(const hs_lowering *lowering, double from, doub
     return HS_OK;
 }
 
-// Lists the spread's weights along one axis of the window, without the zeros at either end.
+// Lists the spread's weights along one axis of the window. Round a ring, the zeros at either end are left out.
 static hs_status list_weights(hs_driver *driver, const hs_gaussian *gaussian, lamp *light, int axis, hs_error *error) {
     const hs_window *window = &driver->lowering->window;
     const double *weights = light->spread.weights[axis];
-    const bool wraps = axis < gaussian->axes && window->halo[axis];
+    const bool spreads = axis < gaussian->axes, wraps = spreads && driver->lowering->model->grid.periodic[axis];
     hs_range cells = wraps ? (hs_range){0, window->cells[axis]} : light->spread.cells[axis];
+    if (spreads && !wraps)
+        cells = (hs_range){hs_max(cells.low - window->first[axis], 0),
+                           hs_min(cells.high - window->first[axis], window->cells[axis])};
     while (wraps && cells.low < cells.high && weights[hs_window_source(window, axis, cells.low)] == 0) cells.low++;
     while (wraps && cells.low < cells.high && weights[hs_window_source(window, axis, cells.high - 1)] == 0)
         cells.high--;
@@ -108,8 +122,12 @@ static hs_status list_weights(hs_driver *driver, const hs_gaussian *gaussian, la
     light->spot.high[axis] = (int32_t)cells.high;
     light->spot.weights[axis] = driver->weights.count;
     for (int64_t i = cells.low; i < cells.high; i++)
-        HS_LIST_PUSH(driver->weights, weights[wraps ? hs_window_source(window, axis, i) : i], error);
+        HS_LIST_PUSH(driver->weights, weights[spreads ? hs_window_source(window, axis, i) : i], error);
     return HS_OK;
+}
+
+static bool is_in_window(const hs_spot *spot) {
+    return spot->low[0] < spot->high[0] && spot->low[1] < spot->high[1] && spot->low[2] < spot->high[2];
 }
 
 static hs_status mean_power(const hs_source *source, double from, double to, double *power, hs_error *error) {
@@ -136,7 +154,7 @@ static hs_status drive_gaussian(hs_driver *driver, int index, double from, doubl
         light->listed = true;
         light->spot.beam = source->gaussian.axes < model->grid.dimensions;
         light->spot.power = hs_lowering_scale(model) * power / parts;
-        HS_LIST_PUSH(driver->spots, light->spot, error);
+        if (is_in_window(&light->spot)) HS_LIST_PUSH(driver->spots, light->spot, error);
         *energy += driver->lowering->step * light->spread.share * power / parts;
     }
     return HS_OK;

@@ -97,15 +97,17 @@ hs_status hs_exchange_at(const hs_problem *problem, const hs_condition *conditio
 }
 
 hs_status hs_exchange_update(const hs_model *model, hs_snapshot *snapshot, int64_t channel, hs_error *error) {
-    const hs_condition *condition = &model->conditions.items[model->varying.items[channel]];
+    const hs_condition *condition = hs_varying_condition(model, channel);
     const hs_state *state = &snapshot->state;
     double offset = 0;
-    if (condition->nonlinear) hs_offsets_read(snapshot->field, model->precision, condition->cell, 1, &offset);
+    if (condition->nonlinear)
+        hs_offsets_read(snapshot->field, model->precision, hs_place_of(model, condition->cell), 1, &offset);
     return hs_exchange_at(model->problem, condition, state->time, state->reference + offset,
                           &snapshot->exchanges[channel], error);
 }
 
 hs_status hs_exchanges_update(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
+    HS_TRY(hs_slab_fill_margins(&model->slab, snapshot->field, hs_precision_size(model->precision), error));
     for (int64_t channel = 0; channel < model->varying.count; channel++)
         HS_TRY(hs_exchange_update(model, snapshot, channel, error));
     return HS_OK;

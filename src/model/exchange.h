@@ -15,7 +15,7 @@ hs_status hs_exchange_between(const hs_problem *problem, const hs_condition *con
 // That of any condition at one time, beside a cell at this temperature.
 hs_status hs_exchange_at(const hs_problem *problem, const hs_condition *condition, double time, double cell,
                          hs_exchange *exchange, hs_error *error);
-// Fills the snapshot's exchanges for its time and, if any is nonlinear, its field.
+// Readies a snapshot to be measured: fills its field's margins, and its exchanges for its time and its field.
 hs_status hs_exchanges_update(const hs_model *model, hs_snapshot *snapshot, hs_error *error);
 hs_status hs_exchange_update(const hs_model *model, hs_snapshot *snapshot, int64_t channel, hs_error *error);
 

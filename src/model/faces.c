@@ -2,13 +2,11 @@
 
 #include "model/conduction.h"
 #include "model/exchange.h"
-#include "model/history.h"
 
 #include <stdlib.h>
 
 // What lies beyond an exposed face is given as a void's owner, or as this.
 enum { DOMAIN_EDGE = -1 };
-enum { SCANNED_BINS = 1000000 };
 
 typedef HS_LIST(int32_t) condition_list;
 
@@ -34,16 +32,15 @@ static bool lies_within(const hs_domain *domain, const hs_bounds *bounds, const 
     return true;
 }
 
-static hs_status note_overlap(hs_model *model, int earlier, int later, hs_error *error) {
-    model->surfaces[earlier].faces_lost++;
+static hs_status note_overlap(hs_model *model, hs_overlap found, hs_error *error) {
     for (int64_t i = model->overlaps.count - 1; i >= 0; i--) {
         hs_overlap *overlap = &model->overlaps.items[i];
-        if (overlap->earlier == earlier && overlap->later == later) {
-            overlap->faces++;
+        if (overlap->earlier == found.earlier && overlap->later == found.later) {
+            overlap->faces += found.faces;
             return HS_OK;
         }
     }
-    HS_LIST_PUSH(model->overlaps, ((hs_overlap){earlier, later, 1}), error);
+    HS_LIST_PUSH(model->overlaps, found, error);
     return HS_OK;
 }
 
@@ -57,7 +54,7 @@ static hs_status add_condition(hs_model *model, hs_condition condition, hs_error
     if (!boundary->convection.of_temperature) HS_TRY(status);
     condition.highest_conductance = condition.steady.conductance;
     condition.channel = -1;
-    condition.rank = model->surfaces[condition.boundary].conditions++;
+    condition.turn = -1;
     if (hs_boundary_of_time(boundary) || condition.nonlinear) {
         condition.steady = (hs_exchange){
             .conductance = boundary->convection.of_time || condition.nonlinear ? 0 : condition.steady.conductance};
@@ -96,6 +93,7 @@ static hs_status add_face(lister *list, hs_index cell, int side, int beyond, hs_
     hs_model *model = list->model;
     const hs_problem *problem = model->problem;
     const hs_grid *grid = &model->grid;
+    const bool own = hs_owns_row(model, hs_row_of(grid, cell));
     hs_condition condition = {.boundary = HS_UNSET};
     hs_face_centre(grid, cell, side, condition.position);
     for (int i = problem->boundary_count - 1; i >= 0; i--) {
@@ -104,8 +102,8 @@ static hs_status add_face(lister *list, hs_index cell, int side, int beyond, hs_
             continue;
         if (condition.boundary == HS_UNSET)
             condition.boundary = i;
-        else
-            HS_TRY(note_overlap(model, i, condition.boundary, error));
+        else if (own)
+            HS_TRY(note_overlap(model, (hs_overlap){i, condition.boundary, 1}, error));
     }
     if (condition.boundary == HS_UNSET) return HS_OK;
 
@@ -121,8 +119,13 @@ static hs_status add_face(lister *list, hs_index cell, int side, int beyond, hs_
     condition.area_per_capacity = area / (problem->materials[material].capacity * hs_column_factor(grid, cell.at[0]) *
                                           hs_row_factor(grid, face.span.row));
     HS_TRY(find_condition(list, &condition, &face.condition, error));
-    model->surfaces[condition.boundary].faces++;
-    model->surfaces[condition.boundary].area += area;
+    if (own) {
+        hs_surface *surface = &model->surfaces[condition.boundary];
+        hs_condition *found = &model->conditions.items[face.condition];
+        if (found->turn < 0) found->turn = surface->conditions++;
+        surface->faces++;
+        surface->area += area;
+    }
     return add_to_runs(model, face, error);
 }
 
@@ -143,54 +146,44 @@ static hs_status list_side(lister *list, hs_span solid, int side, hs_error *erro
     return HS_OK;
 }
 
-// Values of both position and time are too many to scan them all, so each face is tried at some times, and some faces
-// at all times.
-static hs_status try_times(hs_model *model, const hs_condition *condition, hs_error *error) {
-    const hs_problem *problem = model->problem;
-    const hs_value *convection = &problem->boundaries[condition->boundary].convection;
-    double *highest = &model->surfaces[condition->boundary].highest_convection;
-    const int64_t times = hs_min(hs_max(2000000 / model->varying.count, 4), 1024);
-    for (int64_t i = 1; i <= times; i++) {
-        const double time = problem->time.end * (double)i / (double)times;
-        hs_exchange exchange;
-        HS_TRY(hs_exchange_between(problem, condition, time, time, &exchange, error));
-        if (convection->of_time) *highest = fmax(*highest, hs_value_at(convection, condition->position, time));
+static void add_surfaces(void *context, void *earlier) {
+    hs_model *model = context;
+    hs_surface *totals = earlier;
+    for (int64_t i = 0; i < model->conditions.count; i++) {
+        hs_condition *condition = &model->conditions.items[i];
+        if (condition->turn >= 0) condition->turn += totals[condition->boundary].conditions;
     }
-    return HS_OK;
-}
-
-static void note_highest(void *context, const hs_condition *condition, hs_extent extent) {
-    hs_surface *surface = (hs_surface *)context + condition->boundary;
-    surface->highest_convection = fmax(surface->highest_convection, extent.highest);
-}
-
-// The step must suit the highest convection of the run. Where that travels, any face of the boundary may meet it.
-static hs_status find_highest_conductances(hs_model *model, hs_error *error) {
-    const double end = model->problem->time.end;
     for (int i = 0; i < model->problem->boundary_count; i++) {
-        const hs_history history = {&model->problem->boundaries[i].convection, NULL, end, 1e-7 * end};
-        if (history.value->of_position && !history.value->of_temperature)
-            hs_history_of_faces(model, i, history, SCANNED_BINS, note_highest, model->surfaces);
+        totals[i].faces += model->surfaces[i].faces;
+        totals[i].area += model->surfaces[i].area;
+        totals[i].conditions += model->surfaces[i].conditions;
     }
-    for (int64_t i = 0; i < model->varying.count; i++) {
-        const hs_condition *condition = &model->conditions.items[model->varying.items[i]];
-        if (!condition->nonlinear && hs_boundary_of_position(&model->problem->boundaries[condition->boundary]))
-            HS_TRY(try_times(model, condition, error));
+}
+
+// Turns this rank's surfaces and overlaps into those of the whole grid.
+static hs_status add_up(hs_model *model, hs_error *error) {
+    const int boundaries = model->problem->boundary_count;
+    hs_surface *totals = NULL;
+    HS_POOL_NEW(&model->pool, totals, boundaries, error);
+    HS_TRY(hs_comm_relay(model->slab.comm, totals, (size_t)boundaries * sizeof *totals, add_surfaces, model, error));
+    model->surfaces = totals;
+
+    void *all = NULL;
+    int64_t count = model->overlaps.count;
+    hs_status status = hs_comm_gather(model->slab.comm, model->overlaps.items, &count, sizeof(hs_overlap), &all, error);
+    model->overlaps.count = 0;
+    for (int64_t i = 0; status == HS_OK && i < count; i++) {
+        const hs_overlap overlap = ((const hs_overlap *)all)[i];
+        totals[overlap.earlier].faces_lost += overlap.faces;
+        status = note_overlap(model, overlap, error);
     }
-    for (int64_t i = 0; i < model->varying.count; i++) {
-        hs_condition *condition = &model->conditions.items[model->varying.items[i]];
-        const hs_value *convection = &model->problem->boundaries[condition->boundary].convection;
-        if (!convection->of_time || convection->of_temperature) continue;
-        const double highest =
-            convection->of_position ? model->surfaces[condition->boundary].highest_convection : convection->highest;
-        condition->highest_conductance =
-            fmax(condition->highest_conductance, hs_film_conductance(highest, condition->resistance));
-    }
-    return HS_OK;
+    free(all);
+    return status;
 }
 
 static hs_status list_faces(lister *list, hs_error *error) {
     hs_model *model = list->model;
+    const hs_slab *slab = &model->slab;
     for (int i = 0; i < model->problem->boundary_count; i++) {
         const hs_boundary *boundary = &model->problem->boundaries[i];
         for (int side = 0; side < HS_SIDES; side++) list->named_sides[side] |= boundary->sides[side];
@@ -199,10 +192,11 @@ static hs_status list_faces(lister *list, hs_error *error) {
     for (int64_t first = 0, end = 0; first < model->solid.spans.count; first = end) {
         const hs_span *spans = model->solid.spans.items;
         while (end < model->solid.spans.count && spans[end].row == spans[first].row) end++;
+        if (!hs_slab_reaches(slab, spans[first].row / slab->layer_rows, hs_max(slab->margin - 1, 0))) continue;
         for (int side = 0; side < HS_SIDES; side++)
             for (int64_t i = first; i < end; i++) HS_TRY(list_side(list, spans[i], side, error));
     }
-    return find_highest_conductances(model, error);
+    return add_up(model, error);
 }
 
 hs_status hs_faces_list(hs_model *model, hs_error *error) {

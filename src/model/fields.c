@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 hs_status hs_snapshot_allocate(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
-    const size_t cells = (size_t)hs_grid_count(&model->grid), size = hs_precision_size(model->precision);
+    const size_t cells = (size_t)hs_slab_held_cells(&model->slab), size = hs_precision_size(model->precision);
     snapshot->field = hs_calloc_large(cells, size);
     if (!snapshot->field) return HS_OUT_OF_MEMORY(error);
     snapshot->exchanges = calloc((size_t)model->varying.count + 1, sizeof *snapshot->exchanges);
@@ -31,8 +31,7 @@ void hs_snapshot_free(hs_snapshot *snapshot) {
 }
 
 void hs_fields_offsets(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, double *offsets) {
-    hs_offsets_read(snapshot->field, model->precision, piece.row * model->grid.cells[0] + piece.x, piece.count,
-                    offsets);
+    hs_offsets_read(snapshot->field, model->precision, hs_span_place(model, piece), piece.count, offsets);
 }
 
 hs_exchange hs_fields_exchange(const hs_model *model, const hs_snapshot *snapshot, const hs_face_run *run) {
@@ -54,7 +53,8 @@ static void read_neighbours(const hs_model *model, const hs_snapshot *snapshot, 
         cell.at[0] += i;
         const int64_t beyond = hs_beyond(grid, cell.at[axis], side);
         if (beyond >= 0) cell.at[axis] = beyond;
-        hs_offsets_read(snapshot->field, model->precision, hs_number_of(grid, cell), at_once, offsets + i);
+        hs_offsets_read(snapshot->field, model->precision, hs_place_of(model, hs_number_of(grid, cell)), at_once,
+                        offsets + i);
     }
 }
 
@@ -78,7 +78,7 @@ static void add_boundary(void *context, const hs_face_run *run, hs_span part) {
 static hs_half half_of(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, int axis) {
     const int64_t number = hs_number_of(&model->grid, cell);
     double offset = 0;
-    hs_offsets_read(snapshot->field, model->precision, number, 1, &offset);
+    hs_offsets_read(snapshot->field, model->precision, hs_place_of(model, number), 1, &offset);
     return (hs_half){&model->problem->materials[hs_material_at(model, number)].substance.conductivity[axis],
                      0.5 * model->grid.widths[axis][cell.at[axis]], snapshot->state.reference + offset};
 }
@@ -110,12 +110,13 @@ static void warm_links(const hs_model *model, const hs_snapshot *snapshot, hs_sp
 
 double hs_fields_liquid(const hs_model *model, const hs_snapshot *snapshot, int64_t cell) {
     const int material = hs_material_at(model, cell);
+    const int64_t place = hs_place_of(model, cell);
     double offset = 0;
-    hs_offsets_read(snapshot->field, model->precision, cell, 1, &offset);
+    hs_offsets_read(snapshot->field, model->precision, place, 1, &offset);
     return material == HS_VOID
                ? 0
                : hs_liquid_fraction(&model->problem->materials[material].substance, snapshot->state.reference + offset,
-                                    snapshot->heat ? snapshot->heat + cell : NULL);
+                                    snapshot->heat ? snapshot->heat + place : NULL);
 }
 
 void hs_fields_inflows(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, int side, double *inflows) {
@@ -157,7 +158,7 @@ void hs_snapshot_read(const hs_model *model, const hs_snapshot *snapshot, hs_fie
     } else {
         const double reference = snapshot->state.reference;
         const void *raw = field == HS_FIELD_PEAK_TEMPERATURE ? snapshot->peak : snapshot->field;
-        hs_offsets_read(raw, model->precision, first, count, values);
+        hs_offsets_read(raw, model->precision, hs_place_of(model, first), count, values);
         for (int64_t i = 0; i < count; i++) values[i] += reference;
     }
     if (!hs_model_has_voids(model)) return;

@@ -76,10 +76,10 @@ static double solid_weight(const hs_model *model, const hs_spread *spread, bool 
         for (int64_t x = cells.low; x < cells.high; x++) sum += tops[x] >= 0 ? spread->weights[0][x] : 0;
         return sum;
     }
-    const hs_range spans = HS_SPANS_IN_ROW(model->solid.spans, row);
+    const hs_range spans = HS_SPANS_IN_ROW(model->outline, row);
     const hs_span window = {row, (int32_t)cells.low, (int32_t)(cells.high - cells.low)};
     for (int64_t i = spans.low; i < spans.high; i++) {
-        const hs_span part = hs_span_clip(model->solid.spans.items[i], window);
+        const hs_span part = hs_span_clip(model->outline.items[i], window);
         if (part.count > 0) sum += spread->sums[part.x + part.count] - spread->sums[part.x];
     }
     return sum;

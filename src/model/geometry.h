@@ -89,11 +89,6 @@ static inline int64_t hs_count_below(const double *values, int64_t count, double
     return low;
 }
 
-// Cells from `low` up to, but not including, `high`.
-typedef struct {
-    int64_t low, high;
-} hs_range;
-
 // The cells along an axis whose centres lie between two positions, or on them.
 static inline hs_range hs_centres_within(const hs_grid *grid, const hs_domain *domain, int axis, double from,
                                          double to) {

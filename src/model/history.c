@@ -70,21 +70,26 @@ hs_extent hs_history_extent(const hs_history *history) {
 }
 
 // Each round takes as many faces again. Steps of the golden ratio fall evenly, and line up with no row or column.
-bool hs_history_of_faces(const hs_model *model, int boundary, hs_history history, int64_t budget,
-                         hs_extent_visitor *visit, void *context) {
-    const int64_t conditions = model->surfaces[boundary].conditions;
+hs_status hs_history_of_faces(const hs_model *model, int boundary, hs_history history, int64_t budget,
+                              hs_extent_visitor *visit, void *context, bool *complete, hs_error *error) {
+    const int64_t conditions = history.value->of_position ? model->surfaces[boundary].conditions : 1;
+    *complete = true;
     for (int64_t done = 0, spent = 0; history.value->of_time && done < conditions; done = 2 * done + 1) {
-        if (spent > budget / 2) return false;
+        *complete = spent <= budget / 2;
+        if (!*complete) break;
+        int64_t bins = 0;
         for (int64_t i = 0; i < model->varying.count; i++) {
-            const hs_condition *condition = &model->conditions.items[model->varying.items[i]];
-            const int64_t turn = (int64_t)(fmod(condition->rank * (sqrt(5) - 1) / 2, 1) * (double)conditions);
-            if (condition->boundary != boundary || turn < done || turn > 2 * done) continue;
+            const hs_condition *condition = hs_varying_condition(model, i);
+            if (condition->boundary != boundary || !hs_range_has((hs_range){0, conditions}, condition->turn)) continue;
+            const int64_t turn = (int64_t)(fmod((double)condition->turn * (sqrt(5) - 1) / 2, 1) * (double)conditions);
+            if (turn < done || turn > 2 * done) continue;
             history.position = condition->position;
             const hs_extent extent = hs_history_extent(&history);
-            spent += extent.bins;
+            bins += extent.bins;
             visit(context, condition, extent);
-            if (!history.value->of_position) return true;
         }
+        HS_TRY(hs_comm_add(model->slab.comm, &bins, 1, error));
+        spent += bins;
     }
-    return true;
+    return HS_OK;
 }

@@ -23,7 +23,7 @@ typedef struct {
 hs_extent hs_history_extent(const hs_history *history);
 
 // Scans a boundary's value on one face or, if it is of position, on as many as about `budget` bins allow, evenly
-// spread. Returns whether that was all of them.
+// spread, each on the rank that owns it. *complete says whether that was all of them.
 typedef void hs_extent_visitor(void *context, const hs_condition *condition, hs_extent extent);
-bool hs_history_of_faces(const hs_model *model, int boundary, hs_history history, int64_t budget,
-                         hs_extent_visitor *visit, void *context);
+hs_status hs_history_of_faces(const hs_model *model, int boundary, hs_history history, int64_t budget,
+                              hs_extent_visitor *visit, void *context, bool *complete, hs_error *error);

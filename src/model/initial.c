@@ -53,15 +53,13 @@ static void read_base(const filler *fill, hs_span cells, double *values) {
     const hs_snapshot *base = fill->base;
     for (int32_t i = 0; i < cells.count; i++) values[i] = 0;
     if (base && base->field)
-        hs_offsets_read(base->field, HS_DOUBLE, cells.row * fill->model->grid.cells[0] + cells.x, cells.count, values);
+        hs_offsets_read(base->field, HS_DOUBLE, hs_span_place(fill->model, cells), cells.count, values);
     for (int32_t i = 0; base && i < cells.count; i++) values[i] += base->state.reference;
 }
 
-// The range is not known yet, so the values are first stored as offsets from the first of them.
-static hs_status fill_piece(filler *fill, hs_span piece, hs_error *error) {
+static hs_status read_piece(const filler *fill, hs_span piece, double *values, hs_error *error) {
     const hs_model *model = fill->model;
     const uint16_t *choices = fill->choices + piece.x;
-    double values[HS_PIECE];
     for (int32_t from = 0, to = 0; from < piece.count; from = to) {
         while (to < piece.count && choices[to] == choices[from]) to++;
         const hs_span part = {piece.row, piece.x + from, to - from};
@@ -70,7 +68,13 @@ static hs_status fill_piece(filler *fill, hs_span piece, hs_error *error) {
         else
             read_base(fill, part, values + from);
     }
-    if (piece.count > 0 && isnan(fill->origin)) fill->origin = values[0];
+    return HS_OK;
+}
+
+static hs_status fill_piece(filler *fill, hs_span piece, hs_error *error) {
+    const hs_model *model = fill->model;
+    double values[HS_PIECE];
+    HS_TRY(read_piece(fill, piece, values, error));
     double lowest = fill->lowest, highest = fill->highest;
     for (int32_t i = 0; i < piece.count; i++) {
         lowest = values[i] < lowest ? values[i] : lowest;
@@ -79,32 +83,49 @@ static hs_status fill_piece(filler *fill, hs_span piece, hs_error *error) {
     }
     fill->lowest = lowest;
     fill->highest = highest;
-    if (fill->field)
-        hs_offsets_write(fill->field, model->precision, piece.row * model->grid.cells[0] + piece.x, piece.count,
-                         values);
+    if (fill->field) hs_offsets_write(fill->field, model->precision, hs_span_place(model, piece), piece.count, values);
     return HS_OK;
 }
 
+static void keep_first(void *into, const void *later) {
+    if (isnan(*(double *)into)) *(double *)into = *(const double *)later;
+}
+
+static void go_to_row(filler *fill, int64_t row) {
+    for (int i = 0; i < fill->giver_count; i++)
+        fill->next_spans[i] =
+            HS_SPANS_IN(fill->model->regions[fill->givers[i]].spans, ((hs_range){row, INT64_MAX})).low;
+}
+
+// The range is not known yet, so the values are first stored as offsets from that of the grid's first solid cell.
 static hs_status fill_solid(filler *fill, hs_error *error) {
-    const hs_cell_set *solid = &fill->model->solid;
+    const hs_model *model = fill->model;
+    const hs_span *spans = model->solid.spans.items;
+    const hs_range own = HS_OWN_SPANS(model, model->solid.spans);
     HS_TRY(prepare(fill, error));
-    for (int64_t i = 0; i < solid->spans.count; i++) {
-        const hs_span span = solid->spans.items[i];
-        if (i == 0 || span.row != solid->spans.items[i - 1].row) choose_samplers(fill, span.row);
-        for (int64_t done = 0; done < span.count; done += HS_PIECE)
-            HS_TRY(fill_piece(fill, hs_span_piece(span, done), error));
+    if (own.low < own.high) {
+        go_to_row(fill, spans[own.low].row);
+        choose_samplers(fill, spans[own.low].row);
+        HS_TRY(read_piece(fill, (hs_span){spans[own.low].row, spans[own.low].x, 1}, &fill->origin, error));
     }
-    return HS_OK;
+    HS_TRY(hs_comm_fold(model->slab.comm, &fill->origin, 1, sizeof fill->origin, keep_first, error));
+    for (int64_t i = own.low; i < own.high; i++) {
+        if (i > own.low && spans[i].row != spans[i - 1].row) choose_samplers(fill, spans[i].row);
+        for (int64_t done = 0; done < spans[i].count; done += HS_PIECE)
+            HS_TRY(fill_piece(fill, hs_span_piece(spans[i], done), error));
+    }
+    return hs_comm_range(model->slab.comm, &fill->lowest, &fill->highest, error);
 }
 
 static void shift_solid(const hs_model *model, void *field, double shift) {
     const hs_precision precision = model->precision;
+    const hs_range own = HS_OWN_SPANS(model, model->solid.spans);
 #pragma omp parallel for schedule(dynamic, 64)
-    for (int64_t i = 0; i < model->solid.spans.count; i++) {
+    for (int64_t i = own.low; i < own.high; i++) {
         const hs_span span = model->solid.spans.items[i];
         for (int64_t done = 0; done < span.count; done += HS_PIECE) {
             const hs_span piece = hs_span_piece(span, done);
-            const int64_t first = piece.row * model->grid.cells[0] + piece.x;
+            const int64_t first = hs_span_place(model, piece);
             double offsets[HS_PIECE];
             hs_offsets_read(field, precision, first, piece.count, offsets);
             for (int32_t k = 0; k < piece.count; k++) offsets[k] += shift;
@@ -124,11 +145,13 @@ double hs_initial_heat(const hs_problem *problem, int material, double reference
 
 static void fill_heat(const hs_model *model, hs_snapshot *snapshot) {
     const double *field = snapshot->field;
+    const hs_range own = hs_slab_cells(&model->slab);
 #pragma omp parallel for schedule(static)
-    for (int64_t i = 0; i < hs_grid_count(&model->grid); i++) {
+    for (int64_t i = own.low; i < own.high; i++) {
+        const int64_t place = hs_place_of(model, i);
         const int material = hs_material_at(model, i);
         if (material != HS_VOID)
-            snapshot->heat[i] = hs_initial_heat(model->problem, material, snapshot->state.reference, field[i]);
+            snapshot->heat[place] = hs_initial_heat(model->problem, material, snapshot->state.reference, field[place]);
     }
 }
 
@@ -148,10 +171,9 @@ hs_status hs_initial_fill(const hs_model *model, const hs_snapshot *base, hs_sna
     if (reference != fill.origin) shift_solid(model, snapshot->field, fill.origin - reference);
     if (snapshot->peak)
         memcpy(snapshot->peak, snapshot->field,
-               (size_t)hs_grid_count(&model->grid) * hs_precision_size(model->precision));
+               (size_t)hs_slab_held_cells(&model->slab) * hs_precision_size(model->precision));
     snapshot->state =
         (hs_state){.reference = reference, .lowest = fill.lowest - reference, .highest = fill.highest - reference};
     if (snapshot->heat) fill_heat(model, snapshot);
-    snapshot->state.initial_heat = hs_measure_heat(model, snapshot);
-    return HS_OK;
+    return hs_measure_heat(model, snapshot, &snapshot->state.initial_heat, error);
 }

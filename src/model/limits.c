@@ -19,7 +19,9 @@ static void tighten(tightest *limit, tightest other) {
     if (other.rate > limit->rate || (other.rate == limit->rate && other.cell < limit->cell)) *limit = other;
 }
 
-static void combine(extremes *into, const extremes *other) {
+static void combine(void *earlier, const void *later) {
+    extremes *into = earlier;
+    const extremes *other = later;
     tighten(&into->bounded, other->bounded);
     tighten(&into->stable, other->stable);
     if (other->conductance > into->conductance) into->conductance = other->conductance;
@@ -69,12 +71,13 @@ hs_status hs_limits_find(hs_model *model, hs_error *error) {
     const hs_grid *grid = &model->grid;
     const bool inner_rows_alike = hs_uniform_applies(model->problem);
     const extremes none = {{0, INT64_MAX}, {0, INT64_MAX}, 0};
+    const hs_range spans = HS_OWN_SPANS(model, model->solid.spans);
     extremes found = none;
 #pragma omp parallel
     {
         extremes own = none;
 #pragma omp for schedule(dynamic, 64) nowait
-        for (int64_t i = 0; i < model->solid.spans.count; i++) {
+        for (int64_t i = spans.low; i < spans.high; i++) {
             const hs_span span = model->solid.spans.items[i];
             if (inner_rows_alike && span.row > 1 && span.row < grid->cells[1] - 1) continue;
             for (int64_t done = 0; done < span.count; done += HS_PIECE)
@@ -83,6 +86,7 @@ hs_status hs_limits_find(hs_model *model, hs_error *error) {
 #pragma omp critical(hs_limits)
         combine(&found, &own);
     }
+    HS_TRY(hs_comm_fold(model->slab.comm, &found, 1, sizeof found, combine, error));
     const hs_index bounded_at = index_of_number(grid, found.bounded.cell);
     if (!isfinite(found.bounded.rate))
         return HS_REJECT(

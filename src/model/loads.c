@@ -96,10 +96,13 @@ static hs_status list_row(row_terms *row, const hs_window *window, int64_t windo
 static hs_status copy_tops(const hs_model *model, const hs_window *window, hs_load_list *list, hs_error *error) {
     int32_t *tops = NULL;
     HS_POOL_NEW(&list->pool, tops, window->cells[0] * window->cells[1], error);
-    for (int64_t y = 0; y < window->cells[1]; y++)
-        for (int64_t x = 0; x < window->cells[0]; x++)
-            tops[y * window->cells[0] + x] =
-                model->tops[hs_window_source(window, 1, y) * model->grid.cells[0] + hs_window_source(window, 0, x)];
+    for (int64_t y = 0; y < window->cells[1]; y++) {
+        const int32_t *row = model->tops + hs_window_source(window, 1, y) * model->grid.cells[0];
+        for (int64_t x = 0; x < window->cells[0]; x++) {
+            const int64_t z = row[hs_window_source(window, 0, x)] - window->first[2];
+            tops[y * window->cells[0] + x] = z >= 0 && z < window->cells[2] ? (int32_t)z : -1;
+        }
+    }
     list->view.tops = tops;
     return HS_OK;
 }
@@ -139,8 +142,8 @@ double hs_loads_bytes(const hs_model *model) {
     }
     for (int i = 0; i < model->problem->source_count; i++) {
         const hs_heater *heater = &model->heaters[i];
-        if (heater->channel >= 0)
-            loads += graded || heater->profile.value ? heater->cells->cells : heater->cells->spans.count;
+        for (int64_t k = 0; heater->channel >= 0 && k < heater->cells->spans.count; k++)
+            loads += graded || heater->profile.value ? heater->cells->spans.items[k].count : 1;
     }
     return (double)loads * (sizeof(hs_load) + sizeof(hs_term));
 }

@@ -88,12 +88,11 @@ static void read_cells(const void *context, int64_t row, int64_t x, int64_t coun
                    cells + done);
         done += length;
     }
-    // A halo's outermost cells have nothing beyond them.
+    // A window's outermost cells have nothing beyond them.
     if (count > 0 && x + count == window->cells[0]) cells[count - 1].g[0] = 0;
     const int64_t at[3] = {0, row % window->cells[1], row / window->cells[1]};
     for (int axis = 1; axis < 3; axis++)
-        for (int64_t i = 0; window->halo[axis] && at[axis] + 1 == window->cells[axis] && i < count; i++)
-            cells[i].g[axis] = 0;
+        for (int64_t i = 0; at[axis] + 1 == window->cells[axis] && i < count; i++) cells[i].g[axis] = 0;
 }
 
 hs_cell_reader hs_lowering_reader(const hs_lowering *lowering) {

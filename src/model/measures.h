@@ -1,5 +1,5 @@
-// The statistics, heat flows and energies of a snapshot. Sums go along each row and then over the rows in order, on
-// one thread, so that they too repeat their bits.
+// The statistics, heat flows and energies of a snapshot. Sums go along each row and then over the rows in order, so
+// that they too repeat their bits on any number of threads and ranks.
 #pragma once
 
 #include "model/model.h"
@@ -9,4 +9,4 @@ hs_status hs_measures_create(const hs_model *model, hs_pool *pool, hs_measures *
 hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error);
 
 // The enthalpy of the solid, J.
-double hs_measure_heat(const hs_model *model, const hs_snapshot *snapshot);
+hs_status hs_measure_heat(const hs_model *model, const hs_snapshot *snapshot, double *heat, hs_error *error);

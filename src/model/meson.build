@@ -1,6 +1,7 @@
 core_sources += files(
   'anchors.c',
   'conduction.c',
+  'convection.c',
   'drive.c',
   'exchange.c',
   'faces.c',

@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "model/anchors.h"
+#include "model/convection.h"
 #include "model/faces.h"
 #include "model/limits.h"
 #include "model/mesh.h"
@@ -12,11 +13,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static hs_status build(hs_model *model, hs_error *error) {
+static hs_status build(hs_model *model, const hs_slab *slab, hs_error *error) {
     HS_TRY(hs_mesh_build(model, error));
+    model->slab = slab ? *slab : hs_slab_whole(model->grid.dimensions, model->grid.cells);
     HS_TRY(hs_paint_regions(model, error));
     HS_TRY(hs_probes_place(model, error));
     HS_TRY(hs_faces_list(model, error));
+    HS_TRY(hs_convection_scan(model, error));
     HS_TRY(hs_sources_place(model, error));
     if (hs_needs_steady_state(model->problem)) HS_TRY(hs_anchors_check(model, error));
     return hs_limits_find(model, error);
@@ -27,13 +30,14 @@ void hs_model_set_method(hs_model *model, hs_method method) {
     model->precision = hs_model_is_tuned(model) ? model->problem->precision : HS_DOUBLE;
 }
 
-hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, hs_model **model, hs_error *error) {
+hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_model **model,
+                          hs_error *error) {
     *model = calloc(1, sizeof **model);
     if (!*model) return HS_OUT_OF_MEMORY(error);
     (*model)->problem = problem;
     (*model)->readers = readers;
     hs_model_set_method(*model, problem->method);
-    const hs_status status = build(*model, error);
+    const hs_status status = build(*model, slab, error);
     if (status != HS_OK) {
         hs_model_destroy(*model);
         *model = NULL;
@@ -46,6 +50,7 @@ void hs_model_destroy(hs_model *model) {
     for (int i = 0; model->regions && i < model->problem->region_count; i++) free(model->regions[i].spans.items);
     for (int i = 0; model->heaters && i < model->problem->source_count; i++)
         hs_sampler_close(&model->heaters[i].profile);
+    if (model->outline.items != model->solid.spans.items) free(model->outline.items);
     free(model->solid.spans.items);
     free(model->faces.items);
     free(model->conditions.items);
@@ -55,8 +60,8 @@ void hs_model_destroy(hs_model *model) {
     free(model);
 }
 
-double hs_model_bytes(const hs_problem *problem, const int64_t cells[3]) {
-    const double rows = (double)cells[1] * (double)cells[2];
+double hs_model_bytes(const hs_problem *problem, const int64_t cells[3], const hs_slab *slab) {
+    const double rows = (double)hs_slab_held_layers(slab) * (double)slab->layer_rows;
     const double index = hs_paint_needs_owners(problem) ? rows * (double)cells[0] * sizeof(uint16_t) : 0;
     return index + rows * sizeof(hs_span) + (double)(cells[0] + cells[1] + cells[2]) * 3 * sizeof(double);
 }
@@ -65,6 +70,7 @@ double hs_model_list_bytes(const hs_model *model) {
     double bytes = (double)model->faces.count * sizeof(hs_face_run) +
                    (double)model->conditions.count * sizeof(hs_condition) +
                    (double)model->varying.count * 3 * sizeof(hs_exchange);
+    if (model->slab.comm) bytes += (double)model->outline.count * sizeof(hs_span);
     for (int i = 0; i < model->problem->region_count; i++)
         bytes += (double)model->regions[i].spans.count * sizeof(hs_span);
     return bytes;
@@ -75,6 +81,10 @@ const hs_problem *hs_model_problem(const hs_model *model) {
 }
 const hs_grid *hs_model_grid(const hs_model *model) {
     return &model->grid;
+}
+
+const hs_slab *hs_model_slab(const hs_model *model) {
+    return &model->slab;
 }
 
 hs_method hs_model_method(const hs_model *model) {
@@ -107,10 +117,10 @@ static int64_t count_before_row(const void *items, int64_t count, size_t size, i
     return low;
 }
 
-hs_range hs_spans_find(const void *items, int64_t count, size_t size, int64_t row) {
-    if (!count || row < row_of_item(items, size, 0) || row > row_of_item(items, size, count - 1))
+hs_range hs_spans_find(const void *items, int64_t count, size_t size, hs_range rows) {
+    if (!count || rows.high <= row_of_item(items, size, 0) || rows.low > row_of_item(items, size, count - 1))
         return (hs_range){0, 0};
-    return (hs_range){count_before_row(items, count, size, row), count_before_row(items, count, size, row + 1)};
+    return (hs_range){count_before_row(items, count, size, rows.low), count_before_row(items, count, size, rows.high)};
 }
 
 hs_place_text hs_place_format(const hs_problem *problem, const double position[3]) {

@@ -1,7 +1,11 @@
 // A problem as cells and faces. The model keeps no coefficients: it holds what each cell is made of, and works them
 // out when asked, so that the back end's copy is the only one.
+//
+// A rank's model has the arrays and the lists of the cells that it holds (comm/slab.h), and the counts, sums and limits
+// of the whole grid. What works those out, or measures a snapshot, is called by all ranks together.
 #pragma once
 
+#include "comm/slab.h"
 #include "model/geometry.h"
 #include "model/raster.h"
 #include "model/snapshot.h"
@@ -12,17 +16,20 @@ typedef struct {
     int32_t x, count;
 } hs_span;
 
+typedef HS_LIST(hs_span) hs_spans;
+
 typedef struct {
-    HS_LIST(hs_span) spans; // the solid cells
-    int64_t cells;          // with a void region's own
-    double volume;          // of the same cells
+    hs_spans spans; // the solid cells that are held
+    int64_t cells;  // with a void region's own
+    double volume;  // of the same cells
+    bool has_solid;
 } hs_cell_set;
 
 // What a boundary does to those of its faces that share a half-cell resistance and, if it matters, a position.
 // A face whose exchange is nonlinear has a condition of its own.
 typedef struct {
     int boundary;
-    int32_t rank; // among the boundary's conditions
+    int64_t turn; // among the boundary's conditions on all ranks; negative if this one owns none of its faces
     int16_t material, axis;
     bool nonlinear;
     int64_t cell;      // of the first face
@@ -45,8 +52,7 @@ typedef struct {
 typedef struct {
     int64_t faces, faces_lost; // kept, and taken by later entries
     double area;
-    int32_t conditions;
-    double highest_convection;
+    int64_t conditions;
 } hs_surface;
 
 typedef struct {
@@ -98,16 +104,19 @@ struct hs_model {
     const hs_readers *readers;
     hs_pool pool;
     hs_grid grid;
+    hs_slab slab;
     double finest[3]; // the least width along each axis
     hs_gap narrowest[3];
 
-    // For each cell, one more than the last region to give it a material, or zero. Null if one material fills the grid.
+    // For each place, one more than the last region to give it a material, or zero. Null if one material fills the
+    // grid.
     uint16_t *owners;
     int16_t *owner_materials;
     hs_cell_set solid;
     hs_cell_set *regions;
+    hs_spans outline; // the solid of the whole grid; on several ranks, only if a Gaussian or a steady state needs it
 
-    HS_LIST(hs_face_run) faces; // sorted by row, side and x
+    HS_LIST(hs_face_run) faces; // sorted by row, side and x; the margin's outermost layers have none
     HS_LIST(hs_condition) conditions;
     HS_LIST(int32_t) varying; // the conditions that depend on time or are nonlinear, by channel
     HS_LIST(hs_overlap) overlaps;
@@ -117,41 +126,65 @@ struct hs_model {
     int64_t channels;
     int32_t *tops; // each column's highest solid z, or -1; null without beams
 
-    hs_probe_site *probes;
-    hs_limits limits; // at the nominal temperature
+    hs_probe_site *probes; // each has cells on one rank only
+    hs_limits limits;      // at the nominal temperature
 
     hs_method method;       // never auto
     hs_precision precision; // of a snapshot's fields
 };
 
-// The problem and the readers must outlive the model. On failure *model is null.
-hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, hs_model **model, hs_error *error);
+// The problem and the readers must outlive the model. A null slab is the whole grid. On failure *model is null.
+hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_model **model,
+                          hs_error *error);
 void hs_model_destroy(hs_model *model); // accepts null
 
 // A model starts with its problem's method, or else the explicit one. Snapshots must be made after any change.
 void hs_model_set_method(hs_model *model, hs_method method);
 
-// The bytes that a model of this many cells takes for its grid and its material index.
-double hs_model_bytes(const hs_problem *problem, const int64_t cells[3]);
+// The bytes that a rank's model of a grid of this many cells takes for the grid and its material index.
+double hs_model_bytes(const hs_problem *problem, const int64_t cells[3], const hs_slab *slab);
 
 // What its lists of faces and regions take besides, with their values in a snapshot and a drive.
 double hs_model_list_bytes(const hs_model *model);
 
+static inline int64_t hs_place_of(const hs_model *model, int64_t cell) {
+    return hs_slab_place(&model->slab, cell);
+}
+
+// That of its first cell.
+static inline int64_t hs_span_place(const hs_model *model, hs_span span) {
+    return hs_place_of(model, span.row * model->grid.cells[0] + span.x);
+}
+
+static inline bool hs_owns_row(const hs_model *model, int64_t row) {
+    return hs_range_has(hs_slab_rows(&model->slab), row);
+}
+
+static inline bool hs_owns_cell(const hs_model *model, int64_t cell) {
+    return hs_range_has(hs_slab_cells(&model->slab), cell);
+}
+
 static inline int hs_owner_at(const hs_model *model, int64_t cell) {
-    return model->owners ? model->owners[cell] : 0;
+    return model->owners ? model->owners[hs_place_of(model, cell)] : 0;
 }
 
 static inline int hs_material_at(const hs_model *model, int64_t cell) {
     return model->owner_materials[hs_owner_at(model, cell)];
 }
 
+static inline const hs_condition *hs_varying_condition(const hs_model *model, int64_t channel) {
+    return &model->conditions.items[model->varying.items[channel]];
+}
+
 static inline bool hs_model_has_voids(const hs_model *model) {
     return model->solid.cells < hs_grid_count(&model->grid);
 }
 
-// The items of a list that lie in a row. Each item is `size` bytes, and starts with its span.
-hs_range hs_spans_find(const void *items, int64_t count, size_t size, int64_t row);
-#define HS_SPANS_IN_ROW(list, row) hs_spans_find((list).items, (list).count, sizeof *(list).items, row)
+// The items of a list that lie in some rows. Each item is `size` bytes, and starts with its span.
+hs_range hs_spans_find(const void *items, int64_t count, size_t size, hs_range rows);
+#define HS_SPANS_IN(list, rows) hs_spans_find((list).items, (list).count, sizeof *(list).items, rows)
+#define HS_SPANS_IN_ROW(list, row) HS_SPANS_IN(list, ((hs_range){row, (row) + 1}))
+#define HS_OWN_SPANS(model, list) HS_SPANS_IN(list, hs_slab_rows(&(model)->slab))
 
 // The cells that two spans of a row have in common; the count is not positive if there are none.
 static inline hs_span hs_span_clip(hs_span span, hs_span window) {

@@ -17,7 +17,7 @@ static inline double hs_rounded(double number, hs_precision precision) {
     return precision == HS_SINGLE ? (double)(float)number : number;
 }
 
-// Offsets, without the bias, of `count` cells from the one numbered `first`.
+// Offsets, without the bias, of `count` cells from the place `first`.
 static inline void hs_offsets_read(const void *field, hs_precision precision, int64_t first, int64_t count,
                                    double *offsets) {
     const double bias = hs_bias(precision);

@@ -1,6 +1,7 @@
 // Each row is painted from the last region to the first, so that a cell is written once however many shapes cover it.
 #include "model/paint.h"
 
+#include "comm/sums.h"
 #include "model/bits.h"
 #include "model/shapes.h"
 
@@ -21,6 +22,9 @@ typedef struct {
     size_t words;
     uint64_t *shape, *claimed, *solid;
     HS_LIST(stroke) strokes;
+    // Of each region, and last of the solid.
+    hs_sums volumes;
+    int64_t *counts;
 } painter;
 
 bool hs_paint_needs_owners(const hs_problem *problem) {
@@ -56,7 +60,10 @@ static hs_status prepare(painter *paint, hs_error *error) {
     HS_POOL_NEW(&paint->pool, paint->in_layer, problem->region_count, error);
     HS_POOL_NEW(&model->pool, model->regions, problem->region_count, error);
     HS_POOL_NEW(&model->pool, model->owner_materials, problem->region_count + 1, error);
-    if (hs_paint_needs_owners(problem)) HS_POOL_NEW(&model->pool, model->owners, hs_grid_count(&model->grid), error);
+    if (hs_paint_needs_owners(problem))
+        HS_POOL_NEW(&model->pool, model->owners, hs_slab_held_cells(&model->slab), error);
+    HS_POOL_NEW(&paint->pool, paint->counts, problem->region_count + 1, error);
+    HS_TRY(hs_sums_start(model->slab.comm, problem->region_count + 1, &paint->volumes, error));
 
     model->owner_materials[0] = (int16_t)problem->domain.material;
     for (int i = 0; i < problem->region_count; i++) {
@@ -73,17 +80,24 @@ static hs_status prepare(painter *paint, hs_error *error) {
     return HS_OK;
 }
 
-static void count_cells(const hs_grid *grid, hs_cell_set *set, int64_t row, hs_range cells) {
-    const double from = grid->edges[0][cells.low], to = grid->edges[0][cells.high];
-    set->cells += cells.high - cells.low;
-    set->volume += (to - from) * hs_sweep(grid, (from + to) / 2) * hs_row_factor(grid, row);
+static hs_cell_set *set_of(hs_model *model, int index) {
+    return index < model->problem->region_count ? &model->regions[index] : &model->solid;
 }
 
-static hs_status add_solid_cells(const painter *paint, hs_cell_set *set, int64_t row, hs_range cells, hs_error *error) {
+static void count_cells(painter *paint, int set, int64_t row, hs_range cells) {
+    if (!hs_owns_row(paint->model, row)) return;
+    const hs_grid *grid = &paint->model->grid;
+    const double from = grid->edges[0][cells.low], to = grid->edges[0][cells.high];
+    paint->counts[set] += cells.high - cells.low;
+    hs_sums_add(&paint->volumes, set, (to - from) * hs_sweep(grid, (from + to) / 2) * hs_row_factor(grid, row));
+}
+
+static hs_status add_solid_cells(painter *paint, int set, int64_t row, hs_range cells, hs_error *error) {
+    hs_spans *spans = &set_of(paint->model, set)->spans;
     for (hs_range run = hs_bits_run(paint->solid, cells.low, cells.high); run.low < run.high;
          run = hs_bits_run(paint->solid, run.high, cells.high)) {
-        HS_LIST_PUSH(set->spans, ((hs_span){row, (int32_t)run.low, (int32_t)(run.high - run.low)}), error);
-        count_cells(&paint->model->grid, set, row, run);
+        HS_LIST_PUSH(*spans, ((hs_span){row, (int32_t)run.low, (int32_t)(run.high - run.low)}), error);
+        count_cells(paint, set, row, run);
     }
     return HS_OK;
 }
@@ -94,6 +108,7 @@ static hs_status paint_region(painter *paint, int region, int64_t row, hs_error 
     const hs_outline *outline = &paint->outlines[region];
     const int material = model->problem->regions[region].material;
     const hs_range cells = outline->cells[0], words = hs_bits_words(cells);
+    const int64_t start = hs_span_place(model, (hs_span){.row = row});
     uint64_t *shape = paint->shape;
     for (int64_t word = words.low; word < words.high; word++) shape[word] = 0;
     HS_TRY(hs_shape_mark(model, outline, row, shape, error));
@@ -102,14 +117,13 @@ static hs_status paint_region(painter *paint, int region, int64_t row, hs_error 
     for (hs_range run = hs_bits_run(shape, cells.low, cells.high); run.low < run.high;
          run = hs_bits_run(shape, run.high, cells.high)) {
         if (material == HS_VOID)
-            count_cells(&model->grid, &model->regions[region], row, run);
+            count_cells(paint, region, row, run);
         else
             HS_LIST_PUSH(paint->strokes, ((stroke){region, run}), error);
         if (material == HS_UNSET) continue;
         hs_bits_set(paint->claimed, run);
         if (material != HS_VOID) hs_bits_set(paint->solid, run);
-        for (int64_t x = run.low; model->owners && x < run.high; x++)
-            model->owners[row * model->grid.cells[0] + x] = (uint16_t)(region + 1);
+        for (int64_t x = run.low; model->owners && x < run.high; x++) model->owners[start + x] = (uint16_t)(region + 1);
     }
     return HS_OK;
 }
@@ -128,27 +142,60 @@ static hs_status paint_row(painter *paint, int64_t row, int64_t y, hs_error *err
 
     for (int64_t i = 0; i < paint->strokes.count; i++) {
         const stroke *taken = &paint->strokes.items[i];
-        HS_TRY(add_solid_cells(paint, &model->regions[taken->region], row, taken->cells, error));
+        HS_TRY(add_solid_cells(paint, taken->region, row, taken->cells, error));
     }
-    return add_solid_cells(paint, &model->solid, row, (hs_range){0, model->grid.cells[0]}, error);
+    return add_solid_cells(paint, model->problem->region_count, row, (hs_range){0, model->grid.cells[0]}, error);
+}
+
+static hs_status add_up(painter *paint, hs_error *error) {
+    hs_model *model = paint->model;
+    const int regions = model->problem->region_count;
+    HS_TRY(hs_comm_add(model->slab.comm, paint->counts, regions + 1, error));
+    HS_TRY(hs_sums_finish(&paint->volumes, error));
+    for (int i = 0; i <= regions; i++) {
+        hs_cell_set *set = set_of(model, i);
+        set->cells = paint->counts[i];
+        set->volume = paint->volumes.totals[i];
+        set->has_solid = set->cells && (i == regions || model->problem->regions[i].material != HS_VOID);
+    }
+    return HS_OK;
+}
+
+static hs_status find_outline(hs_model *model, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    bool needed = hs_needs_steady_state(problem);
+    for (int i = 0; i < problem->source_count; i++) needed |= problem->sources[i].gaussian.axes > 0;
+    if (!model->slab.comm) model->outline = model->solid.spans;
+    if (!model->slab.comm || !needed) return HS_OK;
+    const hs_range own = HS_OWN_SPANS(model, model->solid.spans);
+    void *all = NULL;
+    model->outline.count = own.high - own.low;
+    const hs_status status = hs_comm_gather(model->slab.comm, own.high ? model->solid.spans.items + own.low : NULL,
+                                            &model->outline.count, sizeof(hs_span), &all, error);
+    model->outline.items = all;
+    return status;
 }
 
 static hs_status paint_grid(painter *paint, hs_error *error) {
-    const hs_model *model = paint->model;
+    hs_model *model = paint->model;
+    const hs_slab *slab = &model->slab;
     HS_TRY(prepare(paint, error));
     for (int64_t z = 0; z < model->grid.cells[2]; z++) {
+        if (slab->axis == 2 && !hs_slab_reaches(slab, z, slab->margin)) continue;
         paint->in_layer_count = 0;
         for (int i = model->problem->region_count - 1; i >= 0; i--) {
             const hs_range layers = paint->outlines[i].cells[2];
             if (z >= layers.low && z < layers.high) paint->in_layer[paint->in_layer_count++] = i;
         }
         for (int64_t y = 0; y < model->grid.cells[1]; y++)
-            HS_TRY(paint_row(paint, z * model->grid.cells[1] + y, y, error));
+            if (slab->axis == 2 || hs_slab_reaches(slab, y, slab->margin))
+                HS_TRY(paint_row(paint, z * model->grid.cells[1] + y, y, error));
     }
+    HS_TRY(add_up(paint, error));
     if (!model->solid.cells)
         return HS_REJECT(error, &model->problem->domain.origin,
                          "every cell is void; give the domain, or a region that holds a cell's centre, a material");
-    return HS_OK;
+    return find_outline(model, error);
 }
 
 hs_status hs_paint_regions(hs_model *model, hs_error *error) {
@@ -157,6 +204,7 @@ hs_status hs_paint_regions(hs_model *model, hs_error *error) {
     for (int64_t i = 0; i < paint.pictures.count; i++) free(paint.pictures.items[i]);
     free(paint.pictures.items);
     free(paint.strokes.items);
+    hs_sums_free(&paint.volumes);
     hs_pool_free(&paint.pool);
     return status;
 }

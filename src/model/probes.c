@@ -74,6 +74,8 @@ static hs_status reject_outside(const hs_model *model, const hs_probe *probe, hs
 
 static hs_status place(const hs_model *model, const hs_probe *probe, hs_probe_site *site, hs_error *error) {
     const hs_problem *problem = model->problem;
+    const int axis = model->slab.axis;
+    if (!hs_range_has(model->slab.own, touch_axis(model, axis, probe->at[axis]).cells[0])) return HS_OK;
     if (!find_cells(model, probe, site)) return reject_outside(model, probe, error);
     if (!site->count)
         return HS_REJECT(error, &probe->origin, "%s touches no cell of %s; move it, or change its material",

@@ -6,4 +6,5 @@
 #include "model/model.h"
 
 hs_status hs_probes_place(hs_model *model, hs_error *error);
+// On the rank whose site has cells.
 double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int probe);

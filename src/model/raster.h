@@ -1,7 +1,7 @@
 // Pictures and datasets that a config names. The model is handed their readers, and so knows no file format.
 #pragma once
 
-#include "base/error.h"
+#include "comm/slab.h"
 #include "problem/problem.h"
 
 // Arrays come from malloc, and belong to the caller. Rows run from the top of the picture.
@@ -13,7 +13,9 @@ typedef struct {
 typedef struct {
     int rank;         // 1 to 3, after the choice of a frame
     int64_t cells[3]; // x first; one beyond the rank
-    double *values;   // x fastest
+    // The values, x fastest, of the layers under the slab's. They go round the end where its margin does.
+    int64_t first_layer;
+    double *values;
 } hs_dataset;
 
 // A file that cannot be read is bad input, reported at `origin`.
@@ -21,6 +23,6 @@ typedef struct {
     hs_status (*picture)(const char *path, const hs_origin *origin, hs_picture *picture, hs_error *error);
     // Takes the last whole frame of a dataset that has frames. With `units` not null the values are temperatures, and
     // are converted if the dataset says that it is on the other scale.
-    hs_status (*dataset)(const char *path, const char *name, int dimensions, const hs_units *units,
+    hs_status (*dataset)(const char *path, const char *name, const hs_slab *slab, const hs_units *units,
                          const hs_origin *origin, hs_dataset *dataset, hs_error *error);
 } hs_readers;

@@ -66,8 +66,8 @@ static void review_sources(const hs_model *model, const hs_warnings *warnings) {
                 100 * heater->share);
         else
             hs_warn(warnings, origin, "the source misses the solid, and delivers nothing: %s",
-                    heater->cells->spans.count ? "its profile is zero in every cell; check the profile"
-                                               : "its region has no solid cells; check the region");
+                    heater->cells->has_solid ? "its profile is zero in every cell; check the profile"
+                                             : "its region has no solid cells; check the region");
     }
     close_tally(&tally, "sources miss the solid");
 }

@@ -33,8 +33,7 @@ hs_status hs_sampler_open(const hs_model *model, const hs_value *value, const hs
     if (value->kind != HS_VALUE_DATASET) return HS_OK;
 
     hs_dataset *dataset = &sampler->dataset;
-    HS_TRY(
-        model->readers->dataset(value->file, value->dataset, grid->dimensions, units, &value->origin, dataset, error));
+    HS_TRY(model->readers->dataset(value->file, value->dataset, &model->slab, units, &value->origin, dataset, error));
     if (dataset_fits(grid, dataset, 1) || dataset_fits(grid, dataset, model->problem->domain.refine)) return HS_OK;
     return HS_REJECT(error, &value->origin,
                      "dataset \"%s\" in %s has the shape (%s), but the grid needs (%s), which is (%s)", value->dataset,
@@ -69,8 +68,11 @@ static double picture_value(const hs_model *model, const hs_sampler *sampler, hs
 
 static double dataset_value(const hs_grid *grid, const hs_dataset *dataset, hs_index cell) {
     int64_t number = 0;
-    for (int axis = 2; axis >= 0; axis--)
-        number = number * dataset->cells[axis] + cell.at[axis] * dataset->cells[axis] / grid->cells[axis];
+    for (int axis = 2; axis >= 0; axis--) {
+        int64_t index = cell.at[axis] * dataset->cells[axis] / grid->cells[axis];
+        if (axis + 1 == grid->dimensions) index -= dataset->first_layer;
+        number = number * dataset->cells[axis] + (index < 0 ? index + dataset->cells[axis] : index);
+    }
     return dataset->values[number];
 }
 

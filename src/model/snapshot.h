@@ -2,17 +2,19 @@
 // the model, so an observer's thread may call it while the run goes on.
 #pragma once
 
+#include "comm/slab.h"
 #include "problem/problem.h"
 
 typedef struct hs_model hs_model;
 
 const hs_problem *hs_model_problem(const hs_model *model);
 const hs_grid *hs_model_grid(const hs_model *model);
+const hs_slab *hs_model_slab(const hs_model *model);
 hs_method hs_model_method(const hs_model *model);
 hs_precision hs_model_precision(const hs_model *model); // of a snapshot's fields
 // Whether the tuned kernels step it. If not, it is solved in double precision, whatever its results are stored in.
 bool hs_model_is_tuned(const hs_model *model);
-// The material, or HS_VOID, of `count` cells from the cell numbered `first`.
+// The material, or HS_VOID, of `count` held cells from the one numbered `first`.
 void hs_model_materials(const hs_model *model, int64_t first, int64_t count, int16_t *materials);
 
 // All of a run's state but its fields. Times are in seconds.
@@ -43,6 +45,7 @@ typedef struct {
     double resistance; // from the face to the cell's centre, m² K/W
 } hs_exchange;
 
+// Its fields have a number for each place of the rank's slab.
 typedef struct {
     hs_state state;
     void *field, *peak;     // raw, as the back end holds them, in the solver's precision; `peak` may be null
@@ -52,8 +55,8 @@ typedef struct {
 
 typedef enum { HS_FIELD_TEMPERATURE, HS_FIELD_PEAK_TEMPERATURE, HS_FIELD_HEAT_FLUX, HS_FIELD_LIQUID_FRACTION } hs_field;
 
-// A field of `count` cells from the cell numbered `first`, with NaN in voids. The heat flux, in W/m², has one value for
-// each of the grid's dimensions, side by side.
+// A field of `count` owned cells from the one numbered `first`, with NaN in voids. The heat flux, in W/m², has one
+// value for each of the grid's dimensions, side by side.
 void hs_snapshot_read(const hs_model *model, const hs_snapshot *snapshot, hs_field field, int64_t first, int64_t count,
                       double *values);
 

@@ -1,5 +1,6 @@
 #include "model/sources.h"
 
+#include "comm/sums.h"
 #include "model/gaussian.h"
 #include "model/sampler.h"
 
@@ -9,31 +10,43 @@ static void weigh(const hs_model *model, const hs_heater *heater, hs_span piece,
     for (int32_t i = 0; i < piece.count; i++) values[i] *= factor * hs_column_factor(&model->grid, piece.x + i);
 }
 
-static hs_status integrate_profile(const hs_model *model, const hs_heater *heater, double *sum, double *magnitude,
-                                   hs_error *error) {
-    *sum = *magnitude = 0;
-    for (int64_t i = 0; i < heater->cells->spans.count; i++) {
+enum { SUM, MAGNITUDE, SUM_COUNT };
+
+static hs_status add_profile(const hs_model *model, const hs_heater *heater, hs_sums *sums, hs_error *error) {
+    const hs_range own = HS_OWN_SPANS(model, heater->cells->spans);
+    for (int64_t i = own.low; i < own.high; i++) {
         const hs_span span = heater->cells->spans.items[i];
         for (int64_t done = 0; done < span.count; done += HS_PIECE) {
             const hs_span piece = hs_span_piece(span, done);
-            double values[HS_PIECE], piece_sum = 0;
+            double values[HS_PIECE], sum = 0, magnitude = 0;
             HS_TRY(hs_sampler_read_checked(model, &heater->profile, piece, values, error));
             weigh(model, heater, piece, values);
             for (int32_t k = 0; k < piece.count; k++) {
-                piece_sum += values[k];
-                *magnitude += fabs(values[k]);
+                sum += values[k];
+                magnitude += fabs(values[k]);
             }
-            *sum += piece_sum;
+            hs_sums_add(sums, SUM, sum);
+            hs_sums_add(sums, MAGNITUDE, magnitude);
         }
     }
-    return HS_OK;
+    return hs_sums_finish(sums, error);
+}
+
+static hs_status integrate_profile(const hs_model *model, const hs_heater *heater, double *sum, double *magnitude,
+                                   hs_error *error) {
+    hs_sums sums;
+    hs_status status = hs_sums_start(model->slab.comm, SUM_COUNT, &sums, error);
+    if (status == HS_OK) status = add_profile(model, heater, &sums, error);
+    if (status == HS_OK) *sum = sums.totals[SUM], *magnitude = sums.totals[MAGNITUDE];
+    hs_sums_free(&sums);
+    return status;
 }
 
 static hs_status place_in_region(hs_model *model, const hs_source *source, hs_heater *heater, hs_error *error) {
     heater->cells = source->region == HS_UNSET ? &model->solid : &model->regions[source->region];
     heater->scale = 1;
     if (source->power.of_time || source->power.of_temperature) heater->channel = model->channels++;
-    if (!heater->cells->spans.count) return HS_OK;
+    if (!heater->cells->has_solid) return HS_OK;
 
     double sum = heater->cells->volume, magnitude = sum;
     if (source->profile.kind != HS_VALUE_ABSENT) {
@@ -58,8 +71,8 @@ static hs_status find_tops(hs_model *model, hs_error *error) {
     const int64_t columns = grid->cells[0] * grid->cells[1];
     HS_POOL_NEW(&model->pool, model->tops, columns, error);
     for (int64_t i = 0; i < columns; i++) model->tops[i] = -1;
-    for (int64_t i = 0; i < model->solid.spans.count; i++) {
-        const hs_span span = model->solid.spans.items[i];
+    for (int64_t i = 0; i < model->outline.count; i++) {
+        const hs_span span = model->outline.items[i];
         const hs_index cell = hs_index_of(grid, span.row, span.x);
         for (int32_t k = 0; k < span.count; k++)
             model->tops[cell.at[1] * grid->cells[0] + span.x + k] = (int32_t)cell.at[2];

@@ -116,34 +116,39 @@ static void note_face(void *context, const hs_condition *condition, hs_extent ex
     if (range > 0) faces->changing[faces->count++] = (int32_t)(condition - faces->conditions);
 }
 
-static void survey_boundary_value(survey *all, int boundary, const hs_value *value) {
+static hs_status survey_faces(survey *all, int boundary, const hs_value *value, face_survey *faces) {
     const hs_model *model = all->model;
-    face_survey faces = {value == &model->problem->boundaries[boundary].convection,
-                         .conditions = model->conditions.items};
-    faces.changing = calloc((size_t)model->surfaces[boundary].conditions + 1, sizeof *faces.changing);
-    if (!faces.changing) {
-        all->status = HS_OUT_OF_MEMORY(all->error);
-        return;
-    }
-    if (!hs_history_of_faces(model, boundary, history_of(all, value, NULL), SCANNED_BINS, note_face, &faces))
+    bool complete = true;
+    HS_TRY(hs_history_of_faces(model, boundary, history_of(all, value, NULL), SCANNED_BINS, note_face, faces, &complete,
+                               all->error));
+    HS_TRY(hs_comm_max(model->slab.comm, &faces->range, 1, all->error));
+    if (!complete)
         hs_warn(all->warnings, &value->origin,
                 "this varies on too many faces for the automatic step to follow them all, so a change on only a few "
-                "could go unseen; "
-                "narrow the boundary with `within`, or give time.step");
-    for (int32_t i = 0; i < faces.count; i++) {
-        const hs_condition *condition = &faces.conditions[faces.changing[i]];
-        survey_load(all, history_of(all, value, condition->position), faces.is_convection ? condition->resistance : 0,
-                    faces.range);
+                "could go unseen; narrow the boundary with `within`, or give time.step");
+    for (int32_t i = 0; i < faces->count; i++) {
+        const hs_condition *condition = &faces->conditions[faces->changing[i]];
+        survey_load(all, history_of(all, value, condition->position), faces->is_convection ? condition->resistance : 0,
+                    faces->range);
     }
-    free(faces.changing);
+    return all->status;
 }
 
-static void survey_boundary(survey *all, int index) {
-    const hs_boundary *boundary = &all->model->problem->boundaries[index];
-    survey_boundary_value(all, index, &boundary->temperature);
-    survey_boundary_value(all, index, &boundary->flux);
-    survey_boundary_value(all, index, &boundary->convection);
-    survey_boundary_value(all, index, &boundary->ambient);
+static hs_status survey_boundary(survey *all, int index) {
+    const hs_model *model = all->model;
+    const hs_boundary *boundary = &model->problem->boundaries[index];
+    const hs_value *const values[] = {&boundary->temperature, &boundary->flux, &boundary->convection,
+                                      &boundary->ambient};
+    for (int i = 0; i < 4; i++) {
+        if (!values[i]->of_time) continue;
+        face_survey faces = {values[i] == &boundary->convection, .conditions = model->conditions.items};
+        faces.changing = calloc((size_t)model->varying.count + 1, sizeof *faces.changing);
+        const hs_status status =
+            faces.changing ? survey_faces(all, index, values[i], &faces) : HS_OUT_OF_MEMORY(all->error);
+        free(faces.changing);
+        HS_TRY(status);
+    }
+    return HS_OK;
 }
 
 static void survey_source(survey *all, const hs_source *source) {
@@ -161,9 +166,16 @@ static hs_status set_paces(survey *all, hs_paces *paces) {
     const hs_model *model = all->model;
     for (int halvings = 0; halvings < HALVINGS; halvings++)
         HS_TRY(object(all, halvings, 0, BUCKET * draining_time(all, halvings)));
-    for (int i = 0; i < model->problem->boundary_count; i++) survey_boundary(all, i);
+    for (int i = 0; i < model->problem->boundary_count; i++) HS_TRY(survey_boundary(all, i));
     for (int i = 0; i < model->problem->source_count; i++) survey_source(all, &model->problem->sources[i]);
     HS_TRY(all->status);
+    objection *own = all->objections.items;
+    void *gathered = NULL;
+    const hs_status status =
+        hs_comm_gather(model->slab.comm, own, &all->objections.count, sizeof *own, &gathered, all->error);
+    all->objections.items = gathered;
+    free(own);
+    HS_TRY(status);
 
     const objection *objections = all->objections.items;
     qsort(all->objections.items, (size_t)all->objections.count, sizeof *objections, hs_compare_numbers);

@@ -24,21 +24,20 @@ hs_status hs_balance_create(const hs_model *model, hs_method method, const hs_pl
     balance->model = model;
     balance->warnings = warnings;
     balance->linear_rate = NAN;
-    work->algebra = placement->backend->algebra;
-    HS_TRY(work->algebra->create(placement->device, placement->threads, &work->space, error));
+    HS_TRY(hs_workspace_open(placement, &model->slab, (size_t)model->slab.layer_cells * sizeof(double), work, error));
     HS_TRY(hs_body_create(work, model, method, reference, &balance->task, error));
     HS_TRY(hs_forcing_create(work, model, &balance->forcing, error));
     HS_POOL_NEW(&balance->pool, balance->knots, problem->knots.count, error);
     HS_TRY(hs_restraint_prepare(balance, method, error));
     if (method == HS_METHOD_EXPLICIT) return HS_OK;
-    return hs_linear_create(work, balance->task.lattice, body->periodic, body->g, body->diagonal,
+    return hs_linear_create(work, balance->task.lattice, model->grid.periodic, body->g, body->diagonal,
                             model->limits.conductance, method == HS_METHOD_STEADY, &balance->linear, error);
 }
 
 void hs_balance_free(hs_balance *balance) {
     hs_linear_destroy(balance->linear);
     hs_forcing_free(&balance->forcing);
-    if (balance->work.algebra) balance->work.algebra->destroy(balance->work.space);
+    hs_workspace_close(&balance->work);
     hs_pool_free(&balance->pool);
 }
 
@@ -50,7 +49,7 @@ hs_status hs_balance_run(hs_balance *balance, hs_task_kind kind, double first, d
 }
 
 hs_status hs_balance_fetch(hs_balance *balance, hs_error *error) {
-    const int64_t count = hs_grid_count(&balance->model->grid);
+    const int64_t count = hs_lattice_count(&balance->task.lattice);
     if (!balance->offsets) HS_POOL_NEW(&balance->pool, balance->offsets, count, error);
     return hs_download(&balance->work, balance->offsets, balance->task.body.temperature, (size_t)count * sizeof(double),
                        error);
@@ -61,9 +60,7 @@ hs_status hs_balance_settle(hs_balance *balance, double rate, bool relink, hs_er
     balance->found.highest = balance->settled.maxima[HS_HIGHEST];
     balance->found.lowest = -balance->settled.maxima[HS_LOWEST];
     balance->found.verdict = (hs_verdict)balance->settled.maxima[HS_VERDICT];
-    if (!relink || !balance->task.body.resistivities[0]) return HS_OK;
-    const bool plain = !balance->task.body.joint_count && !balance->task.body.abrupt;
-    return hs_balance_run(balance, plain ? HS_RELINK : HS_LINK, 0, 0, 0, NULL, error);
+    return relink && balance->task.body.resistivities[0] ? hs_body_link(&balance->work, &balance->task, error) : HS_OK;
 }
 
 // A cell's constant sources and boundaries are summed before their size is taken, and may cancel.
@@ -79,19 +76,21 @@ hs_status hs_balance_evaluate(hs_balance *balance, double rate, bool audit, hs_e
     const hs_body *body = &balance->task.body;
     hs_findings *found = &balance->found;
     hs_totals flows, totals;
+    bool faulty = false;
     balance->fault.message[0] = '\0';
     if (balance->forcing.mixed) {
         HS_TRY(hs_balance_fetch(balance, error));
         HS_TRY(hs_forcing_fit(&balance->forcing, balance->offsets, body->reference, &balance->fault, error));
+        faulty = balance->fault.message[0];
+        HS_TRY(hs_comm_any(balance->model->slab.comm, &faulty, error));
     }
     HS_TRY(hs_balance_run(balance, HS_BALANCE, rate, 0, 0, NULL, error));
     HS_TRY(hs_forcing_apply(&balance->forcing, &balance->task, error));
-    HS_TRY(balance->work.algebra->collect(balance->work.space, &flows, error));
+    HS_TRY(hs_collect(&balance->work, &balance->task.lattice, &flows, error));
     found->power = flows.sums[HS_POWER];
     found->power_in = flows.sums[HS_POWER_IN];
-    found->verdict = balance->fault.message[0]
-                         ? HS_INVALID
-                         : (hs_verdict)fmax(flows.maxima[HS_VERDICT], balance->settled.maxima[HS_VERDICT]);
+    found->verdict =
+        faulty ? HS_INVALID : (hs_verdict)fmax(flows.maxima[HS_VERDICT], balance->settled.maxima[HS_VERDICT]);
     if (!audit) return HS_OK;
 
     HS_TRY(hs_balance_run(balance, HS_AUDIT, balance->model->problem->nonlinear ? fabs(body->reference) : 0, 0, 0,

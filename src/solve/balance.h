@@ -38,7 +38,7 @@ typedef struct {
     hs_totals settled;  // by the last HS_SETTLE
     double linear_rate; // for which the linear solver was last refreshed, if nothing else changes it; else NaN
     int64_t iterations;
-    hs_error fault; // of a mixed value, in the last evaluation
+    hs_error fault; // of a mixed value, in the last evaluation on this rank
     hs_pool pool;
     double *offsets; // room for the temperatures on the host
     hs_knot *knots;  // as the device has them, less the verdicts that have been warned of

@@ -65,16 +65,35 @@ static hs_status describe_parts(const hs_workspace *work, const hs_model *model,
     HS_DEVICE_COPY(work, body->knots, problem->knots.items, problem->knots.count, error);
     HS_DEVICE_COPY(work, body->columns, columns, grid->cells[0], error);
     HS_DEVICE_COPY(work, body->sweeps, sweeps, grid->cells[0], error);
+    return HS_OK;
+}
+
+// The grid's layer at one of the lattice's, or -1 for a ghost beyond the domain.
+static int64_t layer_at(const hs_model *model, const hs_lattice *lattice, int64_t index) {
+    const int64_t layer = lattice->first_layer + index, layers = model->slab.layers;
+    return model->slab.periodic ? (layer + layers) % layers : layer < layers ? layer : -1;
+}
+
+static hs_status describe_axes(const hs_workspace *work, const hs_model *model, hs_pool *pool, hs_body_task *task,
+                               hs_error *error) {
+    const hs_grid *grid = &model->grid;
     for (int axis = 0; axis < 3; axis++) {
-        HS_DEVICE_COPY(work, body->widths[axis], grid->widths[axis], grid->cells[axis], error);
-        body->periodic[axis] = grid->periodic[axis];
+        const bool cut = task->lattice.ghosts && axis == model->slab.axis;
+        double *widths = grid->widths[axis];
+        if (cut) HS_POOL_NEW(pool, widths, task->lattice.cells[axis], error);
+        for (int64_t i = 0; cut && i < task->lattice.cells[axis]; i++)
+            widths[i] = grid->widths[axis][hs_max(layer_at(model, &task->lattice, i), 0)];
+        HS_DEVICE_COPY(work, task->body.widths[axis], widths, task->lattice.cells[axis], error);
+        task->body.periodic[axis] = grid->periodic[axis] && !cut;
     }
     return HS_OK;
 }
 
-static hs_status describe_cells(const hs_workspace *work, const hs_model *model, hs_pool *pool, hs_body *body,
+// A ghost beyond the domain is void.
+static hs_status describe_cells(const hs_workspace *work, const hs_model *model, hs_pool *pool, hs_body_task *task,
                                 hs_error *error) {
-    const int64_t total = hs_grid_count(&model->grid), width = model->grid.cells[0];
+    hs_body *body = &task->body;
+    const int64_t total = hs_lattice_count(&task->lattice), width = model->grid.cells[0], rows = model->slab.layer_rows;
     int16_t *materials = NULL;
     double *m = NULL, *q = NULL;
     HS_POOL_NEW(pool, materials, BAND, error);
@@ -85,11 +104,13 @@ static hs_status describe_cells(const hs_workspace *work, const hs_model *model,
     HS_DEVICE_NEW(work, body->q, total, error);
     for (int64_t first = 0; first < total; first += BAND) {
         const int64_t count = hs_min(BAND, total - first);
-        hs_model_materials(model, first, count, materials);
         for (int64_t done = 0; done < count;) {
-            const int64_t x = (first + done) % width;
-            const hs_span piece = {(first + done) / width, (int32_t)x,
+            const int64_t x = (first + done) % width, row = (first + done) / width;
+            const int64_t layer = layer_at(model, &task->lattice, row / rows);
+            const hs_span piece = {layer * rows + row % rows, (int32_t)x,
                                    (int32_t)hs_min(hs_min(count - done, width - x), HS_PIECE)};
+            for (int32_t i = 0; layer < 0 && i < piece.count; i++) materials[done + i] = HS_VOID;
+            if (layer >= 0) hs_model_materials(model, piece.row * width + x, piece.count, materials + done);
             hs_lowering_constants(model, body->reference, piece, m + done, q + done);
             done += piece.count;
         }
@@ -100,10 +121,11 @@ static hs_status describe_cells(const hs_workspace *work, const hs_model *model,
     return HS_OK;
 }
 
-static hs_status add_arrays(const hs_workspace *work, const hs_model *model, hs_method method, hs_body *body,
+static hs_status add_arrays(const hs_workspace *work, const hs_model *model, hs_method method, hs_body_task *task,
                             hs_error *error) {
+    hs_body *body = &task->body;
     const hs_problem *problem = model->problem;
-    const int64_t count = hs_grid_count(&model->grid);
+    const int64_t count = hs_lattice_count(&task->lattice);
     const bool steady = method == HS_METHOD_STEADY;
     bool constant = steady && !model->channels;
     for (int i = 0; i < problem->source_count; i++) constant &= hs_heater_is_steady(&model->heaters[i]);
@@ -135,6 +157,29 @@ static hs_status add_arrays(const hs_workspace *work, const hs_model *model, hs_
     return HS_OK;
 }
 
+hs_status hs_body_link(const hs_workspace *work, const hs_body_task *task, hs_error *error) {
+    const hs_body *body = &task->body;
+    const hs_lattice *lattice = &task->lattice;
+    const bool plain = body->resistivities[0] && !body->joint_count && !body->abrupt;
+    if (body->abrupt) HS_TRY(hs_ghosts_fill(work, lattice, body->temperature, sizeof(double), error));
+    HS_TRY(hs_run(work, &(hs_task){plain ? HS_RELINK : HS_LINK, *lattice, .body = *task}, NULL, error));
+    return hs_ghosts_fill(work, lattice, body->g[lattice->dimensions - 1], sizeof(double), error);
+}
+
+hs_status hs_body_upload(const hs_workspace *work, const hs_model *model, double *to, const double *from,
+                         hs_error *error) {
+    const hs_range own = hs_slab_cells(&model->slab);
+    return hs_upload(work, to + hs_body_cell(model, own.low), from + hs_place_of(model, own.low),
+                     (size_t)(own.high - own.low) * sizeof *to, error);
+}
+
+hs_status hs_body_download(const hs_workspace *work, const hs_model *model, double *to, const double *from,
+                           hs_error *error) {
+    const hs_range own = hs_slab_cells(&model->slab);
+    return hs_download(work, to + hs_place_of(model, own.low), from + hs_body_cell(model, own.low),
+                       (size_t)(own.high - own.low) * sizeof *to, error);
+}
+
 hs_status hs_body_create(const hs_workspace *work, const hs_model *model, hs_method method, double reference,
                          hs_body_task *task, hs_error *error) {
     const hs_grid *grid = &model->grid;
@@ -144,13 +189,15 @@ hs_status hs_body_create(const hs_workspace *work, const hs_model *model, hs_met
                                     .absolute_zero = model->problem->units.absolute_zero,
                                     .bias = hs_bias(HS_DOUBLE)},
                            .lattice = hs_lattice_of(grid->dimensions, grid->cells, grid->periodic)};
+    if (model->slab.comm) task->lattice = hs_lattice_slab(task->lattice, model->slab.own);
     hs_pool pool = {0};
     hs_status status = describe_parts(work, model, &pool, &task->body, error);
-    if (status == HS_OK) status = describe_cells(work, model, &pool, &task->body, error);
+    if (status == HS_OK) status = describe_axes(work, model, &pool, task, error);
+    if (status == HS_OK) status = describe_cells(work, model, &pool, task, error);
     hs_pool_free(&pool);
     HS_TRY(status);
     for (int axis = 0; axis < grid->dimensions; axis++)
-        HS_DEVICE_NEW(work, task->body.g[axis], hs_grid_count(grid), error);
-    HS_TRY(hs_run(work, &(hs_task){HS_LINK, task->lattice, .body = *task}, NULL, error));
-    return add_arrays(work, model, method, &task->body, error);
+        HS_DEVICE_NEW(work, task->body.g[axis], hs_lattice_count(&task->lattice), error);
+    HS_TRY(hs_body_link(work, task, error));
+    return add_arrays(work, model, method, task, error);
 }

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "model/initial.h"
+#include "solve/body.h"
 #include "solve/corners.h"
 #include "solve/method.h"
 #include "solve/schedule.h"
@@ -36,10 +37,6 @@ typedef struct {
     double longest; // that an explicit step may be
 } attempt;
 
-static size_t field_bytes(const hs_controlled *stepper) {
-    return (size_t)hs_grid_count(&stepper->balance.model->grid) * sizeof(double);
-}
-
 hs_status hs_controlled_restart(hs_controlled *stepper, const hs_snapshot *start, hs_error *error) {
     hs_balance *balance = &stepper->balance;
     const hs_body *body = &balance->task.body;
@@ -47,7 +44,7 @@ hs_status hs_controlled_restart(hs_controlled *stepper, const hs_snapshot *start
     const void *const sources[] = {start->field, start->heat, start->heat, start->peak};
     double *const arrays[] = {body->temperature, body->heat, body->old_heat, body->peak};
     for (int i = 0; i < 4; i++)
-        if (arrays[i]) HS_TRY(hs_upload(&balance->work, arrays[i], sources[i], field_bytes(stepper), error));
+        if (arrays[i]) HS_TRY(hs_body_upload(&balance->work, balance->model, arrays[i], sources[i], error));
     if (!body->heat) return HS_OK;
     HS_TRY(hs_forcing_set(&balance->forcing, &now, error));
     HS_TRY(hs_balance_settle(balance, 0, true, error));
@@ -223,8 +220,10 @@ hs_status hs_controlled_advance(hs_controlled *stepper, hs_state *state, int64_t
         state->step += adaptive || state->time == limit;
         if (adaptive) state->step_size = fmin(state->next_step, FIRST_STEP * problem->time.end);
         if (adaptive && state->time == state->stretch_end) state->stretch_last_step = state->step;
+        bool late = hs_clock() > deadline;
+        HS_TRY(hs_comm_any(stepper->balance.model->slab.comm, &late, error));
         if (state->step == state->stretch_last_step || (adaptive && hs_passes_sample(problem, before, state->time)) ||
-            hs_clock() > deadline)
+            late)
             break;
     }
     return HS_OK;
@@ -235,7 +234,8 @@ hs_status hs_controlled_snapshot(hs_controlled *stepper, hs_snapshot *snapshot, 
     void *const targets[] = {snapshot->field, snapshot->heat, snapshot->peak};
     const double *const arrays[] = {body->temperature, body->heat, body->peak};
     for (int i = 0; i < 3; i++)
-        if (arrays[i]) HS_TRY(hs_download(&stepper->balance.work, targets[i], arrays[i], field_bytes(stepper), error));
+        if (arrays[i])
+            HS_TRY(hs_body_download(&stepper->balance.work, stepper->balance.model, targets[i], arrays[i], error));
     return HS_OK;
 }
 

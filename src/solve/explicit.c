@@ -1,76 +1,89 @@
+// A lone rank has one pane. With neighbours, and halos H deep, the H layers beside each neighbour go to a pane of their
+// own, a *strip*, and the main pane takes them as its halo:
+//
+//     neighbour's | H kept by the strip | kept by the main pane ...
+//     [ H halo          H kept            H halo ]
+//                 [     H halo            kept ...
+//
+// The main pane then needs nothing from another rank, and takes its H steps while the strips' halos are on their way.
 #include "solve/explicit.h"
 
 #include "comm/halo.h"
-#include "model/drive.h"
-#include "model/loads.h"
-#include "model/uniform.h"
+#include "solve/pane.h"
 #include "solve/schedule.h"
 
 #include <stdlib.h>
 
+enum { MAIN, MOST_PANES = 3 };
+
+typedef struct {
+    int side;
+    hs_range outer, inner;    // its halos
+    void *to_main, *to_strip; // on the device
+} strip;
+
 struct hs_explicit {
-    const hs_backend *backend;
-    hs_engine *engine;
-    bool uniform;
-    hs_lowering lowering;
-    hs_driver *driver;
+    const hs_slab *slab;
+    hs_pane panes[MOST_PANES];
+    strip strips[MOST_PANES]; // by pane
+    int count;
+    hs_workspace work; // for the buffers
+    size_t halo_bytes;
 };
 
-static hs_engine_spec describe_engine(const hs_problem *problem, const hs_window *window,
-                                      const hs_placement *placement) {
-    return (hs_engine_spec){.dimensions = problem->domain.dimensions,
-                            .cells = {window->cells[0], window->cells[1], window->cells[2]},
-                            .uniform = hs_uniform_applies(problem),
-                            .peak = problem->output.peak_temperature,
-                            .reference = placement->reference,
-                            .device = placement->device,
-                            .threads = placement->threads,
-                            .isa = placement->isa};
+#define EACH_PANE(stepper, pane)                                                                                       \
+    for (hs_pane *pane = (stepper)->panes; pane < (stepper)->panes + (stepper)->count; pane++)
+
+static hs_window window_for(const hs_problem *problem, const int64_t cells[3], const hs_slab *slab, hs_range layers) {
+    const hs_window whole = hs_halo_window(problem->domain.dimensions, cells, problem->domain.periodic);
+    return slab->comm ? hs_halo_cut(whole, slab->axis, layers) : whole;
 }
 
-static hs_window window_for(const hs_problem *problem, const int64_t cells[3]) {
-    return hs_halo_window(problem->domain.dimensions, cells, problem->domain.periodic);
-}
-
-hs_status hs_explicit_footprint(const hs_problem *problem, const int64_t cells[3], const hs_placement *placement,
-                                hs_footprint *footprint, hs_error *error) {
-    const hs_window window = window_for(problem, cells);
-    const hs_engine_spec spec = describe_engine(problem, &window, placement);
+// The strips count as more layers of the main pane.
+hs_status hs_explicit_footprint(const hs_problem *problem, const int64_t cells[3], const hs_slab *slab,
+                                const hs_placement *placement, hs_footprint *footprint, hs_error *error) {
+    enum { STRIPS_AND_BUFFERS = 10 }; // halos' worth
+    const hs_range layers = {slab->own.low, slab->own.high + STRIPS_AND_BUFFERS * slab->depth};
+    const hs_window window = window_for(problem, cells, slab, layers);
+    const hs_engine_spec spec = hs_pane_spec(problem, &window, placement);
     return placement->backend->footprint(&spec, footprint, error);
 }
 
-static hs_status set_loads(hs_explicit *stepper, hs_error *error) {
-    const hs_lowering *lowering = &stepper->lowering;
-    if (!lowering->model->channels && !lowering->model->tops) return HS_OK;
-    hs_load_list list = {0};
-    hs_status status = hs_loads_list(lowering->model, &lowering->window, &list, error);
-    if (status == HS_OK) status = stepper->backend->set_loads(stepper->engine, &list.view, error);
-    hs_loads_free(&list);
-    return status;
+static hs_status add_strip(hs_explicit *stepper, const hs_model *model, const hs_placement *placement,
+                           const hs_snapshot *start, int side, hs_error *error) {
+    const hs_slab *slab = stepper->slab;
+    const int64_t depth = slab->depth, low = side ? slab->own.high - depth : slab->own.low;
+    const hs_range kept = {low, low + depth}, halos[] = {{low - depth, low}, {kept.high, kept.high + depth}};
+    const hs_window window =
+        window_for(model->problem, model->grid.cells, slab, (hs_range){halos[0].low, halos[1].high});
+    strip *added = &stepper->strips[stepper->count];
+    *added = (strip){side, halos[side], halos[!side], NULL, NULL};
+    HS_TRY(hs_device_array(&stepper->work, NULL, stepper->halo_bytes, &added->to_main, error));
+    HS_TRY(hs_device_array(&stepper->work, NULL, stepper->halo_bytes, &added->to_strip, error));
+    HS_TRY(hs_workspace_wait(&stepper->work, error));
+    return hs_pane_open(model, placement, &window, kept, start, &stepper->panes[stepper->count++], error);
 }
 
-static hs_status set_up(hs_explicit *stepper, const hs_placement *placement, const hs_snapshot *start,
-                        hs_error *error) {
-    const hs_lowering *lowering = &stepper->lowering;
-    const hs_engine_spec spec = describe_engine(lowering->model->problem, &lowering->window, placement);
-    const hs_box interior = hs_window_interior(&lowering->window);
-    stepper->uniform = spec.uniform;
-    HS_TRY(stepper->backend->create(&spec, &stepper->engine, error));
-    HS_TRY(set_loads(stepper, error));
-    HS_TRY(hs_driver_create(lowering, &stepper->driver, error));
-    HS_TRY(stepper->backend->write(stepper->engine, &interior, start->field, start->peak, error));
-    // The system hands over the second grid's memory now, not during the first steps.
-    return stepper->backend->copy_grid(stepper->engine, 1, error);
+static hs_status set_up(hs_explicit *stepper, const hs_model *model, const hs_placement *placement,
+                        const hs_snapshot *start, hs_error *error) {
+    const hs_slab *slab = stepper->slab = &model->slab;
+    const bool beside[] = {slab->neighbours[0] != HS_NO_RANK, slab->neighbours[1] != HS_NO_RANK};
+    const hs_range kept = {slab->own.low + beside[0] * slab->depth, slab->own.high - beside[1] * slab->depth};
+    const hs_window window = window_for(model->problem, model->grid.cells, slab, slab->own);
+    HS_TRY(hs_pane_open(model, placement, &window, kept, start, &stepper->panes[stepper->count++], error));
+    if (!slab->comm) return HS_OK;
+    stepper->halo_bytes = (size_t)(slab->depth * slab->layer_cells) * hs_precision_size(model->precision);
+    HS_TRY(hs_workspace_open(placement, slab, stepper->halo_bytes, &stepper->work, error));
+    for (int side = 0; side < 2; side++)
+        if (beside[side]) HS_TRY(add_strip(stepper, model, placement, start, side, error));
+    return HS_OK;
 }
 
 hs_status hs_explicit_create(const hs_model *model, const hs_placement *placement, const hs_snapshot *start,
                              hs_explicit **stepper, hs_error *error) {
     *stepper = calloc(1, sizeof **stepper);
     if (!*stepper) return HS_OUT_OF_MEMORY(error);
-    (*stepper)->backend = placement->backend;
-    (*stepper)->lowering =
-        (hs_lowering){model, window_for(model->problem, model->grid.cells), start->state.reference, 0};
-    const hs_status status = set_up(*stepper, placement, start, error);
+    const hs_status status = set_up(*stepper, model, placement, start, error);
     if (status != HS_OK) {
         hs_explicit_destroy(*stepper);
         *stepper = NULL;
@@ -80,89 +93,119 @@ hs_status hs_explicit_create(const hs_model *model, const hs_placement *placemen
 
 void hs_explicit_destroy(hs_explicit *stepper) {
     if (!stepper) return;
-    hs_driver_destroy(stepper->driver);
-    stepper->backend->destroy(stepper->engine);
+    EACH_PANE(stepper, pane) hs_pane_close(pane);
+    hs_workspace_close(&stepper->work);
     free(stepper);
 }
 
 hs_engine_info hs_explicit_describe(const hs_explicit *stepper) {
-    return stepper->backend->describe(stepper->engine);
+    hs_engine_info info = stepper->panes[MAIN].backend->describe(stepper->panes[MAIN].engine);
+    if (stepper->slab->comm) info.pass_steps = (int)stepper->slab->depth;
+    return info;
 }
 
 hs_status hs_explicit_prepare(hs_explicit *stepper, double step_size, hs_error *error) {
-    hs_lowering *lowering = &stepper->lowering;
-    if (lowering->step == step_size) return HS_OK;
-    lowering->step = step_size;
-    if (stepper->uniform) {
-        const hs_uniform uniform = hs_uniform_lower(lowering->model, lowering->reference, step_size);
-        return stepper->backend->set_uniform(stepper->engine, &uniform, error);
-    }
-    const hs_cell_reader reader = hs_lowering_reader(lowering);
-    return stepper->backend->set_cells(stepper->engine, &reader, error);
-}
-
-// Works out the loads of up to *steps steps, and says how many that came to.
-static hs_status gather_drive(hs_explicit *stepper, hs_state *state, int64_t *steps, hs_error *error) {
-    const int pass_steps = hs_explicit_describe(stepper).pass_steps;
-    int64_t taken = 0;
-    hs_driver_clear(stepper->driver);
-    while (taken < *steps) {
-        const double from = hs_schedule_time(state, state->step + taken),
-                     to = hs_schedule_time(state, state->step + taken + 1);
-        HS_TRY(hs_driver_add_step(stepper->driver, from, to, &state->source_energy, error));
-        taken++;
-        if (hs_driver_is_full(stepper->driver) && (taken < pass_steps || taken % pass_steps == 0)) break;
-    }
-    *steps = taken;
+    EACH_PANE(stepper, pane) HS_TRY(hs_pane_prepare(pane, step_size, error));
     return HS_OK;
 }
 
+static hs_status wait_for_panes(hs_explicit *stepper, hs_error *error) {
+    EACH_PANE(stepper, pane) HS_TRY(pane->backend->wait(pane->engine, error));
+    return HS_OK;
+}
+
+static hs_status pack(const hs_pane *pane, hs_range layers, void *buffer, hs_error *error) {
+    const hs_box box = hs_pane_layers(pane, layers);
+    return pane->backend->pack(pane->engine, &box, buffer, error);
+}
+
+static hs_status unpack(const hs_pane *pane, hs_range layers, const void *buffer, hs_error *error) {
+    const hs_box box = hs_pane_layers(pane, layers);
+    return pane->backend->unpack(pane->engine, &box, buffer, error);
+}
+
+// Each pane has a stream of its own on a GPU, so all must be done with the buffers before and after.
+static hs_status pack_halos(hs_explicit *stepper, hs_error *error) {
+    HS_TRY(wait_for_panes(stepper, error));
+    for (int i = MAIN + 1; i < stepper->count; i++) {
+        const hs_pane *pane = &stepper->panes[i];
+        const strip *edge = &stepper->strips[i];
+        HS_TRY(pack(pane, pane->kept, stepper->work.mail.out[edge->side], error));
+        HS_TRY(pack(pane, pane->kept, edge->to_main, error));
+        HS_TRY(pack(&stepper->panes[MAIN], edge->inner, edge->to_strip, error));
+    }
+    return wait_for_panes(stepper, error);
+}
+
+static hs_status step_main(hs_explicit *stepper, hs_state *state, int64_t steps, hs_error *error) {
+    for (int i = MAIN + 1; i < stepper->count; i++)
+        HS_TRY(unpack(&stepper->panes[MAIN], stepper->panes[i].kept, stepper->strips[i].to_main, error));
+    return hs_pane_advance(&stepper->panes[MAIN], state, steps, &state->source_energy, error);
+}
+
+static hs_status step_strips(hs_explicit *stepper, const hs_state *state, int64_t steps, hs_error *error) {
+    for (int i = MAIN + 1; i < stepper->count; i++) {
+        hs_pane *pane = &stepper->panes[i];
+        const strip *edge = &stepper->strips[i];
+        HS_TRY(unpack(pane, edge->inner, edge->to_strip, error));
+        HS_TRY(unpack(pane, edge->outer, stepper->work.mail.in[edge->side], error));
+        HS_TRY(hs_pane_advance(pane, state, steps, &(double){0}, error));
+    }
+    return HS_OK;
+}
+
+static hs_status take_pass(hs_explicit *stepper, hs_state *state, int64_t steps, hs_error *error) {
+    const hs_slab *slab = stepper->slab;
+    if (!slab->comm) return step_main(stepper, state, steps, error);
+    HS_TRY(pack_halos(stepper, error));
+    hs_comm_start_swap(slab->comm, slab->neighbours, &stepper->work.mail, stepper->halo_bytes);
+    const hs_status status = step_main(stepper, state, steps, error);
+    HS_TRY(hs_comm_finish_swap(slab->comm, error));
+    HS_TRY(status);
+    return step_strips(stepper, state, steps, error);
+}
+
 hs_status hs_explicit_advance(hs_explicit *stepper, hs_state *state, int64_t steps, hs_error *error) {
-    const hs_window *window = &stepper->lowering.window;
+    const int64_t most = stepper->slab->comm ? stepper->slab->depth : steps;
     for (const int64_t last = state->step + steps; state->step < last;) {
-        int64_t now = hs_min(last - state->step, hs_halo_steps(window));
-        hs_drive drive;
-        if (stepper->driver) {
-            HS_TRY(gather_drive(stepper, state, &now, error));
-            drive = hs_driver_view(stepper->driver);
-        }
-        HS_TRY(hs_halo_fill(stepper->backend, stepper->engine, window, error));
-        HS_TRY(stepper->backend->advance(stepper->engine, now, stepper->driver ? &drive : NULL, error));
+        const int64_t now = hs_min(last - state->step, most);
+        HS_TRY(take_pass(stepper, state, now, error));
         state->step += now;
     }
     state->time = hs_schedule_time(state, state->step);
-    return stepper->backend->wait(stepper->engine, error);
+    return wait_for_panes(stepper, error);
+}
+
+hs_status hs_explicit_exchange(hs_explicit *stepper, hs_error *error) {
+    HS_TRY(take_pass(stepper, &(hs_state){0}, 0, error));
+    return wait_for_panes(stepper, error);
 }
 
 hs_status hs_explicit_begin_read(hs_explicit *stepper, hs_snapshot *snapshot, hs_error *error) {
-    const hs_box interior = hs_window_interior(&stepper->lowering.window);
-    return stepper->backend->begin_read(stepper->engine, &interior, snapshot->field, snapshot->peak, error);
+    EACH_PANE(stepper, pane) HS_TRY(hs_pane_begin_read(pane, snapshot, error));
+    return HS_OK;
 }
 
 hs_status hs_explicit_end_read(hs_explicit *stepper, hs_error *error) {
-    return stepper->backend->end_read(stepper->engine, error);
+    EACH_PANE(stepper, pane) HS_TRY(pane->backend->end_read(pane->engine, error));
+    return HS_OK;
 }
 
 hs_status hs_explicit_extremes(hs_explicit *stepper, const hs_blocks *blocks, const hs_extremes_target *target,
                                hs_error *error) {
-    return stepper->backend->extremes(stepper->engine, stepper->lowering.window.halo, blocks, target, error);
-}
-
-static hs_box in_window(const hs_explicit *stepper, hs_box box) {
-    for (int axis = 0; axis < 3; axis++) {
-        box.low[axis] += stepper->lowering.window.halo[axis];
-        box.high[axis] += stepper->lowering.window.halo[axis];
-    }
-    return box;
+    const hs_pane *pane = &stepper->panes[MAIN];
+    return pane->backend->extremes(pane->engine, pane->lowering.window.halo, blocks, target, error);
 }
 
 hs_status hs_explicit_read(hs_explicit *stepper, hs_box box, void *field, hs_error *error) {
-    box = in_window(stepper, box);
-    HS_TRY(stepper->backend->begin_read(stepper->engine, &box, field, NULL, error));
-    return hs_explicit_end_read(stepper, error);
+    const hs_pane *pane = &stepper->panes[MAIN];
+    box = hs_window_box(&pane->lowering.window, box);
+    HS_TRY(pane->backend->begin_read(pane->engine, &box, field, NULL, error));
+    return pane->backend->end_read(pane->engine, error);
 }
 
 hs_status hs_explicit_write(hs_explicit *stepper, hs_box box, const void *field, hs_error *error) {
-    box = in_window(stepper, box);
-    return stepper->backend->write(stepper->engine, &box, field, NULL, error);
+    const hs_pane *pane = &stepper->panes[MAIN];
+    box = hs_window_box(&pane->lowering.window, box);
+    return pane->backend->write(pane->engine, &box, field, NULL, error);
 }

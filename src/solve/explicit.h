@@ -7,8 +7,8 @@
 typedef struct hs_explicit hs_explicit;
 
 // Needs no model, so that one too large to build can be refused.
-hs_status hs_explicit_footprint(const hs_problem *problem, const int64_t cells[3], const hs_placement *placement,
-                                hs_footprint *footprint, hs_error *error);
+hs_status hs_explicit_footprint(const hs_problem *problem, const int64_t cells[3], const hs_slab *slab,
+                                const hs_placement *placement, hs_footprint *footprint, hs_error *error);
 
 // Starts from the snapshot's fields. On failure *stepper is null.
 hs_status hs_explicit_create(const hs_model *model, const hs_placement *placement, const hs_snapshot *start,
@@ -20,10 +20,14 @@ hs_engine_info hs_explicit_describe(const hs_explicit *stepper);
 hs_status hs_explicit_prepare(hs_explicit *stepper, double step_size, hs_error *error);
 // Takes steps of the state's stretch, for which it must be prepared, and returns when they are done.
 hs_status hs_explicit_advance(hs_explicit *stepper, hs_state *state, int64_t steps, hs_error *error);
+// Exchanges the halos of a pass and takes no step, for the benchmarks.
+hs_status hs_explicit_exchange(hs_explicit *stepper, hs_error *error);
 
 // As the back end's: the second may run on another thread, during later steps.
 hs_status hs_explicit_begin_read(hs_explicit *stepper, hs_snapshot *snapshot, hs_error *error);
 hs_status hs_explicit_end_read(hs_explicit *stepper, hs_error *error);
+
+// ---- For the window, on a lone rank.
 
 // As the back end's, in the grid's own numbering of cells.
 hs_status hs_explicit_extremes(hs_explicit *stepper, const hs_blocks *blocks, const hs_extremes_target *target,

@@ -3,6 +3,7 @@
 #include "model/exchange.h"
 #include "model/gaussian.h"
 #include "model/sources.h"
+#include "solve/body.h"
 
 #include <stdlib.h>
 
@@ -39,29 +40,26 @@ static hs_status send_loads(hs_forcing *forcing, hs_error *error) {
                      (size_t)forcing->loads.count * sizeof(hs_surroundings), error);
 }
 
-static const hs_condition *condition_of(const hs_model *model, int64_t channel) {
-    return &model->conditions.items[model->varying.items[channel]];
-}
-
 static hs_status list_faces(hs_forcing *forcing, hs_error *error) {
     const hs_model *model = forcing->model;
     const hs_problem *problem = model->problem;
     forcing->fixed_loads = problem->source_count + problem->boundary_count;
     HS_POOL_NEW(&forcing->pool, forcing->load_of, model->varying.count, error);
     for (int64_t channel = 0; channel < model->varying.count; channel++) {
-        const int index = condition_of(model, channel)->boundary;
+        const int index = hs_varying_condition(model, channel)->boundary;
         const hs_boundary *boundary = &problem->boundaries[index];
         forcing->mixed |= hs_value_is_mixed(&boundary->convection);
-        const bool own = hs_boundary_of_position(boundary) || hs_value_is_mixed(&boundary->convection);
-        forcing->load_of[channel] = own ? forcing->fixed_loads++ : problem->source_count + index;
+        const bool apart = hs_boundary_of_position(boundary) || hs_value_is_mixed(&boundary->convection);
+        forcing->load_of[channel] = apart ? forcing->fixed_loads++ : problem->source_count + index;
     }
-    for (int64_t i = 0; i < model->faces.count; i++) {
+    const hs_range own = HS_OWN_SPANS(model, model->faces);
+    for (int64_t i = own.low; i < own.high; i++) {
         const hs_face_run *run = &model->faces.items[i];
         const int64_t channel = model->conditions.items[run->condition].channel;
         hs_index cell = hs_index_of(&model->grid, run->span.row, run->span.x);
         for (int32_t k = 0; channel >= 0 && k < run->span.count; k++, cell.at[0]++) {
-            const hs_entry face = {hs_number_of(&model->grid, cell), hs_face_area(&model->grid, cell, run->side),
-                                   forcing->load_of[channel]};
+            const hs_entry face = {hs_body_cell(model, hs_number_of(&model->grid, cell)),
+                                   hs_face_area(&model->grid, cell, run->side), forcing->load_of[channel]};
             HS_LIST_PUSH(forcing->faces[run->side].entries, face, error);
         }
     }
@@ -73,7 +71,7 @@ static hs_status list_faces(hs_forcing *forcing, hs_error *error) {
 static void add_shares(void *context, int source, hs_span piece, const double *shares) {
     hs_forcing *forcing = context;
     hs_entry_list *list = &forcing->sources[source];
-    const int64_t first = piece.row * forcing->model->grid.cells[0] + piece.x;
+    const int64_t first = hs_body_cell(forcing->model, piece.row * forcing->model->grid.cells[0] + piece.x);
     for (int32_t i = 0; i < piece.count; i++)
         if (shares[i] != 0) list->entries.items[list->entries.count++] = (hs_entry){first + i, shares[i], source};
 }
@@ -93,9 +91,9 @@ static hs_status add_spot(hs_forcing *forcing, int source, double time, double p
                 const int64_t layer = gaussian->axes < model->grid.dimensions ? model->tops[y * cells[0] + x] : z;
                 const int64_t cell = (layer * cells[1] + y) * cells[0] + x;
                 const double share = power * spread->weights[0][x] * spread->weights[1][y] * spread->weights[2][z];
-                if (share == 0 || layer < 0 || hs_material_at(model, cell) == HS_VOID) continue;
-                int64_t *place = &forcing->spotlight->places[cell];
-                if (!*place) HS_LIST_PUSH(list->entries, ((hs_entry){cell, 0, source}), error);
+                if (share == 0 || !hs_owns_cell(model, cell) || hs_material_at(model, cell) == HS_VOID) continue;
+                int64_t *place = &forcing->spotlight->places[hs_body_cell(model, cell)];
+                if (!*place) HS_LIST_PUSH(list->entries, ((hs_entry){hs_body_cell(model, cell), 0, source}), error);
                 if (!*place) *place = list->entries.count;
                 list->entries.items[*place - 1].weight += share;
             }
@@ -113,7 +111,7 @@ static hs_status list_gaussian(hs_forcing *forcing, int source, hs_error *error)
     if (!forcing->spotlight) {
         HS_POOL_NEW(&forcing->pool, forcing->spotlight, 1, error);
         HS_POOL_NEW(&forcing->pool, forcing->spotlight->spreads, model->problem->source_count, error);
-        HS_POOL_NEW(&forcing->pool, forcing->spotlight->places, hs_grid_count(&model->grid), error);
+        HS_POOL_NEW(&forcing->pool, forcing->spotlight->places, hs_slab_held_cells(&model->slab), error);
     }
     HS_TRY(hs_spread_create(model, &forcing->pool, &forcing->spotlight->spreads[source], error));
     HS_TRY(add_spot(forcing, source, 0, 1, error));
@@ -128,7 +126,8 @@ static hs_status list_source(hs_forcing *forcing, int index, hs_error *error) {
     hs_entry_list *list = &forcing->sources[index];
     forcing->mixed |= hs_value_is_mixed(&source->power);
     if (!cells) HS_TRY(list_gaussian(forcing, index, error));
-    for (int64_t i = 0; cells && i < cells->spans.count; i++) {
+    const hs_range own = cells ? HS_OWN_SPANS(model, cells->spans) : (hs_range){0, 0};
+    for (int64_t i = own.low; cells && i < own.high; i++) {
         HS_LIST_RESERVE(list->entries, list->entries.count + cells->spans.items[i].count, error);
         hs_source_visit(model, index, cells->spans.items[i], add_shares, forcing);
     }
@@ -143,7 +142,7 @@ hs_status hs_forcing_create(const hs_workspace *work, const hs_model *model, hs_
     for (int i = 0; i < model->problem->source_count; i++)
         if (!hs_heater_is_steady(&model->heaters[i])) HS_TRY(list_source(forcing, i, error));
     for (int64_t i = 0; i < forcing->fixed_loads; i++) HS_LIST_PUSH(forcing->loads, (hs_surroundings){0}, error);
-    return HS_OK;
+    return hs_comm_any(model->slab.comm, &forcing->mixed, error);
 }
 
 void hs_forcing_free(hs_forcing *forcing) {
@@ -197,8 +196,8 @@ hs_status hs_forcing_set(hs_forcing *forcing, const hs_when *when, hs_error *err
                                         &forcing->loads.items[problem->source_count + i], error));
     const int64_t first_own = problem->source_count + problem->boundary_count;
     for (int64_t channel = 0; forcing->fixed_loads > first_own && channel < model->varying.count; channel++) {
-        const hs_condition *condition = condition_of(model, channel);
-        if (forcing->load_of[channel] < first_own) continue;
+        const hs_condition *condition = hs_varying_condition(model, channel);
+        if (forcing->load_of[channel] < first_own || condition->turn < 0) continue;
         HS_TRY(hs_surroundings_when(&problem->boundaries[condition->boundary], condition->position, when,
                                     &forcing->loads.items[forcing->load_of[channel]], error));
     }
@@ -212,9 +211,10 @@ hs_status hs_forcing_fit(hs_forcing *forcing, const double *offsets, double refe
     const hs_model *model = forcing->model;
     const hs_problem *problem = model->problem;
     for (int64_t channel = 0; channel < model->varying.count; channel++) {
-        const hs_condition *condition = condition_of(model, channel);
-        if (hs_value_is_mixed(&problem->boundaries[condition->boundary].convection))
-            (void)hs_surroundings_fit(problem, condition, forcing->time, reference + offsets[condition->cell],
+        const hs_condition *condition = hs_varying_condition(model, channel);
+        if (condition->turn >= 0 && hs_value_is_mixed(&problem->boundaries[condition->boundary].convection))
+            (void)hs_surroundings_fit(problem, condition, forcing->time,
+                                      reference + offsets[hs_body_cell(model, condition->cell)],
                                       &forcing->loads.items[forcing->load_of[channel]], fault);
     }
     for (int i = 0; i < problem->source_count; i++) {
@@ -238,7 +238,7 @@ hs_status hs_forcing_apply(const hs_forcing *forcing, const hs_body_task *body, 
         const hs_entry_list *list = i < HS_SIDES ? &forcing->faces[i] : &forcing->sources[i - HS_SIDES];
         const bool of_temperature = i < HS_SIDES || forcing->model->problem->sources[i - HS_SIDES].power.of_temperature;
         task.kind = i < HS_SIDES ? HS_FACES : HS_SOURCES;
-        task.entries = list->count;
+        task.range.high = list->count;
         task.body.entries = list->on_device;
         task.body.axis = i / 2;
         task.body.first = of_temperature && !body->body.heat ? LEAST_FILM : 0;

@@ -2,11 +2,14 @@
 // the face is weaker than the others of its cells. A plane has its worst face's score.
 #include "solve/hierarchy.h"
 
+#include <stdlib.h>
+
 static const float UNJOINED = 1e6F, FIRST_THRESHOLD = 6, LOOSENING = 1.19F;
-static const double MOST_KEPT = 0.8; // of a level's cells
+static const double MOST_KEPT = 0.8, MOST_KEPT_BY_SLABS = 0.9; // of a level's cells
+enum { FEWEST_SHARED = 16384 };                                // cells of a level that is worth its exchanges
 
 hs_lattice hs_lattice_of(int dimensions, const int64_t cells[3], const bool periodic[3]) {
-    hs_lattice lattice = {.dimensions = dimensions, .colours = 2};
+    hs_lattice lattice = {.dimensions = dimensions, .colours = 2, .layers = (int32_t)cells[dimensions - 1]};
     for (int axis = 0; axis < 3; axis++) {
         lattice.cells[axis] = (int32_t)cells[axis];
         lattice.odd_ring[axis] = periodic[axis] && cells[axis] > 1 && cells[axis] % 2;
@@ -14,6 +17,46 @@ hs_lattice hs_lattice_of(int dimensions, const int64_t cells[3], const bool peri
         if (lattice.odd_ring[axis]) lattice.colours = 3;
     }
     return lattice;
+}
+
+hs_lattice hs_lattice_slab(hs_lattice whole, hs_range layers) {
+    whole.ghosts = true;
+    whole.first_layer = (int32_t)layers.low - 1;
+    whole.cells[whole.dimensions - 1] = (int32_t)(layers.high - layers.low) + 2;
+    return whole;
+}
+
+static hs_range own_cells(const hs_lattice *lattice) {
+    const int64_t ghost = lattice->ghosts * hs_lattice_layer(lattice);
+    return (hs_range){ghost, hs_lattice_count(lattice) - ghost};
+}
+
+hs_status hs_level_gather(const hs_workspace *work, const hs_level *level, const float *own, float *whole,
+                          hs_error *error) {
+    const hs_range cells = own_cells(&level->lattice);
+    int64_t count = cells.high - cells.low;
+    void *part = malloc((size_t)count * sizeof *own), *all = NULL;
+    hs_status status =
+        part ? hs_download(work, part, own + cells.low, (size_t)count * sizeof *own, error) : HS_OUT_OF_MEMORY(error);
+    if (status == HS_OK) status = hs_comm_gather(work->slab->comm, part, &count, sizeof *own, &all, error);
+    if (status == HS_OK) status = hs_upload(work, whole, all, (size_t)count * sizeof *own, error);
+    free(part);
+    free(all);
+    return status;
+}
+
+hs_status hs_level_scatter(const hs_workspace *work, const hs_level *level, float *own, const float *whole,
+                           hs_error *error) {
+    const hs_range cells = own_cells(&level->lattice);
+    const int64_t first = (level->lattice.first_layer + 1) * hs_lattice_layer(&level->lattice);
+    return work->algebra->copy(work->space, own + cells.low, whole + first,
+                               (size_t)(cells.high - cells.low) * sizeof *own, error);
+}
+
+hs_status hs_level_hand_over(const hs_workspace *work, const hs_level *level, hs_error *error) {
+    for (int axis = 0; axis < level->lattice.dimensions; axis++)
+        HS_TRY(hs_level_gather(work, level, level->g[axis], level[1].g[axis], error));
+    return hs_level_gather(work, level, level->m, level[1].m, error);
 }
 
 hs_status hs_levels_add(const hs_workspace *work, hs_levels *levels, hs_lattice lattice, hs_error *error) {
@@ -46,85 +89,148 @@ static void add_links(const hs_lattice *lattice, int axis, const float *g, float
     }
 }
 
+// The scores are by plane of the whole lattice.
 static void score_planes(const hs_lattice *lattice, int axis, const float *g, const float *sums, float *scores) {
-    const int64_t stride = stride_of(lattice, axis);
+    const int64_t stride = stride_of(lattice, axis), shift = axis + 1 == lattice->dimensions ? lattice->first_layer : 0;
+    const hs_range own = own_cells(lattice);
     EACH_RUN(lattice, axis, stride) {
-        for (int64_t i = first; i < first + stride && plane + 1 < lattice->cells[axis]; i++) {
-            const float own = sums[i], other = sums[i + stride];
-            if (own == 0 || other == 0) continue; // beside a void
-            const float score = g[i] > 0 ? own / (own + other) * other / g[i] : UNJOINED;
-            if (score > scores[plane]) scores[plane] = score < UNJOINED ? score : UNJOINED;
+        if (!hs_range_has(own, first) || plane + 1 == lattice->cells[axis]) continue;
+        float *worst = scores + (plane + shift);
+        for (int64_t i = first; i < first + stride; i++) {
+            const float near = sums[i], far = sums[i + stride];
+            if (near == 0 || far == 0) continue; // beside a void
+            const float score = g[i] > 0 ? near / (near + far) * far / g[i] : UNJOINED;
+            if (score > *worst) *worst = score < UNJOINED ? score : UNJOINED;
         }
     }
 }
 
-// Returns the number of coarse planes.
-static int32_t pair_planes(const float *scores, int32_t count, float threshold, int32_t *parents,
-                           int32_t *first_children) {
-    int32_t coarse = 0;
-    for (int32_t i = 0; i < count; i++, coarse++) {
-        first_children[coarse] = i;
-        parents[i] = coarse;
-        if (i + 1 < count && scores[i] <= threshold) parents[++i] = coarse;
-    }
-    first_children[coarse] = count;
-    return coarse;
+static void keep_worse(void *into, const void *later) {
+    *(float *)into = fmaxf(*(float *)into, *(const float *)later);
 }
 
-static hs_status score_level(const hs_workspace *work, const hs_level *level, hs_pool *pool, float *scores[3],
+// How a level's planes are paired. All is by plane of the whole lattice.
+typedef struct {
+    const hs_lattice *lattice;
+    int64_t fine[3], coarse[3];
+    float *scores[3];
+    int32_t *parents[3], *first_children[3];
+} pairing;
+
+static hs_status score_level(const hs_workspace *work, const hs_level *level, hs_pool *pool, pairing *pairs,
                              hs_error *error) {
     const hs_lattice *lattice = &level->lattice;
     const int64_t count = hs_lattice_count(lattice);
     float *g = NULL, *sums = NULL;
     HS_POOL_NEW(pool, g, count, error);
     HS_POOL_NEW(pool, sums, count, error);
-    for (int axis = 0; axis < 3; axis++) HS_POOL_NEW(pool, scores[axis], lattice->cells[axis], error);
-    for (int pass = 0; pass < 2; pass++) {
-        for (int axis = 0; axis < hs_min(lattice->dimensions, 3); axis++) {
-            HS_TRY(hs_download(work, g, level->g[axis], (size_t)count * sizeof *g, error));
-            if (pass == 0)
-                add_links(lattice, axis, g, sums);
-            else
-                score_planes(lattice, axis, g, sums, scores[axis]);
-        }
+    for (int axis = 0; axis < 3; axis++) {
+        pairs->fine[axis] = axis + 1 == lattice->dimensions ? lattice->layers : lattice->cells[axis];
+        HS_POOL_NEW(pool, pairs->scores[axis], pairs->fine[axis], error);
+        HS_POOL_NEW(pool, pairs->parents[axis], pairs->fine[axis], error);
+        HS_POOL_NEW(pool, pairs->first_children[axis], pairs->fine[axis] + 1, error);
+    }
+    for (int axis = 0; axis < hs_min(lattice->dimensions, 3); axis++) {
+        HS_TRY(hs_ghosts_fill(work, lattice, level->g[axis], sizeof *g, error));
+        HS_TRY(hs_download(work, g, level->g[axis], (size_t)count * sizeof *g, error));
+        add_links(lattice, axis, g, sums);
+    }
+    for (int axis = 0; axis < hs_min(lattice->dimensions, 3); axis++) {
+        HS_TRY(hs_download(work, g, level->g[axis], (size_t)count * sizeof *g, error));
+        score_planes(lattice, axis, g, sums, pairs->scores[axis]);
+        if (lattice->ghosts)
+            HS_TRY(
+                hs_comm_fold(work->slab->comm, pairs->scores[axis], pairs->fine[axis], sizeof *g, keep_worse, error));
     }
     return HS_OK;
 }
 
-static hs_status pair_level(const hs_workspace *work, hs_level *level, hs_pool *pool, int64_t coarse[3],
-                            hs_error *error) {
-    const int32_t *cells = level->lattice.cells;
-    float *scores[3];
-    int32_t *parents[3], *first_children[3];
-    HS_TRY(score_level(work, level, pool, scores, error));
+// Returns the part of the cells that is left.
+static double pair_planes(pairing *pairs, float threshold) {
+    double kept = 1;
     for (int axis = 0; axis < 3; axis++) {
-        HS_POOL_NEW(pool, parents[axis], cells[axis], error);
-        HS_POOL_NEW(pool, first_children[axis], cells[axis] + 1, error);
+        const int32_t count = (int32_t)pairs->fine[axis];
+        int32_t coarse = 0, *parents = pairs->parents[axis];
+        for (int32_t i = 0; i < count; i++, coarse++) {
+            pairs->first_children[axis][coarse] = i;
+            parents[i] = coarse;
+            if (i + 1 < count && pairs->scores[axis][i] <= threshold) parents[++i] = coarse;
+        }
+        pairs->first_children[axis][coarse] = count;
+        pairs->coarse[axis] = coarse;
+        kept *= coarse;
     }
-    float threshold = FIRST_THRESHOLD;
-    do {
-        for (int axis = 0; axis < 3; axis++)
-            coarse[axis] = pair_planes(scores[axis], cells[axis], threshold, parents[axis], first_children[axis]);
-        threshold *= LOOSENING;
-    } while ((double)(coarse[0] * coarse[1] * coarse[2]) > MOST_KEPT * (double)hs_lattice_count(&level->lattice));
-    for (int axis = 0; axis < 3; axis++) {
-        HS_DEVICE_COPY(work, level->parents[axis], parents[axis], cells[axis], error);
-        HS_DEVICE_COPY(work, level->first_children[axis], first_children[axis], coarse[axis] + 1, error);
-    }
+    return kept / (double)hs_lattice_whole(pairs->lattice);
+}
+
+static float loosen(pairing *pairs, float threshold, double most_kept) {
+    while (pair_planes(pairs, threshold) > most_kept) threshold *= LOOSENING;
+    return threshold;
+}
+
+static hs_range own_layers(const hs_lattice *lattice) {
+    return (hs_range){lattice->first_layer + 1, lattice->first_layer + lattice->cells[lattice->dimensions - 1] - 1};
+}
+
+// Says whether the slabs can do nearly as well by themselves. The finest level has to, since no rank may hold it.
+static hs_status pair_within_slabs(const hs_workspace *work, pairing *pairs, float threshold, bool finest, bool *done,
+                                   hs_error *error) {
+    const int axis = pairs->lattice->dimensions - 1;
+    pairs->scores[axis][own_layers(pairs->lattice).high - 1] = INFINITY;
+    HS_TRY(hs_comm_fold(work->slab->comm, pairs->scores[axis], pairs->fine[axis], sizeof(float), keep_worse, error));
+    if (finest) loosen(pairs, threshold, MOST_KEPT_BY_SLABS);
+    *done = finest ||
+            (hs_lattice_whole(pairs->lattice) > FEWEST_SHARED && pair_planes(pairs, threshold) <= MOST_KEPT_BY_SLABS);
     return HS_OK;
+}
+
+// Numbers the last axis's parents and children as the slab has them, and makes `lattice` the slab's part. Of the
+// ghosts' families, only the size of the high one's is used.
+static hs_status keep_own_pairs(pairing *pairs, hs_pool *pool, hs_lattice *lattice, hs_error *error) {
+    const int axis = pairs->lattice->dimensions - 1;
+    const int32_t *parents = pairs->parents[axis], *children = pairs->first_children[axis];
+    const hs_range fine = own_layers(pairs->lattice), coarse = {parents[fine.low], parents[fine.high - 1] + 1};
+    const int64_t count = coarse.high - coarse.low, beyond = coarse.high % pairs->coarse[axis];
+    HS_POOL_NEW(pool, pairs->parents[axis], fine.high - fine.low + 2, error);
+    HS_POOL_NEW(pool, pairs->first_children[axis], count + 3, error);
+    int32_t *own_parents = pairs->parents[axis] + 1, *own_children = pairs->first_children[axis] + 1;
+    for (int64_t i = fine.low; i < fine.high; i++) own_parents[i - fine.low] = (int32_t)(parents[i] - coarse.low + 1);
+    for (int64_t i = 0; i <= count; i++) own_children[i] = (int32_t)(children[coarse.low + i] - fine.low + 1);
+    own_children[count + 1] = own_children[count] + children[beyond + 1] - children[beyond];
+    *lattice = hs_lattice_slab(*lattice, coarse);
+    return HS_OK;
+}
+
+static hs_status add_coarser(const hs_workspace *work, hs_levels *levels, const bool periodic[3], hs_pool *pool,
+                             hs_error *error) {
+    const int64_t k = levels->count - 1;
+    const hs_lattice lattice = levels->items[k].lattice;
+    pairing pairs = {.lattice = &lattice};
+    bool paired = true;
+    HS_TRY(score_level(work, &levels->items[k], pool, &pairs, error));
+    const float threshold = loosen(&pairs, FIRST_THRESHOLD, MOST_KEPT);
+    if (lattice.ghosts) HS_TRY(pair_within_slabs(work, &pairs, threshold, k == 0, &paired, error));
+    hs_lattice coarse = hs_lattice_of(lattice.dimensions, paired ? pairs.coarse : pairs.fine, periodic);
+    if (!paired) {
+        HS_TRY(hs_levels_add(work, levels, coarse, error));
+        return hs_level_hand_over(work, &levels->items[k], error);
+    }
+    if (lattice.ghosts) HS_TRY(keep_own_pairs(&pairs, pool, &coarse, error));
+    HS_TRY(hs_levels_add(work, levels, coarse, error));
+    hs_level *level = &levels->items[k];
+    for (int axis = 0; axis < 3; axis++) {
+        HS_DEVICE_COPY(work, level->parents[axis], pairs.parents[axis], lattice.cells[axis], error);
+        HS_DEVICE_COPY(work, level->first_children[axis], pairs.first_children[axis], coarse.cells[axis] + 1, error);
+    }
+    return hs_run(work, &(hs_task){HS_COARSEN, coarse, .level = {level[0], level[1]}}, NULL, error);
 }
 
 hs_status hs_levels_coarsen(const hs_workspace *work, hs_levels *levels, const bool periodic[3], hs_error *error) {
-    for (int64_t k = levels->count - 1; hs_lattice_count(&levels->items[k].lattice) > 1; k++) {
+    while (hs_lattice_count(&levels->items[levels->count - 1].lattice) > 1) {
         hs_pool pool = {0};
-        int64_t cells[3];
-        const hs_status status = pair_level(work, &levels->items[k], &pool, cells, error);
+        const hs_status status = add_coarser(work, levels, periodic, &pool, error);
         hs_pool_free(&pool);
         HS_TRY(status);
-        const hs_lattice coarse = hs_lattice_of(levels->items[k].lattice.dimensions, cells, periodic);
-        HS_TRY(hs_levels_add(work, levels, coarse, error));
-        const hs_task task = {HS_COARSEN, coarse, .level = {levels->items[k], levels->items[k + 1]}};
-        HS_TRY(hs_run(work, &task, NULL, error));
     }
     return HS_OK;
 }

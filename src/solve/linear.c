@@ -44,6 +44,10 @@ static hs_status run_batch(const hs_linear *linear, batch tasks, hs_error *error
 
 static hs_status refresh_from(hs_linear *linear, int k, hs_error *error) {
     if (k == linear->first_small && !linear->recording) return run_batch(linear, linear->small_refresh, error);
+    if (hs_level_hands_over(&linear->levels.items[k])) {
+        HS_TRY(hs_level_hand_over(linear->work, &linear->levels.items[k], error));
+        return refresh_from(linear, k + 1, error);
+    }
     HS_TRY(emit(linear, HS_INVERT, k, 0, error));
     if (k + 1 == linear->levels.count) return HS_OK;
     HS_TRY(emit(linear, HS_COARSEN, k, 0, error));
@@ -84,6 +88,14 @@ static hs_status take_two_steps(hs_linear *linear, int k, hs_error *error) {
     return hs_run(linear->work, &task, NULL, error);
 }
 
+static hs_status solve_level(hs_linear *linear, int k, hs_error *error) {
+    const hs_level *level = &linear->levels.items[k];
+    if (!hs_level_hands_over(level)) return (level->kept ? take_two_steps : cycle)(linear, k, error);
+    HS_TRY(hs_level_gather(linear->work, level, level->b, level[1].b, error));
+    HS_TRY(solve_level(linear, k + 1, error));
+    return hs_level_scatter(linear->work, level, level->x, level[1].x, error);
+}
+
 // From the level's b to its x.
 static hs_status cycle(hs_linear *linear, int k, hs_error *error) {
     if (k == linear->first_small && !linear->recording) return run_batch(linear, linear->small_cycle, error);
@@ -93,7 +105,7 @@ static hs_status cycle(hs_linear *linear, int k, hs_error *error) {
     for (int i = 1; i < 2 * colours; i++) HS_TRY(emit(linear, HS_RELAX, k, i % colours, error));
     HS_TRY(emit(linear, HS_RESIDUAL, k, 0, error));
     HS_TRY(emit(linear, HS_GATHER, k, 0, error));
-    HS_TRY((linear->levels.items[k + 1].kept ? take_two_steps : cycle)(linear, k + 1, error));
+    HS_TRY(solve_level(linear, k + 1, error));
     HS_TRY(emit(linear, HS_CORRECT, k, 0, error));
     for (int i = 2 * colours - 1; i >= 0; i--) HS_TRY(emit(linear, HS_RELAX, k, i % colours, error));
     return HS_OK;
@@ -125,13 +137,14 @@ static hs_status narrow(hs_linear *linear, double stiffest, hs_error *error) {
 // storage makes the small levels easy.
 static hs_status choose_krylov_levels(hs_linear *linear, int64_t fewest, hs_error *error) {
     hs_level *levels = linear->levels.items;
-    int64_t last = hs_lattice_count(&levels[0].lattice);
-    for (int k = 0; hs_lattice_count(&levels[k].lattice) > fewest; k++) {
-        const int64_t count = hs_lattice_count(&levels[k].lattice);
-        if (count > SMALL) linear->first_small = k + 1;
-        if (3 * count > last) continue;
-        HS_DEVICE_NEW(linear->work, levels[k].kept, count, error);
-        HS_DEVICE_NEW(linear->work, levels[k].product, count, error);
+    int64_t last = hs_lattice_whole(&levels[0].lattice);
+    for (int k = 0; k < linear->levels.count; k++) {
+        const hs_lattice *lattice = &levels[k].lattice;
+        const int64_t count = hs_lattice_whole(lattice);
+        if (count > SMALL || lattice->ghosts) linear->first_small = k + 1;
+        if (count <= fewest || 3 * count > last || hs_level_hands_over(&levels[k])) continue;
+        HS_DEVICE_NEW(linear->work, levels[k].kept, hs_lattice_count(lattice), error);
+        HS_DEVICE_NEW(linear->work, levels[k].product, hs_lattice_count(lattice), error);
         last = count;
     }
     return HS_OK;
@@ -151,7 +164,10 @@ hs_status hs_linear_create(const hs_workspace *work, hs_lattice lattice, const b
     linear->krylov.m = m;
     HS_DEVICE_NEW(work, linear->krylov.p, count, error);
     HS_DEVICE_NEW(work, linear->krylov.product, count, error);
-    HS_DEVICE_NEW(work, linear->scratch, count, error);
+    int64_t largest = 0; // a whole coarse level may outgrow a slab of the finest
+    for (int64_t k = 0; k < linear->levels.count; k++)
+        largest = hs_max(largest, hs_lattice_count(&linear->levels.items[k].lattice));
+    HS_DEVICE_NEW(work, linear->scratch, largest, error);
     HS_TRY(record(linear, refresh_from, &linear->small_refresh, error));
     return record(linear, cycle, &linear->small_cycle, error);
 }
@@ -170,7 +186,7 @@ hs_status hs_linear_refresh(hs_linear *linear, double stiffest, hs_error *error)
 
 hs_status hs_linear_solve(hs_linear *linear, double *x, double *r, double target, hs_descent *descent,
                           hs_error *error) {
-    const double count = (double)hs_lattice_count(&linear->krylov.top.lattice);
+    const double count = (double)hs_lattice_whole(&linear->krylov.top.lattice);
     linear->krylov.x = x;
     linear->krylov.r = r;
     double energy = 0; // p·Ap

@@ -26,7 +26,24 @@ static hs_status observe(void *context, hs_error *error) {
     const hs_loop *loop = run->loop;
     if (run->reading) HS_TRY(hs_stepper_end_read(loop->stepper, error));
     HS_TRY(hs_measures_take(run->model, loop->snapshot, loop->measures, error));
-    return loop->observer.record(loop->observer.context, run->due, loop->snapshot, loop->measures, error);
+    return loop->observer.record(loop->observer.context, run->due, error);
+}
+
+// Only the first thread may call on the other ranks, so the steps wait.
+static hs_status observe_together(runner *run, hs_error *error) {
+    if (run->reading) HS_TRY(hs_stepper_end_read(run->loop->stepper, error));
+    run->reading = false;
+    HS_TRY(hs_exchanges_update(run->model, run->loop->snapshot, error));
+    return observe(run, error);
+}
+
+static hs_status observe_meanwhile(runner *run, hs_error *error) {
+    const hs_status status = hs_exchanges_update(run->model, run->loop->snapshot, error);
+    if (status == HS_OK)
+        hs_worker_start(run->worker);
+    else if (run->reading)
+        (void)hs_stepper_end_read(run->loop->stepper, &(hs_error){""});
+    return status;
 }
 
 static hs_status hand_over(runner *run, hs_due due, hs_error *error) {
@@ -39,10 +56,7 @@ static hs_status hand_over(runner *run, hs_due due, hs_error *error) {
     HS_TRY(hs_schedule_check(run->loop->schedule, (double)run->state.frames, (double)run->state.samples, error));
     snapshot->state = run->state;
     if (run->reading) HS_TRY(hs_stepper_begin_read(run->loop->stepper, snapshot, error));
-    const hs_status status = hs_exchanges_update(run->model, snapshot, error);
-    if (status != HS_OK && run->reading) (void)hs_stepper_end_read(run->loop->stepper, &(hs_error){""});
-    HS_TRY(status);
-    hs_worker_start(run->worker);
+    HS_TRY((run->model->slab.comm ? observe_together : observe_meanwhile)(run, error));
     if (due.checkpoint) run->last_checkpoint = hs_clock();
     return HS_OK;
 }
@@ -63,7 +77,8 @@ static hs_status take_batch(runner *run, int64_t until, hs_error *error) {
     const int64_t first = run->state.step;
     HS_TRY(hs_stepper_advance(loop->stepper, &run->state, steps, error));
     steps = hs_max(run->state.step - first, 1);
-    const double seconds = hs_clock() - start;
+    double seconds = hs_clock() - start;
+    HS_TRY(hs_comm_max(run->model->slab.comm, &seconds, 1, error));
     loop->solve_seconds += seconds;
     const bool cut_short = steps < run->batch && seconds < BATCH_SECONDS;
     if (!cut_short) run->batch = hs_batch_after(loop->stepper, steps, seconds, BATCH_SECONDS, LONGEST_BATCH_SECONDS);
@@ -84,9 +99,13 @@ static hs_status step_to_end(runner *run, hs_error *error) {
         const double before = state->time;
         HS_TRY(take_batch(run, hs_min(event.step, checkpoint), error));
 
-        ends =
-            !loop->observer.carry_on(loop->observer.context, state) || hs_schedule_is_finished(loop->schedule, state);
-        const bool overdue = !every->every_steps && hs_clock() - run->last_checkpoint >= every->every_seconds;
+        // Any rank's signal, or its clock, counts for all.
+        int64_t wishes[] = {!loop->observer.carry_on(loop->observer.context, state),
+                            !every->every_steps && hs_clock() - run->last_checkpoint >= every->every_seconds};
+        HS_TRY(hs_comm_add(run->model->slab.comm, wishes, 2, error));
+        const bool stopped = wishes[0], overdue = wishes[1];
+        if (stopped) loop->observer.stop(loop->observer.context, state);
+        ends = stopped || hs_schedule_is_finished(loop->schedule, state);
         const hs_event met = hs_schedule_met(loop->schedule, event, before, state);
         const hs_due due = {met.sample, met.frame, ends || overdue || state->step == checkpoint};
         if (due.sample || due.frame || due.checkpoint) HS_TRY(hand_over(run, due, error));

@@ -1,5 +1,5 @@
 // The loop of a run: steps to the next event, and hands a snapshot to a second thread, which measures and records it
-// while the steps go on.
+// while the steps go on. Several ranks do that together instead, between steps.
 #pragma once
 
 #include "solve/schedule.h"
@@ -10,11 +10,12 @@ typedef struct {
 } hs_due;
 
 typedef struct {
-    // On the second thread.
-    hs_status (*record)(void *context, hs_due due, const hs_snapshot *snapshot, const hs_measures *measures,
-                        hs_error *error);
+    // When the loop's snapshot and measures are ready; on a lone rank, on the second thread.
+    hs_status (*record)(void *context, hs_due due, hs_error *error);
     // On the caller's thread, a few times a second. Returning false ends the run, with a checkpoint.
     bool (*carry_on)(void *context, const hs_state *state);
+    // When this rank or another has asked for that.
+    void (*stop)(void *context, const hs_state *state);
     // May be null. Before each batch of steps, on the same thread: gives the most to take, and may keep the run
     // waiting.
     int64_t (*allow)(void *context, const hs_state *state);

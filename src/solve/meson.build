@@ -10,9 +10,11 @@ core_sources += files(
   'linear.c',
   'loop.c',
   'method.c',
+  'pane.c',
   'restraint.c',
   'schedule.c',
   'start.c',
   'stepper.c',
   'verdicts.c',
+  'workspace.c',
 )

@@ -5,6 +5,8 @@
 // shape.
 #include "solve/restraint.h"
 
+#include "solve/body.h"
+
 #include <string.h>
 
 static const double STEEPER = 2; // times the slope elsewhere, which makes a fall steep
@@ -225,22 +227,23 @@ static void restrain_surfaces(update *move) {
     const hs_model *model = balance->model;
     const hs_forcing *forcing = &balance->forcing;
     for (int64_t channel = 0; balance->restraint.humps && channel < model->varying.count; channel++) {
-        const hs_condition *condition = &model->conditions.items[model->varying.items[channel]];
-        if (!balance->restraint.humps[condition->boundary]) continue;
+        const hs_condition *condition = hs_varying_condition(model, channel);
+        if (!balance->restraint.humps[condition->boundary] || condition->turn < 0) continue;
+        const int64_t cell = hs_body_cell(model, condition->cell);
         const passage way = {balance,
                              condition,
                              forcing->loads.items[forcing->load_of[channel]],
-                             start_of(move, condition->cell),
-                             end_of(move, condition->cell),
-                             fabs(balance->restraint.changes[condition->cell])};
-        end_at(move, condition->cell, stop_before_hump(&way));
+                             start_of(move, cell),
+                             end_of(move, cell),
+                             fabs(balance->restraint.changes[cell])};
+        end_at(move, cell, stop_before_hump(&way));
     }
 }
 
 hs_status hs_restraint_apply(hs_balance *balance, int turn, double factor, double shift, bool *restrained,
                              hs_error *error) {
     hs_restraint *restraint = &balance->restraint;
-    const int64_t count = hs_grid_count(&balance->model->grid);
+    const int64_t count = hs_lattice_count(&balance->task.lattice);
     const size_t bytes = (size_t)count * sizeof(double);
     *restrained = false;
     if (!restraint->needed) return HS_OK;
@@ -249,10 +252,12 @@ hs_status hs_restraint_apply(hs_balance *balance, int turn, double factor, doubl
     HS_TRY(hs_download(&balance->work, restraint->changes, balance->task.body.change, bytes, error));
     update move = {balance, factor, shift, false};
     restrain_powers(&move, false);
+    HS_TRY(hs_comm_any(balance->model->slab.comm, &move.restrained, error));
     // Cells that leave a fall by both ends at once can go round in a circle. Making one end wait for the other breaks
     // it, but can stall too, so a slow solve does so in spells that double in length.
     if (move.restrained && turn >= 32 && ilogb(turn) % 2) restrain_powers(&move, true);
     restrain_surfaces(&move);
+    HS_TRY(hs_comm_any(balance->model->slab.comm, &move.restrained, error));
     *restrained = move.restrained;
     return move.restrained ? hs_upload(&balance->work, balance->task.body.change, restraint->changes, bytes, error)
                            : HS_OK;

@@ -2,6 +2,7 @@
 
 #include "model/initial.h"
 #include "model/offsets.h"
+#include "solve/body.h"
 #include "solve/restraint.h"
 #include "solve/verdicts.h"
 
@@ -9,7 +10,7 @@
 #include <string.h>
 
 // The middle of the fixed and ambient temperatures. Offsets from it keep their digits however small the drive is.
-static double middle_temperature(const hs_model *model) {
+static hs_status find_middle(const hs_model *model, double *middle, hs_error *error) {
     double lowest = INFINITY, highest = -INFINITY;
     for (int64_t i = 0; i < model->conditions.count; i++) {
         const hs_condition *condition = &model->conditions.items[i];
@@ -21,7 +22,9 @@ static double middle_temperature(const hs_model *model) {
         lowest = fmin(lowest, temperature);
         highest = fmax(highest, temperature);
     }
-    return lowest <= highest ? lowest / 2 + highest / 2 : model->problem->nominal;
+    HS_TRY(hs_comm_range(model->slab.comm, &lowest, &highest, error));
+    *middle = lowest <= highest ? lowest / 2 + highest / 2 : model->problem->nominal;
+    return HS_OK;
 }
 
 static hs_status explain_failure(hs_balance *balance, hs_error *error) {
@@ -53,10 +56,9 @@ static hs_status explain_failure(hs_balance *balance, hs_error *error) {
 }
 
 static hs_status settle(hs_balance *balance, hs_snapshot *steady, hs_error *error) {
-    const size_t bytes = (size_t)hs_grid_count(&balance->model->grid) * sizeof(double);
     const hs_when now = hs_instant(0);
     bool converged = true;
-    HS_TRY(hs_upload(&balance->work, balance->task.body.temperature, steady->field, bytes, error));
+    HS_TRY(hs_body_upload(&balance->work, balance->model, balance->task.body.temperature, steady->field, error));
     HS_TRY(hs_forcing_set(&balance->forcing, &now, error));
     // Cells that rest on a narrow ramp leave it one layer in each iteration, so it narrows by degrees, from 16 K.
     for (int widening = balance->restraint.jumps ? 1 << 20 : 1; widening > 0 && converged; widening /= 4) {
@@ -71,19 +73,22 @@ static hs_status settle(hs_balance *balance, hs_snapshot *steady, hs_error *erro
                                .power = found->power,
                                .power_in = found->power_in,
                                .least_flow = 4e6 * found->net_noise};
-    return hs_download(&balance->work, steady->field, balance->task.body.temperature, bytes, error);
+    return hs_body_download(&balance->work, balance->model, steady->field, balance->task.body.temperature, error);
 }
 
 // Only a nonlinear answer can depend on a guess. The snapshot is in double precision.
 static hs_status find_steady_state(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
                                    hs_snapshot *steady, hs_error *error) {
-    const hs_snapshot middle = {.state.reference = middle_temperature(model)};
+    hs_snapshot middle = {0};
+    HS_TRY(find_middle(model, &middle.state.reference, error));
     const bool guessed = model->problem->time.steady && model->problem->nonlinear;
     HS_TRY(hs_initial_fill(model, &middle, guessed ? steady : NULL, error));
     if (!guessed) {
         steady->state = middle.state;
-        for (int64_t i = 0; i < hs_grid_count(&model->grid); i++)
-            ((double *)steady->field)[i] = hs_material_at(model, i) == HS_VOID ? 0 : hs_bias(HS_DOUBLE);
+        const hs_range own = hs_slab_cells(&model->slab);
+        for (int64_t i = own.low; i < own.high; i++)
+            ((double *)steady->field)[hs_place_of(model, i)] =
+                hs_material_at(model, i) == HS_VOID ? 0 : hs_bias(HS_DOUBLE);
     }
     hs_balance balance = {0};
     hs_status status =
@@ -95,7 +100,7 @@ static hs_status find_steady_state(const hs_model *model, const hs_placement *pl
 
 hs_status hs_start_fill(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
                         hs_snapshot *snapshot, hs_error *error) {
-    const size_t count = (size_t)hs_grid_count(&model->grid);
+    const size_t count = (size_t)hs_slab_held_cells(&model->slab);
     if (model->problem->time.steady) {
         HS_TRY(find_steady_state(model, placement, warnings, snapshot, error));
         if (snapshot->peak) memcpy(snapshot->peak, snapshot->field, count * sizeof(double));

@@ -2,6 +2,7 @@
 #include "solve/verdicts.h"
 
 #include "problem/curves.h"
+#include "solve/body.h"
 
 static double power_at(const hs_balance *balance, const hs_value *power, double offset) {
     const double temperature = balance->task.body.reference + offset;
@@ -67,10 +68,11 @@ static hs_status judge(hs_balance *balance, const hs_value *value, hs_curve deri
 
 static hs_status judge_cells(hs_balance *balance, hs_error *error) {
     const hs_model *model = balance->model;
-    for (int64_t i = 0; i < hs_grid_count(&model->grid); i++) {
+    const hs_range own = hs_slab_cells(&model->slab);
+    for (int64_t i = own.low; i < own.high; i++) {
         if (hs_material_at(model, i) == HS_VOID) continue;
         const hs_material *material = &model->problem->materials[hs_material_at(model, i)];
-        const double temperature = balance->task.body.reference + balance->offsets[i];
+        const double temperature = balance->task.body.reference + balance->offsets[hs_body_cell(model, i)];
         for (int axis = 0; axis < 3; axis++)
             HS_TRY(judge(balance, &material->varying[axis], (hs_curve){0}, temperature, error));
         if (balance->task.body.heat)
@@ -91,8 +93,9 @@ static hs_status judge_loads(hs_balance *balance, hs_error *error) {
         }
     }
     for (int64_t channel = 0; channel < model->varying.count; channel++) {
-        const hs_condition *condition = &model->conditions.items[model->varying.items[channel]];
-        const double cell = reference + balance->offsets[condition->cell];
+        const hs_condition *condition = hs_varying_condition(model, channel);
+        if (condition->turn < 0) continue;
+        const double cell = reference + balance->offsets[hs_body_cell(model, condition->cell)];
         const hs_crossing crossing =
             hs_condition_cross(problem, condition, &forcing->loads.items[forcing->load_of[channel]], cell);
         HS_TRY(judge(balance, &problem->boundaries[condition->boundary].convection, (hs_curve){0}, crossing.surface,
@@ -101,14 +104,30 @@ static hs_status judge_loads(hs_balance *balance, hs_error *error) {
     return HS_OK;
 }
 
+typedef struct {
+    hs_balance *balance;
+    hs_status status;
+    hs_error *error;
+} hearing;
+
+// The ranks pass the knots on, so that only the first to leave a table warns of it.
+static void judge_in_turn(void *context, void *knots) {
+    (void)knots;
+    hearing *own = context;
+    own->status = judge_cells(own->balance, own->error);
+    if (own->status == HS_OK) own->status = judge_loads(own->balance, own->error);
+}
+
 hs_status hs_verdicts_give(hs_balance *balance, hs_error *error) {
     if (balance->found.verdict == HS_SOUND) return HS_OK;
     if (balance->fault.message[0])
         return HS_REJECT(error, NULL, "%s, and the run reaches that temperature", balance->fault.message);
     HS_TRY(hs_balance_fetch(balance, error));
-    HS_TRY(judge_cells(balance, error));
-    HS_TRY(judge_loads(balance, error));
+    hs_comm *comm = balance->model->slab.comm;
+    const size_t bytes = (size_t)balance->model->problem->knots.count * sizeof(hs_knot);
+    hearing own = {balance, HS_OK, error};
+    HS_TRY(hs_comm_relay(comm, balance->knots, bytes, judge_in_turn, &own, error));
+    HS_TRY(hs_comm_agree(comm, own.status, error));
     balance->settled.maxima[HS_VERDICT] = HS_SOUND;
-    return hs_upload(&balance->work, balance->task.body.knots, balance->knots,
-                     (size_t)balance->model->problem->knots.count * sizeof(hs_knot), error);
+    return hs_upload(&balance->work, balance->task.body.knots, balance->knots, bytes, error);
 }

@@ -300,8 +300,13 @@ cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes, cudaStream_t stre
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
     return device_call([&] {
-        expect_within(to, bytes, kind == cudaMemcpyDeviceToHost ? HOST : current_device);
-        expect_within(from, bytes, kind == cudaMemcpyHostToDevice ? HOST : current_device);
+        const auto home = [&](const void *memory, cudaMemcpyKind on_host) {
+            const auto after = allocations.upper_bound(static_cast<const char *>(memory));
+            const bool pinned = after != allocations.begin() && std::prev(after)->second.device == HOST;
+            return kind == on_host || (kind == cudaMemcpyDefault && pinned) ? HOST : current_device;
+        };
+        expect_within(to, bytes, home(to, cudaMemcpyDeviceToHost));
+        expect_within(from, bytes, home(from, cudaMemcpyHostToDevice));
         return enqueue(stream, [=] { memcpy(to, from, bytes); });
     });
 }

@@ -48,7 +48,7 @@ static bool underflows(hs_problem *problem, bool keep_bias) {
     hs_explicit *stepper = NULL;
     hs_schedule schedule = {0};
     hs_snapshot snapshot = {0};
-    assert_int_equal(hs_model_create(problem, hs_io_readers(), &model, &error), HS_OK);
+    assert_int_equal(hs_model_create(problem, hs_io_readers(), NULL, &model, &error), HS_OK);
     assert_int_equal(hs_schedule_create(model, &(hs_warnings){fail_on_warning, NULL}, &schedule, &error), HS_OK);
     assert_int_equal(hs_snapshot_allocate(model, &snapshot, &error), HS_OK);
     snapshot.state.reference = 20;

@@ -21,7 +21,7 @@ static void probes_read_a_linear_field_exactly(void **state) {
     hs_explicit *stepper = NULL;
     hs_snapshot start = {0}, sparse = {0};
     const hs_placement cpu = {hs_cpu_backend(HS_DOUBLE), .threads = 1};
-    assert_int_equal(hs_model_create(must_load(test, WEDGE), hs_io_readers(), &model, &test->error), HS_OK);
+    assert_int_equal(hs_model_create(must_load(test, WEDGE), hs_io_readers(), NULL, &model, &test->error), HS_OK);
     assert_int_equal(hs_snapshot_allocate(model, &start, &test->error), HS_OK);
     assert_int_equal(hs_initial_fill(model, NULL, &start, &test->error), HS_OK);
     assert_int_equal(hs_explicit_create(model, &cpu, &start, &stepper, &test->error), HS_OK);

@@ -109,7 +109,7 @@ inline int __syncthreads_or(int vote, int line = __builtin_LINE()) {
 
 #define EMULATED_ERROR_CODE(code, text) code,
 enum [[nodiscard]] cudaError_t{EMULATED_ERRORS(EMULATED_ERROR_CODE)};
-enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
+enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice, cudaMemcpyDefault };
 enum cudaDeviceAttr {
     cudaDevAttrMultiProcessorCount,
     cudaDevAttrMaxSharedMemoryPerBlockOptin,

@@ -1,0 +1,243 @@
+#include "comm/comm.h"
+
+#include "base/grid.h"
+#include "base/memory.h"
+#include "comm/launch.h"
+#include "comm/transport.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NOTE_BYTES = 64, PIECE_BYTES = 1 << 30 };
+
+// What each rank brings to a meeting, with which every call of all the ranks begins.
+typedef struct {
+    int64_t status;
+    union {
+        char bytes[NOTE_BYTES];
+        int64_t count;
+    } note;
+} ticket;
+
+struct hs_comm {
+    hs_wires *wires;
+    hs_seat seat;
+    hs_pool pool;
+    ticket *tickets; // of the last meeting, by rank
+    int *counts, *offsets;
+    bool abandoned;    // by a neighbour, during a swap
+    hs_status failure; // that all ranks know of
+    hs_error why;
+};
+
+static hs_status join(hs_comm *comm, uint64_t key, const hs_launch *launch, const hs_warnings *warnings,
+                      hs_error *error) {
+    int launched = 0;
+    HS_TRY(hs_mpi_transport->open(key, &comm->wires, &comm->seat, &launched, error));
+    if (launched == 1 && launch->processes > 1 && launch->first)
+        hs_warn(warnings, NULL, "each process runs on its own, since the launcher belongs to another MPI library");
+    if (launch->buffers != HS_BUFFERS_AUTO) comm->seat.device_buffers = launch->buffers == HS_BUFFERS_DEVICE;
+    HS_POOL_NEW(&comm->pool, comm->tickets, comm->seat.ranks, error);
+    HS_POOL_NEW(&comm->pool, comm->counts, comm->seat.ranks, error);
+    HS_POOL_NEW(&comm->pool, comm->offsets, comm->seat.ranks, error);
+    return HS_OK;
+}
+
+// After a failure here MPI is not finalised, which makes the launcher end the other ranks.
+hs_status hs_comm_open(uint64_t key, const hs_warnings *warnings, hs_comm **comm, hs_error *error) {
+    hs_launch launch;
+    *comm = NULL;
+    HS_TRY(hs_launch_find(&launch, error));
+    if (launch.processes == 1) return HS_OK;
+    if (!hs_mpi_transport) {
+        if (launch.first)
+            hs_warn(warnings, NULL, "each process runs on its own, since this heatsim was built without MPI");
+        return HS_OK;
+    }
+    hs_comm *made = calloc(1, sizeof *made);
+    if (!made) return HS_OUT_OF_MEMORY(error);
+    const hs_status status = join(made, key, &launch, warnings, error);
+    if (status == HS_OK) {
+        *comm = made;
+    } else {
+        hs_pool_free(&made->pool);
+        free(made);
+    }
+    return status;
+}
+
+void hs_comm_close(hs_comm *comm) {
+    if (!comm) return;
+    hs_mpi_transport->close(comm->wires);
+    hs_pool_free(&comm->pool);
+    free(comm);
+}
+
+hs_seat hs_comm_seat(const hs_comm *comm) {
+    return comm ? comm->seat : (hs_seat){.ranks = 1, .node_ranks = 1, .core_sharers = 1};
+}
+
+static void learn_of_failures(hs_comm *comm, const hs_error *own) {
+    int first = 0, failed = 0;
+    for (int rank = comm->seat.ranks - 1; rank >= 0; rank--)
+        if (comm->tickets[rank].status != HS_OK) first = rank, failed++;
+    if (!failed) return;
+    comm->failure = (hs_status)comm->tickets[first].status;
+    if (first == comm->seat.rank) comm->why = *own;
+    hs_mpi_transport->broadcast(comm->wires, first, &comm->why, sizeof comm->why);
+    if (comm->failure == HS_FAILED && first > 0)
+        hs_error_set(&comm->why, NULL, "%s (on rank %d%s)", comm->why.message, first, failed > 1 ? " and others" : "");
+}
+
+static hs_status meet(hs_comm *comm, hs_status status, const void *note, size_t bytes, hs_error *error) {
+    if (comm->failure == HS_OK) {
+        ticket own = {.status = comm->abandoned ? HS_OK : status};
+        if (bytes) memcpy(&own.note, note, bytes);
+        hs_mpi_transport->meet(comm->wires, &own, sizeof own, comm->tickets, status != HS_OK);
+        learn_of_failures(comm, error);
+    }
+    if (comm->failure != HS_OK) *error = comm->why;
+    return comm->failure;
+}
+
+hs_status hs_comm_agree(hs_comm *comm, hs_status status, hs_error *error) {
+    if (!hs_comm_is_shared(comm) || (comm->failure != HS_OK && status != HS_OK)) return status;
+    return meet(comm, status, NULL, 0, error);
+}
+
+// MPI counts in ints.
+#define EACH_PIECE(bytes)                                                                                              \
+    for (size_t done = 0, piece = 0; (piece = (size_t)hs_min((int64_t)((bytes)-done), PIECE_BYTES)); done += piece)
+
+static void broadcast(hs_comm *comm, int from, void *data, size_t bytes) {
+    EACH_PIECE(bytes) hs_mpi_transport->broadcast(comm->wires, from, (char *)data + done, (int)piece);
+}
+
+void hs_comm_send(hs_comm *comm, int rank, const void *data, size_t bytes) {
+    EACH_PIECE(bytes) hs_mpi_transport->send(comm->wires, rank, (const char *)data + done, (int)piece);
+}
+
+void hs_comm_receive(hs_comm *comm, int rank, void *data, size_t bytes) {
+    EACH_PIECE(bytes) hs_mpi_transport->receive(comm->wires, rank, (char *)data + done, (int)piece);
+}
+
+hs_status hs_comm_share(hs_comm *comm, void *data, size_t bytes, hs_error *error) {
+    HS_TRY(hs_comm_agree(comm, HS_OK, error));
+    if (hs_comm_is_shared(comm)) broadcast(comm, 0, data, bytes);
+    return HS_OK;
+}
+
+hs_status hs_comm_relay(hs_comm *comm, void *data, size_t bytes, hs_turn *turn, void *context, hs_error *error) {
+    const hs_seat seat = hs_comm_seat(comm);
+    HS_TRY(hs_comm_agree(comm, HS_OK, error));
+    if (seat.rank > 0) hs_comm_receive(comm, seat.rank - 1, data, bytes);
+    turn(context, data);
+    if (seat.rank + 1 < seat.ranks) hs_comm_send(comm, seat.rank + 1, data, bytes);
+    if (seat.ranks > 1) broadcast(comm, seat.ranks - 1, data, bytes);
+    return HS_OK;
+}
+
+typedef struct {
+    const char *later;
+    int64_t count;
+    size_t size;
+    hs_merge *merge;
+} folding;
+
+static void fold_in(void *context, void *items) {
+    const folding *own = context;
+    for (size_t i = 0; i < (size_t)own->count; i++)
+        own->merge((char *)items + i * own->size, own->later + i * own->size);
+}
+
+hs_status hs_comm_fold(hs_comm *comm, void *items, int64_t count, size_t size, hs_merge *merge, hs_error *error) {
+    const size_t bytes = (size_t)count * size;
+    if (!hs_comm_is_shared(comm) || !bytes) return HS_OK;
+    if (bytes <= NOTE_BYTES) {
+        HS_TRY(meet(comm, HS_OK, items, bytes, error));
+        memcpy(items, &comm->tickets[0].note, bytes);
+        for (int rank = 1; rank < comm->seat.ranks; rank++)
+            fold_in(&(folding){comm->tickets[rank].note.bytes, count, size, merge}, items);
+        return HS_OK;
+    }
+    char *own = malloc(bytes);
+    if (!own) return HS_OUT_OF_MEMORY(error);
+    memcpy(own, items, bytes);
+    const hs_status status =
+        hs_comm_relay(comm, items, bytes, fold_in, &(folding){own, comm->seat.rank ? count : 0, size, merge}, error);
+    free(own);
+    return status;
+}
+
+static void add(void *into, const void *later) {
+    *(int64_t *)into += *(const int64_t *)later;
+}
+
+static void take_greater(void *into, const void *later) {
+    *(double *)into = fmax(*(double *)into, *(const double *)later);
+}
+
+hs_status hs_comm_add(hs_comm *comm, int64_t *numbers, int64_t count, hs_error *error) {
+    return hs_comm_fold(comm, numbers, count, sizeof *numbers, add, error);
+}
+
+hs_status hs_comm_max(hs_comm *comm, double *numbers, int64_t count, hs_error *error) {
+    return hs_comm_fold(comm, numbers, count, sizeof *numbers, take_greater, error);
+}
+
+hs_status hs_comm_range(hs_comm *comm, double *lowest, double *highest, hs_error *error) {
+    double ends[] = {-*lowest, *highest};
+    HS_TRY(hs_comm_max(comm, ends, 2, error));
+    *lowest = -ends[0];
+    *highest = ends[1];
+    return HS_OK;
+}
+
+hs_status hs_comm_any(hs_comm *comm, bool *flag, hs_error *error) {
+    int64_t raised = *flag;
+    HS_TRY(hs_comm_add(comm, &raised, 1, error));
+    *flag = raised > 0;
+    return HS_OK;
+}
+
+// Says where each rank's bytes go, and how many there are in all.
+static hs_status place_lists(hs_comm *comm, int64_t *bytes, hs_error *error) {
+    HS_TRY(meet(comm, HS_OK, bytes, sizeof *bytes, error));
+    *bytes = 0;
+    for (int rank = 0; rank < comm->seat.ranks; rank++) {
+        comm->offsets[rank] = (int)*bytes;
+        comm->counts[rank] = (int)comm->tickets[rank].note.count;
+        *bytes += comm->tickets[rank].note.count;
+        if (*bytes > INT_MAX)
+            return HS_FAIL(error,
+                           "the model is too intricate to share among ranks: a list that each needs exceeds 2 GiB");
+    }
+    return HS_OK;
+}
+
+hs_status hs_comm_gather(hs_comm *comm, const void *items, int64_t *count, size_t size, void **all, hs_error *error) {
+    const bool shared = hs_comm_is_shared(comm);
+    const int64_t own = *count * (int64_t)size;
+    int64_t bytes = own;
+    *all = NULL;
+    if (shared) HS_TRY(place_lists(comm, &bytes, error));
+    *all = malloc((size_t)bytes + 1);
+    if (!*all) return HS_OUT_OF_MEMORY(error);
+    if (own) memcpy((char *)*all + (shared ? comm->offsets[comm->seat.rank] : 0), items, (size_t)own);
+    HS_TRY(hs_comm_agree(comm, HS_OK, error));
+    if (shared) hs_mpi_transport->gather(comm->wires, *all, comm->counts, comm->offsets);
+    *count = bytes / (int64_t)size;
+    return HS_OK;
+}
+
+void hs_comm_start_swap(hs_comm *comm, const int neighbours[2], const hs_mailbox *mail, size_t bytes) {
+    hs_mpi_transport->start_swap(comm->wires, neighbours, mail, (int)bytes);
+}
+
+hs_status hs_comm_finish_swap(hs_comm *comm, hs_error *error) {
+    if (hs_mpi_transport->finish_swap(comm->wires)) return HS_OK;
+    comm->abandoned = true;
+    return HS_FAIL(error, "another rank has failed");
+}

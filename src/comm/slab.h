@@ -1,0 +1,59 @@
+// A rank's part of the grid. The grid is cut across its last axis, into slabs of whole layers: rows in 2D and planes in
+// 3D. A rank *owns* its slab, and *holds* a margin of its neighbours' layers on either side as well. Rows and cells
+// keep the numbers that they have in the whole grid; a held cell's *place* is its index in a rank's arrays.
+#pragma once
+
+#include "base/grid.h"
+#include "comm/comm.h"
+
+typedef struct {
+    hs_comm *comm;
+    int axis;
+    bool periodic;
+    int64_t layers, layer_rows, layer_cells;
+    hs_range own;
+    int64_t depth;  // of an explicit run's halos; this and the next are zero on a lone rank
+    int64_t margin; // at least that, and the two layers that a probe may read
+    int neighbours[2];
+} hs_slab;
+
+hs_slab hs_slab_whole(int dimensions, const int64_t cells[3]);
+// `deepest` is the most steps that this rank's device takes in a pass. Rejects more ranks than the grid can use.
+hs_status hs_slab_cut(hs_comm *comm, int dimensions, const int64_t cells[3], const bool periodic[3], int deepest,
+                      const hs_origin *origin, hs_slab *slab, hs_error *error);
+
+hs_range hs_slab_of_rank(const hs_slab *slab, int rank);
+int hs_slab_owner(const hs_slab *slab, int64_t layer);
+
+// Fills the margins of an array that has `size` bytes for each held cell.
+hs_status hs_slab_fill_margins(const hs_slab *slab, void *array, size_t size, hs_error *error);
+
+static inline hs_range hs_slab_rows(const hs_slab *slab) {
+    return (hs_range){slab->own.low * slab->layer_rows, slab->own.high * slab->layer_rows};
+}
+
+static inline hs_range hs_slab_cells(const hs_slab *slab) {
+    return (hs_range){slab->own.low * slab->layer_cells, slab->own.high * slab->layer_cells};
+}
+
+static inline int64_t hs_slab_held_layers(const hs_slab *slab) {
+    return slab->own.high - slab->own.low + 2 * slab->margin;
+}
+
+static inline int64_t hs_slab_held_cells(const hs_slab *slab) {
+    return hs_slab_held_layers(slab) * slab->layer_cells;
+}
+
+// Whether a layer is owned, or lies at most `reach` layers from one that is.
+static inline bool hs_slab_reaches(const hs_slab *slab, int64_t layer, int64_t reach) {
+    const hs_range near = {slab->own.low - reach, slab->own.high + reach};
+    return hs_range_has(near, layer) ||
+           (slab->periodic && (hs_range_has(near, layer - slab->layers) || hs_range_has(near, layer + slab->layers)));
+}
+
+static inline int64_t hs_slab_place(const hs_slab *slab, int64_t cell) {
+    if (!slab->margin) return cell;
+    const int64_t place = cell - (slab->own.low - slab->margin) * slab->layer_cells;
+    const int64_t round = slab->layers * slab->layer_cells;
+    return place < 0 ? place + round : place >= hs_slab_held_cells(slab) ? place - round : place;
+}

@@ -1,0 +1,122 @@
+#include "io/whole.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DONE, FIELD, MATERIALS, PICK, GET, PUT };
+
+// A pick's cells follow it, and so do a put's values.
+typedef struct {
+    int32_t kind, which; // the field or the array
+    int64_t first, count;
+} request;
+
+void *hs_raw_array(const hs_snapshot *snapshot, hs_raw array) {
+    return array == HS_RAW_FIELD ? snapshot->field : array == HS_RAW_PEAK ? snapshot->peak : snapshot->heat;
+}
+
+static size_t cell_bytes(const hs_model *model, request asked) {
+    if (asked.kind == MATERIALS) return sizeof(int16_t);
+    if (asked.kind == GET || asked.kind == PUT) return hs_precision_size(hs_model_precision(model));
+    const bool is_vector = asked.kind == FIELD && asked.which == HS_FIELD_HEAT_FLUX;
+    return sizeof(double) * (size_t)(is_vector ? hs_model_grid(model)->dimensions : 1);
+}
+
+// For this rank's own cells. A pick's cells are replaced by their temperatures.
+static void answer(const hs_model *model, const hs_snapshot *snapshot, request asked, void *values) {
+    if (asked.kind == FIELD) hs_snapshot_read(model, snapshot, (hs_field)asked.which, asked.first, asked.count, values);
+    if (asked.kind == MATERIALS) hs_model_materials(model, asked.first, asked.count, values);
+    for (int64_t i = 0; asked.kind == PICK && i < asked.count; i++) {
+        int64_t cell = 0;
+        memcpy(&cell, (double *)values + i, sizeof cell);
+        hs_snapshot_read(model, snapshot, HS_FIELD_TEMPERATURE, cell, 1, (double *)values + i);
+    }
+    if (asked.kind != GET && asked.kind != PUT) return;
+    const size_t size = cell_bytes(model, asked);
+    char *own = (char *)hs_raw_array(snapshot, (hs_raw)asked.which) +
+                (size_t)hs_slab_place(hs_model_slab(model), asked.first) * size;
+    memcpy(asked.kind == GET ? values : own, asked.kind == GET ? own : values, (size_t)asked.count * size);
+}
+
+static bool brings_values(request asked) {
+    return asked.kind == PICK || asked.kind == PUT;
+}
+
+static void ask_rank(const hs_model *model, const hs_snapshot *snapshot, int rank, request asked, void *values) {
+    hs_comm *comm = hs_model_slab(model)->comm;
+    const size_t bytes = (size_t)asked.count * cell_bytes(model, asked);
+    if (rank == 0) {
+        answer(model, snapshot, asked, values);
+        return;
+    }
+    hs_comm_send(comm, rank, &asked, sizeof asked);
+    if (brings_values(asked)) hs_comm_send(comm, rank, values, bytes);
+    if (asked.kind != PUT) hs_comm_receive(comm, rank, values, bytes);
+}
+
+static void serve(const hs_model *model, const hs_snapshot *snapshot, void *values) {
+    hs_comm *comm = hs_model_slab(model)->comm;
+    request asked;
+    for (hs_comm_receive(comm, 0, &asked, sizeof asked); asked.kind != DONE;
+         hs_comm_receive(comm, 0, &asked, sizeof asked)) {
+        const size_t bytes = (size_t)asked.count * cell_bytes(model, asked);
+        if (brings_values(asked)) hs_comm_receive(comm, 0, values, bytes);
+        answer(model, snapshot, asked, values);
+        if (asked.kind != PUT) hs_comm_send(comm, 0, values, bytes);
+    }
+}
+
+static void ask(const hs_model *model, const hs_snapshot *snapshot, request asked, void *values) {
+    const hs_slab *slab = hs_model_slab(model);
+    for (request part = asked; part.first < asked.first + asked.count; part.first += part.count) {
+        const int rank = hs_slab_owner(slab, part.first / slab->layer_cells);
+        part.count =
+            hs_min(asked.first + asked.count, hs_slab_of_rank(slab, rank).high * slab->layer_cells) - part.first;
+        ask_rank(model, snapshot, rank, part,
+                 (char *)values + (size_t)(part.first - asked.first) * cell_bytes(model, asked));
+    }
+}
+
+hs_status hs_whole_run(const hs_model *model, const hs_snapshot *snapshot, hs_job *job, void *context,
+                       hs_error *error) {
+    hs_comm *comm = hs_model_slab(model)->comm;
+    if (!comm) return job(context, error);
+    double *values = malloc(HS_WHOLE_PIECE * sizeof *values);
+    hs_status status = hs_comm_agree(comm, values ? HS_OK : HS_OUT_OF_MEMORY(error), error);
+    if (status == HS_OK && hs_comm_is_first(comm)) {
+        status = job(context, error);
+        for (int rank = 1; rank < hs_comm_seat(comm).ranks; rank++)
+            hs_comm_send(comm, rank, &(request){.kind = DONE}, sizeof(request));
+    } else if (status == HS_OK && values) {
+        serve(model, snapshot, values);
+    }
+    free(values);
+    return hs_comm_agree(comm, status, error);
+}
+
+void hs_whole_field(const hs_model *model, const hs_snapshot *snapshot, hs_field field, int64_t first, int64_t count,
+                    double *values) {
+    ask(model, snapshot, (request){FIELD, (int32_t)field, first, count}, values);
+}
+
+void hs_whole_materials(const hs_model *model, int64_t first, int64_t count, int16_t *materials) {
+    ask(model, NULL, (request){MATERIALS, 0, first, count}, materials);
+}
+
+void hs_whole_pick(const hs_model *model, const hs_snapshot *snapshot, const int64_t *cells, int64_t count,
+                   double *temperatures) {
+    const hs_slab *slab = hs_model_slab(model);
+    memcpy(temperatures, cells, (size_t)count * sizeof *cells);
+    ask_rank(model, snapshot, hs_slab_owner(slab, cells[0] / slab->layer_cells), (request){PICK, 0, 0, count},
+             temperatures);
+}
+
+void hs_whole_get(const hs_model *model, const hs_snapshot *snapshot, hs_raw array, int64_t first, int64_t count,
+                  void *values) {
+    ask(model, snapshot, (request){GET, (int32_t)array, first, count}, values);
+}
+
+void hs_whole_put(const hs_model *model, const hs_snapshot *snapshot, hs_raw array, int64_t first, int64_t count,
+                  const void *values) {
+    ask(model, snapshot, (request){PUT, (int32_t)array, first, count}, (void *)values);
+}

@@ -1,0 +1,65 @@
+// Values of both position and time are too many to scan them all, so each face is tried at some times, and some faces
+// at all times.
+#include "model/convection.h"
+
+#include "model/exchange.h"
+#include "model/history.h"
+
+enum { SCANNED_BINS = 1000000, TRIES = 2000000, FEWEST_TIMES = 4, MOST_TIMES = 1024 };
+
+static void note_highest(void *context, const hs_condition *condition, hs_extent extent) {
+    double *highest = (double *)context + condition->boundary;
+    *highest = fmax(*highest, extent.highest);
+}
+
+static bool is_tried(const hs_model *model, const hs_condition *condition) {
+    return condition->turn >= 0 && !condition->nonlinear &&
+           hs_boundary_of_position(&model->problem->boundaries[condition->boundary]);
+}
+
+static hs_status try_times(const hs_problem *problem, const hs_condition *condition, int64_t times, double *highest,
+                           hs_error *error) {
+    const hs_value *convection = &problem->boundaries[condition->boundary].convection;
+    for (int64_t i = 1; i <= times; i++) {
+        const double time = problem->time.end * (double)i / (double)times;
+        hs_exchange exchange;
+        HS_TRY(hs_exchange_between(problem, condition, time, time, &exchange, error));
+        if (convection->of_time) *highest = fmax(*highest, hs_value_at(convection, condition->position, time));
+    }
+    return HS_OK;
+}
+
+static hs_status find_highest(const hs_model *model, double *highest, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    for (int i = 0; i < problem->boundary_count; i++) {
+        const hs_history history = {&problem->boundaries[i].convection, NULL, problem->time.end,
+                                    1e-7 * problem->time.end};
+        if (history.value->of_position && !history.value->of_temperature)
+            HS_TRY(hs_history_of_faces(model, i, history, SCANNED_BINS, note_highest, highest, &(bool){true}, error));
+    }
+    int64_t faces = 0;
+    for (int64_t i = 0; i < model->varying.count; i++) faces += is_tried(model, hs_varying_condition(model, i));
+    HS_TRY(hs_comm_add(model->slab.comm, &faces, 1, error));
+    const int64_t times = hs_min(hs_max(TRIES / hs_max(faces, 1), FEWEST_TIMES), MOST_TIMES);
+    for (int64_t i = 0; i < model->varying.count; i++) {
+        const hs_condition *condition = hs_varying_condition(model, i);
+        if (is_tried(model, condition))
+            HS_TRY(try_times(problem, condition, times, &highest[condition->boundary], error));
+    }
+    return hs_comm_max(model->slab.comm, highest, problem->boundary_count, error);
+}
+
+hs_status hs_convection_scan(hs_model *model, hs_error *error) {
+    double *found = NULL; // by boundary
+    HS_POOL_NEW(&model->pool, found, model->problem->boundary_count, error);
+    HS_TRY(find_highest(model, found, error));
+    for (int64_t i = 0; i < model->varying.count; i++) {
+        hs_condition *condition = &model->conditions.items[model->varying.items[i]];
+        const hs_value *convection = &model->problem->boundaries[condition->boundary].convection;
+        if (!convection->of_time || convection->of_temperature) continue;
+        const double highest = convection->of_position ? found[condition->boundary] : convection->highest;
+        condition->highest_conductance =
+            fmax(condition->highest_conductance, hs_film_conductance(highest, condition->resistance));
+    }
+    return HS_OK;
+}
