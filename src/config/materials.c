@@ -55,17 +55,22 @@ static hs_status read_melting(hs_reader *reader, hs_node *group, double density,
                                        : HS_REFUSE(reader, latent, "times the density is beyond the range of numbers");
 }
 
-// A steady run needs the conductivity alone.
-static hs_status read_properties(hs_reader *reader, hs_node *group, hs_material *material) {
+// A steady run needs the conductivity alone, and so does a material that nothing is made of.
+static hs_status check_complete(hs_reader *reader, const hs_node *group, bool is_used) {
     const bool steady = reader->problem->time.steady;
     const char *const *properties =
-        steady ? HS_NAMES("conductivity") : HS_NAMES("conductivity", "density", "specific_heat");
+        steady || !is_used ? HS_NAMES("conductivity") : HS_NAMES("conductivity", "density", "specific_heat");
     for (; *properties; properties++)
         if (!hs_node_find(group, *properties))
             return HS_REFUSE(reader, group, "the setting `%s` is missing: a %s%s", *properties,
                              steady ? "steady run needs it" : "transient run needs " PROPERTIES_NEEDED,
                              hs_library_find(group->key) ? ", and this definition replaces the built-in one whole"
                                                          : ", or `diffusivity` alone");
+    return HS_OK;
+}
+
+static hs_status read_properties(hs_reader *reader, hs_node *group, hs_material *material) {
+    HS_TRY(check_complete(reader, group, false));
     double density = 1;
     double specific_heat = 1;
     HS_TRY(read_conductivity(reader, hs_node_find(group, "conductivity"), material));
@@ -171,8 +176,10 @@ hs_status hs_read_material_use(hs_reader *reader, hs_node *node, int *index) {
     reader->problem->nonlinear |=
         hs_conductivity_varies(&material) || (material.substance.storage.count && !reader->problem->time.steady);
     const hs_own_material *own = find_own(reader, node->text);
-    if (own) own->node->is_not_physics = false;
-    if (own && own->diffusivity) reader->diffusivity = own->diffusivity;
+    if (!own) return HS_OK;
+    own->node->is_not_physics = false;
+    if (!own->diffusivity) return check_complete(reader, own->node, true);
+    reader->diffusivity = own->diffusivity;
     return HS_OK;
 }
 

@@ -54,7 +54,7 @@ SLIPS = [
     (domain(ROUND + " thickness = 1;"), "domain.thickness", "axisymmetric"),
     (domain(ROUND + " origin = [-1, 0];"), "domain.origin", "negative"),
     (domain(ROUND + ' periodic = ["x"];'), "domain.periodic", "radius"),
-    (material("conductivity = 1;"), "materials.m", "`density` is missing"),
+    (LONE | material("conductivity = 1;"), "materials.m", "`density` is missing"),
     (material("diffusivity = 1; density = 1;"), "materials.m.density", "do not go together"),
     ({"materials": "{ copper = { conductivity = 390; }; }"}, "materials.copper", "replaces the built-in one whole"),
     ({"contacts": '({ between = ["copper", "Copper"]; resistance = 1; })'}, "contacts[0].between", "different"),

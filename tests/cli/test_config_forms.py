@@ -37,6 +37,7 @@ FORMS = {
     "expressions": 'parameters = { a = "b/2"; b = 100; };' + CONFIG.replace("= 50", '= "a"').replace("[4", '["b/25"'),
     "joined text": CONFIG.replace("= 50", '= "2 *"\n "25"'),
     "empty sections": CONFIG + "regions = (); probes = []; contacts = {}; units = {}; solver = (); parameters = {};",
+    "unused material": CONFIG.replace("{ m =", "{ foam = { conductivity = 0.03; }; m ="),
     "keyword case": CONFIG + 'units = { length = "M"; temperature = "c"; }; solver = { method = "Explicit"; };',
     "no condition": CONFIG
     + 'boundaries = ({ name = "cold"; on = "all"; temperature = 0; }, { name = "lagging"; on = "ALL"; });',
