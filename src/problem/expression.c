@@ -1,6 +1,7 @@
 // The one user of muparser. Its own functions and constants are replaced, since they vary between its versions.
 #include "problem/expression.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <muParserDLL.h>
 #include <stdlib.h>
@@ -110,6 +111,14 @@ enum { FUNCTION_COUNT = sizeof functions / sizeof *functions };
 
 #define NOTE "_note"
 
+// muparser turns (t - 5) / 3 into t * (1 / 3) - 5 / 3, which is below zero at t = 5, and its C interface cannot turn
+// that off. This operator follows each variable and hides it from the optimiser.
+#define HIDE "'"
+
+static double unchanged(double a) {
+    return a;
+}
+
 const char *hs_expression_function(int index) {
     return index < FUNCTION_COUNT ? functions[index].name : NULL;
 }
@@ -122,6 +131,7 @@ static void define_names(hs_expression *expression) {
     mupDefineConst(parser, "pi", M_PI);
     for (int i = 0; i < 5; i++) mupDefineVar(parser, variables[i], &expression->variables[i]);
     mupDefineFunUserData1(parser, NOTE, noted_truth, expression, true);
+    mupDefinePostfixOprt(parser, HIDE, unchanged, false);
     for (int i = 0; i < FUNCTION_COUNT; i++) {
         const char *name = functions[i].name;
         if (functions[i].of_one)
@@ -146,6 +156,12 @@ typedef struct {
     bool follows_logic; // && or ||
 } clause;
 
+// Whether this is a variable, and not the base of a power: muparser's products for x^2 to x^4 are sound, and fast.
+static bool must_hide(const char *formula, const char *letter) {
+    return strchr("xyztT", *letter) && (letter == formula || !isalpha((unsigned char)letter[-1])) &&
+           !isalnum((unsigned char)letter[1]) && letter[1] != '^';
+}
+
 // Copies a formula with each condition wrapped in NOTE( ), which also makes it zero or one: muparser truncates the
 // constant operands of && and || to integers. Returns what is wrong with the formula, or null.
 static const char *wrap_conditions(const char *formula, char *out) {
@@ -166,6 +182,7 @@ static const char *wrap_conditions(const char *formula, char *out) {
         }
         *out++ = *in;
         if (!*in) return depth ? "a ( is never closed" : NULL;
+        if (must_hide(formula, in)) *out++ = *HIDE;
         if (ends_clause) *current = (clause){.start = out, .follows_logic = is_logic};
         if (strchr("<>=!", *in) && (in == formula || *in != '=' || !strchr("<>=!", in[-1]))) current->comparisons++;
         if (*in == ')' && --depth < 0) return "a ) has no ( before it";
@@ -230,7 +247,7 @@ hs_status hs_expression_create(const char *formula, const char *written, const h
     expression->parser = mupCreate(muBASETYPE_FLOAT);
     if (!expression->parser) return HS_OUT_OF_MEMORY(error);
 
-    char *wrapped = calloc(strlen(formula) + 1, sizeof "(" NOTE ")");
+    char *wrapped = calloc(strlen(formula) + 1, sizeof "(" NOTE ")" HIDE);
     if (!wrapped) return HS_OUT_OF_MEMORY(error);
     const char *fault = wrap_conditions(formula, wrapped);
     if (!fault) fault = compile(expression, wrapped);
