@@ -14,6 +14,10 @@ static hs_status reject_unreadable(const char *path, const hs_origin *origin, hs
     return HS_REJECT(error, origin, "cannot read %s: %s", path, strerror(errno));
 }
 
+static hs_status reject_large(const char *path, size_t most_bytes, const hs_origin *origin, hs_error *error) {
+    return HS_REJECT(error, origin, "%s is larger than the limit of %s", path, hs_size_format((double)most_bytes).text);
+}
+
 // Stops once it has more than `most_bytes`.
 static bool read_bytes(FILE *file, size_t most_bytes, char **bytes, size_t *size) {
     for (size_t capacity = CHUNK;; capacity *= 2) {
@@ -40,9 +44,7 @@ hs_status hs_file_read_text(const char *path, size_t most_bytes, const hs_origin
     HS_TRY(status);
     if (strlen(*text) != size)
         return HS_REJECT(error, origin, "%s is not UTF-8 text; save it as plain text in UTF-8", path);
-    if (size > most_bytes)
-        return HS_REJECT(error, origin, "%s is larger than the limit of %s", path,
-                         hs_size_format((double)most_bytes).text);
+    if (size > most_bytes) return reject_large(path, most_bytes, origin, error);
     const size_t mark = sizeof byte_order_mark - 1;
     if (strncmp(*text, byte_order_mark, mark) == 0) memmove(*text, *text + mark, size + 1 - mark);
     return HS_OK;
@@ -76,16 +78,17 @@ static hs_status take_fingerprint(hs_reader *reader, const hs_node *node, hs_inp
     return input->fingerprint ? status : HS_OUT_OF_MEMORY(reader->error);
 }
 
-static hs_status check_regular(hs_reader *reader, const hs_node *node, const char *path) {
+static hs_status check_regular(hs_reader *reader, const hs_node *node, const char *path, size_t most_bytes) {
     struct stat facts;
     if (stat(path, &facts) != 0)
         return HS_REFUSE(reader, node, "cannot read %s: %s (%s)", path, strerror(errno),
                          strchr(node->text, '\\') ? "separate folders with /"
                                                   : "input paths are relative to the config");
-    return S_ISREG(facts.st_mode) ? HS_OK : HS_REFUSE(reader, node, "%s is not an ordinary file", path);
+    if (!S_ISREG(facts.st_mode)) return HS_REFUSE(reader, node, "%s is not an ordinary file", path);
+    return (size_t)facts.st_size > most_bytes ? reject_large(path, most_bytes, &node->origin, reader->error) : HS_OK;
 }
 
-hs_status hs_read_input(hs_reader *reader, hs_node *node, const char **path) {
+hs_status hs_read_input(hs_reader *reader, hs_node *node, size_t most_bytes, const char **path) {
     const char *name = "", *config = reader->inputs.items[0].path, *slash = strrchr(config, '/');
     HS_TRY(hs_read_file_name(reader, node, &name));
     const int folder_length = slash && *name != '/' ? (int)(slash + 1 - config) : 0;
@@ -96,7 +99,7 @@ hs_status hs_read_input(hs_reader *reader, hs_node *node, const char **path) {
     while (index < reader->inputs.count && strcmp(reader->inputs.items[index].path, *path) != 0) index++;
     if (index == reader->inputs.count) {
         hs_input input = {.path = *path};
-        HS_TRY(check_regular(reader, node, *path));
+        HS_TRY(check_regular(reader, node, *path, most_bytes));
         HS_TRY(take_fingerprint(reader, node, &input));
         HS_LIST_PUSH(reader->inputs, input, reader->error);
     }

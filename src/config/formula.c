@@ -23,7 +23,7 @@ typedef struct {
 static hs_status evaluate_parameter(hs_reader *reader, hs_parameter *parameter) {
     if (parameter->is_known) return HS_OK;
     if (parameter->is_pending) return HS_REFUSE(reader, parameter->node, "is defined in terms of itself");
-    if (++reader->parameter_depth > MAX_PARAMETER_DEPTH)
+    if (reader->parameter_depth++ > MAX_PARAMETER_DEPTH)
         return HS_REFUSE(reader, parameter->node,
                          "more than %d parameters each wait for a later one; define them in order",
                          MAX_PARAMETER_DEPTH);

@@ -87,7 +87,7 @@ static hs_status read_image(hs_reader *reader, hs_node *group, hs_shape *shape) 
     shape->color = (uint32_t)strtoul(digits, NULL, 16);
     color->meaning = hs_pool_print(&reader->scratch, "#%06x", (unsigned)shape->color);
     if (!color->meaning) return HS_OUT_OF_MEMORY(reader->error);
-    return hs_read_input(reader, hs_node_find(group, "file"), &shape->file);
+    return hs_read_input(reader, hs_node_find(group, "file"), SIZE_MAX, &shape->file);
 }
 
 static hs_status read_shape(hs_reader *reader, hs_node *region, hs_shape *shape) {

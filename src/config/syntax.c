@@ -56,10 +56,23 @@ static hs_status reject_syntax(const config_t *config, const char *text, const h
     return HS_REJECT(error, &origin, "%s in: %.*s", config_error_text(config), length < 200 ? (int)length : 200, text);
 }
 
+// libconfig crashes when an allocation fails. Each value follows one of three marks, and is held by it and in our tree.
+static hs_status check_memory(const char *filtered, const hs_text_source *source, hs_error *error) {
+    enum { VALUE_BYTES = 256 };
+    double needed = 0;
+    for (; *filtered; filtered++) needed += strchr("=(,", *filtered) ? VALUE_BYTES : 2;
+    const double available = hs_memory_available();
+    if (needed <= available) return HS_OK;
+    return HS_REJECT(error, &(hs_origin){.file = source->file},
+                     "reading this config needs %s of memory, where %s is available; move long tables to CSV files",
+                     hs_size_format(needed).text, hs_size_format(available).text);
+}
+
 hs_status hs_tree_parse(const char *text, const hs_text_source *source, hs_pool *pool, hs_node **root,
                         hs_error *error) {
     char *filtered = NULL;
     hs_status status = hs_text_filter(text, source, &filtered, error);
+    if (status == HS_OK) status = check_memory(filtered, source, error);
     if (status == HS_OK) {
         config_t config;
         config_init(&config);

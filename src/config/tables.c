@@ -54,7 +54,7 @@ static hs_status read_file(hs_reader *reader, hs_node *group, int path_dimension
     } else {
         HS_TRY(hs_read_text(reader, column, &request.heading));
     }
-    HS_TRY(hs_read_input(reader, file, &result->file));
+    HS_TRY(hs_read_input(reader, file, HS_MAX_CSV_BYTES, &result->file));
     return hs_csv_read(result->file, &request, &result->origin, &reader->problem->pool, &result->columns,
                        reader->error);
 }

@@ -31,7 +31,7 @@ static hs_status read_field(hs_reader *reader, hs_node *group, hs_value *value) 
         HS_TRY(read_shade(reader, black, value, &value->black));
         HS_TRY(read_shade(reader, white, value, &value->white));
     }
-    return hs_read_input(reader, file, &value->file);
+    return hs_read_input(reader, file, SIZE_MAX, &value->file);
 }
 
 static hs_status read_scalar(hs_reader *reader, hs_node *node, unsigned may_depend, hs_value *value) {

@@ -1,5 +1,7 @@
 #include "io/picture.h"
 
+#include "base/memory.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <glib.h>
@@ -28,6 +30,11 @@ static hs_status allocate(const source *s, int64_t width, int64_t height) {
         return HS_REJECT(s->error, s->origin,
                          "%s has %" PRId64 " x %" PRId64 " pixels; the limit is %d in all, and %d along a side",
                          s->path, width, height, MAX_PIXELS, MAX_SIDE);
+    const double needed = (double)(width * height) * sizeof *s->picture->pixels, available = hs_memory_available();
+    if (needed > available)
+        return HS_REJECT(s->error, s->origin,
+                         "%s has %" PRId64 " x %" PRId64 " pixels, which need %s of memory, where %s is available",
+                         s->path, width, height, hs_size_format(needed).text, hs_size_format(available).text);
     *s->picture = (hs_picture){width, height, calloc((size_t)(width * height), sizeof *s->picture->pixels)};
     return s->picture->pixels ? HS_OK : HS_OUT_OF_MEMORY(s->error);
 }

@@ -218,7 +218,7 @@ static const char *describe_fault(int code) {
     case COLON:
         return "a choice is written condition ? value : other";
     case TOO_LONG:
-        return "it is too long";
+        return "it is too long once its parameters are written out; move parts of it into parameters of their own";
     default:
         return "it is not a valid formula";
     }
