@@ -100,6 +100,7 @@ hs_status hs_config_load(const char *path, const char *const *overrides, int ove
     const hs_status status = load(&reader, path, overrides, override_count);
     hs_pool_free(&reader.scratch);
     free(reader.inputs.items);
+    hs_sheet_free(&reader.sheet);
     if (status == HS_OK)
         *problem = reader.problem;
     else

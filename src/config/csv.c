@@ -224,8 +224,7 @@ static hs_status read_number(const table *state, int64_t row, int column, double
                       hs_sheet_cell(&state->sheet, row, column), numeral.value, *number, numeral.value, *number);
 }
 
-static hs_status read_table(table *state, const char *text, hs_pool *pool, hs_columns *columns) {
-    HS_TRY(hs_sheet_read(text, state->path, &state->sheet, state->error));
+static hs_status read_table(table *state, hs_pool *pool, hs_columns *columns) {
     HS_TRY(find_header(state));
     state->width = state->sheet.rows.items[state->header >= 0 ? state->header : state->first].width;
     HS_TRY(state->request->path_dimensions ? choose_path(state) : choose_values(state));
@@ -246,14 +245,17 @@ static hs_status read_table(table *state, const char *text, hs_pool *pool, hs_co
     return HS_OK;
 }
 
-hs_status hs_csv_read(const char *path, const hs_csv_request *request, const hs_origin *origin, hs_pool *pool,
-                      hs_columns *columns, hs_error *error) {
-    table state = {.path = path, .request = request, .error = error};
-    char *text = NULL;
-    hs_status status = hs_file_read_text(path, HS_MAX_CSV_BYTES, NULL, &text, error);
-    if (status == HS_OK) status = read_table(&state, text, pool, columns);
+hs_status hs_csv_read(const char *path, const hs_csv_request *request, const hs_origin *origin, hs_sheet *latest,
+                      hs_pool *pool, hs_columns *columns, hs_error *error) {
+    hs_status status = HS_OK;
+    if (!latest->path || strcmp(latest->path, path) != 0) {
+        char *text = NULL;
+        status = hs_file_read_text(path, HS_MAX_CSV_BYTES, NULL, &text, error);
+        if (status == HS_OK) status = hs_sheet_read(text, path, latest, error);
+        free(text);
+    }
+    table state = {.path = path, .request = request, .error = error, .sheet = *latest};
+    if (status == HS_OK) status = read_table(&state, pool, columns);
     if (status != HS_OK) hs_error_set(error, origin, "%s", error->message);
-    hs_sheet_free(&state.sheet);
-    free(text);
     return status;
 }

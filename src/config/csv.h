@@ -19,6 +19,9 @@ typedef struct {
     int *lines; // of each row
 } hs_columns;
 
+typedef struct hs_sheet hs_sheet;
+
 // `origin` is that of the setting that names the file. Messages start with it, then give the file and its line.
-hs_status hs_csv_read(const char *path, const hs_csv_request *request, const hs_origin *origin, hs_pool *pool,
-                      hs_columns *columns, hs_error *error);
+// `latest` starts zeroed and keeps the file's cells, since many settings may each take a column. The caller frees it.
+hs_status hs_csv_read(const char *path, const hs_csv_request *request, const hs_origin *origin, hs_sheet *latest,
+                      hs_pool *pool, hs_columns *columns, hs_error *error);

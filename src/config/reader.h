@@ -5,6 +5,7 @@
 #pragma once
 
 #include "config/names.h"
+#include "config/sheet.h"
 #include "config/tree.h"
 #include "problem/problem.h"
 
@@ -31,6 +32,7 @@ typedef struct {
     hs_pool scratch; // for what the problem does not keep
     hs_node *root;
     HS_LIST(hs_input) inputs;
+    hs_sheet sheet; // the latest CSV file
     hs_parameter *parameters;
     int parameter_count, parameter_depth;
     hs_own_material *own_materials;

@@ -119,6 +119,7 @@ static int64_t count_numeric_rows(const hs_sheet *sheet) {
 hs_status hs_sheet_read(const char *text, const char *path, hs_sheet *sheet, hs_error *error) {
     // Semicolons and tabs come first: where they fit, any commas are inside the numbers.
     char best = ',';
+    sheet->path = NULL;
     int64_t most = 0;
     for (const char *delimiter = ";\t|, "; *delimiter; delimiter++) {
         sheet->delimiter = *delimiter;
@@ -128,7 +129,9 @@ hs_status hs_sheet_read(const char *text, const char *path, hs_sheet *sheet, hs_
         most = hs_max(most, count);
     }
     sheet->delimiter = best;
-    return cut(text, SIZE_MAX, path, sheet, error);
+    HS_TRY(cut(text, SIZE_MAX, path, sheet, error));
+    sheet->path = path;
+    return HS_OK;
 }
 
 void hs_sheet_free(hs_sheet *sheet) {

@@ -10,14 +10,15 @@ typedef struct {
 } hs_sheet_row;
 
 // Rows with nothing in them are left out, and so are empty columns on the left.
-typedef struct {
+struct hs_sheet {
+    const char *path; // null until a file is cut whole
     char delimiter;
     HS_LIST(char) text;
     HS_LIST(uint32_t) cells; // where each starts in `text`
     HS_LIST(hs_sheet_row) rows;
-} hs_sheet;
+};
 
-// Finds the delimiter and cuts the text. The sheet starts zeroed, and is freed even on failure.
+// Finds the delimiter and cuts the text. The sheet is zeroed or holds another file, and is freed even on failure.
 hs_status hs_sheet_read(const char *text, const char *path, hs_sheet *sheet, hs_error *error);
 void hs_sheet_free(hs_sheet *sheet);
 // Empty beyond the row's width.

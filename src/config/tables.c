@@ -55,8 +55,8 @@ static hs_status read_file(hs_reader *reader, hs_node *group, int path_dimension
         HS_TRY(hs_read_text(reader, column, &request.heading));
     }
     HS_TRY(hs_read_input(reader, file, HS_MAX_CSV_BYTES, &result->file));
-    return hs_csv_read(result->file, &request, &result->origin, &reader->problem->pool, &result->columns,
-                       reader->error);
+    return hs_csv_read(result->file, &request, &result->origin, &reader->sheet, &reader->problem->pool,
+                       &result->columns, reader->error);
 }
 
 static hs_status read_variable(hs_reader *reader, hs_node *of, unsigned may_depend, table *result) {

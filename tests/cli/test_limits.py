@@ -46,3 +46,13 @@ def test_what_memory_cannot_hold_is_refused(heatsim, config):
     )
     assert done.returncode == 2
     assert "of memory, where" in done.stderr
+
+
+def test_each_column_of_a_wide_table_may_drive_a_source(heatsim):
+    watts = ",".join(map(str, range(1, 1000)))
+    heatsim.write("".join(f"{time},{watts}\n" for time in range(500)), "wide.csv")
+    heatsim.write("0;0,5\n", "other.csv")
+    powers = [f'{{ file = "wide.csv"; column = {column}; }}' for column in range(2, 1001)]
+    powers.insert(500, '{ file = "other.csv"; }')
+    run = heatsim.run(heated(*powers), timeout=20)
+    assert run.summary["energy"]["sources"] == pytest.approx(999 * 1000 / 2 + 0.5, rel=1e-13)
