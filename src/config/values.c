@@ -1,6 +1,7 @@
 // Values that may vary: numbers, expressions, tables, datasets and images.
 #include "config/reader.h"
 #include "problem/curves.h"
+#include "problem/expression.h"
 
 #include <math.h>
 
@@ -34,13 +35,23 @@ static hs_status read_field(hs_reader *reader, hs_node *group, hs_value *value) 
     return hs_read_input(reader, file, SIZE_MAX, &value->file);
 }
 
+static hs_status scan(hs_reader *reader, hs_value *value) {
+    const hs_time *time = &reader->problem->time;
+    HS_TRY(hs_value_scan(value, time->end, reader->error));
+    if (!time->steady && !value->of_temperature && hs_expression_is_restless(value->expression, time->end))
+        hs_warn(
+            reader->warnings, &value->origin,
+            "this swings millions of times in the run, and following it takes minutes or hours; give its mean instead");
+    return HS_OK;
+}
+
 static hs_status read_scalar(hs_reader *reader, hs_node *node, unsigned may_depend, hs_value *value) {
     value->kind = HS_VALUE_CONSTANT;
     value->constant = node->number + 0.0;
     if (node->kind == HS_NODE_TEXT) HS_TRY(hs_read_formula(reader, node, may_depend, value));
     if (value->of_position) return HS_OK;
     if (value->of_temperature && !value->of_time) return hs_curve_of_expression(reader->problem, value, reader->error);
-    if (value->of_time) return hs_value_scan(value, reader->problem->time.end, reader->error);
+    if (value->of_time) return scan(reader, value);
     value->lowest = value->highest = value->constant;
     return hs_value_check(value, value->constant, NULL, 0, reader->error);
 }

@@ -273,6 +273,7 @@ void hs_expression_place(hs_expression *expression, const double position[3]) {
 double hs_expression_at(hs_expression *expression, double time) {
     expression->variables[3] = hs_units_to_user(time, expression->time_unit);
     expression->branch = 0;
+    expression->evaluations++;
     return mupEval(expression->parser);
 }
 

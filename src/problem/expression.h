@@ -16,6 +16,7 @@ struct hs_expression {
     // The formula can jump or kink only where this number changes, however briefly its value shows it.
     uint64_t branch;
     bool can_switch;
+    int64_t evaluations; // so far
     // For a formula of time alone: rising times that cut the run into pieces with no jump or narrow pulse.
     HS_LIST(double) knots;
 };
@@ -37,3 +38,5 @@ double hs_expression_at(hs_expression *expression, double time);
 double hs_expression_find_switch(hs_expression *expression, double from, uint64_t branch, double to);
 // The mean over an interval with no switch or narrow pulse in it.
 double hs_expression_smooth_mean(hs_expression *expression, double from, double to);
+// Whether the means of a formula of time alone would take billions of evaluations, in a run up to `end`.
+bool hs_expression_is_restless(hs_expression *expression, double end);

@@ -44,14 +44,30 @@ static hs_status reject_switching(const scan *state) {
                      HS_MAX_SWITCHES);
 }
 
-// Finding every switch up to the limit takes seconds. A few short windows, spread by the golden ratio so that they keep
-// in step with no period, show at once an expression that switches several times too often.
+// Windows are spread over the run by the golden ratio, so that they keep in step with no period.
+static double window_start(int index, double width, double end) {
+    return fmod(index * (sqrt(5) - 1) / 2, 1) * (end - width);
+}
+
+bool hs_expression_is_restless(hs_expression *expression, double end) {
+    enum { WINDOWS = 16, MOST_IN_WINDOW = 4000 };
+    const double width = ldexp(end, -LEVELS);
+    const int64_t before = expression->evaluations;
+    for (int i = 1; i <= WINDOWS; i++) {
+        const double from = window_start(i, width, end);
+        hs_expression_smooth_mean(expression, from, from + width);
+    }
+    return expression->evaluations - before > WINDOWS * MOST_IN_WINDOW;
+}
+
+// Finding every switch up to the limit takes seconds. A few short windows show at once an expression that switches
+// several times too often.
 static bool switches_far_too_often(hs_expression *expression, double end) {
     enum { WINDOWS = 200, MOST_COUNTED = 8, TOO_MANY = 2 * WINDOWS };
     const double width = end / HS_MAX_SWITCHES;
     int total = 0;
     for (int i = 1; i <= WINDOWS; i++) {
-        double from = fmod(i * (sqrt(5) - 1) / 2, 1) * (end - width);
+        double from = window_start(i, width, end);
         const double to = from + width;
         hs_expression_at(expression, to);
         const uint64_t last_branch = expression->branch;

@@ -97,12 +97,21 @@ static void variables_are_in_the_users_units(void **state) {
                    "at x = 2, y = 1 mm at t = 2 min, which is below absolute zero");
 }
 
+static void a_wave_too_fast_to_follow_draws_a_warning(void **state) {
+    bench *test = *state;
+    flux_of(test, Q("sin(2*pi*13.56e6*t)^2"), 100);
+    assert_int_equal(test->warnings, 1);
+    flux_of(test, Q("sin(2*pi*50*t)^2 * (mod(t, 0.01) < 0.005)"), 100);
+    assert_int_equal(test->warnings, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formulas_mean_what_they_do_on_paper),
         cmocka_unit_test(slips_are_named),
         cmocka_unit_test(dependences_are_found),
         cmocka_unit_test(variables_are_in_the_users_units),
+        cmocka_unit_test(a_wave_too_fast_to_follow_draws_a_warning),
     };
     return cmocka_run_group_tests(tests, open_bench, close_bench);
 }
