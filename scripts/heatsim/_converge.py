@@ -7,11 +7,14 @@ after the finest is d2 / (r^p - 1).
 import itertools
 import math
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import xarray as xr
 
 from ._batch import Batch, Case, numbers_of
 from ._config import Config, PathLike, Settings, call_on, folder_for
@@ -25,6 +28,7 @@ SCHEME_ORDER = 2
 LEAST_ORDER = 0.5  # below this, a value that grows without bound could pass for one that settles
 SAFETY = 1.25  # as in Roache's grid convergence index
 FEWEST_STEPS = 100
+TRIAL_FRAMES = 10
 TOLERANCE = 2e-4  # of an implicit step on the coarsest grid, as a part of the temperature range
 SOLVED = 1e-6  # a linear solver leaves this much, in place of round-off
 ROUND_OFF = 1e-10  # of the largest value of the same kind
@@ -69,6 +73,15 @@ def _ratio_of(refine: Sequence[int]) -> float:
     return refine[1] / refine[0]
 
 
+@contextmanager
+def _trial(config: Config, settings: Settings) -> Iterator[xr.Dataset]:
+    """A run that is looked at and not kept."""
+    with tempfile.TemporaryDirectory() as folder:
+        summary = call_on(config, settings, run_flags(output=Path(folder, "trial.h5"), device="cpu"), Listener(ignore))
+        with open(summary["file"]) as data:
+            yield data
+
+
 def _explicit_steps(config: Config, settings: Settings, base: Report, refine: Sequence[int]) -> list[Settings]:
     """Equal steps that shrink with the cells' square on every grid, so that the time error has the same order."""
     longest = min(base["step"], base["time"] / FEWEST_STEPS if base["steps_adapt"] else math.inf) * refine[0] ** 2
@@ -83,11 +96,9 @@ def _explicit_steps(config: Config, settings: Settings, base: Report, refine: Se
 def _implicit_steps(config: Config, settings: Settings, base: Report, refine: Sequence[int]) -> list[Settings]:
     """The time error goes with the tolerance, which therefore shrinks with the cells' square."""
     settings = {**settings, "solver.method": "implicit", "time": {"end": base["time"]}}
-    with tempfile.TemporaryDirectory() as folder:
-        first = {**settings, "domain.refine": refine[0], "output": {"sample_every": base["time"] / FEWEST_STEPS}}
-        summary = call_on(config, first, run_flags(output=Path(folder, "range.h5"), device="cpu"), Listener(ignore))
-        with open(summary["file"]) as data:
-            span = float(f"{max(float(data['solid_max'].max() - data['solid_min'].min()), 1e-6):.2g}")
+    first = {**settings, "domain.refine": refine[0], "output": {"sample_every": base["time"] / FEWEST_STEPS}}
+    with _trial(config, first) as data:
+        span = float(f"{max(float(data['solid_max'].max() - data['solid_min'].min()), 1e-6):.2g}")
     return [{**settings, "solver.tolerance": TOLERANCE * span * (refine[0] / level) ** 2} for level in refine]
 
 
@@ -104,7 +115,33 @@ def _settings_by_level(config: Config, given: Settings, refine: Sequence[int]) -
     return (_implicit_steps if "implicit" in methods else _explicit_steps)(config, settings, base, refine)
 
 
-def _table(summaries: Sequence[Report], refine: Sequence[int], ratio: float) -> pd.DataFrame:
+def _gross_flow(config: Config, case: Case) -> float:
+    """The scale of the watts that move in a run, also where they cancel on each boundary or have died away."""
+    output = {"fields": ["heat_flux"], "every": case.plan["time"] / TRIAL_FRAMES or None}
+    area = sum(boundary["area"] for boundary in case.plan["boundaries"].values())
+    with _trial(config, {**case.overrides, "output": output}) as data:
+        return max(float(abs(data["heat_flux"]).max()) * float(area), float(abs(data["heat_flow"]).max()))
+
+
+def _estimate_flows(
+    flows: pd.DataFrame, ratio: float, least: float, gross_flow: Callable[[], float]
+) -> dict[str, Estimate]:
+    """Noise is `least` of the largest flow, unless that is itself noise. It takes a run to tell."""
+
+    def beyond(noise: float) -> dict[str, Estimate]:
+        return {name: estimate(list(flows.loc[name]), ratio, noise) for name in flows.index}
+
+    largest = flows.abs().max().max()
+    found = beyond(least * largest)
+    if largest > 0 and not all(each.converging for each in found.values()):
+        noise = least * gross_flow()
+        return beyond(2 * noise) if largest <= noise else found
+    return found
+
+
+def _table(
+    summaries: Sequence[Report], refine: Sequence[int], ratio: float, gross_flow: Callable[[], float]
+) -> pd.DataFrame:
     values = pd.DataFrame({level: numbers_of(summary) for level, summary in zip(refine, summaries, strict=True)})
     names = list(values.index)
     least = SOLVED if summaries[0]["iterations"] else ROUND_OFF
@@ -112,15 +149,13 @@ def _table(summaries: Sequence[Report], refine: Sequence[int], ratio: float) -> 
     flows = [name for name in names if name.startswith("boundaries.") and name.endswith(".heat_flow")]
     plain = {name: [summary["probes"][name] for summary in summaries] for name in summaries[0]["probes"]}
     files = [summary["file"] for summary in summaries]
-    probes = read_probes(files, plain, ROUND_OFF * values.loc[temperatures].abs().max().max())
+    round_off = ROUND_OFF * values.loc[temperatures].abs().max().max()
+    probes = read_probes(files, plain, round_off)
     for name, readings in probes.items():
         values.loc[f"probes.{name}"] = readings.values
     spread = summaries[-1]["temperature"]["max"] - summaries[-1]["temperature"]["min"]
-    estimates: dict[str, Estimate] = {}
-    for kind in (temperatures, flows):
-        size = values.loc[kind].abs().max().max()
-        noise = max(ROUND_OFF * size, least * (spread if kind is temperatures else size))
-        estimates |= {name: estimate(list(values.loc[name]), ratio, noise) for name in kind}
+    estimates = {name: estimate(list(values.loc[name]), ratio, max(round_off, least * spread)) for name in temperatures}
+    estimates |= _estimate_flows(values.loc[flows], ratio, least, gross_flow)
     for name, readings in probes.items():
         if readings.is_loose and not (found := estimates[f"probes.{name}"]).converging:
             estimates[f"probes.{name}"] = found._replace(note=found.note + _LOOSE)
@@ -155,7 +190,7 @@ def converge(
     for case in cases:
         if case.error:
             raise case.error
-    table = _table([case.summary for case in cases], refine, ratio)
+    table = _table([case.summary for case in cases], refine, ratio, partial(_gross_flow, config, cases[0]))
     if doubtful := list(table.index[~table["converging"] & table[f"refine={refine[-1]}"].notna()]):
         warn(f"not converging: {', '.join(doubtful)}; see the column `note`")
     table.attrs["files"] = [case.summary["file"] for case in cases]

@@ -166,6 +166,20 @@ def test_a_value_that_the_grid_does_not_change():
     assert (row.converging, row.extrapolated, row.note) == (True, pytest.approx(22), "the same on every grid")
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"time": "steady", "boundaries": [{"name": "rim", "on": "all", "temperature": "20 + x*y"}]},
+        {"initial": "20 + sin(pi*x/2)", "boundaries": [{"name": "rim", "on": "all", "temperature": 20}]},
+        {"time": {"end": 3000}, "boundaries": [{"name": "rim", "on": "all", "temperature": 20.3}]},
+    ],
+    ids=["passing through", "cancelling", "died away"],
+)
+def test_heat_flows_that_are_all_zero(changes):
+    row = converge(block(sources=[], probes=[], **changes)).loc["boundaries.rim.heat_flow"]
+    assert (row.converging, row.extrapolated) == (True, pytest.approx(0, abs=1e-5))
+
+
 @pytest.mark.parametrize("order", [0.7, 1, 4 / 3, 2, 3])
 @pytest.mark.parametrize("ratio", [1.5, 2, 3])
 def test_a_power_law_is_recovered(order, ratio):
