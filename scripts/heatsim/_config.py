@@ -1,11 +1,12 @@
 """Puts a config, its overrides and their arrays into the files and arguments that the program takes."""
 
+import difflib
 import hashlib
 import numbers
 import os
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +25,9 @@ DICT_NAME = "model"  # a dict's results are named as if it were model.cfg
 DEEPEST = 16
 _OWN_NAMES = ("parameters", "materials")  # the keys in these groups are the user's
 _FIELDS, _PATHS, _FREE_TEXT = ("initial", "profile"), ("file", "image"), ("title", "file", "image", "dataset")
-_SECTION = re.compile(
-    "title|units|parameters|domain|materials|contacts|initial|regions|boundaries|"
-    "sources|probes|time|solver|output|checkpoint"
+_SECTIONS = (
+    *("title", "units", "parameters", "domain", "materials", "contacts", "initial", "regions"),
+    *("boundaries", "sources", "probes", "time", "solver", "output", "checkpoint"),
 )
 
 
@@ -36,7 +37,17 @@ def name_of(config: Config) -> str:
 
 def full_key(key: str) -> str:
     """A bare name is a parameter's, unless it is a section's."""
-    return f"parameters.{key}" if key.isidentifier() and not _SECTION.fullmatch(key) else key
+    return f"parameters.{key}" if key.isidentifier() and key not in _SECTIONS else key
+
+
+def _refuse_misspelt_sections(keys: Iterable[str], file: Path, sets: Sequence[str]) -> None:
+    """One would pass for a new parameter. A name that the config or another override mentions may well be one."""
+    for key in keys:
+        meant = difflib.get_close_matches(key.lower(), _SECTIONS, 1, 0.75) if full_key(key) != key else []
+        if meant and os.path.isfile(file) and os.access(file, os.R_OK):
+            texts = [os.fsdecode(file.read_bytes()), *(each.split("=", 2)[2] for each in sets)]
+            if not any(re.search(rf"\b{key}\b", text) for text in texts):
+                raise BadInput(f'{key} is neither a setting nor a parameter of the config; did you mean "{meant[0]}"?')
 
 
 def _quoted(text: str) -> str:
@@ -58,8 +69,9 @@ class _Writer:
             self._own_config.write_bytes(os.fsencode("\n".join(self._settings(config, ()))))
         settings = {full_key(key): value for key, value in overrides.items()}
         self._sets = [f"--set={key}={self._override(key, value)}" for key, value in settings.items()]
-        file = self._own_config if isinstance(config, Mapping) else config
-        self.arguments = [*self._sets, "--", os.path.expanduser(file)]
+        file = os.path.expanduser(self._own_config if isinstance(config, Mapping) else config)
+        _refuse_misspelt_sections(overrides, Path(file), self._sets)
+        self.arguments = [*self._sets, "--", file]
 
     def fingerprint(self) -> str:
         """Of the overrides, a dict and their arrays, wherever the temporary files lie."""

@@ -103,6 +103,8 @@ def test_a_resume_needs_the_same_array():
     ("config", "overrides", "message"),
     [
         (block(domian={}), {}, 'the config dict: .*domian.*did you mean "domain"'),
+        (block(), {"intial": 30}, 'intial is neither a setting nor a parameter.*did you mean "initial"'),
+        (block(), {"Time": "steady"}, 'did you mean "time"'),
         (block(), {"time.end": -1}, "the config dict, --set time.end=-1: time.end"),
         (block(initial=FIELD.T), {}, r"the array for initial has the shape \(4, 2\), but the grid needs \(2, 4\)"),
         (block(), {"initial": np.ma.masked_equal(FIELD, 4)}, "--set initial=array"),
@@ -119,6 +121,12 @@ def test_bad_input_is_raised_in_the_programs_words(config, overrides, message):
     with pytest.raises(heatsim.BadInput, match=message) as caught:
         run(config, overrides)
     assert "heatsim-" not in str(caught.value) and not os.listdir()
+
+
+def test_a_parameter_may_resemble_a_section():
+    Path("part.cfg").write_text(to_config(block(parameters={"source": 4}, sources=[{"name": "a", "power": "source"}])))
+    assert run("part.cfg", {"source": 8}).summary["probes"]["P"] == pytest.approx(22)
+    assert run(block(), {"source": 8, "watts": "2*source"}).summary["probes"]["P"] == pytest.approx(24)
 
 
 def test_a_dict_that_holds_itself():
