@@ -19,6 +19,7 @@ python.install_sources(
   'plot/_common.py',
   'plot/_fields.py',
   'plot/_lines.py',
+  'plot/_picture.py',
   'plot/_sections.py',
   'plot/_series.py',
   subdir: 'heatsim/plot',

@@ -1,178 +1,18 @@
 """A field in colour, still or moving."""
 
 import os
-from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import xarray as xr
-from matplotlib import animation, colormaps, ticker, transforms
+from matplotlib import animation
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.colors import Colormap, Normalize
+from matplotlib.colors import Colormap
 
 from .._errors import BadInput, Error
-from ._common import Quantity, Result, Values, axis_label, dataset_of, frame_at, new_axes, set_title
+from ._common import Quantity, Result, dataset_of, frame_at
+from ._picture import Isotherms, Look, Picture, colours_for, ends_of, levels_of
 from ._sections import Section
-
-VOID_COLOUR, OUTLINE_COLOUR = "#dde5ec", "#35d0e0"
-THINNEST = 12  # a part thinner than this is stretched
-FLATTEST = 0.33  # one flatter than this has its colour bar below it
-MOST_NAMED_PROBES = 12
-LABEL_BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none", "alpha": 0.8}
-
-Isotherms = bool | float | Sequence[float] | None
-
-
-def _value_range(lowest: float, highest: float, vmin: float | None, vmax: float | None) -> Normalize:
-    low, high = (lowest, highest) if lowest <= highest else (0, 0)
-    if high - low <= 1e-12 * abs(high):  # one value, but for round-off
-        low, high = low - 0.5, high + 0.5
-    span = high - low
-    low, high = low if vmin is None else vmin, high if vmax is None else vmax
-    if high <= low and vmin is not None and vmax is not None:
-        raise BadInput("vmax must be above vmin")
-    if high <= low:
-        low, high = (high - span, high) if vmin is None else (low, low + span)
-    return Normalize(low, high)
-
-
-def _ends(values: Values) -> tuple[float, float]:
-    return np.fmin.reduce(values, None, initial=np.inf), np.fmax.reduce(values, None, initial=-np.inf)
-
-
-def _name_points(ax: Axes, names: Iterable[str], points: Values) -> None:
-    """Each name goes where it covers no point and no other name, or is left out if the picture has no such place."""
-    ax.apply_aspect()
-    taken = [transforms.Bbox([spot - 2, spot + 2]) for spot in ax.transData.transform(points)]
-    sides = [(6, 0, "left", "center"), (-6, 0, "right", "center")]
-    sides += [(0, dy, ha, va) for ha in ("center", "left", "right") for dy, va in [(5, "bottom"), (-5, "top")]]
-    for name, (x, y) in zip(names, points, strict=True):
-        text = ax.annotate(name, (x, y), (0, 0), textcoords="offset points", size=7, bbox=LABEL_BOX, zorder=5)
-        text.set_in_layout(False)
-        for dx, dy, ha, va in sides:
-            text.set(position=(dx, dy), ha=ha, va=va)
-            box = text.get_window_extent()
-            if not box.count_overlaps(taken) and ax.bbox.padded(1).count_contains(box.corners()) == 4:
-                taken.append(box)
-                break
-        else:
-            text.remove()
-
-
-class _Colours(NamedTuple):
-    cmap: str | Colormap
-    norm: Normalize
-    extend: str  # the ends of the colour bar that values pass
-
-
-def _colours(cmap: str | Colormap, lowest: float, highest: float, vmin: float | None, vmax: float | None) -> _Colours:
-    if not isinstance(cmap, Colormap) and not (isinstance(cmap, str) and cmap in colormaps):
-        raise BadInput(f"matplotlib has no colour map {cmap!r}; try inferno, viridis or coolwarm")
-    slack = 1e-12 * max(abs(lowest), abs(highest))  # round-off is not worth an arrow
-    below, above = vmin is not None and lowest < vmin - slack, vmax is not None and highest > vmax + slack
-    extend = "both" if below and above else "min" if below else "max" if above else "neither"
-    return _Colours(cmap, _value_range(lowest, highest, vmin, vmax), extend)
-
-
-def _levels(isotherms: Isotherms) -> bool | list[float]:
-    if isotherms is None or isinstance(isotherms, bool | np.bool_):
-        return bool(isotherms)
-    try:
-        levels: Any = isotherms if np.iterable(isotherms) and not isinstance(isotherms, str) else [isotherms]
-        return sorted(set(map(float, levels)))
-    except (TypeError, ValueError):
-        raise BadInput(f"isotherms is True, False, a level or a list of levels, not {isotherms!r}") from None
-
-
-class _Look(NamedTuple):
-    quantity: Quantity
-    colours: _Colours
-    isotherms: bool | list[float]
-    outlines: bool
-    probes: bool
-    stretch: bool | None
-
-
-class _Picture:
-    """The axes, the colour bar and the marks, in which one frame at a time is shown."""
-
-    def __init__(self, data: xr.Dataset, section: Section, look: _Look, ax: Axes | None) -> None:
-        self._data, self._section, self._quantity = data, section, look.quantity
-        width, height = (edges[-1] - edges[0] for edges in section.edges)
-        stretch = max(width, height) > THINNEST * min(width, height) if look.stretch is None else look.stretch
-        shape = 0.6 if stretch else height / width
-        self._is_flat = shape < FLATTEST
-        size = max(min(5.2, 5 / shape) + 1.9, 5), min(5.2 * shape, 5) + 1.2 + 0.7 * self._is_flat
-        self.ax = new_axes(ax, size)
-        self.ax.set(xlabel=axis_label(data, section.axes[0]), ylabel=axis_label(data, section.axes[1]))
-        self.ax.set(aspect="auto" if stretch else "equal", facecolor=VOID_COLOUR)
-        self._contours: Any = None
-        self._colour(look.quantity.label, look.colours, look.isotherms)
-        if look.outlines:
-            self._outline()
-        if look.probes:
-            self._mark_probes()
-
-    def _colour(self, label: str, colours: _Colours, isotherms: bool | list[float]) -> None:
-        cmap, norm, extend = colours
-        x, y = self._section.edges
-        blank = np.zeros((y.size - 1, x.size - 1))
-        self._mesh = self.ax.pcolormesh(x, y, blank, cmap=cmap, norm=norm, rasterized=True)
-        self.ax.set(xlim=(x[0], x[-1]), ylim=(y[0], y[-1]))
-        self._named = not isinstance(isotherms, bool)
-        low, high = norm.vmin or 0, norm.vmax or 0
-        ticks = [
-            tick for tick in ticker.MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= tick <= high
-        ]
-        self._levels = (ticks if isotherms else []) if isinstance(isotherms, bool) else isotherms
-        if self._is_flat:
-            place: dict[str, Any] = {"ax": self.ax, "location": "bottom", "aspect": 40, "pad": 0.05}
-        else:  # as tall as the picture, and a fixed distance from it
-            corners: Any = self.ax.transAxes
-            inches = self.ax.figure.dpi_scale_trans + transforms.ScaledTranslation(1, 0, corners)
-            beside = transforms.blended_transform_factory(inches, corners)
-            place = {"cax": self.ax.inset_axes((0.12, 0, 0.14, 1), transform=beside)}
-        bar = self.ax.figure.colorbar(self._mesh, label=label, ticks=ticks, extend=extend, **place)
-        bar.ax.ticklabel_format(useOffset=False)
-
-    def _outline(self) -> None:
-        lines = LineCollection(list(self._section.outlines()), colors=OUTLINE_COLOUR, linewidths=0.7, zorder=3)
-        self.ax.add_collection(lines, autolim=False)
-
-    def _mark_probes(self) -> None:
-        data, section = self._data, self._section
-        shown = np.ones(data.sizes.get("probe", 0), bool)
-        if not shown.size or "probe_x" not in data:
-            return
-        for axis, cell in section.cut.items():
-            edges = data[f"{axis}_edges"].values
-            high = np.searchsorted(edges, float(data[axis][cell]))
-            slack = 1e-9 * (edges[-1] - edges[0])
-            at = data[f"probe_{axis}"].values
-            shown &= (edges[high - 1] - slack <= at) & (at <= edges[high] + slack)
-        x, y = (data[f"probe_{axis}"].values[shown] for axis in section.axes)
-        self.ax.plot(x, y, "o", ms=4, mfc="white", mec="black", mew=0.7, zorder=4)
-        if x.size <= MOST_NAMED_PROBES:
-            _name_points(self.ax, data["probe"].values[shown], np.column_stack([x, y]))
-
-    def show(self, frame: int, values: Values) -> None:
-        self._mesh.set_array(values)
-        set_title(self.ax, self._data, (self._quantity.moment(frame) + self._section.caption).removeprefix(", "))
-        if self._contours is not None:
-            self._contours.remove()
-        low, high = _ends(values)
-        slack = 1e-6 * (high - low)  # a level that a flat area lies on would trace its round-off
-        levels = [level for level in self._levels if low + slack < level < high - slack]
-        self._contours = None
-        if levels and min(values.shape) > 1:
-            x, y = ((edges[1:] + edges[:-1]) / 2 for edges in self._section.edges)
-            style: Any = {"colors": "white", "linestyles": "solid", "linewidths": 0.9 if self._named else 0.5}
-            self._contours = self.ax.contour(x, y, values, levels, alpha=1 if self._named else 0.7, **style)
-            if self._named:
-                for text in self.ax.clabel(self._contours, fmt="%g", fontsize=7):
-                    text.set(color="black", bbox=LABEL_BOX)
 
 
 def field(
@@ -205,8 +45,9 @@ def field(
     quantity = Quantity(data, name, component)
     section = Section(data, quantity, frame, {"x": x, "y": y, "z": z}, mirror)
     values = section.values(frame)
-    look = _Look(quantity, _colours(cmap, *_ends(values), vmin, vmax), _levels(isotherms), outlines, probes, stretch)
-    picture = _Picture(data, section, look, ax)
+    colours = colours_for(cmap, *ends_of(values), vmin, vmax)
+    look = Look(quantity, colours, levels_of(isotherms), outlines, probes, stretch)
+    picture = Picture(data, section, look, ax)
     picture.show(frame, values)
     return picture.ax
 
@@ -258,10 +99,10 @@ def animate(
     if not quantity.has_time:
         raise BadInput(f"{name} has no time to animate; draw it with field")
     section = Section(data, quantity, last, {"x": x, "y": y, "z": z}, mirror)
-    lows, highs = zip(*(_ends(section.values(frame)) for frame in frames), strict=True)
-    colours = _colours(cmap, min(lows), max(highs), vmin, vmax)
-    look = _Look(quantity, colours, _levels(isotherms), outlines, probes, stretch)
-    picture = _Picture(data, section, look, None)
+    lows, highs = zip(*(ends_of(section.values(frame)) for frame in frames), strict=True)
+    colours = colours_for(cmap, min(lows), max(highs), vmin, vmax)
+    look = Look(quantity, colours, levels_of(isotherms), outlines, probes, stretch)
+    picture = Picture(data, section, look, None)
     figure: Any = picture.ax.figure
 
     def show(frame: int) -> list[Any]:
