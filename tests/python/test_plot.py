@@ -1,3 +1,4 @@
+import gc
 import json
 import subprocess
 import warnings
@@ -6,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from matplotlib import colormaps, pyplot
+from matplotlib.backend_bases import TimerBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
 from matplotlib.contour import ContourSet
 from PIL import Image
@@ -261,6 +264,25 @@ def test_a_gif_has_every_frame_under_one_colour_bar():
 def test_an_animation_for_a_notebook_leaves_no_figure():
     film = plot.animate(run(block(output={"every": 1})), dpi=30)
     assert not pyplot.get_fignums() and film.to_jshtml().count("data:image/png") == 3
+
+
+def test_an_animation_plays_where_there_is_a_clock(monkeypatch):
+    class Clock(TimerBase):
+        def start(self):
+            started.append(self)
+
+    started = []
+    monkeypatch.setattr(FigureCanvasAgg, "new_timer", lambda _, **options: Clock(**options))
+    plot.animate(run(block(output={"every": 1})))
+    gc.collect()
+    [number] = pyplot.get_fignums()
+    figure = pyplot.figure(number)
+    figure.canvas.draw()  # as a window does when it opens
+    titles = []
+    for _ in range(3):
+        started[0]._on_timer()
+        titles.append(figure.axes[0].get_title("left"))
+    assert titles == ["t = 0 s", "t = 1 s", "t = 2 s"]
 
 
 def test_an_mp4_is_thinned():

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib import animation
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import TimerBase
 from matplotlib.colors import Colormap
 
 from .._errors import BadInput, Error
@@ -85,7 +86,8 @@ def animate(
 ) -> animation.FuncAnimation:
     """The frames of `field` in turn, under one colour bar, saved as a GIF or an MP4 if `file` is given.
 
-    Beyond `most_frames`, they are thinned evenly. In a notebook, show it with `HTML(animation.to_jshtml())`.
+    Beyond `most_frames`, they are thinned evenly. Without a file, `pyplot.show()` plays it; in a notebook, show it
+    with `HTML(animation.to_jshtml())`.
     """
     from matplotlib import pyplot
 
@@ -113,6 +115,9 @@ def animate(
     figure.draw_without_rendering()
     figure.set_layout_engine("none")  # or the axes would jitter from frame to frame
     film = animation.FuncAnimation(figure, show, frames, interval=1000 / fps)
+    if file is None and type(film.event_source) is not TimerBase:  # the back end has a clock to play it by
+        figure.canvas.mpl_connect("close_event", lambda _: film)  # keeps it alive, though the caller may drop it
+        return film
     try:
         if file is not None:
             film.save(os.path.abspath(os.path.expanduser(file)), writer, dpi=dpi)

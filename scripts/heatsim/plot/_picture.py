@@ -65,7 +65,9 @@ class _Colours(NamedTuple):
     extend: str  # the ends of the colour bar that values pass
 
 
-def colours_for(cmap: str | Colormap, lowest: float, highest: float, vmin: float | None, vmax: float | None) -> _Colours:
+def colours_for(
+    cmap: str | Colormap, lowest: float, highest: float, vmin: float | None, vmax: float | None
+) -> _Colours:
     if not isinstance(cmap, Colormap) and not (isinstance(cmap, str) and cmap in colormaps):
         raise BadInput(f"matplotlib has no colour map {cmap!r}; try inferno, viridis or coolwarm")
     slack = 1e-12 * max(abs(lowest), abs(highest))  # round-off is not worth an arrow
