@@ -49,6 +49,9 @@ class Heatsim:
     program: Path = PROGRAM
     device: str = "cpu"
 
+    def command(self, *arguments):
+        return [self.program, *map(str, arguments)]
+
     def write(self, config, name="model.cfg"):
         """Saves a config given as text, bytes or a dict."""
         text = to_config(config) if isinstance(config, dict) else config
@@ -58,7 +61,7 @@ class Heatsim:
 
     def call(self, *arguments, **options):
         """Any command line; the caller looks at the exit code."""
-        command = [self.program, *map(str, arguments)]
+        command = self.command(*arguments)
         options = {"cwd": self.folder, "timeout": 300, **options}
         return subprocess.run(command, capture_output=True, text=True, errors="replace", check=False, **options)
 

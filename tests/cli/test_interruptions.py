@@ -9,7 +9,6 @@ import subprocess
 import time
 from collections import Counter
 from contextlib import contextmanager
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -20,20 +19,6 @@ from cli.results import FINISHED_FILES, STEP, assert_same_bits, contents, datase
 from harness import Heatsim
 
 RUN = ["run", "model.cfg", "--device", "cpu", "--quiet"]
-
-
-@pytest.fixture(scope="module")
-def faulty(tmp_path_factory):
-    """Makes the environment for a run with the given faults."""
-    library = tmp_path_factory.mktemp("faults") / "faults.so"
-    source = Path(__file__).with_name("faults.c")
-    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
-
-    def environment(**faults):
-        settings = {f"FAULT_{name.upper()}": str(value) for name, value in faults.items()}
-        return os.environ | settings | {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
-
-    return environment
 
 
 @pytest.fixture(scope="module")

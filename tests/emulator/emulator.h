@@ -28,7 +28,7 @@ typedef struct {
     int64_t resources;  // allocations, streams and events that are alive
 } emulated_machine;
 
-// Profiles: h100, 64k, 99k, little-memory, two-gpus, no-driver, old-driver, no-gpu and no-code.
+// Profiles: h100, 64k, 99k, little-memory, two-gpus, two-small-gpus, no-driver, old-driver, no-gpu and no-code.
 emulated_machine *emulator_reset(const char *profile);
 // How many kernels have run since the reset whose name in the source starts like this.
 int64_t emulator_count_kernels(const char *prefix);

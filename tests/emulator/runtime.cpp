@@ -47,7 +47,7 @@ constexpr Profile PROFILES[] = {
     {"99k", 13000, 1, 8, 6, 82, 99, 24 * GIB, true},        {"little-memory", 13000, 1, 8, 6, 16, 99, 64 * MIB, true},
     {"two-gpus", 13000, 2, 9, 0, 2, 227, 80 * GIB, true},   {"no-driver", 0, 0, 0, 0, 0, 0, 0, false},
     {"old-driver", 11040, 1, 8, 6, 82, 99, 24 * GIB, true}, {"no-gpu", 13000, 0, 0, 0, 0, 0, 0, false},
-    {"no-code", 13000, 1, 6, 1, 20, 48, 8 * GIB, false},
+    {"no-code", 13000, 1, 6, 1, 20, 48, 8 * GIB, false},    {"two-small-gpus", 13000, 2, 8, 6, 16, 99, 64 * MIB, true},
 };
 
 struct Allocation {

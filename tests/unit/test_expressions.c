@@ -31,7 +31,7 @@ static void formulas_mean_what_they_do_on_paper(void **state) {
         {Q("0.5 && 1"), 1},
         {Q("0 || 0.25"), 1},
         {Q("x +\n\ty"), 5},
-        {Q("((t - 5)/3)^1.5"), 0},
+        {Q("t < 5 ? 1 : ((t - 5)/3)^1.5"), 0},
         {Q("25*(5 - t)/3"), 0},
         {Q("floor((t - 2)/3)"), 1},
         {Q("2^x - -x*exp(0)"), 6},

@@ -122,17 +122,21 @@ ON_BOTH = {
 }
 
 
-@pytest.mark.parametrize("name", ON_BOTH)
-@pytest.mark.parametrize("gpu", ["emulated", "real"])
-def test_cuda_agrees_with_the_cpu(heatsim, name, gpu):
-    """Sums are taken in another order, so the iterations stop at slightly different places."""
-    if gpu == "real" and '"usable": true' not in heatsim.call("devices", "--json").stdout:
-        pytest.skip("no usable GPU")
-    device = Heatsim(heatsim.folder, EMULATED if gpu == "emulated" else heatsim.program, "cuda")
-    run = device.run(ON_BOTH[name], "-o", "gpu.h5", env=os.environ | {"HEATSIM_EMULATOR": "64k"})
-    found, expected = datasets(run.file), datasets(heatsim.run(ON_BOTH[name]).file)
-    assert run.summary["device"] == "cuda:0" and found.keys() == expected.keys()
+def assert_close(found, expected):
+    """For sums that are taken in another order, so that the iterations stop at slightly different places."""
+    assert found.keys() == expected.keys()
     for key, values in expected.items():
         np.testing.assert_allclose(
             found[key], values, rtol=1e-6, atol=1e-6 * np.nanmax(abs(np.nan_to_num(values))) + 1e-9, err_msg=key
         )
+
+
+@pytest.mark.parametrize("name", ON_BOTH)
+@pytest.mark.parametrize("gpu", ["emulated", "real"])
+def test_cuda_agrees_with_the_cpu(heatsim, name, gpu):
+    if gpu == "real" and '"usable": true' not in heatsim.call("devices", "--json").stdout:
+        pytest.skip("no usable GPU")
+    device = Heatsim(heatsim.folder, EMULATED if gpu == "emulated" else heatsim.program, "cuda")
+    run = device.run(ON_BOTH[name], "-o", "gpu.h5", env=os.environ | {"HEATSIM_EMULATOR": "64k"})
+    assert run.summary["device"] == "cuda:0"
+    assert_close(datasets(run.file), datasets(heatsim.run(ON_BOTH[name]).file))

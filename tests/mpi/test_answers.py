@@ -1,0 +1,149 @@
+"""Any number of ranks gives the answer of a run on its own, which the verification tests hold to references."""
+
+import os
+
+import h5py
+import numpy as np
+import pytest
+from PIL import Image
+
+from cli.results import assert_same_bits, datasets
+from harness import EMULATED, ROOT
+from mpi.launcher import SEEDS, thick
+from verification.models import block, box, probes, steps
+from verification.random_models import KINDS, STEP
+from verification.test_nonlinear import nonlinear_model
+from verification.test_same_bits import model
+from verification.test_solver_bits import LARGE, ON_BOTH, assert_close, melting, short
+from verification.test_steady import anchored
+
+OF_THE_MACHINE = {"file", "device", "ranks", "solve_seconds", "cell_updates_per_second", "peak_memory_bytes"}
+
+
+def both(heatsim, shared, config, **options):
+    alone, together = heatsim.run(config, "-o", "alone/model.h5"), shared.run(config, **options)
+    assert (alone.summary["ranks"], together.summary["ranks"]) == (1, shared.ranks)
+    return alone, together
+
+
+def assert_same_run(heatsim, shared, config, **options):
+    runs = both(heatsim, shared, config, **options)
+    assert_same_bits(*(datasets(run.file) for run in runs))
+    assert_same_bits(*(datasets(run.file.with_suffix(".checkpoint.h5")) for run in runs))
+    assert len({run.file.with_suffix(".preview.png").read_bytes() for run in runs}) == 1
+    alone, together = ({key: run.summary[key] for key in run.summary.keys() - OF_THE_MACHINE} for run in runs)
+    assert together == alone
+
+
+def assert_close_run(heatsim, shared, config, **options):
+    alone, together = both(heatsim, shared, config, **options)
+    assert_close(datasets(together.file), datasets(alone.file))
+    return alone, together
+
+
+def on_each(names, counts=(2, 3, 8)):
+    """Deals the counts of ranks out to the names, differently for each seed."""
+    cases = [(name, counts[(i + seed) % len(counts)], seed) for seed in SEEDS for i, name in enumerate(names)]
+    return pytest.mark.parametrize(("name", "ranks", "seed"), cases)
+
+
+@on_each([f"{kind} {precision}" for precision in ("single", "double") for kind in ["uniform", *KINDS]], (1, 2, 3, 8, 3))
+def test_explicit_bits(heatsim, on, name, ranks, seed):
+    layers = 3 if "solid" in name else [3, 40][(seed + ranks) % 2]  # the second has halos of several steps
+    assert_same_run(heatsim, on(ranks), thick(model(*name.split(), seed=seed), ranks, layers))
+
+
+def ring(cells):
+    """Periodic along the cut, with a spot that crosses every slab, a void that spans some, and probes on the cuts."""
+    n, length = len(cells), cells[-1]
+    path = [[0, *[2] * (n - 1), 0.5], [5, *[3] * (n - 1), length - 0.5]]
+    return block(cells, cells, periodic=["x", "xyz"[n - 1]]) | {
+        "initial": "sin(x*y)",
+        "regions": [{"name": "slot", "box": box([4] + [0] * (n - 1), [*cells[:-1], length // 2]), "material": "void"}],
+        "boundaries": [{"name": "wall", "on": "slot", "convection": "0.1 + t/50", "ambient": "y*t"}],
+        "sources": [{"name": "spot", "power": "90 + t", "gaussian": {"sigma": 1.5, "path": path}}],
+        "probes": probes(**{f"p{i}": [*[1.2] * (n - 1), length * i / 6] for i in range(7)}),
+        "time": steps(50, 0.1),
+        "output": {"every_steps": 23, "sample_every": 1.1, "fields": ["heat_flux", "peak_temperature"]},
+    }
+
+
+@pytest.mark.parametrize(("cells", "ranks"), [([9, 500], 2), ([7, 24], 8), ([6, 5, 150], 3)], ids=str)
+def test_a_ring_of_ranks(heatsim, on, cells, ranks):
+    assert_same_run(heatsim, on(ranks), ring(cells))
+
+
+def test_a_beam_finds_the_top_of_a_column_on_any_rank(heatsim, on):
+    config = block([6, 5, 12], [6, 5, 12]) | {
+        "regions": [{"name": "air", "where": "z > 2*x + 1", "material": "void"}],
+        "sources": [{"name": "beam", "power": 50, "gaussian": {"sigma": [2, 2], "center": [3, 2]}}],
+        "time": steps(9, 0.1),
+    }
+    assert_same_run(heatsim, on(3), config)
+
+
+def test_fields_from_files(heatsim, on):
+    rng = np.random.default_rng(0)
+    with h5py.File(heatsim.folder / "start.h5", "w") as file:
+        file["field"] = rng.random((20, 7))
+    Image.fromarray(rng.integers(0, 256, (13, 5), np.uint8)).save(heatsim.folder / "load.png")
+    config = block([7, 20], [7, 20], periodic=["y"]) | {
+        "initial": {"file": "start.h5", "dataset": "field"},
+        "sources": [{"name": "lamp", "power": 9, "profile": {"image": "load.png", "black": 0, "white": 1}}],
+        "time": steps(9, 0.1),
+    }
+    assert_same_run(heatsim, on(3), config)
+
+
+@on_each([f"{method} {kind}" for method in ("explicit", "implicit") for kind in KINDS], (2, 8, 3, 3))
+def test_nonlinear_models(heatsim, on, name, ranks, seed):
+    method, kind = name.split()
+    config = thick(short(nonlinear_model(kind, seed), method, STEP), ranks)
+    alone, together = assert_close_run(heatsim, on(ranks), config)
+    if method == "explicit":
+        assert together.read().tobytes() == alone.read().tobytes()
+
+
+def test_adapting_steps_are_the_same_on_every_rank(heatsim, on):
+    assert_close_run(heatsim, on(3), melting("implicit"))
+
+
+@on_each(["jumps", "from steady"])
+def test_other_solves(heatsim, on, name, ranks, seed):
+    assert_close_run(heatsim, on(ranks), thick(ON_BOTH[name], ranks, 3 + seed))
+
+
+@on_each([*KINDS, "many levels", "chip"], [8])
+def test_steady_iterations(heatsim, on, name, ranks, seed):
+    if name in KINDS:
+        config = thick(anchored(name, seed) | {"time": "steady"}, ranks)
+    else:
+        config = ROOT / "configs/chip.cfg" if name == "chip" else LARGE | {"domain": LARGE["domain"] | {"refine": 3}}
+    alone, together = assert_close_run(heatsim, on(ranks), config)
+    assert together.summary["iterations"] <= 1.5 * alone.summary["iterations"]
+
+
+def emulated(buffers):
+    return {"env": os.environ | {"HEATSIM_EMULATOR": "two-gpus", "HEATSIM_MPI": buffers}}
+
+
+@pytest.mark.parametrize(
+    ("cells", "ranks", "buffers"),
+    [([9, 30], 1, "host"), ([9, 70], 2, "device"), ([6, 5, 12], 3, "host"), ([7, 24], 8, "host")],
+    ids=str,
+)
+def test_cuda_source_gives_the_bits(heatsim, on, cells, ranks, buffers):
+    config = ring(cells) | {"time": steps(7, 0.1)}
+    assert_same_run(heatsim, on(ranks, program=EMULATED, device="cuda"), config, **emulated(buffers))
+
+
+@pytest.mark.parametrize(("name", "buffers"), [("steady planar", "device"), ("implicit axisymmetric", "host")])
+def test_cuda_source_solves(heatsim, on, name, buffers):
+    assert_close_run(heatsim, on(2, program=EMULATED, device="cuda"), thick(ON_BOTH[name], 2), **emulated(buffers))
+
+
+def test_real_gpus(heatsim, on):
+    if '"usable": true' not in heatsim.call("devices", "--json").stdout:
+        pytest.skip("no usable GPU")
+    assert_same_run(heatsim, on(2, device="cuda"), ring([900, 1100]))
+    assert_close_run(heatsim, on(3, device="cuda"), LARGE)

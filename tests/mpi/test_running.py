@@ -1,0 +1,153 @@
+"""Starting, stopping and resuming a run on several ranks, and what each rank needs."""
+
+import json
+import os
+import signal
+import subprocess
+
+import h5py
+import pytest
+
+from cli.results import FINISHED_FILES, STEP, assert_same_bits, datasets, names, weld
+from cli.test_interruptions import RUN, assert_counted_items_are_whole, wait_until
+from harness import EMULATED
+from mpi.launcher import MPIRUN, messages
+from verification.models import block, box, steps
+from verification.test_solver_bits import assert_close, melting
+
+
+def fine(count=24, **changes):
+    """weld(), with enough rows for 8 ranks."""
+    config = weld(count, **changes)
+    return config | {"domain": config["domain"] | {"size": [12, 24], "cells": [12, 24]}}
+
+
+def test_a_checkpoint_resumes_on_any_number_of_ranks(heatsim, on):
+    whole = datasets(heatsim.run(fine(), "-o", "whole.h5").file)
+    for count, program in [(6, on(3)), (12, heatsim), (18, on(8)), (24, on(2))]:
+        run = program.run(fine(count), "--resume")
+    assert "Resuming from step 18" in run.stderr
+    assert_same_bits(datasets(run.file), whole)
+
+
+def test_a_melt_resumes_on_other_ranks(heatsim, on):
+    whole = datasets(heatsim.run(melting("implicit"), "-o", "whole.h5").file)
+    on(2).run(melting("implicit", time={"end": 4e-4}))
+    assert_close(datasets(on(3).run(melting("implicit"), "--resume").file), whole)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "changes", "expected"),
+    [
+        (3, {"titel": "x"}, "titel"),
+        (3, {"initial": "sqrt(22 - y)"}, "initial"),  # only the last rank's cells show it
+        (8, {"domain": weld()["domain"]}, "has 8 cells, and each rank needs 3; use at most 2 ranks"),
+    ],
+)
+def test_bad_input_is_reported_once(on, ranks, changes, expected):
+    [message] = messages(on(ranks).refuse(fine() | changes), "error")
+    assert expected in message and "model.cfg" in message
+
+
+def test_check_reports_once_and_for_the_whole_grid(heatsim, on):
+    path = heatsim.write(fine(solver={"method": "explicit"}, time=steps(3, 0.046)))
+    alone, together = (program.call("check", path, "--json") for program in (heatsim, on(3)))
+    assert together.stderr == alone.stderr and len(messages(alone.stderr, "warning")) == 1
+    alone, together = json.loads(alone.stdout), json.loads(together.stdout)
+    assert (alone["ranks"], together["ranks"]) == (1, 3)
+    assert {key for key in alone if alone[key] != together[key]} <= {"ranks", "memory"}
+
+
+def test_ranks_that_read_different_configs_are_refused(on):
+    """Each reads the config from its own standard input."""
+    shared = on(2)
+    shared.write(fine(), "0.cfg"), shared.write(fine(30), "1.cfg")
+    start = ["sh", "-c", 'exec "$1" run /dev/stdin -o model.h5 < "$0"']
+    ranks = [["-n", "1", *start, f"{rank}.cfg", shared.program] for rank in range(2)]
+    done = subprocess.run([MPIRUN, *ranks[0], ":", *ranks[1]], cwd=shared.folder, capture_output=True, text=True)
+    [message] = messages(done.stderr, "error")
+    assert done.returncode == 2 and "different versions" in message
+
+
+def test_other_command_lines_are_other_runs(heatsim, on):
+    heatsim.write(fine(12), "a.cfg"), heatsim.write(fine(18), "b.cfg")
+    command = [*on(2).command("run", "a.cfg"), ":", *on(1).command("run", "b.cfg")[1:]]
+    subprocess.run(command, cwd=heatsim.folder, check=True, capture_output=True)
+    assert [datasets(heatsim.folder / f"output/{name}.h5")["step"][-1] for name in "ab"] == [12, 18]
+
+
+def endless(count):
+    output = {"fields": ["peak_temperature"], "sample_every": 2**20 * STEP}
+    return fine(count, output=output, checkpoint={"every_steps": 1000})
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_to_one_rank_ends_all(heatsim, on, number):
+    heatsim.write(endless(10**9))
+    checkpoint = heatsim.folder / "output/model.checkpoint.h5"
+    command = on(3, last=("sh", "-c", 'echo $$ > pid; exec "$@"', "sh")).command(*RUN)
+    with subprocess.Popen(command, cwd=heatsim.folder, stdout=subprocess.DEVNULL) as launcher:
+        try:
+            wait_until(checkpoint.exists)
+            os.kill(int((heatsim.folder / "pid").read_text()), number)
+            code = launcher.wait(60)
+        finally:
+            launcher.terminate()
+    assert code == 128 + number if number == signal.SIGTERM else code != 0
+    with h5py.File(checkpoint) as file:
+        config = endless(int(file.attrs["step"]) + 7)
+    resumed = datasets(heatsim.run(config, "--resume").file)
+    assert_same_bits(resumed, datasets(heatsim.run(config, "-o", "whole.h5").file))
+
+
+def assert_fails_and_resumes(heatsim, done, *expected):
+    [message] = messages(done.stderr, "error")
+    assert done.returncode == 1 and all(part in message for part in expected)
+    whole = datasets(heatsim.run(fine(), "-o", "whole.h5").file)
+    assert assert_counted_items_are_whole(heatsim.folder / "output/model.h5", whole) >= 2
+    run = heatsim.run(fine(), "--resume")
+    assert "Resuming from step" in run.stderr and names(run.file.parent) == FINISHED_FILES
+    assert_same_bits(datasets(run.file), whole)
+
+
+def test_a_fault_on_one_gpu_ends_all(heatsim, on):
+    heatsim.write(fine())
+    shared = on(3, program=EMULATED, last=("env", "HEATSIM_EMULATOR_FAULT=300"))
+    done = shared.call("run", "model.cfg", "--device", "cuda")
+    assert_fails_and_resumes(heatsim, done, "cudaErrorIllegalAddress", "on rank 2")
+
+
+def test_a_full_disk_ends_all(heatsim, on, faulty):
+    heatsim.write(fine())
+    done = on(3).call(*RUN, env=faulty(call="rename", count=3))
+    assert_fails_and_resumes(heatsim, done, "No space left on device")
+
+
+def test_each_rank_takes_its_own_gpu(heatsim, on):
+    """The second rank's machine is short of memory, and its refusal names its GPU."""
+    config = heatsim.write(block([1, 1], [3000, 3000]) | {"time": steps(1, 1e-9)})
+    shared = on(2, program=EMULATED, last=("env", "HEATSIM_EMULATOR=two-small-gpus"))
+    [message] = messages(shared.refuse(config, "--device", "cuda"), "error")
+    assert "of memory on cuda:1" in message
+
+
+def test_memory_per_rank_falls(heatsim, on):
+    """A third of the grid is 29 MB in each of its three arrays of doubles; a rank needs 40 MB more for all else."""
+    cells = [2200, 5000]
+    config = block(cells, cells) | {"initial": "x", "time": steps(2, 0.1)}
+    config["regions"] = [{"name": "hot", "box": box([0, 0], [9, 4000]), "initial": 5}]
+    alone, together = (program.run(config).summary["peak_memory_bytes"] for program in (heatsim, on(3)))
+    assert alone > 3 * 8 * 2200 * 5000 and together < alone / 3 + 40e6
+
+
+def test_bench(on):
+    done = on(2).call("bench", "--size", 64, "--device", "cpu", "--json")
+    report = json.loads(done.stdout)
+    plate = report["scaling"][0]
+    assert (report["ranks"], plate["cells"]) == (2, [64, 64])
+    assert plate["halo"]["bytes"] == plate["halo"]["depth"] * 64 * 4
+
+
+def test_a_window_is_refused(on):
+    [message] = messages(on(2).refuse(fine(), "--view"), "error")
+    assert "heatsim view" in message
