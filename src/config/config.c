@@ -70,7 +70,7 @@ static hs_status read_tree(hs_reader *reader, const char *path, const char *cons
     HS_LIST_PUSH(reader->inputs, (hs_input){.path = source.file}, error);
 
     char *text = NULL;
-    const hs_status status = hs_file_read_text(path, HS_MAX_CONFIG_BYTES, NULL, &text, error);
+    const hs_status status = hs_file_read_text(path, HS_MAX_CONFIG_BYTES, &text, error);
     if (status == HS_OK) problem->text = hs_pool_print(&problem->pool, "%s", text);
     free(text);
     HS_TRY(status);

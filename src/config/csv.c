@@ -250,7 +250,7 @@ hs_status hs_csv_read(const char *path, const hs_csv_request *request, const hs_
     hs_status status = HS_OK;
     if (!latest->path || strcmp(latest->path, path) != 0) {
         char *text = NULL;
-        status = hs_file_read_text(path, HS_MAX_CSV_BYTES, NULL, &text, error);
+        status = hs_file_read_text(path, HS_MAX_CSV_BYTES, &text, error);
         if (status == HS_OK) status = hs_sheet_read(text, path, latest, error);
         free(text);
     }

@@ -30,21 +30,20 @@ static bool read_bytes(FILE *file, size_t most_bytes, char **bytes, size_t *size
     }
 }
 
-hs_status hs_file_read_text(const char *path, size_t most_bytes, const hs_origin *origin, char **text,
-                            hs_error *error) {
+hs_status hs_file_read_text(const char *path, size_t most_bytes, char **text, hs_error *error) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     *text = NULL;
     FILE *file = fopen(path, "rb");
-    if (!file) return reject_unreadable(path, origin, error);
+    if (!file) return reject_unreadable(path, NULL, error);
     size_t size = 0;
     const hs_status status = !read_bytes(file, most_bytes, text, &size) ? HS_OUT_OF_MEMORY(error)
-                             : ferror(file)                             ? reject_unreadable(path, origin, error)
+                             : ferror(file)                             ? reject_unreadable(path, NULL, error)
                                                                         : HS_OK;
     fclose(file);
     HS_TRY(status);
     if (strlen(*text) != size)
-        return HS_REJECT(error, origin, "%s is not UTF-8 text; save it as plain text in UTF-8", path);
-    if (size > most_bytes) return reject_large(path, most_bytes, origin, error);
+        return HS_REJECT(error, NULL, "%s is not UTF-8 text; save it as plain text in UTF-8", path);
+    if (size > most_bytes) return reject_large(path, most_bytes, NULL, error);
     const size_t mark = sizeof byte_order_mark - 1;
     if (strncmp(*text, byte_order_mark, mark) == 0) memmove(*text, *text + mark, size + 1 - mark);
     return HS_OK;

@@ -154,7 +154,7 @@ static hs_status copy_key(filter *state, int length) {
         return REJECT(state, "a group may hold %d settings at most", HS_MAX_GROUP_SETTINGS);
     group->key = word;
     group->key_length = length;
-    fprintf(state->out, " %.*s", length, word);
+    fprintf(state->out, " " HS_KEY_PREFIX "%.*s", length, word);
     state->previous = 'k';
     return HS_OK;
 }

@@ -114,7 +114,7 @@ hs_status hs_read_path(hs_reader *reader, hs_node *node, hs_gaussian *gaussian);
 // Files: files.c
 
 // The whole of a text file, less any byte-order mark. The caller frees it, even on failure.
-hs_status hs_file_read_text(const char *path, size_t most_bytes, const hs_origin *origin, char **text, hs_error *error);
+hs_status hs_file_read_text(const char *path, size_t most_bytes, char **text, hs_error *error);
 hs_status hs_read_file_name(hs_reader *reader, const hs_node *node, const char **name);
 // Finds a file named relative to the config, and lists it among the inputs.
 hs_status hs_read_input(hs_reader *reader, hs_node *node, size_t most_bytes, const char **path);

@@ -13,7 +13,7 @@ static hs_status convert(const config_setting_t *setting, const hs_text_source *
     node->from_override = source->override_key != NULL;
     node->origin = (hs_origin){source->file, node->from_override ? 0 : (int)config_setting_source_line(setting), NULL};
     if (config_setting_name(setting)) {
-        node->key = hs_pool_print(pool, "%s", config_setting_name(setting));
+        node->key = hs_pool_print(pool, "%s", config_setting_name(setting) + strlen(HS_KEY_PREFIX));
         if (!node->key) return HS_OUT_OF_MEMORY(error);
     }
     switch (config_setting_type(setting)) {
@@ -47,7 +47,8 @@ static hs_status reject_syntax(const config_t *config, const char *text, const h
         return HS_REJECT(error, (&(hs_origin){source->file, 0, source->override_key}), "%s", config_error_text(config));
     hs_origin origin = {source->file, 1, NULL};
     for (; origin.line < config_error_line(config); origin.line++) {
-        const char *line_end = strchr(text, '\n');
+        const char *line_end = strpbrk(text, "\r\n");
+        if (line_end && strncmp(line_end, "\r\n", 2) == 0) line_end++;
         if (!line_end || !line_end[1]) break;
         text = line_end + 1;
     }

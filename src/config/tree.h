@@ -41,6 +41,9 @@ typedef struct {
     const char *override_key; // null for a file
 } hs_text_source;
 
+// The filter puts this before each key, or libconfig would take one named `true` for a value.
+#define HS_KEY_PREFIX "k"
+
 // Rewrites a config so that libconfig reads it faithfully, line for line. The caller frees `filtered`.
 hs_status hs_text_filter(const char *text, const hs_text_source *source, char **filtered, hs_error *error);
 hs_status hs_tree_parse(const char *text, const hs_text_source *source, hs_pool *pool, hs_node **root, hs_error *error);

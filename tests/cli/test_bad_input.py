@@ -182,6 +182,7 @@ def test_a_slip_is_refused_where_it_stands(heatsim, changes, setting, advice):
         ("", "model.cfg: the setting `domain` is missing"),
         (config_of({}).replace("initial = 20;", ""), "`initial` is missing"),
         (config_of({}) + "initial = 30;", "model.cfg:4: duplicate setting name in: initial = 30;"),
+        (config_of({}).replace("\n", "\r") + "initial = 30;", ":4: duplicate setting name in: initial = 30;"),
         ('title = "plate;\n' + config_of({}), "open on line 1"),
         (config_of({}).encode("utf-16"), "not UTF-8"),
         (config_of({}) + " " * (16 << 20), "limit of 16.0 MiB"),

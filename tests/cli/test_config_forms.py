@@ -35,6 +35,7 @@ FORMS = {
     "whole floats": CONFIG.replace("[4, 4]", "[4.0, 4]").replace("= 8", "= 8e0"),
     "large integers": CONFIG.replace("= 1000; specific_heat = 1000", "= 5000000000; specific_heat = 2e-4"),
     "expressions": 'parameters = { a = "b/2"; b = 100; };' + CONFIG.replace("= 50", '= "a"').replace("[4", '["b/25"'),
+    "a parameter named true": "parameters = { True = 50; };" + CONFIG.replace("= 50", '= "True"'),
     "joined text": CONFIG.replace("= 50", '= "2 *"\n "25"'),
     "empty sections": CONFIG + "regions = (); probes = []; contacts = {}; units = {}; solver = (); parameters = {};",
     "unused material": CONFIG.replace("{ m =", "{ foam = { conductivity = 0.03; }; m ="),
