@@ -153,7 +153,7 @@ hs_status hs_curve_of_table(hs_problem *problem, hs_value *value, hs_error *erro
 // The capacity's curve has the specific heat's knots, and one more at each end of melting, and beyond both.
 static hs_status list_storage(hs_problem *problem, const hs_material *material, double density, hs_error *error) {
     const hs_substance *substance = &material->substance;
-    const hs_law law = hs_value_law(&material->specific_heat);
+    const hs_law law = {material->specific_heat.constant, .curve = material->specific_heat.curve};
     const double extras[] = {substance->solidus - 1, substance->solidus, substance->liquidus, substance->liquidus + 1};
     int extra = substance->latent > 0 ? 0 : 4;
     for (int32_t own = 0; own < law.curve.count || extra < 4;) {

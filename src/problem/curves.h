@@ -11,6 +11,3 @@ hs_status hs_curve_of_table(hs_problem *problem, hs_value *value, hs_error *erro
 hs_status hs_material_finish(hs_problem *problem, hs_material *material, double density, hs_error *error);
 
 double hs_curve_at(const hs_problem *problem, hs_curve curve, double temperature);
-static inline hs_law hs_value_law(const hs_value *value) {
-    return (hs_law){value->constant, .curve = value->curve};
-}

@@ -156,10 +156,10 @@ typedef struct {
     bool follows_logic; // && or ||
 } clause;
 
-// Whether this is a variable, and not the base of a power: muparser's products for x^2 to x^4 are sound, and fast.
+// Whether this is a variable, but for x^2 to x^4: muparser's products for those are sound, and fast.
 static bool must_hide(const char *formula, const char *letter) {
     return strchr("xyztT", *letter) && (letter == formula || !isalpha((unsigned char)letter[-1])) &&
-           !isalnum((unsigned char)letter[1]) && letter[1] != '^';
+           !isalnum((unsigned char)letter[1]) && !(letter[1] == '^' && letter[2] >= '2' && letter[2] <= '4');
 }
 
 // Copies a formula with each condition wrapped in NOTE( ), which also makes it zero or one: muparser truncates the
@@ -191,16 +191,19 @@ static const char *wrap_conditions(const char *formula, char *out) {
     }
 }
 
+#define STRAY_COMMA "a comma may only separate a function's arguments; decimals take a point"
+
 // muparser's own messages give positions in the wrapped formula, which the user never saw.
 static const char *describe_fault(int code) {
-    enum { OPERATOR = 0, END = 2, COMMA = 3, NUMBER = 5, VARIABLE = 6, BRACKET = 7, FUNCTION = 12 };
+    enum { OPERATOR = 0, END = 2, COMMA = 3, ARGUMENT = 4, NUMBER = 5, VARIABLE = 6, BRACKET = 7, FUNCTION = 12 };
     enum { TOO_MANY = 14, TOO_FEW = 15, EMPTY = 25, CONDITION = 32, NO_ELSE = 33, COLON = 34, TOO_LONG = 37 };
     switch (code) {
     case OPERATOR:
     case END:
         return "an operator lacks a value on one side";
     case COMMA:
-        return "a comma may only separate a function's arguments; decimals take a point";
+    case ARGUMENT:
+        return STRAY_COMMA;
     case NUMBER:
     case VARIABLE:
     case FUNCTION:
@@ -232,7 +235,7 @@ static const char *compile(hs_expression *expression, const char *wrapped) {
     if (mupError(expression->parser)) return describe_fault(mupGetErrorCode(expression->parser));
     mupEvalMulti(expression->parser, &results);
     if (mupError(expression->parser)) return describe_fault(mupGetErrorCode(expression->parser));
-    if (results != 1) return "a comma may only separate a function's arguments; decimals take a point";
+    if (results != 1) return STRAY_COMMA;
     hs_expression_at(expression, 0);
     expression->can_switch = expression->branch != 0;
     return NULL;

@@ -32,6 +32,8 @@ static void formulas_mean_what_they_do_on_paper(void **state) {
         {Q("0 || 0.25"), 1},
         {Q("x +\n\ty"), 5},
         {Q("t < 5 ? 1 : ((t - 5)/3)^1.5"), 0},
+        {Q("25*(5 - t^1)/3"), 0},
+        {Q("floor((t^1 - 2)/3)"), 1},
         {Q("25*(5 - t)/3"), 0},
         {Q("floor((t - 2)/3)"), 1},
         {Q("2^x - -x*exp(0)"), 6},
@@ -44,6 +46,7 @@ static void formulas_mean_what_they_do_on_paper(void **state) {
 static void slips_are_named(void **state) {
     static const char *const cases[][2] = {
         {Q("1,5*x"), "decimals take a point"},
+        {Q("(1,5)*x"), "decimals take a point"},
         {Q("x=5"), "compare with =="},
         {Q("x+=5"), "compare with =="},
         {Q("0 < x < 1"), "do not chain"},
