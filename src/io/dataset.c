@@ -76,29 +76,29 @@ static hs_status count_frames(source *s, int dimensions, int64_t *frames, hs_err
     return HS_OK;
 }
 
-static double attribute_or(source *s, const char *name, double otherwise) {
-    double value = otherwise;
-    if (hs_hdf_has(&s->hdf, s->dataset, name)) hs_hdf_get(&s->hdf, s->dataset, name, H5T_NATIVE_DOUBLE, &value);
-    return value;
+// Leaves `number` as it is if there is no such attribute.
+static hs_status read_attribute(source *s, const char *name, double *number, hs_error *error) {
+    if (hs_hdf_has(&s->hdf, s->dataset, name)) hs_hdf_get(&s->hdf, s->dataset, name, H5T_NATIVE_DOUBLE, number);
+    if (!s->hdf.failed) return HS_OK;
+    return HS_REJECT(error, s->origin, "the attribute %s of \"%s\" in %s must be one number", name, s->name, s->path);
 }
 
 // What to add to the dataset's temperatures to put them on the user's scale.
 static hs_status scale_shift(source *s, const hs_units *units, double *shift, hs_error *error) {
+#define SPELLINGS(names) "^ *(°|deg(ree)?s?)?[ _]*(" names ") *$"
     static const struct {
-        const char *names[8]; // in lower case
+        const char *pattern;
         double absolute_zero;
     } scales[] = {
-        {{"k", "kelvin", "degk", "deg_k", "degree_k", "degrees_k"}, 0},
-        {{"c", "°c", "celsius", "degc", "deg_c", "degree_celsius", "degrees_celsius"}, -273.15},
-        {{"f", "°f", "fahrenheit", "degf", "deg_f", "degree_fahrenheit", "degrees_fahrenheit"}, NAN},
+        {SPELLINGS("k|kelvins?"), 0},
+        {SPELLINGS("c|℃|celsius|centigrade"), -273.15},
+        {SPELLINGS("f|℉|fahrenheit"), NAN},
     };
     *shift = 0;
     char *text = units ? hs_hdf_get_text(&s->hdf, s->dataset, "units") : NULL;
-    if (!text) return HS_OK;
-    char *name = g_ascii_strdown(text, -1);
-    for (size_t i = 0; i < G_N_ELEMENTS(scales); i++)
-        if (g_strv_contains(scales[i].names, name)) *shift = units->absolute_zero - scales[i].absolute_zero;
-    g_free(name);
+    for (size_t i = 0; text && i < G_N_ELEMENTS(scales); i++)
+        if (g_regex_match_simple(scales[i].pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            *shift = units->absolute_zero - scales[i].absolute_zero;
     free(text);
     if (isnan(*shift))
         return HS_REJECT(error, s->origin, "\"%s\" in %s is in Fahrenheit; convert it to degC or K", s->name, s->path);
@@ -107,11 +107,12 @@ static hs_status scale_shift(source *s, const hs_units *units, double *shift, hs
 
 // Applies netCDF's packing and its mark for missing values, as xarray would, and the change of scale.
 static hs_status decode(source *s, const hs_units *units, double *values, size_t count, hs_error *error) {
-    double shift = 0;
+    double missing = NAN, factor = 1, offset = 0, shift = 0;
+    HS_TRY(read_attribute(s, "_FillValue", &missing, error));
+    HS_TRY(read_attribute(s, "scale_factor", &factor, error));
+    HS_TRY(read_attribute(s, "add_offset", &offset, error));
     HS_TRY(scale_shift(s, units, &shift, error));
-    const double missing = attribute_or(s, "_FillValue", NAN), factor = attribute_or(s, "scale_factor", 1);
-    const double offset = attribute_or(s, "add_offset", 0) + shift;
-    for (size_t i = 0; i < count; i++) values[i] = values[i] == missing ? NAN : values[i] * factor + offset;
+    for (size_t i = 0; i < count; i++) values[i] = values[i] == missing ? NAN : values[i] * factor + (offset + shift);
     return s->hdf.failed ? refuse_damaged(s, error) : HS_OK;
 }
 
@@ -163,16 +164,20 @@ static hs_status read_source(source *s, const hs_slab *slab, const hs_units *uni
     if (dataset->rank < 1 || dataset->rank > 3)
         return HS_REJECT(error, s->origin, "\"%s\" in %s has %d axes; this model needs (%sy, x), or frames of that",
                          s->name, s->path, s->rank, dimensions == 3 ? "z, " : "");
+    double count = 1;
     for (int axis = 0; axis < 3; axis++) {
         const hsize_t cells = axis < dataset->rank ? s->shape[s->rank - 1 - axis] : 1;
         if (cells == 0) return HS_REJECT(error, s->origin, "\"%s\" in %s is empty", s->name, s->path);
         dataset->cells[axis] = (int64_t)MIN(cells, INT64_MAX);
+        count *= (double)cells;
     }
+    if (count > (double)slab->layers * (double)slab->layer_cells) return HS_OK;
     return read_layers(s, slab, units, dataset, error);
 }
 
 hs_status hs_dataset_read(const char *path, const char *name, const hs_slab *slab, const hs_units *units,
                           const hs_origin *origin, hs_dataset *dataset, hs_error *error) {
+    *dataset = (hs_dataset){0};
     source s = {.path = path, .name = name, .origin = origin};
     hs_hdf_open(&s.hdf, path);
     const hs_status status = read_source(&s, slab, units, dataset, error);

@@ -151,6 +151,14 @@ char *hs_hdf_get_text(hs_hdf *hdf, hid_t object, const char *name) {
     return text;
 }
 
+void hs_hdf_expect_shape(hs_hdf *hdf, hid_t dataset, int rank, const hsize_t *shape) {
+    const int mark = hdf->count;
+    hsize_t found[H5S_MAX_RANK];
+    const bool has_rank = H5Sget_simple_extent_dims(hs_hdf_hold(hdf, H5Dget_space(dataset)), found, NULL) == rank;
+    hs_hdf_check(hdf, has_rank && memcmp(found, shape, (size_t)rank * sizeof *found) == 0 ? 0 : -1);
+    hs_hdf_release(hdf, mark);
+}
+
 void hs_hdf_read(hs_hdf *hdf, const char *name, hid_t type, int64_t count, void *values) {
     if (hdf->failed) return;
     const int mark = hdf->count;

@@ -50,6 +50,8 @@ void hs_hdf_get_many(hs_hdf *hdf, hid_t object, const char *name, hid_t type, in
 // From malloc; null if the attribute is missing or is not one string.
 char *hs_hdf_get_text(hs_hdf *hdf, hid_t object, const char *name);
 
+// Fails unless the dataset has this shape.
+void hs_hdf_expect_shape(hs_hdf *hdf, hid_t dataset, int rank, const hsize_t *shape);
 // Reads a whole dataset, and fails unless it has `count` values.
 void hs_hdf_read(hs_hdf *hdf, const char *name, hid_t type, int64_t count, void *values);
 

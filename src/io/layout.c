@@ -275,27 +275,43 @@ double hs_layout_size(const hs_model *model, const hs_tracks *tracks) {
     return bytes;
 }
 
-static bool locate_track(hs_hdf *hdf, hs_track *track, hs_tracks *tracks) {
+static void expect_track_shape(hs_hdf *hdf, hid_t dataset, const hs_grid *grid, const hs_track *track, int64_t length) {
+    hsize_t shape[5] = {(hsize_t)length};
+    int rank = track->pace != HS_ONCE;
+    for (int axis = grid->dimensions - 1; track->quantity == HS_FIELD_VALUES && axis >= 0; axis--)
+        shape[rank++] = (hsize_t)grid->cells[axis];
+    if (track->components > 1) shape[rank++] = (hsize_t)track->components;
+    hs_hdf_expect_shape(hdf, dataset, rank, shape);
+}
+
+// The run will write raw bytes at the offset, so the dataset must lie in this very file, and be of the very type.
+static bool locate_track(hs_hdf *hdf, const hs_model *model, hs_track *track, hs_tracks *tracks) {
     const int mark = hdf->count;
     const hid_t dataset = hs_hdf_hold(hdf, H5Dopen2(hdf->file, track->name, H5P_DEFAULT));
     const int64_t bytes = (int64_t)H5Dget_storage_size(dataset);
-    const bool native = H5Tget_order(hs_hdf_hold(hdf, H5Dget_type(dataset))) == H5Tget_order(H5T_NATIVE_DOUBLE);
+    const bool as_written = hs_hdf_hold(hdf, H5Iget_file_id(dataset)) == hdf->file &&
+                            H5Tequal(hs_hdf_hold(hdf, H5Dget_type(dataset)), track_type(track, model)) > 0;
     track->offset = (int64_t)H5Dget_offset(dataset);
     hs_hdf_check(hdf, track->offset);
-    hs_hdf_release(hdf, mark);
     if (track->quantity == HS_FRAME_TIME || track->quantity == HS_SAMPLE_TIME)
         tracks->length[track->pace] = bytes / track->item_bytes;
-    return !hdf->failed && native && bytes == tracks->length[track->pace] * track->item_bytes;
+    expect_track_shape(hdf, dataset, hs_model_grid(model), track, tracks->length[track->pace]);
+    hs_hdf_release(hdf, mark);
+    return !hdf->failed && as_written;
 }
 
-const char *hs_layout_locate(const char *path, hs_tracks *tracks) {
+const char *hs_layout_locate(const char *path, const hs_model *model, hs_tracks *tracks) {
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
     const char *unusable = NULL;
     for (int64_t i = 0; i < tracks->list.count && !unusable; i++)
-        if (!locate_track(&hdf, &tracks->list.items[i], tracks)) unusable = tracks->list.items[i].name;
+        if (!locate_track(&hdf, model, &tracks->list.items[i], tracks)) unusable = tracks->list.items[i].name;
     hs_hdf_close(&hdf);
     return unusable;
+}
+
+static bool is_count(int64_t number) {
+    return number >= 0 && number <= INT32_MAX;
 }
 
 hs_heading hs_heading_read(const char *path) {
@@ -314,7 +330,8 @@ hs_heading hs_heading_read(const char *path) {
         labels->config = hs_hdf_get_text(&hdf, hdf.file, "config");
         labels->physics = hs_hdf_get_text(&hdf, hdf.file, "physics");
         labels->device = hs_hdf_get_text(&hdf, hdf.file, "device");
-        whole = labels->run_id && labels->config && labels->physics && labels->device;
+        whole = labels->run_id && labels->config && labels->physics && labels->device &&
+                is_count(heading.frames_written) && is_count(heading.samples_written);
     }
     if (!hs_hdf_close(&hdf) || !whole) hs_heading_free(&heading);
     return heading;

@@ -23,7 +23,7 @@ int hs_layout_create(const char *path, const hs_model *model, const hs_labels *l
 double hs_layout_size(const hs_model *model, const hs_tracks *tracks);
 // Gives the tracks the lengths and offsets that they have in a file. Returns the name of one that is not laid out as
 // hs_layout_create leaves it, or null.
-const char *hs_layout_locate(const char *path, hs_tracks *tracks);
+const char *hs_layout_locate(const char *path, const hs_model *model, hs_tracks *tracks);
 
 hs_heading hs_heading_read(const char *path);
 void hs_heading_free(hs_heading *heading);

@@ -142,6 +142,7 @@ static hs_status read_either(source *s) {
 }
 
 hs_status hs_picture_read(const char *path, const hs_origin *origin, hs_picture *picture, hs_error *error) {
+    *picture = (hs_picture){0};
     source s = {fopen(path, "rbe"), path, origin, picture, error};
     if (!s.file) return HS_REJECT(error, origin, "cannot read %s: %s", path, strerror(errno));
     const hs_status status = read_either(&s);

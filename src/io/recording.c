@@ -60,14 +60,13 @@ static const char *read_text(hs_hdf *hdf, hs_pool *pool, hid_t object, const cha
     return kept ? kept : "";
 }
 
-static void read_axis(hs_hdf *hdf, hs_pool *pool, const char *name, hs_axis *axis) {
-    const int64_t count = count_values(hdf, H5Dget_space(open_dataset(hdf, hdf->file, name)), HS_MAX_AXIS_CELLS + 1);
+static void read_axis(hs_hdf *hdf, hs_pool *pool, const char *name, int64_t cells, hs_axis *axis) {
+    const int64_t count = cells + 1;
     double *edges = checked(hdf, hs_pool_alloc(pool, (size_t)count, sizeof *edges));
     hs_hdf_read(hdf, name, H5T_NATIVE_DOUBLE, count, edges);
-    hs_hdf_check(hdf, count - 2);
     for (int64_t i = 1; i < count && !hdf->failed; i++)
         hs_hdf_check(hdf, edges[i] > edges[i - 1] && isfinite(edges[i] - edges[0]) ? 0 : -1);
-    *axis = (hs_axis){count - 1, edges};
+    *axis = (hs_axis){cells, edges};
 }
 
 static void read_material_names(hs_hdf *hdf, hs_pool *pool, hs_outline *outline) {
@@ -109,37 +108,53 @@ static void read_probes(hs_hdf *hdf, hs_pool *pool, hs_outline *outline) {
     for (int i = 0; i < outline->probe_count && !hdf->failed; i++) read_probe(hdf, pool, group, i, outline);
 }
 
-static void list_quantities(hs_hdf *hdf, hs_pool *pool, hs_outline *outline) {
+static void list_quantities(hs_hdf *hdf, hs_pool *pool, const hs_frames *frames, hs_outline *outline) {
     static const char *const fluxes[] = {"heat flux", "heat flux along x", "heat flux along y", "heat flux along z"};
     const char *degrees = hs_degrees_symbol(read_text(hdf, pool, open_dataset(hdf, hdf->file, "temperature"), "units"));
     hs_quantity_shown *next = outline->quantities;
     *next++ = (hs_quantity_shown){"temperature", degrees, "temperature", 1, 0};
-    if (exists(hdf, "peak_temperature"))
-        *next++ = (hs_quantity_shown){"peak temperature", degrees, "peak_temperature", 1, 0};
-    if (exists(hdf, "liquid_fraction")) *next++ = (hs_quantity_shown){"liquid fraction", "", "liquid_fraction", 1, 0};
-    for (int k = 0; k <= MIN(outline->dimensions, 3) && exists(hdf, "heat_flux"); k++)
+    if (frames->has_peak) *next++ = (hs_quantity_shown){"peak temperature", degrees, "peak_temperature", 1, 0};
+    if (frames->has_liquid) *next++ = (hs_quantity_shown){"liquid fraction", "", "liquid_fraction", 1, 0};
+    for (int k = 0; k <= MIN(outline->dimensions, 3) && frames->has_flux; k++)
         *next++ = (hs_quantity_shown){fluxes[k], "W/m²", "heat_flux", outline->dimensions, k - 1};
     outline->quantity_count = (int)(next - outline->quantities);
 }
 
-static void read_frames(hs_hdf *hdf, hs_pool *pool, hs_frames *frames) {
+static void expect_shape(hs_hdf *hdf, const char *name, int rank, const hsize_t *shape) {
+    const int mark = hdf->count;
+    hs_hdf_expect_shape(hdf, open_dataset(hdf, hdf->file, name), rank, shape);
+    hs_hdf_release(hdf, mark);
+}
+
+// Takes the sizes from the temperature, and holds every other dataset to them before any is read.
+static void read_layout(hs_hdf *hdf, hs_frames *frames) {
     const hid_t dataset = open_dataset(hdf, hdf->file, "temperature");
-    hsize_t shape[H5S_MAX_RANK];
-    const int rank = H5Sget_simple_extent_dims(hs_hdf_hold(hdf, H5Dget_space(dataset)), shape, NULL);
-    if (rank != 3 && rank != 4) {
-        hs_hdf_check(hdf, -1);
-        return;
-    }
+    hsize_t shape[H5S_MAX_RANK] = {0};
+    const int rank = exists(hdf, "z") ? 4 : 3;
+    hs_hdf_check(hdf, H5Sget_simple_extent_dims(hs_hdf_hold(hdf, H5Dget_space(dataset)), shape, NULL) == rank ? 0 : -1);
+    for (int i = 0; i < rank; i++) hs_hdf_check(hdf, shape[i] > HS_MAX_AXIS_CELLS || (i > 0 && !shape[i]) ? -1 : 0);
     frames->dimensions = rank - 1;
+    if (hdf->failed) return;
     for (int axis = 0; axis < rank - 1; axis++) frames->cells[axis] = (int64_t)shape[rank - 1 - axis];
     frames->value_bytes = H5Tget_size(hs_hdf_hold(hdf, H5Dget_type(dataset))) == sizeof(float) ? 4 : 8;
     frames->planned = (int64_t)shape[0];
-    // A copy that xarray has cut down to a few frames still bears the original's count.
-    frames->written = CLAMP(frames->written, 0, frames->planned);
     frames->has_peak = exists(hdf, "peak_temperature");
     frames->has_liquid = exists(hdf, "liquid_fraction");
     frames->has_flux = exists(hdf, "heat_flux");
-    double *times = checked(hdf, hs_pool_alloc(pool, shape[0], sizeof *times));
+    shape[rank] = (hsize_t)frames->dimensions;
+    expect_shape(hdf, "time", 1, shape);
+    expect_shape(hdf, "material", rank - 1, shape + 1);
+    if (frames->has_peak) expect_shape(hdf, "peak_temperature", rank, shape);
+    if (frames->has_liquid) expect_shape(hdf, "liquid_fraction", rank, shape);
+    if (frames->has_flux) expect_shape(hdf, "heat_flux", rank + 1, shape);
+}
+
+static void read_frames(hs_hdf *hdf, hs_pool *pool, hs_frames *frames) {
+    read_layout(hdf, frames);
+    if (hdf->failed) return;
+    // A copy that xarray has cut down to a few frames still bears the original's count.
+    frames->written = MIN(frames->written, frames->planned);
+    double *times = checked(hdf, hs_pool_alloc(pool, (size_t)frames->planned, sizeof *times));
     hs_hdf_read(hdf, "time", H5T_NATIVE_DOUBLE, frames->planned, times);
     frames->times = times;
 }
@@ -159,18 +174,20 @@ hs_status hs_recording_frames(const char *path, hs_pool *pool, hs_frames *frames
 hs_status hs_recording_outline(const char *path, hs_pool *pool, hs_outline *outline, hs_error *error) {
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
-    *outline = (hs_outline){.dimensions = exists(&hdf, "z") ? 3 : 2, .axes[2] = hs_flat_axis()};
+    hs_frames frames = {0};
+    read_layout(&hdf, &frames);
+    *outline = (hs_outline){.dimensions = frames.dimensions, .axes[2] = hs_flat_axis()};
     outline->title = read_text(&hdf, pool, hdf.file, "title");
     outline->axisymmetric = strcmp(read_text(&hdf, pool, hdf.file, "geometry"), "axisymmetric") == 0;
     outline->length_unit = read_text(&hdf, pool, open_dataset(&hdf, hdf.file, "x"), "units");
     outline->time_unit = read_text(&hdf, pool, open_dataset(&hdf, hdf.file, "time"), "units");
-    read_axis(&hdf, pool, "x_edges", &outline->axes[0]);
-    read_axis(&hdf, pool, "y_edges", &outline->axes[1]);
-    if (outline->dimensions == 3) read_axis(&hdf, pool, "z_edges", &outline->axes[2]);
+    read_axis(&hdf, pool, "x_edges", frames.cells[0], &outline->axes[0]);
+    read_axis(&hdf, pool, "y_edges", frames.cells[1], &outline->axes[1]);
+    if (outline->dimensions == 3) read_axis(&hdf, pool, "z_edges", frames.cells[2], &outline->axes[2]);
     read_material_names(&hdf, pool, outline);
     read_probes(&hdf, pool, outline);
-    list_quantities(&hdf, pool, outline);
-    return finish(&hdf, path, "the grid, the materials or the probes", error);
+    list_quantities(&hdf, pool, &frames, outline);
+    return finish(&hdf, path, "the grid, the fields, the materials or the probes", error);
 }
 
 static int64_t cell_count(const hs_outline *outline) {
@@ -192,21 +209,10 @@ hs_status hs_recording_materials(const char *path, const hs_outline *outline, in
     return finish(&hdf, path, "/material", error);
 }
 
-static void read_box(hs_hdf *hdf, hid_t dataset, hid_t type, int rank, const hsize_t *start, const hsize_t *shape,
-                     void *values) {
-    if (hdf->failed) return;
-    const int mark = hdf->count;
-    const hid_t space = hs_hdf_hold(hdf, H5Dget_space(dataset));
-    if (hs_hdf_check(hdf, H5Sget_simple_extent_ndims(space) == rank ? 0 : -1) &&
-        hs_hdf_check(hdf, H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, shape, NULL)))
-        hs_hdf_check(hdf, H5Dread(dataset, type, hs_hdf_space(hdf, rank, shape), space, H5P_DEFAULT, values));
-    hs_hdf_release(hdf, mark);
-}
-
 static void read_items(hs_hdf *hdf, hid_t group, const char *name, hid_t type, hsize_t first, hsize_t count,
                        void *values) {
     const int mark = hdf->count;
-    read_box(hdf, open_dataset(hdf, group, name), type, 1, &first, &count, values);
+    hs_hdf_read_box(hdf, open_dataset(hdf, group, name), type, &first, &count, 1, values);
     hs_hdf_release(hdf, mark);
 }
 
@@ -235,8 +241,7 @@ static void read_field(hs_hdf *hdf, const hs_outline *outline, const hs_quantity
         count = hs_hdf_piece(cells, first, PIECE, start + 1, shape + 1);
         start[unused] = index;
         shape[unused] = 1;
-        read_box(hdf, dataset, single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, rank, start + unused, shape + unused,
-                 piece);
+        hs_hdf_read_box(hdf, dataset, single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, start + unused, shape + unused, rank, piece);
         if (hdf->failed) return;
         for (int64_t i = 0; i < count && isnan(reference); i++) reference = value_at(quantity, piece, single, i);
         for (int64_t i = 0; i < count; i++) {

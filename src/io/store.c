@@ -93,7 +93,7 @@ static hs_status read_checkpoint(hs_store *store, hs_snapshot *snapshot, hs_erro
     const hs_files *files = &store->files;
     const hs_origin origin = {.file = files->result};
     HS_TRY(hs_checkpoint_read(files->checkpoint, store->model, store->earlier.labels.run_id, snapshot, error));
-    const char *unusable = hs_layout_locate(files->result, &store->result.tracks);
+    const char *unusable = hs_layout_locate(files->result, store->model, &store->result.tracks);
     if (unusable)
         return HS_REJECT(error, &origin,
                          "cannot resume: /%s is missing, or another program has rewritten it; put back the file as "

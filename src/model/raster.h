@@ -15,10 +15,10 @@ typedef struct {
     int64_t cells[3]; // x first; one beyond the rank
     // The values, x fastest, of the layers under the slab's. They go round the end where its margin does.
     int64_t first_layer;
-    double *values;
+    double *values; // null if there are more than the grid has cells
 } hs_dataset;
 
-// A file that cannot be read is bad input, reported at `origin`.
+// The config's reader has seen that each file is an ordinary one. Damage is bad input, reported at `origin`.
 typedef struct {
     hs_status (*picture)(const char *path, const hs_origin *origin, hs_picture *picture, hs_error *error);
     // Takes the last whole frame of a dataset that has frames. With `units` not null the values are temperatures, and

@@ -6,7 +6,7 @@
 
 static bool dataset_fits(const hs_grid *grid, const hs_dataset *dataset, int refine) {
     for (int axis = 0; axis < 3; axis++)
-        if (dataset->cells[axis] * (axis < grid->dimensions ? refine : 1) != grid->cells[axis]) return false;
+        if (dataset->cells[axis] != grid->cells[axis] / (axis < grid->dimensions ? refine : 1)) return false;
     return true;
 }
 

@@ -130,6 +130,8 @@ def test_dataset_gives_its_last_frame(heatsim, shape):
         ({"units": "K"}, "C", 26.85),
         ({"units": np.bytes_("Kelvin")}, "K", 300),
         ({"units": "°C"}, "K", 573.15),
+        ({"units": np.bytes_("K   ")}, "C", 26.85),
+        ({"units": "degrees C"}, "K", 573.15),
         ({"scale_factor": 0.1, "add_offset": 5}, "C", 35),
     ],
 )
@@ -157,6 +159,8 @@ def test_result_gives_its_last_whole_frame(heatsim):
         (np.ones((1, 1, *SHAPE)), {}, "4 axes"),
         (np.ones((0, 5)), {}, "empty"),
         (np.ones(SHAPE), {"units": "degF"}, "Fahrenheit"),
+        (np.ones(SHAPE), {"units": "degree_F"}, "Fahrenheit"),
+        (np.ones(SHAPE), {"scale_factor": "0.1"}, "scale_factor"),
         (np.ones(SHAPE), {"_FillValue": 1}, "initial"),
     ],
 )
@@ -169,6 +173,8 @@ def test_bad_dataset(heatsim, values, attributes, cause):
 def test_dataset_that_is_missing_huge_or_no_hdf5(heatsim):
     with h5py.File(heatsim.folder / "start.h5", "w") as file:
         file.create_dataset("vast", (10**8, 10**8), "f4", chunks=(1, 1))
+        file.create_dataset("wide", (3, 10**8), "f4", chunks=(1, 1))
     assert 'no dataset "field"; it holds vast' in heatsim.refuse(plate(DATASET))
-    assert "memory" in heatsim.refuse(plate(DATASET | {"dataset": "vast"}))
+    for name in ["vast", "wide"]:
+        assert "but the grid needs (3, 5)" in heatsim.refuse(plate(DATASET | {"dataset": name}))
     assert "not an HDF5 file" in heatsim.refuse(plate(DATASET | {"file": "model.cfg"}))
