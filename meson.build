@@ -112,4 +112,5 @@ if get_option('tests')
   subdir('tests/kernels')
   subdir('tests/emulator')
   subdir('tests/viewer')
+  subdir('tests/fuzz')
 endif

@@ -8,7 +8,7 @@ install_packages clang-format clang-tidy libomp-dev shellcheck
 install_python
 
 find src kernels viz tests -regex '.*\.\(c\|h\|cu\|cuh\|cpp\|hpp\)' -print0 | xargs -0 clang-format --dry-run --Werror
-shellcheck --external-sources .ci/run scripts/*.sh
+shellcheck --external-sources .ci/run scripts/*.sh tests/fuzz/run.sh
 .venv/bin/ruff check --quiet
 .venv/bin/ruff format --check --quiet
 .venv/bin/mypy scripts

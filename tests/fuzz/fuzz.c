@@ -1,0 +1,158 @@
+// Gives libFuzzer's bytes to the reader that HEATSIM_FUZZ names, through a file in the working directory.
+#include "config/config.h"
+#include "config/sheet.h"
+#include "io/picture.h"
+#include "io/recording.h"
+
+#include <assert.h>
+#include <glib.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#define INPUT "input"
+#define MODEL                                                                                                          \
+    "domain = { size = [1, 1]; cells = [2, 2]; material = \"copper\"; }; initial = 0; time = { end = 1; };"            \
+    "parameters = { a = -2; b = 0.1; }; sources = ({ name = \"heater\"; power = 1; });"                                \
+    "boundaries = ({ name = \"air\"; on = \"all\"; convection = 1; ambient = 0; });"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+hs_status __real_hs_value_scan(hs_value *value, double end, hs_error *error);
+hs_status __wrap_hs_value_scan(hs_value *value, double end, hs_error *error);
+
+// A million samples of each expression of time leave a few runs a second, so only one reader takes them.
+hs_status __wrap_hs_value_scan(hs_value *value, double end, hs_error *error) {
+    if (g_strcmp0(getenv("HEATSIM_FUZZ"), "pulse") == 0) return __real_hs_value_scan(value, end, error);
+    return hs_value_check(value, hs_value_at(value, NULL, end), NULL, end, error);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void save(const void *bytes, size_t size) {
+    FILE *file = fopen(INPUT, "wb");
+    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0) abort();
+}
+
+static void ignore(void *context, const char *message) {
+    (void)context, (void)message;
+}
+
+static hs_problem *load(const char *text, const char *const *overrides, int count) {
+    hs_problem *problem = NULL;
+    hs_error error;
+    save(text, strlen(text));
+    const hs_status status = hs_config_load(INPUT, overrides, count, &(hs_warnings){ignore, NULL}, &problem, &error);
+    assert(status != HS_FAILED);
+    return problem;
+}
+
+// The config that a result would store must give the same physics.
+static void load_twice(const char *text, const char *const *overrides, int count) {
+    hs_problem *first = load(text, overrides, count), *again = first ? load(first->text, NULL, 0) : NULL;
+    assert(!first || (again && strcmp(first->physics, again->physics) == 0));
+    hs_problem_destroy(first);
+    hs_problem_destroy(again);
+}
+
+static void read_config(char *text, size_t size) {
+    load_twice(text, (const char *[]){"title=x"}, (int)(size % 2));
+}
+
+// One override on each line.
+static void read_overrides(char *text, size_t size) {
+    (void)size;
+    char **lines = g_strsplit(text, "\n", 0);
+    load_twice(MODEL, (const char *const *)lines, (int)g_strv_length(lines));
+    g_strfreev(lines);
+}
+
+static void read_expression(char *text, size_t size) {
+    (void)size;
+    char *override = g_strconcat("boundaries.air.convection=", text, NULL);
+    hs_problem *problem = load(MODEL, (const char *[]){override}, 1);
+    if (problem) hs_value_at(&problem->boundaries[0].convection, (double[]){0.5, 0.25, 0}, 0.75);
+    hs_problem_destroy(problem);
+    g_free(override);
+}
+
+static void read_pulse(char *text, size_t size) {
+    (void)size;
+    char *override = g_strconcat("sources.heater.power=", text, NULL);
+    hs_problem *problem = load(MODEL, (const char *[]){override}, 1);
+    if (problem) hs_value_mean(&problem->sources[0].power, NULL, 0.25, 0.26);
+    hs_problem_destroy(problem);
+    g_free(override);
+}
+
+// After a zero byte may come the heading to look for.
+static void read_csv(char *text, size_t size) {
+    const size_t length = strlen(text);
+    const hs_csv_request requests[] = {
+        {0}, {.heading = length < size ? text + length + 1 : "power"}, {.place = 3}, {.path_dimensions = 3}};
+    hs_pool pool = {0};
+    hs_sheet sheet = {0};
+    save(text, length);
+    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
+        hs_columns columns;
+        const hs_status status = hs_csv_read(INPUT, &requests[i], NULL, &sheet, &pool, &columns, &(hs_error){0});
+        assert(status == HS_OK ? columns.rows > 0 : status == HS_BAD_INPUT);
+    }
+    hs_sheet_free(&sheet);
+    hs_pool_free(&pool);
+}
+
+// A PNG's chunks each have a length, a name, data and a CRC. A wrong CRC would turn nearly every mutation away.
+static void mend_checksums(char *bytes, size_t size) {
+    for (size_t at = 8; *bytes != 'P' && at + 12 <= size;) {
+        uint32_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        const size_t length = GUINT32_FROM_BE(word);
+        if (at + 12 + length > size) return;
+        word = GUINT32_TO_BE((uint32_t)crc32_z(0, (const Bytef *)bytes + at + 4, 4 + length));
+        memcpy(bytes + at + 8 + length, &word, sizeof word);
+        at += 12 + length;
+    }
+}
+
+static void read_picture(char *bytes, size_t size) {
+    hs_picture picture = {0};
+    mend_checksums(bytes, size);
+    save(bytes, size);
+    const hs_status status = hs_picture_read(INPUT, NULL, &picture, &(hs_error){0});
+    assert(status == HS_OK ? picture.width > 0 && picture.height > 0 : status == HS_BAD_INPUT);
+    free(picture.pixels);
+}
+
+// The frames, which the program reads only once it has a window.
+static void read_frames(char *bytes, size_t size) {
+    enum { MOST_CELLS = 1 << 20 };
+    hs_pool pool = {0};
+    hs_outline outline;
+    hs_error error;
+    save(bytes, size);
+    const bool is_small =
+        hs_recording_outline(INPUT, &pool, &outline, &error) == HS_OK &&
+        (double)outline.axes[0].cells * (double)outline.axes[1].cells * (double)outline.axes[2].cells <= MOST_CELLS;
+    hs_frame frame = {.offsets = hs_pool_alloc(&pool, MOST_CELLS, sizeof(float))};
+    for (int i = 0; is_small && i < outline.quantity_count; i++) {
+        const hs_status status = hs_recording_frame(INPUT, &outline, i, i % 2, &frame, &error);
+        assert(status != HS_FAILED);
+    }
+    hs_pool_free(&pool);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    static const struct {
+        const char *name;
+        void (*read)(char *, size_t);
+    } readers[] = {{"config", read_config}, {"set", read_overrides}, {"expression", read_expression},
+                   {"pulse", read_pulse},   {"csv", read_csv},       {"picture", read_picture},
+                   {"frames", read_frames}};
+    char *copy = g_malloc0(size + 1);
+    memcpy(copy, bytes, size);
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
+        if (g_strcmp0(getenv("HEATSIM_FUZZ"), readers[i].name) == 0) readers[i].read(copy, size);
+    g_free(copy);
+    return 0;
+}

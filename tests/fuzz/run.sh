@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Fuzzes the readers under AddressSanitizer and UndefinedBehaviorSanitizer, and stops at the first fault.
+#
+#     tests/fuzz/run.sh [SECONDS [READER]...]
+#
+# Each reader gets SECONDS (60). The build, the corpora and the inputs that failed stay in $FUZZ_BUILD (build-fuzz).
+set -euo pipefail
+build=$(realpath -m "${FUZZ_BUILD:-$(dirname "$0")/../../build-fuzz}")
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/../../scripts/common.sh"
+
+seconds=${1:-60}
+readers=("${@:2}")
+((${#readers[@]})) || readers=(config set expression pulse csv picture hdf5)
+
+install_packages "${BUILD_PACKAGES[@]}" clang libclang-rt-dev libomp-dev libcmocka-dev llvm
+[[ -f $build/build.ninja ]] || CC=clang CXX=clang++ meson setup "$build" -Dtests=true -Doptimization=1 -Ddebug=true \
+    -Dcuda=disabled -Dmpi=disabled -Dviewer=disabled -Db_sanitize=address,undefined -Db_lundef=false \
+    -Dc_args='-fsanitize=fuzzer-no-link,float-cast-overflow -fno-sanitize-recover=all'
+ninja -C "$build" heatsim tests/fuzz/fuzz
+
+# Writes each line of the input to a file of its own, with its escapes expanded.
+seed_lines() {
+    local line count=0
+    while IFS= read -r line; do printf '%b' "$line" >"$1/seed-$((count++))"; done
+}
+
+seed() {
+    case $1 in
+    config) cp configs/*.cfg "$2" ;;
+    set) grep -oP -- "--set '?\K[^'\`]+" docs/config.md | seed_lines "$2" ;;
+    expression | pulse) grep -ohP '"\K[^"]*[*<^][^"]*(?=")' configs/*.cfg docs/config.md | seed_lines "$2" ;;
+    csv) grep -oP '"\K[^"]*\\n[^"]*(?=",)' tests/unit/test_csv.c | seed_lines "$2" ;;
+    picture) cp configs/*.png "$2" && printf '%s\n' 'P2 2 1 #\n9 0 9' 'P5 1 2 999\r\n\01a\02b' | seed_lines "$2" ;;
+    *) echo "There is no reader named $1." >&2 && exit 2 ;;
+    esac
+}
+
+export ASAN_OPTIONS=allocator_may_return_null=1 OMP_NUM_THREADS=1
+export LSAN_OPTIONS=suppressions=$PWD/tests/fuzz/leaks.txt:print_suppressions=0
+for reader in "${readers[@]}"; do
+    work=$build/work/$reader
+    mkdir -p "$work/corpus"
+    if [[ $reader == hdf5 ]]; then
+        [[ -v PYTHON ]] || install_python
+        HEATSIM_BUILD=$build PYTHONPATH=tests "${PYTHON:-.venv/bin/python}" tests/fuzz/hdf5.py "$work" "$seconds"
+        continue
+    fi
+    seed "$reader" "$work/corpus"
+    cp configs/*.csv configs/*.png "$work"
+    # The words that the reference quotes.
+    grep -oP '`[^`]+`' docs/config.md | grep -oP '\w+' | sort -u | sed 's/.*/"&"/' >"$work/words"
+    (cd "$work" && HEATSIM_FUZZ=$reader "$build/tests/fuzz/fuzz" corpus -dict=words -max_total_time="$seconds" \
+        -max_len=4096 -timeout=60 -rss_limit_mb=4096 -print_final_stats=1)
+done
