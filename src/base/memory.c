@@ -1,12 +1,9 @@
 #include "base/memory.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 void *hs_calloc_large(size_t count, size_t size) {
     enum { HUGE_PAGE = 2 << 20 };
@@ -66,35 +63,4 @@ hs_size_text hs_size_format(double bytes) {
     hs_size_text size;
     snprintf(size.text, sizeof size.text, unit ? "%.1f %s" : "%.0f %s", bytes, units[unit]);
     return size;
-}
-
-// The number after `label` at the start of a line of a kernel's file; infinity where there is none.
-static double kernel_number(const char *path, const char *label) {
-    FILE *file = fopen(path, "r");
-    if (!file) return INFINITY;
-    double number = INFINITY;
-    char line[256];
-    while (isinf(number) && fgets(line, sizeof line, file)) {
-        if (strncmp(line, label, strlen(label)) != 0) continue;
-        char *start = line + strlen(label), *end = NULL;
-        const double read = strtod(start, &end);
-        if (end != start) number = read;
-    }
-    fclose(file);
-    return number;
-}
-
-double hs_memory_peak(void) {
-    return 1024 * kernel_number("/proc/self/status", "VmHWM:");
-}
-
-double hs_memory_available(void) {
-    double available = 1024 * kernel_number("/proc/meminfo", "MemAvailable:");
-    available = fmin(available, kernel_number("/sys/fs/cgroup/memory.max", ""));
-    available = fmin(available, kernel_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", ""));
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        available =
-            fmin(available, fmax(0, (double)limit.rlim_cur - 1024 * kernel_number("/proc/self/status", "VmSize:")));
-    return available;
 }

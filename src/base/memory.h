@@ -65,7 +65,9 @@ hs_size_text hs_size_format(double bytes);
 
 // What this process can still take of the host's memory, within its control group and address-space limits.
 double hs_memory_available(void);
-// The most that it has had in use at once.
+// The least limit of the control groups that a file like /proc/self/cgroup lists, under their `mount`; or infinity.
+double hs_memory_group_limit(const char *groups, const char *mount);
+// The most that this process has had in use at once.
 double hs_memory_peak(void);
 
 #ifdef __cplusplus

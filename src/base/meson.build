@@ -1,1 +1,2 @@
-core_sources += files('error.c', 'memory.c', 'worker.c')
+core_sources += files('error.c', 'memory.c', 'memory_limits.c', 'worker.c')
+unit_tests += ['memory_limits']
