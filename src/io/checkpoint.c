@@ -108,9 +108,7 @@ int hs_checkpoint_write(const char *path, const hs_model *model, const char *run
     hs_hdf_create(&hdf, path, true);
     hs_hdf_put(&hdf, hdf.file, "format_version", H5T_NATIVE_INT64, 0, &(int64_t){HS_FORMAT_VERSION});
     // Of fixed length, since HDF5 keeps other strings in a heap that has no checksum.
-    const hid_t id_type = hs_hdf_hold(&hdf, H5Tcopy(H5T_C_S1));
-    hs_hdf_check(&hdf, H5Tset_size(id_type, strlen(run_id) + 1));
-    hs_hdf_put(&hdf, hdf.file, "checkpoint_of", id_type, 0, run_id);
+    hs_hdf_put_fixed_text(&hdf, hdf.file, "checkpoint_of", run_id);
     for (int i = 0; i < member_count(model); i++)
         hs_hdf_put(&hdf, hdf.file, members[i].name, member_type(i), 0,
                    (const char *)&snapshot->state + members[i].offset);

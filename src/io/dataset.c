@@ -33,6 +33,12 @@ static herr_t list_name(hid_t group, const char *name, const H5L_info_t *link, v
     return full;
 }
 
+// Takes hold of the type. h5py saves booleans as an enumeration.
+static bool holds_numbers(hs_hdf *hdf, hid_t type) {
+    const H5T_class_t class = H5Tget_class(hs_hdf_hold(hdf, type));
+    return class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM;
+}
+
 static hs_status open_dataset(source *s, hs_error *error) {
     hs_hdf *hdf = &s->hdf;
     if (hdf->failed) return HS_REJECT(error, s->origin, "%s is not an HDF5 file, or is damaged", s->path);
@@ -45,11 +51,10 @@ static hs_status open_dataset(source *s, hs_error *error) {
         g_string_free(names, true);
         return HS_BAD_INPUT;
     }
-    const H5T_class_t class = H5Tget_class(hs_hdf_hold(hdf, H5Dget_type(hs_hdf_hold(hdf, s->dataset))));
+    const bool is_numeric = holds_numbers(hdf, H5Dget_type(hs_hdf_hold(hdf, s->dataset)));
     s->rank = H5Sget_simple_extent_dims(hs_hdf_hold(hdf, H5Dget_space(s->dataset)), s->shape, NULL);
     if (!hs_hdf_check(hdf, s->rank)) return refuse_damaged(s, error);
-    if (class != H5T_INTEGER && class != H5T_FLOAT && class != H5T_ENUM) // h5py saves booleans as an enumeration
-        return HS_REJECT(error, s->origin, "\"%s\" in %s does not hold real numbers", s->name, s->path);
+    if (!is_numeric) return HS_REJECT(error, s->origin, "\"%s\" in %s does not hold real numbers", s->name, s->path);
     return HS_OK;
 }
 
@@ -105,14 +110,29 @@ static hs_status scale_shift(source *s, const hs_units *units, double *shift, hs
     return HS_OK;
 }
 
-// Applies netCDF's packing and its mark for missing values, as xarray would, and the change of scale.
+// Turns into NaN each value that the attribute lists, if it is there and holds numbers.
+static void mask(source *s, const char *name, double *values, size_t count) {
+    hs_hdf *hdf = &s->hdf;
+    if (!hs_hdf_has(hdf, s->dataset, name)) return;
+    const hid_t attribute = hs_hdf_hold(hdf, H5Aopen(s->dataset, name, H5P_DEFAULT));
+    const hssize_t listed = H5Sget_simple_extent_npoints(hs_hdf_hold(hdf, H5Aget_space(attribute)));
+    if (!holds_numbers(hdf, H5Aget_type(attribute)) || listed < 1) return;
+    double *marks = calloc((size_t)listed, sizeof *marks);
+    hs_hdf_check(hdf, marks ? H5Aread(attribute, H5T_NATIVE_DOUBLE, marks) : -1);
+    for (hssize_t k = 0; marks && k < listed; k++)
+        for (size_t i = 0; i < count; i++) values[i] = values[i] == marks[k] ? NAN : values[i];
+    free(marks);
+}
+
+// Applies netCDF's packing and its marks for missing values, as xarray would, and the change of scale.
 static hs_status decode(source *s, const hs_units *units, double *values, size_t count, hs_error *error) {
-    double missing = NAN, factor = 1, offset = 0, shift = 0;
-    HS_TRY(read_attribute(s, "_FillValue", &missing, error));
+    double factor = 1, offset = 0, shift = 0;
     HS_TRY(read_attribute(s, "scale_factor", &factor, error));
     HS_TRY(read_attribute(s, "add_offset", &offset, error));
     HS_TRY(scale_shift(s, units, &shift, error));
-    for (size_t i = 0; i < count; i++) values[i] = values[i] == missing ? NAN : values[i] * factor + (offset + shift);
+    mask(s, "_FillValue", values, count);
+    mask(s, "missing_value", values, count);
+    for (size_t i = 0; i < count; i++) values[i] = values[i] * factor + (offset + shift);
     return s->hdf.failed ? refuse_damaged(s, error) : HS_OK;
 }
 

@@ -99,6 +99,14 @@ void hs_hdf_put_text(hs_hdf *hdf, hid_t object, const char *name, const char *te
     hs_hdf_release(hdf, mark);
 }
 
+void hs_hdf_put_fixed_text(hs_hdf *hdf, hid_t object, const char *name, const char *text) {
+    const int mark = hdf->count;
+    const hid_t type = hs_hdf_hold(hdf, H5Tcopy(H5T_C_S1));
+    hs_hdf_check(hdf, H5Tset_size(type, strlen(text) + 1));
+    hs_hdf_put(hdf, object, name, type, 0, text);
+    hs_hdf_release(hdf, mark);
+}
+
 bool hs_hdf_has(hs_hdf *hdf, hid_t object, const char *name) {
     if (hdf->failed) return false;
     const htri_t exists = H5Aexists(object, name);

@@ -43,6 +43,7 @@ hid_t hs_hdf_text_type(hs_hdf *hdf);
 // Attributes. A count of zero makes a scalar. Text must be valid UTF-8.
 void hs_hdf_put(hs_hdf *hdf, hid_t object, const char *name, hid_t type, hsize_t count, const void *values);
 void hs_hdf_put_text(hs_hdf *hdf, hid_t object, const char *name, const char *text);
+void hs_hdf_put_fixed_text(hs_hdf *hdf, hid_t object, const char *name, const char *text); // ASCII
 bool hs_hdf_has(hs_hdf *hdf, hid_t object, const char *name);
 // These fail unless it has one value, and `count` of them.
 void hs_hdf_get(hs_hdf *hdf, hid_t object, const char *name, hid_t type, void *value);

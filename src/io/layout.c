@@ -45,13 +45,6 @@ static hobj_ref_t reference_to(hs_hdf *hdf, hid_t object) {
     return reference;
 }
 
-// The attributes that mark a scale must be strings of fixed length.
-static void put_fixed_text(hs_hdf *hdf, hid_t object, const char *name, const char *text) {
-    const hid_t type = hs_hdf_hold(hdf, H5Tcopy(H5T_C_S1));
-    hs_hdf_check(hdf, H5Tset_size(type, strlen(text) + 1));
-    hs_hdf_put(hdf, object, name, type, 0, text);
-}
-
 static void attach_scales(hs_hdf *hdf, hid_t dataset, const axes *along) {
     const hobj_ref_t reference = reference_to(hdf, dataset);
     hvl_t lists[MAX_RANK];
@@ -96,8 +89,9 @@ static hid_t add_dataset(hs_hdf *hdf, const char *name, hid_t type, const axes *
         const char *slash = strrchr(name, '/');
         along->scales[0]->name = name;
         along->scales[0]->reference = reference_to(hdf, dataset);
-        put_fixed_text(hdf, dataset, "CLASS", "DIMENSION_SCALE");
-        put_fixed_text(hdf, dataset, "NAME", slash ? slash + 1 : name);
+        // The specification wants these two of fixed length.
+        hs_hdf_put_fixed_text(hdf, dataset, "CLASS", "DIMENSION_SCALE");
+        hs_hdf_put_fixed_text(hdf, dataset, "NAME", slash ? slash + 1 : name);
     } else if (along->rank > 0) {
         attach_scales(hdf, dataset, along);
     }

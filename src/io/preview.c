@@ -5,6 +5,7 @@
 #include "io/picture.h"
 #include "io/ticks.h"
 #include "io/whole.h"
+#include "model/geometry.h"
 
 #include <cairo.h>
 #include <errno.h>
@@ -64,15 +65,7 @@ static double extent(const hs_grid *grid, int axis) {
 }
 
 static int64_t cell_at(const hs_grid *grid, int axis, double position) {
-    int64_t low = 0, high = grid->cells[axis] - 1;
-    while (low < high) {
-        const int64_t middle = (low + high + 1) / 2;
-        if (grid->edges[axis][middle] <= position)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return low;
+    return hs_count_below(grid->edges[axis] + 1, grid->cells[axis] - 1, nextafter(position, INFINITY));
 }
 
 // The cell under the centre of a pixel, counted from the low end of the axis. A pixel that covers the hottest cell

@@ -241,7 +241,8 @@ static void read_field(hs_hdf *hdf, const hs_outline *outline, const hs_quantity
         count = hs_hdf_piece(cells, first, PIECE, start + 1, shape + 1);
         start[unused] = index;
         shape[unused] = 1;
-        hs_hdf_read_box(hdf, dataset, single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, start + unused, shape + unused, rank, piece);
+        hs_hdf_read_box(hdf, dataset, single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE, start + unused, shape + unused,
+                        rank, piece);
         if (hdf->failed) return;
         for (int64_t i = 0; i < count && isnan(reference); i++) reference = value_at(quantity, piece, single, i);
         for (int64_t i = 0; i < count; i++) {

@@ -206,6 +206,13 @@ static hs_status make_result(hs_store *store, const hs_tracks *earlier, int64_t 
     return hs_files_publish(files, files->result, error);
 }
 
+static hs_status replace_result(hs_store *store, int64_t frames, int64_t samples, hs_error *error) {
+    hs_result earlier = store->result;
+    const hs_status status = make_result(store, &earlier.tracks, frames, samples, error);
+    hs_result_close(&earlier);
+    return status;
+}
+
 // Claims the files, unless the disk is too small.
 static hs_status claim_space(hs_store *store, bool in_place, int64_t frames, int64_t samples, hs_error *error) {
     hs_files *files = &store->files;
@@ -234,14 +241,9 @@ hs_status hs_store_begin(hs_store *store, int64_t frames, int64_t samples, const
 
     HS_TRY(claim_space(store, in_place, frames, samples, error));
     store->begun = true;
-    if (in_place) {
-        HS_TRY(hs_result_open(&store->result, store->files.result, error));
-        return hs_result_rewind(&store->result, &store->start, error);
-    }
-    hs_result earlier = store->result;
-    const hs_status status = make_result(store, &earlier.tracks, frames, samples, error);
-    hs_result_close(&earlier);
-    return status;
+    if (!in_place) return replace_result(store, frames, samples, error);
+    HS_TRY(hs_result_open(&store->result, store->files.result, error));
+    return hs_result_rewind(&store->result, &store->start, error);
 }
 
 // Copies what is written into a file of another size, as a resume does.
@@ -250,10 +252,7 @@ static hs_status resize(hs_store *store, hs_state written, int64_t frames, int64
     store->resumed = true;
     store->start = written;
     store->next_listing = 0;
-    hs_result earlier = store->result;
-    const hs_status status = make_result(store, &earlier.tracks, frames, samples, error);
-    hs_result_close(&earlier);
-    return status;
+    return replace_result(store, frames, samples, error);
 }
 
 hs_status hs_store_reserve(hs_store *store, const hs_state *state, bool frame, bool sample, hs_error *error) {

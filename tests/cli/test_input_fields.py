@@ -133,6 +133,7 @@ def test_dataset_gives_its_last_frame(heatsim, shape):
         ({"units": np.bytes_("K   ")}, "C", 26.85),
         ({"units": "degrees C"}, "K", 573.15),
         ({"scale_factor": 0.1, "add_offset": 5}, "C", 35),
+        ({"missing_value": "none", "_FillValue": -1}, "C", 300),
     ],
 )
 def test_dataset_is_put_on_the_models_scale(heatsim, attributes, scale, expected):
@@ -162,6 +163,8 @@ def test_result_gives_its_last_whole_frame(heatsim):
         (np.ones(SHAPE), {"units": "degree_F"}, "Fahrenheit"),
         (np.ones(SHAPE), {"scale_factor": "0.1"}, "scale_factor"),
         (np.ones(SHAPE), {"_FillValue": 1}, "initial"),
+        (np.full(SHAPE, 1e20), {"missing_value": 1e20}, "initial"),
+        (np.full(SHAPE, 999), {"missing_value": [-999, 999]}, "initial"),
     ],
 )
 def test_bad_dataset(heatsim, values, attributes, cause):
