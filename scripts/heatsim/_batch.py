@@ -18,6 +18,8 @@ from ._program import Listener, Processes, Report, call, ignore
 from ._result import open
 from ._run import run_flags
 
+Place = tuple[str | None, int]  # a device and a number of threads
+
 
 @dataclass
 class Case:
@@ -41,8 +43,13 @@ def _is_result(file: Path) -> bool:
 class Batch:
     """Checks and runs cases. A failure stays with its case, and an interrupt stops them all."""
 
-    def __init__(self, config: Config, cases: Sequence[Case], progress: bool) -> None:
+    def __init__(
+        self, config: Config, cases: Sequence[Case], devices: str | Sequence[str] | None, progress: bool
+    ) -> None:
         self._config, self._cases, self._progress = config, cases, progress
+        self._devices = [] if devices is None else [devices] if isinstance(devices, str) else list(devices)
+        if devices is not None and not self._devices:
+            raise BadInput("there must be at least one device")
         self._processes = Processes()
         self._machine = call(["devices"], Listener())
 
@@ -64,31 +71,38 @@ class Batch:
             pool.shutdown(cancel_futures=True)
 
     def check(self) -> None:
-        """One at a time, since it is not yet known how many fit the memory."""
+        """One at a time, since it is not yet known how many fit the memory, of which the CPU needs most."""
+        devices = ["cpu"] if "cpu" in self._devices else self._devices[:1]
+        flags = ["check", *(f"--device={device}" for device in devices)]
 
         def work(case: Case) -> None:
-            case.plan = call_on(self._config, case.overrides, ["check"], Listener(warning=ignore), self._processes)
+            case.plan = call_on(self._config, case.overrides, flags, Listener(warning=ignore), self._processes)
 
         self._each(work, 1)
 
-    def _places(self, devices: str | Sequence[str] | None, jobs: int | None) -> list[tuple[str, int]]:
-        """A device and a number of threads for each run that may go at once."""
+    def _shared_devices(self, plans: Sequence[Report]) -> Sequence[str | None]:
+        """Those that any case may take. None leaves each case on the one that it names."""
+        if self._devices:
+            return self._devices
+        if all(plan["any_gpu"] for plan in plans):
+            return [gpu["device"] for gpu in self._machine["gpus"] if gpu["usable"]]
+        asked = {plan["device"] for plan in plans}
+        return list(asked) if len(asked) == 1 else [None]
+
+    def _places(self, jobs: int | None) -> list[Place]:
+        """One for each run that may go at once."""
         plans = [case.plan for case in self._cases if not case.error]
-        if devices is None:
-            gpus = [gpu["device"] for gpu in self._machine["gpus"] if gpu["usable"]]
-            asked = {plan["device"] for plan in plans}
-            devices = gpus if gpus and asked == {gpus[0]} else sorted(asked)
-        devices = [devices] if isinstance(devices, str) else list(devices)
+        devices = self._shared_devices(plans)
         cpu = self._machine["cpu"]
         if jobs is None:
             fitting = cpu["free_memory_bytes"] // max(plan["memory_bytes"] for plan in plans)
             jobs = max(min(cpu["threads"] if devices == ["cpu"] else len(devices), int(fitting)), 1)
-        if jobs < 1 or not devices:
-            raise BadInput("there must be at least one job and one device")
+        if jobs < 1:
+            raise BadInput("there must be at least one job")
         jobs = min(jobs, len(plans))
         return [(device, max(cpu["threads"] // jobs, 1)) for device in itertools.islice(itertools.cycle(devices), jobs)]
 
-    def _solve(self, case: Case, place: tuple[str, int], listener: Listener) -> Report:
+    def _solve(self, case: Case, place: Place, listener: Listener) -> Report:
         """The program knows whether the file holds this model: it then resumes, or has nothing to do."""
 
         def attempt(**how: bool) -> Report:
@@ -102,14 +116,14 @@ class Batch:
                 raise
         return attempt(force=True)
 
-    def run(self, devices: str | Sequence[str] | None, jobs: int | None) -> None:
+    def run(self, jobs: int | None) -> None:
         if all(case.error for case in self._cases):
             return
-        free: queue.SimpleQueue[tuple[str, int]] = queue.SimpleQueue()
-        places = self._places(devices, jobs)
+        free: queue.SimpleQueue[Place] = queue.SimpleQueue()
+        places = self._places(jobs)
         for place in places:
             free.put(place)
-        title = f"{name_of(self._config)} on {', '.join(dict.fromkeys(device for device, _ in places))}"
+        title = f"{name_of(self._config)} on {', '.join(dict.fromkeys(device or 'several devices' for device, _ in places))}"
         form = "{l_bar}{bar}| {n:.1f}/{total} cases [{elapsed}<{remaining}]"
         total = sum(not case.error for case in self._cases)
         bar = tqdm(desc=title, total=total, bar_format=form, disable=not self._progress)

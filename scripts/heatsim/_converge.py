@@ -178,15 +178,15 @@ def converge(
     finest. Where `converging` is false, the last two are NaN and `note` says why. `attrs["files"]` lists the results.
     """
     ratio = _ratio_of(refine)
-    given = {"solver.precision": "double", **(overrides or {})}
+    given = {"solver.precision": "double", **(overrides or {}), **({"solver.device": device} if device else {})}
     home = folder_for("converge", config, overrides, folder)
     cases = [
         Case({**settings, "domain.refine": level}, home / f"refine={level}.h5")
         for level, settings in zip(refine, _settings_by_level(config, given, refine), strict=True)
     ]
-    batch = Batch(config, cases, progress)
+    batch = Batch(config, cases, device, progress)
     batch.check()
-    batch.run(device, jobs=1)  # the finest grid is nearly all the work, and gets every core
+    batch.run(jobs=1)  # the finest grid is nearly all the work, and gets every core
     for case in cases:
         if case.error:
             raise case.error

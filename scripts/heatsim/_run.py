@@ -30,6 +30,7 @@ class _Bar:
     def show(self, step: int, steps: int) -> None:
         if self._bar is None:
             self._bar = tqdm(desc=self._name, initial=step, total=steps, unit=" steps")
+        self._bar.total = steps  # a guess, where the steps adapt
         self._bar.update(step - self._bar.n)
 
     def close(self) -> None:

@@ -110,12 +110,12 @@ def sweep(
         varied = {keys[key]: axes[key][label] for key, label in zip(axes, labels, strict=True)}
         cases.append(Case(fixed | varied, home / _file_name(dict(zip(keys.values(), labels, strict=True)))))
 
-    batch = Batch(config, cases, progress)
+    batch = Batch(config, cases, devices, progress)
     batch.check()
     _refuse_pointless(cases, keys.values())
     told: set[str] = set()
     _tell([message for case in cases for message in case.plan.get("warnings", ())], told)
-    batch.run(devices, jobs)
+    batch.run(jobs)
     _tell([message for case in cases for message in case.warnings], told)
     if failed := [case for case in cases if case.error]:
         warn(f"{len(failed)} of {len(cases)} cases failed; see the column `error`. The first: {failed[0].error}")

@@ -75,6 +75,7 @@ static json_t *report_json(const findings *found) {
                   hs_json_cells(grid), "solid_cells", (json_int_t)model->solid.cells, "cell_size", "min",
                   hs_json_position(problem, model->finest), "max", hs_json_position(problem, widest));
     const bool steady = problem->time.steady;
+    root = hs_json_set(root, "any_gpu", json_boolean(setup->device.is_any_gpu));
     root = hs_json_set(root, "why", setup->choice.reason[0] ? json_string(setup->choice.reason) : json_null());
     root = hs_json_set(root, "steps_adapt", json_boolean(hs_steps_adapt(model)));
     root = hs_json_set(root, "time", time_json(problem, steady ? 0 : problem->time.end));
@@ -102,8 +103,8 @@ static void print_grid(const hs_model *model) {
                                    : "planar",
            model->solid.cells);
     for (int axis = 0; axis < grid->dimensions; axis++) {
-        printf("           %c%s from %g to %g %s%s, in cells of %.4g", "xyz"[axis],
-               grid -> axisymmetric &&axis == 0 ? " (the radius)" : "", grid->edges[axis][0] / units->length,
+        const char *const names[] = {grid->axisymmetric ? "x (the radius)" : "x", "y", "z"};
+        printf("           %s from %g to %g %s%s, in cells of %.4g", names[axis], grid->edges[axis][0] / units->length,
                grid->edges[axis][grid->cells[axis]] / units->length, units->length_name,
                grid->periodic[axis] ? ", periodic" : "", model->finest[axis] / units->length);
         if (widest_cell(grid, axis) > model->finest[axis] * (1 + 1e-4))

@@ -46,6 +46,7 @@ static bool choose_gpu(int wanted, hs_precision precision, hs_seat seat, hs_devi
         device->placement.device = index;
         snprintf(device->id, sizeof device->id, "cuda:%d", index);
         snprintf(device->description, sizeof device->description, "cuda:%d (%s)", index, gpu.name);
+        device->is_any_gpu = wanted == HS_UNSET;
         why_not->message[0] = '\0';
         return true;
     }

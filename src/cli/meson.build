@@ -7,6 +7,7 @@ cli_sources = files(
   'device.c',
   'devices.c',
   'example.c',
+  'fit.c',
   'materials.c',
   'options.c',
   'paraview.c',
@@ -18,6 +19,7 @@ cli_sources = files(
   'signals.c',
   'summary.c',
   'view.c',
+  'warnings.c',
 )
 cli_deps = [feed, libraries['jansson']]
 # A program is this, a window and a CUDA back end.

@@ -17,7 +17,8 @@ void hs_options_print_help(FILE *stream) {
           "      --view              watch it in a window; with --paused, it waits at the start\n"
           "      --quiet             show no progress\n"
           "      --progress-json     give progress as lines of JSON, for another program to show\n"
-          "  heatsim check CONFIG    report a model's grid, step, memory and slips, without solving it; takes --set\n"
+          "  heatsim check CONFIG    report a model's grid, step, memory and slips, without solving it; takes --set,\n"
+          "                          --device and --threads\n"
           "  heatsim view CONFIG     run a model in a window, and write nothing; takes --set, --device and --threads\n"
           "  heatsim view RESULT.h5  replay a result, also during its run; both take --paused\n"
           "  heatsim example [NAME]  list the examples, or write one into this folder\n"
@@ -63,7 +64,7 @@ typedef struct {
 static const command_entry COMMANDS[] = {
     {"run", HS_RUN, "a config file",
      "--set --output --device --threads --resume --force --view --paused --json --quiet --progress-json --help "},
-    {"check", HS_CHECK, "a config file", "--set --json --help "},
+    {"check", HS_CHECK, "a config file", "--set --device --threads --json --help "},
     {"view", HS_VIEW, "a config file or a result", "--set --device --threads --paused --help "},
     {"example", HS_EXAMPLE, "a name", "--json --help "},
     {"paraview", HS_PARAVIEW, "a result", "--help "},

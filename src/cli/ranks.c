@@ -1,6 +1,6 @@
 #include "cli/ranks.h"
 
-#include "cli/setup.h"
+#include "cli/warnings.h"
 
 #include <glib.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 
 #include "cli/device.h"
 #include "cli/options.h"
+#include "cli/warnings.h"
 #include "feed/watch.h"
 #include "solve/method.h"
 #include "solve/schedule.h"
@@ -29,15 +30,5 @@ typedef struct {
 // Only the first rank warns. For `check`, a model that can be built but not run here is only a warning.
 hs_status hs_setup_load(const hs_options *options, const hs_warnings *warnings, hs_setup *setup, hs_error *error);
 void hs_setup_free(hs_setup *setup);
-
-// The first warnings, a line each, for the window. Starts zeroed.
-typedef struct {
-    char text[4 * HS_MESSAGE_SIZE];
-} hs_warning_log;
-
-// Prints each warning on stderr. The context is a log to add it to, or null.
-void hs_print_warning(void *context, const char *message);
-
-void hs_ignore_warning(void *context, const char *message);
 
 hs_watched hs_setup_watched(const hs_setup *setup, const hs_warning_log *log);

@@ -152,6 +152,12 @@ def test_check_reports_without_writing(heatsim):
     assert all(part in text for part in ["8 x 4 cells", "chip: 4 cells", "sink takes 4 faces from air", "3 W"])
 
 
+def test_check_takes_the_device_that_a_run_would_be_given(heatsim):
+    config = heatsim.write(BLOCK | {"solver": {"device": "cuda:99"}})
+    assert "use --device cpu" in heatsim.call("check", config).stderr
+    assert "on the CPU (3 threads" in heatsim.call("check", config, "--device", "cpu", "--threads", 3).stdout
+
+
 def test_check_foretells_the_disk_that_a_run_takes(heatsim):
     arguments = ["--set", "domain.cells=[800,400]", "--set", "time.step=1e-5", "--set", "output.every_steps=5"]
     foretold = heatsim.check(BLOCK, *arguments)["disk_bytes"]

@@ -11,7 +11,7 @@ import xarray as xr
 
 import heatsim
 from cli.test_interruptions import wait_until
-from harness import ROOT, to_config
+from harness import PROGRAM, ROOT, to_config
 from python.parts import block, endless, run
 
 
@@ -149,6 +149,15 @@ def test_progress(capfd):
     run(block(time={"step": 0.1, "steps": 50}), progress=True)
     shown = capfd.readouterr().err
     assert "50/50" in shown and "on the CPU" in shown
+
+
+def test_the_bar_follows_a_changing_guess_of_the_steps(capfd, monkeypatch):
+    guess = '{"step": 1, "steps": 2}'
+    Path("program").write_text(f"#!/bin/sh\necho '{guess}' >&2\nexec '{PROGRAM}' \"$@\"")
+    Path("program").chmod(0o755)
+    monkeypatch.setenv("HEATSIM_PROGRAM", "./program")
+    run(block(time={"step": 0.1, "steps": 50}), progress=True)
+    assert "50/50" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["notebook", "terminal"])

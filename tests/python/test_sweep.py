@@ -175,6 +175,20 @@ def test_cases_spread_over_the_gpus(monkeypatch):
     assert set(sweep(block(), {"watts": [1]}).device) == {"cpu"}
 
 
+def test_cases_keep_to_the_device_that_they_name(monkeypatch):
+    monkeypatch.setenv("HEATSIM_PROGRAM", str(EMULATED))
+    monkeypatch.setenv("HEATSIM_EMULATOR", "two-gpus")
+    config = block(solver={"device": "cuda:0"}, time={"step": 0.125, "steps": 1})
+    assert list(sweep(config, {"watts": [4, 8]}).device) == ["cuda:0", "cuda:0"]
+    assert list(sweep(config, {"solver.device": ["cuda:1", "cpu"]}).device) == ["cuda:1", "cpu"]
+
+
+def test_a_given_device_replaces_the_configs():
+    config = block(solver={"device": "cuda:99"})
+    assert list(sweep(config, {"watts": [4]}, devices="cpu")["probes.P"]) == pytest.approx([21])
+    assert heatsim.converge(config, device="cpu", progress=False).extrapolated["probes.P"] == pytest.approx(21)
+
+
 def test_steady_cases_are_solved_once():
     config = block(time="steady", boundaries=[{"name": "air", "on": "zmax", "convection": 2, "ambient": 0}])
     assert [list(sweep(config, {"watts": values}).reused) for values in ([8], [8, 16])] == [[False], [True, False]]

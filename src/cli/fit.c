@@ -1,0 +1,66 @@
+#include "cli/fit.h"
+
+#include "cli/report.h"
+#include "model/loads.h"
+#include "solve/body.h"
+
+// The program itself, its libraries and its buffers.
+static const double OVERHEAD = 50e6;
+
+static double count_of(const hs_slab *slab) {
+    return (double)hs_slab_held_layers(slab) * (double)slab->layer_cells;
+}
+
+// What the host needs on any device: the model, and a snapshot.
+static double host_bytes(const hs_problem *problem, hs_method method, const int64_t cells[3], const hs_slab *slab) {
+    const bool tuned = method == HS_METHOD_EXPLICIT && !problem->nonlinear;
+    double arrays = 1 + problem->output.peak_temperature;
+    if (!tuned) arrays += (method != HS_METHOD_STEADY) + problem->nonlinear;
+    return OVERHEAD + hs_model_bytes(problem, cells, slab) +
+           (problem->starts_steady ? sizeof(double) * count_of(slab) : 0) +
+           arrays * count_of(slab) * (double)hs_precision_size(tuned ? problem->precision : HS_DOUBLE);
+}
+
+hs_status hs_fit_check(const hs_setup *setup, const int64_t cells[3], hs_error *error) {
+    const hs_memory_need *memory = &setup->memory;
+    const bool on_gpu = memory->gpu > memory->gpu_available;
+    if (!on_gpu && memory->host <= memory->host_available) return HS_OK;
+    return HS_REJECT(
+        error, &setup->problem->domain.origin,
+        "the model is too large: its %s cells need %s of memory on %s, where %s is available%s; use fewer cells%s%s",
+        hs_cells_format(cells, setup->problem->domain.dimensions).text,
+        hs_size_format(on_gpu ? memory->gpu : memory->host).text, on_gpu ? setup->device.id : "the host",
+        hs_size_format(on_gpu ? memory->gpu_available : memory->host_available).text,
+        setup->slab.comm ? ", both for each rank" : "",
+        setup->choice.reason[0] && setup->choice.method == HS_METHOD_IMPLICIT ? ", or solver.method = \"explicit\""
+        : setup->problem->precision == HS_DOUBLE && setup->problem->method <= HS_METHOD_EXPLICIT &&
+                !setup->problem->nonlinear
+            ? ", or solver.precision = \"single\""
+            : "",
+        on_gpu ? ", or --device cpu" : "");
+}
+
+static void add_device_bytes(hs_memory_need *memory, bool on_host, double bytes) {
+    *(on_host ? &memory->host : &memory->gpu) += bytes;
+}
+
+hs_status hs_fit_count(hs_setup *setup, hs_method method, const int64_t cells[3], bool *buildable, hs_error *error) {
+    const hs_problem *problem = setup->problem;
+    const hs_slab *slab = &setup->slab;
+    hs_memory_need *memory = &setup->memory;
+    hs_footprint engine;
+    HS_TRY(hs_explicit_footprint(problem, cells, slab, &setup->device.placement, &engine, error));
+    if (method != HS_METHOD_EXPLICIT || problem->nonlinear)
+        engine.needed = hs_body_bytes(problem, method, count_of(slab));
+    if (problem->starts_steady)
+        engine.needed = fmax(engine.needed, hs_body_bytes(problem, HS_METHOD_STEADY, count_of(slab)));
+    const double available =
+        setup->model ? memory->host_available : hs_memory_available() / hs_comm_seat(slab->comm).node_ranks;
+    *memory =
+        (hs_memory_need){host_bytes(problem, method, cells, slab), available, 0, engine.on_host ? 0 : engine.available};
+    *buildable = memory->host <= memory->host_available;
+    const double loads = setup->model ? hs_loads_bytes(setup->model) : 0;
+    if (setup->model) memory->host += loads + hs_model_list_bytes(setup->model);
+    add_device_bytes(memory, engine.on_host, engine.needed + loads);
+    return HS_OK;
+}

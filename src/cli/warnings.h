@@ -1,0 +1,14 @@
+// Receivers of warnings.
+#pragma once
+
+#include "base/error.h"
+
+// The first warnings, a line each, for the window. Starts zeroed.
+typedef struct {
+    char text[4 * HS_MESSAGE_SIZE];
+} hs_warning_log;
+
+// Prints each warning on stderr. The context is a log to add it to, or null.
+void hs_print_warning(void *context, const char *message);
+
+void hs_ignore_warning(void *context, const char *message);
