@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_packages "${BUILD_PACKAGES[@]}" libcmocka-dev ffmpeg man-db xvfb tesseract-ocr tesseract-ocr-eng
+install_packages "${BUILD_PACKAGES[@]}" libcmocka-dev ffmpeg locales man-db xvfb tesseract-ocr tesseract-ocr-eng
 install_python
 build -Dtests=true "$@"
 

@@ -1,5 +1,6 @@
 """`heatsim view CONFIG`, under the keys and the mouse."""
 
+import subprocess
 import time
 
 import numpy as np
@@ -140,6 +141,15 @@ def test_saving_reloads_and_a_mistake_leaves_the_old_model(show, heatsim):
         heatsim.folder / "model.cfg"
     )
     window.expect_colours({place(3.5, 1.5): 1, place(7, 0.5): 0, (400, 66): None})
+
+
+def test_a_reload_reads_keywords_alike_in_any_locale(show, heatsim):
+    """In Turkish, the small form of I is not i."""
+    subprocess.run(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", heatsim.folder / "tr_TR"], check=True)
+    window = show("view", still(), "--paused", LOCPATH=str(heatsim.folder), LC_ALL="tr_TR")
+    place = window.places(8, 4)
+    heatsim.write(still(regions=[HOT], solver={"precision": "SINGLE"}))
+    window.expect_colours({place(1, 3.5): 1, place(7, 0.5): 0})
 
 
 def test_an_input_file_is_followed_too(show, heatsim):

@@ -10,6 +10,7 @@
 
 #include <GLFW/glfw3.h>
 #include <glib.h>
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -168,6 +169,9 @@ hs_status hs_viewer_open(const hs_viewer_options *options, hs_viewer **viewer, h
     *viewer = calloc(1, sizeof **viewer);
     if (!*viewer) return HS_OUT_OF_MEMORY(error);
     const hs_status status = set_up(*viewer, options, error);
+    // GLFW takes up the user's locale, which would change how a reloaded config is read. The input method is open by
+    // now, and keeps that locale.
+    setlocale(LC_ALL, "C");
     if (status != HS_OK) {
         close_window(*viewer);
         destroy(*viewer);
