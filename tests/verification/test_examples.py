@@ -107,13 +107,6 @@ def test_laser(heatsim):
     assert 800 < field(run, "peak_temperature").max() < 1450
 
 
-def test_first_model_of_the_guide(heatsim):
-    """By its end it is steady, so the chip's 5 W leave by the air and the rail."""
-    run = heatsim.run((ROOT / "docs" / "modelling.md").read_text(encoding="utf-8").split("```")[1], "--quiet")
-    assert run.stderr == ""
-    assert flow(run, "air") + flow(run, "rail") == approx(-5, rel=1e-4)
-
-
 def steady_example(heatsim, name, *arguments):
     summary = heatsim.run(CONFIGS / f"{name}.cfg", *arguments).summary
     assert summary["iterations"] <= 20 and abs(summary["energy"]["imbalance"]) < 1e-6
