@@ -294,7 +294,7 @@ const hs_backend *backend() {
         Entry<int64_t>::call<&Engine::copy_grid>,
         Entry<>::call<&Engine::wait>,
         &hs_cuda_algebra,
-        {32, 3},
+        {uniform_pipeline_shape().depth, wavefront_shape(false).depth},
     };
     return &table;
 }

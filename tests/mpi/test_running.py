@@ -31,9 +31,12 @@ def test_a_checkpoint_resumes_on_any_number_of_ranks(heatsim, on):
 
 
 def test_a_melt_resumes_on_other_ranks(heatsim, on):
-    whole = datasets(heatsim.run(melting("implicit"), "-o", "whole.h5").file)
-    on(2).run(melting("implicit", time={"end": 4e-4}))
-    assert_close(datasets(on(3).run(melting("implicit"), "--resume").file), whole)
+    """A stop changes the adapting steps, so the lone run makes the same one."""
+    found = []
+    for name, first, second in [("alone.h5", heatsim, heatsim), ("shared.h5", on(2), on(3))]:
+        first.run(melting("implicit", time={"end": 4e-4}), "-o", name)
+        found.append(datasets(second.run(melting("implicit"), "-o", name, "--resume").file))
+    assert_close(found[1], found[0])
 
 
 @pytest.mark.parametrize(
@@ -50,12 +53,12 @@ def test_bad_input_is_reported_once(on, ranks, changes, expected):
 
 
 def test_check_reports_once_and_for_the_whole_grid(heatsim, on):
-    path = heatsim.write(fine(solver={"method": "explicit"}, time=steps(3, 0.046)))
+    path = heatsim.write(fine(parameters={"unused": 1}, regions=[{"name": "lost", "where": "y > 30"}]))
     alone, together = (program.call("check", path, "--json") for program in (heatsim, on(3)))
     assert together.stderr == alone.stderr and len(messages(alone.stderr, "warning")) == 1
     alone, together = json.loads(alone.stdout), json.loads(together.stdout)
     assert (alone["ranks"], together["ranks"]) == (1, 3)
-    assert {key for key in alone if alone[key] != together[key]} <= {"ranks", "memory"}
+    assert {key for key in alone if alone[key] != together[key]} <= {"ranks", "memory_bytes"}
 
 
 def test_ranks_that_read_different_configs_are_refused(on):
