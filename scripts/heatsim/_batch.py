@@ -123,7 +123,8 @@ class Batch:
         places = self._places(jobs)
         for place in places:
             free.put(place)
-        title = f"{name_of(self._config)} on {', '.join(dict.fromkeys(device or 'several devices' for device, _ in places))}"
+        names = dict.fromkeys(device or "several devices" for device, _ in places)
+        title = f"{name_of(self._config)} on {', '.join(names)}"
         form = "{l_bar}{bar}| {n:.1f}/{total} cases [{elapsed}<{remaining}]"
         total = sum(not case.error for case in self._cases)
         bar = tqdm(desc=title, total=total, bar_format=form, disable=not self._progress)

@@ -65,6 +65,8 @@ hs_size_text hs_size_format(double bytes);
 
 // What this process can still take of the host's memory, within its control group and address-space limits.
 double hs_memory_available(void);
+// The same, if so many processes divide the host and the group. The address space is each one's own.
+double hs_memory_share(int processes);
 // The least limit of the control groups that a file like /proc/self/cgroup lists, under their `mount`; or infinity.
 double hs_memory_group_limit(const char *groups, const char *mount);
 // The most that this process has had in use at once.

@@ -55,12 +55,16 @@ double hs_memory_group_limit(const char *groups, const char *mount) {
     return least;
 }
 
-double hs_memory_available(void) {
+double hs_memory_share(int processes) {
     double available = 1024 * kernel_number("/proc/meminfo", "MemAvailable:");
-    available = fmin(available, hs_memory_group_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
+    available = fmin(available, hs_memory_group_limit("/proc/self/cgroup", "/sys/fs/cgroup")) / processes;
     struct rlimit limit;
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
         available =
             fmin(available, fmax(0, (double)limit.rlim_cur - 1024 * kernel_number("/proc/self/status", "VmSize:")));
     return available;
+}
+
+double hs_memory_available(void) {
+    return hs_memory_share(1);
 }

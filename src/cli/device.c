@@ -71,7 +71,7 @@ hs_status hs_device_choose(hs_device_choice choice, int threads, hs_precision pr
     if (!threads && seat.core_sharers > 1 && !getenv("OMP_NUM_THREADS"))
         threads = (int)hs_max(omp_get_num_procs() / seat.core_sharers, 1);
     hs_device_use_threads(threads);
-    *device = (hs_device){.placement = {.threads = omp_get_max_threads()}};
+    *device = (hs_device){.placement = {.threads = omp_get_max_threads()}, .node_ranks = seat.node_ranks};
     HS_TRY(choose(choice, precision, seat, device, error));
     const size_t used = strlen(device->description);
     if (seat.ranks > 1)

@@ -8,6 +8,7 @@ typedef struct {
     char id[24];           // "cpu" or "cuda:N"
     bool is_any_gpu;       // the choice left open which one
     char description[360]; // for people
+    int node_ranks;        // that share the host
     hs_error why_not_gpu;  // if "auto" took the CPU; else empty
 } hs_device;
 

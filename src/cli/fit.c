@@ -54,8 +54,7 @@ hs_status hs_fit_count(hs_setup *setup, hs_method method, const int64_t cells[3]
         engine.needed = hs_body_bytes(problem, method, count_of(slab));
     if (problem->starts_steady)
         engine.needed = fmax(engine.needed, hs_body_bytes(problem, HS_METHOD_STEADY, count_of(slab)));
-    const double available =
-        setup->model ? memory->host_available : hs_memory_available() / hs_comm_seat(slab->comm).node_ranks;
+    const double available = setup->model ? memory->host_available : hs_memory_share(setup->device.node_ranks);
     *memory =
         (hs_memory_need){host_bytes(problem, method, cells, slab), available, 0, engine.on_host ? 0 : engine.available};
     *buildable = memory->host <= memory->host_available;

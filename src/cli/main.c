@@ -39,13 +39,16 @@ static bool is_for_all_ranks(hs_command command) {
     return command == HS_RUN || command == HS_CHECK || command == HS_BENCH;
 }
 
-static hs_status execute(int count, char **arguments, hs_comm *comm, hs_pool *pool, hs_error *error) {
-    hs_options options;
-    HS_TRY(hs_options_parse(count, arguments, pool, &options, error));
-    if (is_for_all_ranks(options.command)) options.comm = comm;
-    if (!options.comm && !hs_comm_is_first(comm)) return HS_OK;
+// A process may start MPI only once in a launch, so a mere report leaves it to the run that follows.
+static bool is_report(hs_command command) {
+    return command == HS_HELP || command == HS_SHOW_VERSION || command == HS_DEVICES || command == HS_MATERIALS;
+}
+
+static hs_status execute(hs_options *options, hs_comm *comm, hs_error *error) {
+    if (is_for_all_ranks(options->command)) options->comm = comm;
+    if (!options->comm && !hs_comm_is_first(comm)) return HS_OK;
     HS_TRY(hs_io_start(error));
-    HS_TRY(dispatch(&options, error));
+    HS_TRY(dispatch(options, error));
     if (fflush(stdout) != 0 || ferror(stdout)) return HS_FAIL(error, "cannot write the report: %s", strerror(errno));
     return HS_OK;
 }
@@ -54,9 +57,13 @@ int main(int count, char **arguments) {
     hs_pool pool = {0};
     hs_error error = {""};
     hs_comm *comm = NULL;
+    hs_options options;
+    const hs_status parsed = hs_options_parse(count, arguments, &pool, &options, &error);
     hs_status status = hs_signals_install(&error);
-    if (status == HS_OK) status = hs_ranks_join(count, arguments, &comm, &error);
-    if (status == HS_OK) status = hs_comm_agree(comm, execute(count, arguments, comm, &pool, &error), &error);
+    if (status == HS_OK && (parsed != HS_OK || !is_report(options.command)))
+        status = hs_ranks_join(count, arguments, &comm, &error);
+    if (status == HS_OK)
+        status = hs_comm_agree(comm, parsed == HS_OK ? execute(&options, comm, &error) : parsed, &error);
     double interrupted = hs_signals_exit_code();
     if (status == HS_OK) status = hs_comm_max(comm, &interrupted, 1, &error);
     if (status != HS_OK && hs_comm_is_first(comm)) fprintf(stderr, "error: %s\n", error.message);

@@ -18,7 +18,7 @@ void hs_comm_close(hs_comm *comm); // accepts null
 
 typedef struct {
     int rank, ranks;
-    int node_rank, node_ranks; // among those that share this one's memory
+    int node_rank, node_ranks; // among the launch's processes that share this one's memory
     int core_sharers;          // ranks that may run on the same cores, this one included
     bool device_buffers;       // messages may lie in a GPU's memory
 } hs_seat;

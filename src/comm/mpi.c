@@ -68,18 +68,28 @@ static uint64_t first_core(void) {
     return core;
 }
 
+// Before version 5, Open MPI says whether it was built for CUDA, even where that is turned off.
+static bool takes_device_buffers(void) {
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
+    return false;
+#else
+    return MPIX_Query_cuda_support && MPIX_Query_cuda_support();
+#endif
+}
+
+// A node is shared with the launch's other runs too.
 static hs_status find_seat(MPI_Comm ranks, hs_seat *seat, hs_error *error) {
     MPI_Comm node, cores;
     MPI(Comm_rank, ranks, &seat->rank);
     MPI(Comm_size, ranks, &seat->ranks);
-    MPI(Comm_split_type, ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI(Comm_split_type, MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI(Comm_rank, node, &seat->node_rank);
     MPI(Comm_size, node, &seat->node_ranks);
     HS_TRY(split_by(node, first_core(), &cores, error));
     MPI(Comm_size, cores, &seat->core_sharers);
     MPI(Comm_free, &cores);
     MPI(Comm_free, &node);
-    seat->device_buffers = MPIX_Query_cuda_support && MPIX_Query_cuda_support();
+    seat->device_buffers = takes_device_buffers();
     return HS_OK;
 }
 

@@ -24,7 +24,7 @@ def rewrite(path, name, change):
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        ("temperature", lambda old: old.astype("i8")),
+        ("temperature", lambda old: np.nan_to_num(old).astype("i8")),
         ("temperature", lambda old: old.transpose(0, 2, 1)),
         ("step", lambda old: old.astype("f8")),
         ("series/probes/P", lambda old: h5py.ExternalLink("copy.h5", "series/probes/P")),

@@ -114,7 +114,7 @@ def find_faults(heatsim, path, expected):
             yield f"frames: {done.stderr[:2000]}"
     for command in commands[path]:
         done = heatsim.call(*command)
-        if done.returncode not in (0, 2) and "libglfw3-dev" not in done.stderr or "HDF5-DIAG" in done.stderr:
+        if (done.returncode not in (0, 2) and "libglfw3-dev" not in done.stderr) or "HDF5-DIAG" in done.stderr:
             yield f"{command[0]} exits {done.returncode}: {done.stderr[:2000]}"
         if command is resume and done.returncode == 0 and final_field(heatsim.folder).tobytes() != expected.tobytes():
             yield "the resumed run ends elsewhere"

@@ -79,6 +79,27 @@ def test_other_command_lines_are_other_runs(heatsim, on):
     assert [datasets(heatsim.folder / f"output/{name}.h5")["step"][-1] for name in "ab"] == [12, 18]
 
 
+def test_runs_of_one_launch_take_different_gpus(heatsim, on):
+    heatsim.write(fine(1), "a.cfg"), heatsim.write(fine(1), "b.cfg")
+    first, second = (on(1, program=EMULATED).command("check", f"{name}.cfg") for name in "ab")
+    environment = os.environ | {"HEATSIM_EMULATOR": "two-gpus"}
+    report = subprocess.check_output([*first, ":", *second[1:]], cwd=heatsim.folder, env=environment, text=True)
+    assert "cuda:0" in report and "cuda:1" in report
+
+
+def test_a_report_leaves_mpi_to_the_run_after_it(on):
+    shared = on(2, last=("sh", "-c", '"$0" --version >&2 && exec "$0" "$@"'))
+    assert shared.run(fine(6)).summary["ranks"] == 2
+
+
+def test_a_limit_on_address_space_is_each_ranks_own(on):
+    """Half of the model's three arrays take 1.2 GB."""
+    shared = on(2, last=("sh", "-c", 'ulimit -v 2000000 && exec "$0" "$@"'))
+    config = shared.write(block([1, 1], [10000, 10000]) | {"time": steps(1, 1e-9)})
+    done = shared.call("check", config, "--device", "cpu")
+    assert done.returncode == 0 and "too large" not in done.stderr
+
+
 def endless(count):
     output = {"fields": ["peak_temperature"], "sample_every": 2**20 * STEP}
     return fine(count, output=output, checkpoint={"every_steps": 1000})

@@ -1,5 +1,7 @@
 """Steady states: the answer, the work that it takes, and what has none."""
 
+from unittest.mock import ANY
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -151,7 +153,7 @@ def test_the_result_has_one_frame_and_is_not_solved_twice(heatsim):
     assert run.read("heat_flux")[0, :, :6, 0] == approx(-6, rel=1e-5)
     np.testing.assert_array_equal(run.read("peak_temperature"), run.read())
     again = heatsim.run(config | STEADY, "--resume")
-    assert again.summary == run.summary | {"solve_seconds": 0}
+    assert again.summary == run.summary | {"solve_seconds": 0, "peak_memory_bytes": ANY}
     assert heatsim.check(config | STEADY)["sources"]["spot"]["power"] == approx(6, rel=1e-5)
 
 

@@ -18,6 +18,8 @@
 enum { WIDTH = 1160, HEIGHT = 780, LEAST_WIDTH = 640, LEAST_HEIGHT = 400 };
 // In seconds: between frames, for a driver that does not wait for the screen, and until a notice is looked at again.
 static const double SHORTEST_FRAME = 1.0 / 120, NOTICE_POLL = 0.5;
+// GLFW before 3.3.7 can lose an empty event.
+enum { MAY_MISS_WAKE_UP = GLFW_VERSION_MAJOR * 10000 + GLFW_VERSION_MINOR * 100 + GLFW_VERSION_REVISION < 30307 };
 
 struct hs_viewer {
     GLFWwindow *window;
@@ -223,7 +225,7 @@ static hs_status show(hs_viewer *viewer, hs_error *error) {
         g_usleep((gulong)(fmax(next_frame - hs_clock(), 0) * G_USEC_PER_SEC));
         if (viewer->busy || controls->news.hung_up)
             glfwPollEvents();
-        else if (controls->notice[0])
+        else if (controls->notice[0] || MAY_MISS_WAKE_UP)
             glfwWaitEventsTimeout(NOTICE_POLL);
         else
             glfwWaitEvents();
