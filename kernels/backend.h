@@ -117,6 +117,8 @@ typedef struct hs_engine hs_engine;
 // the call, except the arrays of begin_read. Calls may return before the device is done, and take effect in order.
 typedef struct {
     hs_status (*footprint)(const hs_engine_spec *spec, hs_footprint *footprint, hs_error *error);
+    // The steps that such an engine had best take between two exchanges with its neighbours.
+    hs_status (*halo_depth)(const hs_engine_spec *spec, int *depth, hs_error *error);
     // The grids start at zero. On failure *engine is null.
     hs_status (*create)(const hs_engine_spec *spec, hs_engine **engine, hs_error *error);
     void (*destroy)(hs_engine *engine); // accepts null
@@ -153,7 +155,6 @@ typedef struct {
     hs_status (*wait)(hs_engine *engine, hs_error *error);
 
     const hs_algebra *algebra; // the same for both precisions
-    int deepest_pass[2];       // steps, in 2D and in 3D
 } hs_backend;
 
 // ---- The CPU.

@@ -68,6 +68,15 @@ static hs_status footprint(const hs_engine_spec *spec, hs_footprint *result, hs_
     return HS_OK;
 }
 
+static hs_status halo_depth(const hs_engine_spec *spec, int *depth, hs_error *error) {
+    enum { SWEEPS = 8 }; // a grid that is swept is so small that a message costs more than a step
+    const cpu_kernels *kernels = NULL;
+    HS_TRY(find_kernels(spec->isa, &kernels, error));
+    const cpu_plan plan = outline(spec, kernels).plan;
+    *depth = plan.method == SWEEP ? SWEEPS : plan.depth;
+    return HS_OK;
+}
+
 static void destroy(hs_engine *engine) {
     if (!engine) return;
     if (engine->memory) munmap(engine->memory, engine->memory_size);
@@ -258,6 +267,7 @@ static hs_status already_done(hs_engine *engine, hs_error *error) {
 
 const hs_backend HS_REAL_NAME(hs_cpu_backend) = {
     .footprint = footprint,
+    .halo_depth = halo_depth,
     .create = create,
     .destroy = destroy,
     .describe = describe,
@@ -275,5 +285,4 @@ const hs_backend HS_REAL_NAME(hs_cpu_backend) = {
     .copy_grid = copy_grid,
     .wait = already_done,
     .algebra = &hs_cpu_algebra,
-    .deepest_pass = {DEEPEST_UNIFORM, DEEPEST_3D},
 };

@@ -256,6 +256,12 @@ hs_status footprint(const hs_engine_spec *spec, hs_footprint *result, hs_error *
     return HS_OK;
 }
 
+// The kernel is chosen once the coefficients are known, so this is the deepest one's pass.
+hs_status halo_depth(const hs_engine_spec *spec, int *depth, hs_error *) {
+    *depth = spec->dimensions == 3 ? wavefront_shape(false).depth : uniform_pipeline_shape().depth;
+    return HS_OK;
+}
+
 void destroy(hs_engine *engine) {
     delete reinterpret_cast<Engine *>(engine);
 }
@@ -277,6 +283,7 @@ hs_engine_info describe(const hs_engine *engine) {
 const hs_backend *backend() {
     static const hs_backend table = {
         footprint,
+        halo_depth,
         create,
         destroy,
         describe,
@@ -294,7 +301,6 @@ const hs_backend *backend() {
         Entry<int64_t>::call<&Engine::copy_grid>,
         Entry<>::call<&Engine::wait>,
         &hs_cuda_algebra,
-        {uniform_pipeline_shape().depth, wavefront_shape(false).depth},
     };
     return &table;
 }

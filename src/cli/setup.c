@@ -7,6 +7,7 @@
 #include "io/store.h"
 #include "model/mesh.h"
 #include "model/review.h"
+#include "solve/explicit.h"
 
 #include <inttypes.h>
 
@@ -37,7 +38,9 @@ static hs_status choose_method(const hs_options *options, hs_setup *setup, hs_er
 static hs_status cut_grid(hs_comm *comm, hs_setup *setup, int64_t cells[3], hs_error *error) {
     const hs_domain *domain = &setup->problem->domain;
     HS_TRY(hs_mesh_count(setup->problem, cells, error));
-    const int deepest = setup->device.placement.backend->deepest_pass[domain->dimensions == 3];
+    int deepest = 0;
+    HS_TRY(hs_explicit_halo_depth(setup->problem, cells, hs_comm_seat(comm).ranks, &setup->device.placement, &deepest,
+                                  error));
     return hs_slab_cut(comm, domain->dimensions, cells, domain->periodic, deepest, &domain->origin, &setup->slab,
                        error);
 }

@@ -18,7 +18,7 @@ typedef struct {
 } hs_slab;
 
 hs_slab hs_slab_whole(int dimensions, const int64_t cells[3]);
-// `deepest` is the most steps that this rank's device takes in a pass. Rejects more ranks than the grid can use.
+// `deepest` is the halo that suits this rank's device. Rejects more ranks than the grid can use.
 hs_status hs_slab_cut(hs_comm *comm, int dimensions, const int64_t cells[3], const bool periodic[3], int deepest,
                       const hs_origin *origin, hs_slab *slab, hs_error *error);
 

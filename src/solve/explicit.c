@@ -39,6 +39,15 @@ static hs_window window_for(const hs_problem *problem, const int64_t cells[3], c
     return slab->comm ? hs_halo_cut(whole, slab->axis, layers) : whole;
 }
 
+hs_status hs_explicit_halo_depth(const hs_problem *problem, const int64_t cells[3], int ranks,
+                                 const hs_placement *placement, int *depth, hs_error *error) {
+    const int axis = problem->domain.dimensions - 1;
+    const hs_window whole = hs_halo_window(problem->domain.dimensions, cells, problem->domain.periodic);
+    const hs_window window = hs_halo_cut(whole, axis, (hs_range){0, hs_max(cells[axis] / ranks, 1)});
+    const hs_engine_spec spec = hs_pane_spec(problem, &window, placement);
+    return placement->backend->halo_depth(&spec, depth, error);
+}
+
 // The strips count as more layers of the main pane.
 hs_status hs_explicit_footprint(const hs_problem *problem, const int64_t cells[3], const hs_slab *slab,
                                 const hs_placement *placement, hs_footprint *footprint, hs_error *error) {

@@ -6,6 +6,9 @@
 
 typedef struct hs_explicit hs_explicit;
 
+// Of the halos, for a grid that is cut into slabs for so many ranks.
+hs_status hs_explicit_halo_depth(const hs_problem *problem, const int64_t cells[3], int ranks,
+                                 const hs_placement *placement, int *depth, hs_error *error);
 // Needs no model, so that one too large to build can be refused.
 hs_status hs_explicit_footprint(const hs_problem *problem, const int64_t cells[3], const hs_slab *slab,
                                 const hs_placement *placement, hs_footprint *footprint, hs_error *error);

@@ -68,7 +68,7 @@ def ring(cells):
     }
 
 
-@pytest.mark.parametrize(("cells", "ranks"), [([9, 500], 2), ([7, 24], 8), ([6, 5, 150], 3)], ids=str)
+@pytest.mark.parametrize(("cells", "ranks"), [([9, 500], 2), ([600, 800], 2), ([7, 24], 8), ([6, 5, 150], 3)], ids=str)
 def test_a_ring_of_ranks(heatsim, on, cells, ranks):
     assert_same_run(heatsim, on(ranks), ring(cells))
 
