@@ -132,5 +132,6 @@ def test_a_result_below_absolute_zero_gets_a_warning(heatsim):
 
 def test_a_load_on_too_many_faces_to_follow_gets_a_warning(heatsim):
     lamp = {"name": "lamp", "on": "zmax", "flux": "x*t"}
-    (warning,) = heatsim.check({**SLAB, "boundaries": [lamp]}, "--set", "domain.refine=10")["warnings"]
+    config = {**SLAB, "boundaries": [lamp], "solver": {"method": "explicit"}}
+    (warning,) = heatsim.check(config, "--set", "domain.refine=10")["warnings"]
     assert "too many faces for the automatic step" in warning
