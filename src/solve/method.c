@@ -8,10 +8,6 @@
 
 // The explicit steps that take as much CPU time as an implicit one. Only a linear model has the tuned kernels.
 static const double LINEAR_RATIO = 600, NONLINEAR_RATIO = 10;
-// The tuned kernels' cell updates that take as long as a face's expression of position and time does, in either method.
-static const double PER_FACE = 1000;
-// Their automatic steps: after the start; for each implicit one that follows a load; at most, for each bounded step.
-static const double TUNED_START = 2500, TUNED_PER_FOLLOWING = 20, TUNED_MOST = 512;
 // The steps that error control takes: at least; for each tenfold of time after the start; for a corner; while a load
 // crosses its range; while a Gaussian moves by its width; while a front crosses a cell.
 static const double AT_LEAST = 60, PER_DECADE = 30, PER_CORNER = 4, PER_RANGE = 50, PER_WIDTH = 20, PER_CELL = 30;
@@ -59,35 +55,13 @@ double hs_method_steps(const hs_model *model, hs_method method) {
     const hs_problem *problem = model->problem;
     const int64_t *cells = model->grid.cells;
     const double end = problem->time.end, bounded_steps = end / (HS_SAFETY * model->limits.bounded);
-    tally count = {model, .steps = 0};
+    tally count = {model, .steps = AT_LEAST + PER_DECADE * log10(1 + bounded_steps)};
     hs_loads_of_time(problem, count_load, &count);
-    if (method == HS_METHOD_EXPLICIT && !problem->nonlinear)
-        count.steps = fmin(TUNED_START + TUNED_PER_FOLLOWING * count.steps, TUNED_MOST * ceil(bounded_steps));
-    else
-        count.steps += AT_LEAST + PER_DECADE * log10(1 + bounded_steps);
     // A front goes about as far as heat diffuses, which in n bounded steps is √n / 2 cells.
     const double crossed = fmin(sqrt(bounded_steps) / 2, (double)hs_max(cells[0], hs_max(cells[1], cells[2])));
     if (hs_problem_melts(problem)) count.steps += PER_CELL * crossed;
     if (problem->output.every > 0) count.steps = fmax(count.steps, end / problem->output.every);
     return ceil(method == HS_METHOD_EXPLICIT ? fmax(count.steps, bounded_steps) : count.steps);
-}
-
-static bool is_evaluated_on_each_face(const hs_boundary *boundary) {
-    const hs_value *const values[] = {&boundary->temperature, &boundary->flux, &boundary->convection,
-                                      &boundary->ambient};
-    for (size_t i = 0; i < sizeof values / sizeof *values; i++)
-        if (values[i]->of_position && values[i]->of_time) return true;
-    return false;
-}
-
-static double cost_ratio(const hs_model *model) {
-    const hs_problem *problem = model->problem;
-    if (problem->nonlinear) return NONLINEAR_RATIO;
-    const double cells = (double)hs_grid_count(&model->grid);
-    double faces = 0;
-    for (int i = 0; i < problem->boundary_count; i++)
-        if (is_evaluated_on_each_face(&problem->boundaries[i])) faces += (double)model->surfaces[i].faces;
-    return (LINEAR_RATIO * cells + PER_FACE * faces) / (cells + PER_FACE * faces);
 }
 
 hs_choice hs_method_choose(const hs_model *model) {
@@ -104,10 +78,11 @@ hs_choice hs_method_choose(const hs_model *model) {
         return choice;
     }
     const double implicit = hs_method_steps(model, HS_METHOD_IMPLICIT);
-    const double explicit = hs_method_steps(model, HS_METHOD_EXPLICIT), ratio = cost_ratio(model);
+    const double explicit = fmax(implicit, ceil(problem->time.end / (HS_SAFETY * model->limits.bounded)));
+    const double ratio = problem->nonlinear ? NONLINEAR_RATIO : LINEAR_RATIO;
     if (explicit <= ratio * implicit) choice.method = HS_METHOD_EXPLICIT;
     snprintf(choice.reason, sizeof choice.reason,
-             "about %.3g explicit steps cost %s than about %.3g implicit ones, each worth %.3g", explicit,
+             "at least %.3g explicit steps cost %s than about %.3g implicit ones, each worth %.0f", explicit,
              choice.method == HS_METHOD_EXPLICIT ? "less" : "more", implicit, ratio);
     return choice;
 }

@@ -62,12 +62,6 @@ def test_auto_says_why_and_check_foretells_it(heatsim, changes, method, why):
     assert why in report["why"] and f"The method is {method}, since {report['why']}" in run.stderr
 
 
-@pytest.mark.parametrize(("held", "method"), [("sin(9*t)", "explicit"), ("sin(9*t + y)", "implicit")])
-def test_auto_counts_what_each_face_costs_at_each_step(heatsim, held, method):
-    config = PLATE | {"boundaries": [{"name": "wall", "on": "all", "temperature": held}], "time": {"end": 3}}
-    assert heatsim.check(config)["method"] == method
-
-
 def test_a_later_rise_in_convection_limits_the_step(heatsim):
     air = {"name": "air", "on": "xmin", "ambient": 0, "convection": {"table": [[0, 0], [5, 2], [10, 0]]}}
     report = heatsim.check({**WARMING, "boundaries": [air], "time": {"end": 10}})
