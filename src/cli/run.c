@@ -154,8 +154,8 @@ static hs_status step_to_end(run_parts *run, hs_error *error) {
                           .measures = &run->measures};
     const bool steady = setup->problem->time.steady;
     if (!steady || run->link)
-        HS_TRY(hs_stepper_create(setup->model, &setup->device.placement, &run->warnings, &run->snapshot, &run->stepper,
-                                 error));
+        HS_TRY(hs_stepper_create(&setup->schedule, &setup->device.placement, &run->warnings, &run->snapshot,
+                                 &run->stepper, error));
     hs_state first = run->snapshot.state;
     hs_schedule_next(&setup->schedule, &first);
     HS_TRY(hs_stepper_prepare(&run->stepper, &first, error));

@@ -93,3 +93,15 @@ hs_status hs_history_of_faces(const hs_model *model, int boundary, hs_history hi
     }
     return HS_OK;
 }
+
+hs_status hs_history_for_steps(const hs_model *model, int boundary, hs_history history, const hs_warnings *warnings,
+                               hs_extent_visitor *visit, void *context, hs_error *error) {
+    enum { BUDGET = 6000000 };
+    bool complete = true;
+    HS_TRY(hs_history_of_faces(model, boundary, history, BUDGET, visit, context, &complete, error));
+    if (!complete)
+        hs_warn(warnings, &history.value->origin,
+                "this varies on too many faces for the automatic step to follow them all, so a change on only a few "
+                "could go unseen; narrow the boundary with `within`, or give time.step");
+    return HS_OK;
+}

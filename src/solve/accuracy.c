@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-enum { HALVINGS = 9, SCANNED_BINS = 6000000 };
+enum { HALVINGS = 9 };
 static const double STEPS_PER_RANGE = 1000;
 static const double BUCKET = 0.25; // of the range
 static const double SHORTEST_RESPITE =
@@ -89,9 +89,9 @@ static hs_history history_of(const survey *all, const hs_value *value, const dou
 
 // Zero for a load that changes by no more than round-off.
 static double range_of(hs_extent extent, double resistance) {
-    const double lowest = hs_film_conductance(extent.lowest, resistance),
-                 highest = hs_film_conductance(extent.highest, resistance);
-    return highest - lowest > 1e-7 * fmax(fabs(lowest), fabs(highest)) ? highest - lowest : 0;
+    extent.lowest = hs_film_conductance(extent.lowest, resistance);
+    extent.highest = hs_film_conductance(extent.highest, resistance);
+    return hs_extent_changes(extent) ? extent.highest - extent.lowest : 0;
 }
 
 static void survey_load(survey *all, hs_history history, double resistance, double range) {
@@ -118,14 +118,9 @@ static void note_face(void *context, const hs_condition *condition, hs_extent ex
 
 static hs_status survey_faces(survey *all, int boundary, const hs_value *value, face_survey *faces) {
     const hs_model *model = all->model;
-    bool complete = true;
-    HS_TRY(hs_history_of_faces(model, boundary, history_of(all, value, NULL), SCANNED_BINS, note_face, faces, &complete,
-                               all->error));
+    HS_TRY(hs_history_for_steps(model, boundary, history_of(all, value, NULL), all->warnings, note_face, faces,
+                                all->error));
     HS_TRY(hs_comm_max(model->slab.comm, &faces->range, 1, all->error));
-    if (!complete)
-        hs_warn(all->warnings, &value->origin,
-                "this varies on too many faces for the automatic step to follow them all, so a change on only a few "
-                "could go unseen; narrow the boundary with `within`, or give time.step");
     for (int32_t i = 0; i < faces->count; i++) {
         const hs_condition *condition = &faces->conditions[faces->changing[i]];
         survey_load(all, history_of(all, value, condition->position), faces->is_convection ? condition->resistance : 0,

@@ -11,7 +11,6 @@
 #include "solve/body.h"
 #include "solve/corners.h"
 #include "solve/method.h"
-#include "solve/schedule.h"
 #include "solve/verdicts.h"
 
 #include <stdio.h>
@@ -26,6 +25,7 @@ enum { MOST_FORCED = 200 };
 
 struct hs_controlled {
     hs_balance balance;
+    const hs_pulses *pulses;
     bool settled; // the properties and conductances are those of the accepted state
     int forced;   // steps in a row that were too short to shorten
 };
@@ -54,10 +54,12 @@ hs_status hs_controlled_restart(hs_controlled *stepper, const hs_snapshot *start
 }
 
 // A steady state is only held, for the window.
-hs_status hs_controlled_create(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
+hs_status hs_controlled_create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
                                const hs_snapshot *start, hs_controlled **stepper, hs_error *error) {
     *stepper = calloc(1, sizeof **stepper);
     if (!*stepper) return HS_OUT_OF_MEMORY(error);
+    const hs_model *model = schedule->model;
+    (*stepper)->pulses = &schedule->pulses;
     HS_TRY(hs_balance_create(model, model->method, placement, start->state.reference, warnings, &(*stepper)->balance,
                              error));
     return hs_controlled_restart(*stepper, start, error);
@@ -186,6 +188,7 @@ static hs_status take_step(hs_controlled *stepper, hs_state *state, double limit
     const double shortest = SHORTEST * fmax(state->time, 1e-12 * limit);
     if (corner < limit * (1 - HS_SAME)) limit = corner;
     double wanted = state->next_step > 0 ? state->next_step : time->step > 0 ? time->step : FIRST_STEP * time->end;
+    wanted = fmin(wanted, hs_pulses_deadline(stepper->pulses, state->time) - state->time);
     for (double least_range = 0;;) {
         const double to = end_of_step(state->time, fmax(wanted, shortest), limit), length = to - state->time;
         const bool forced = wanted <= shortest;

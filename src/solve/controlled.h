@@ -1,13 +1,13 @@
 // The stepper with error control, for implicit runs and for nonlinear explicit ones.
 #pragma once
 
-#include "model/model.h"
+#include "solve/schedule.h"
 #include "solve/workspace.h"
 
 typedef struct hs_controlled hs_controlled;
 
 // These are as in stepper.h. *stepper is to be destroyed whatever happens.
-hs_status hs_controlled_create(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
+hs_status hs_controlled_create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
                                const hs_snapshot *start, hs_controlled **stepper, hs_error *error);
 void hs_controlled_destroy(hs_controlled *stepper); // accepts null
 hs_status hs_controlled_restart(hs_controlled *stepper, const hs_snapshot *start, hs_error *error);

@@ -11,6 +11,7 @@ core_sources += files(
   'loop.c',
   'method.c',
   'pane.c',
+  'pulses.c',
   'restraint.c',
   'schedule.c',
   'start.c',

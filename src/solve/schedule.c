@@ -41,11 +41,12 @@ hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings,
     const bool is_explicit = model->method == HS_METHOD_EXPLICIT, automatic = time->step == 0;
     if (is_explicit && !hs_step_is_bounded(model)) HS_TRY(check_explicit_step(model, warnings, error));
     const double bounded = is_explicit ? HS_SAFETY * model->limits.bounded : INFINITY;
-    *schedule = (hs_schedule){model, automatic ? fmin(bounded, time->end) : time->step, {0}};
+    *schedule = (hs_schedule){model, automatic ? fmin(bounded, time->end) : time->step, {0}, {0}};
     if (time->end / schedule->longest > MOST_STEPS)
         return HS_REJECT(error, &time->origin, "the run needs %.3g steps of %.3g %s, and at most %g are allowed",
                          time->end / schedule->longest, schedule->longest / problem->units.time,
                          problem->units.time_name, MOST_STEPS);
+    if (hs_steps_adapt(model)) return hs_pulses_find(model, warnings, &schedule->pulses, error);
     return automatic && hs_model_is_tuned(model)
                ? hs_accuracy_paces(model, schedule->longest, warnings, &schedule->paces, error)
                : HS_OK;
@@ -53,6 +54,7 @@ hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings,
 
 void hs_schedule_free(hs_schedule *schedule) {
     free(schedule->paces.items);
+    free(schedule->pulses.items);
 }
 
 // The longest step from a time on, and until when. A change of pace within a hair of the time counts as past.

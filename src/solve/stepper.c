@@ -1,9 +1,10 @@
 #include "solve/stepper.h"
 
-hs_status hs_stepper_create(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
+hs_status hs_stepper_create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
                             const hs_snapshot *start, hs_stepper *stepper, hs_error *error) {
+    const hs_model *model = schedule->model;
     if (hs_model_is_tuned(model)) return hs_explicit_create(model, placement, start, &stepper->tuned, error);
-    return hs_controlled_create(model, placement, warnings, start, &stepper->controlled, error);
+    return hs_controlled_create(schedule, placement, warnings, start, &stepper->controlled, error);
 }
 
 void hs_stepper_free(hs_stepper *stepper) {

@@ -10,8 +10,8 @@ typedef struct {
     hs_controlled *controlled;
 } hs_stepper;
 
-// Starts from the snapshot's fields. The warnings must outlive the stepper.
-hs_status hs_stepper_create(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
+// Starts from the snapshot's fields. The schedule and the warnings must outlive the stepper.
+hs_status hs_stepper_create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
                             const hs_snapshot *start, hs_stepper *stepper, hs_error *error);
 void hs_stepper_free(hs_stepper *stepper);
 // Goes back to a snapshot that has the same reference.

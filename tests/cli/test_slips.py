@@ -130,8 +130,9 @@ def test_a_result_below_absolute_zero_gets_a_warning(heatsim):
     assert "below absolute zero" in heatsim.run({**SLAB, "sources": [{"name": "s", "power": -1e8}]}).stderr
 
 
-def test_a_load_on_too_many_faces_to_follow_gets_a_warning(heatsim):
+@pytest.mark.parametrize("method", ["explicit", "implicit"])
+def test_a_load_on_too_many_faces_to_follow_gets_a_warning(heatsim, method):
     lamp = {"name": "lamp", "on": "zmax", "flux": "x*t"}
-    config = {**SLAB, "boundaries": [lamp], "solver": {"method": "explicit"}}
+    config = {**SLAB, "boundaries": [lamp], "solver": {"method": method}}
     (warning,) = heatsim.check(config, "--set", "domain.refine=10")["warnings"]
     assert "too many faces for the automatic step" in warning

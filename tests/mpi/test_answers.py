@@ -73,6 +73,12 @@ def test_a_ring_of_ranks(heatsim, on, cells, ranks):
     assert_same_run(heatsim, on(ranks), ring(cells))
 
 
+def test_all_ranks_slow_down_for_a_pulse_that_one_of_them_has(on):
+    lamp = {"name": "lamp", "on": "ymax", "flux": "1 + 200*x*exp(-((t - 6.3)/0.006)^2)"}
+    config = block([1, 1], [5, 9]) | {"boundaries": [lamp], "time": {"end": 10}, "solver": {"method": "implicit"}}
+    assert on(3).run(config).summary["energy"]["stored"] == pytest.approx(10 + 0.6 * np.sqrt(np.pi), rel=1e-6)
+
+
 def test_a_beam_finds_the_top_of_a_column_on_any_rank(heatsim, on):
     config = block([6, 5, 12], [6, 5, 12]) | {
         "regions": [{"name": "air", "where": "z > 2*x + 1", "material": "void"}],

@@ -108,6 +108,23 @@ def test_steps_land_on_corners_and_deliver_the_energy(heatsim, power, joules, co
     assert all(abs(samples - corner).min() < 1e-9 for corner in corners)
 
 
+@pytest.mark.parametrize(("level", "height"), [(0, 100), (1, 100), (1, -0.9)], ids=["alone", "crest", "trough"])
+@pytest.mark.parametrize("when", ["6.3 + 0*x", "2 + 7*x", "9.1 - 3*x"])
+def test_no_step_passes_over_a_pulse_of_position_and_time(heatsim, level, height, when):
+    """Each face has one pulse, which at half its height lasts a thousandth of the run."""
+    lamp = {"name": "lamp", "on": "ymax", "flux": f"{level} + {height}*exp(-((t - ({when}))/0.006)^2)"}
+    run = heatsim.run(block([1, 1], [5, 3]) | IMPLICIT | {"boundaries": [lamp], "time": {"end": 10}})
+    assert run.summary["energy"]["stored"] - 10 * level == approx(height * 0.006 * np.sqrt(np.pi), rel=1e-5)
+
+
+def test_nor_over_a_gust_whose_convection_depends_on_temperature(heatsim):
+    """A lump with h = g(t) T cools as 1/T = 1/T0 + the integral of g."""
+    gust = {"name": "gust", "on": "ymax", "ambient": 0, "convection": "abs(T)*2*x*exp(-((t - 6.3)/0.006)^2)"}
+    lump = {"materials": {"solid": {"conductivity": 1e7, "density": 1, "specific_heat": 1}}, "initial": 100}
+    run = heatsim.run(block([1, 1], [5, 3]) | IMPLICIT | lump | {"boundaries": [gust], "time": {"end": 10}})
+    assert run.read()[-1] == approx(1 / (1 / 100 + 0.006 * np.sqrt(np.pi)), rel=1e-3)
+
+
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("kind", KINDS)
 def test_explicit_and_implicit_agree(heatsim, kind, seed):

@@ -59,7 +59,8 @@ static hs_status take_start(performance *show, const hs_snapshot *start, hs_erro
     if (!show->stepper) {
         show->stepper = calloc(1, sizeof *show->stepper);
         if (!show->stepper) return HS_OUT_OF_MEMORY(error);
-        HS_TRY(hs_stepper_create(model, show->loaded.placement, show->loaded.warnings, start, show->stepper, error));
+        HS_TRY(hs_stepper_create(show->loaded.schedule, show->loaded.placement, show->loaded.warnings, start,
+                                 show->stepper, error));
     } else if (start->state.reference == show->state.reference) {
         HS_TRY(hs_stepper_restart(show->stepper, &model->grid, start, error));
     } else {
