@@ -22,7 +22,10 @@ ninja -C "$build" heatsim tests/fuzz/fuzz
 # Writes each line of the input to a file of its own, with its escapes expanded.
 seed_lines() {
     local line count=0
-    while IFS= read -r line; do printf '%b' "$line" >"$1/seed-$((count++))"; done
+    while IFS= read -r line; do
+        printf '%b' "$line" >"$1/seed-$count"
+        count=$((count + 1))
+    done
 }
 
 seed() {
@@ -49,7 +52,7 @@ for reader in "${readers[@]}"; do
     seed "$reader" "$work/corpus"
     cp configs/*.csv configs/*.png "$work"
     # The words that the reference quotes.
-    grep -oP '`[^`]+`' docs/config.md | grep -oP '\w+' | sort -u | sed 's/.*/"&"/' >"$work/words"
+    grep -oP "\`[^\`]+\`" docs/config.md | grep -oP '\w+' | sort -u | sed 's/.*/"&"/' >"$work/words"
     (cd "$work" && HEATSIM_FUZZ=$reader "$build/tests/fuzz/fuzz" corpus -dict=words -max_total_time="$seconds" \
         -max_len=4096 -timeout=60 -rss_limit_mb=4096 -print_final_stats=1)
 done
