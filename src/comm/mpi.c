@@ -115,7 +115,7 @@ static void send_bytes(hs_wires *wires, int rank, int tag, const void *data, int
     MPI_Request request;
     MPI(Isend, data, bytes, MPI_BYTE, rank, tag, wires->ranks, &request);
     wait_for_one(&request);
-} // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): it takes no test for a wait
+}
 
 static void decline_swap(hs_wires *wires, int tag) {
     int waiting = 0, bytes = 0;
