@@ -103,10 +103,10 @@ static void print_grid(const hs_model *model) {
                                    : "planar",
            model->solid.cells);
     for (int axis = 0; axis < grid->dimensions; axis++) {
-        const char *const names[] = {grid->axisymmetric ? "x (the radius)" : "x", "y", "z"};
-        printf("           %s from %g to %g %s%s, in cells of %.4g", names[axis], grid->edges[axis][0] / units->length,
-               grid->edges[axis][grid->cells[axis]] / units->length, units->length_name,
-               grid->periodic[axis] ? ", periodic" : "", model->finest[axis] / units->length);
+        const char *role = axis == 0 && grid->axisymmetric ? " (the radius)" : "";
+        printf("           %c%s from %g to %g %s%s, in cells of %.4g", 'x' + axis, role,
+               grid->edges[axis][0] / units->length, grid->edges[axis][grid->cells[axis]] / units->length,
+               units->length_name, grid->periodic[axis] ? ", periodic" : "", model->finest[axis] / units->length);
         if (widest_cell(grid, axis) > model->finest[axis] * (1 + 1e-4))
             printf(" to %.4g", widest_cell(grid, axis) / units->length);
         printf(" %s\n", units->length_name);

@@ -158,7 +158,7 @@ static hs_status read_layers(source *s, const hs_slab *slab, const hs_units *uni
         return HS_REJECT(error, s->origin, "\"%s\" in %s needs %s of memory, which is more than is available", s->name,
                          s->path, hs_size_format(count * sizeof(double)).text);
     dataset->first_layer = wanted.low;
-    dataset->values = malloc((size_t)count * sizeof(double));
+    dataset->values = calloc((size_t)count, sizeof(double));
     if (!dataset->values) return HS_OUT_OF_MEMORY(error);
     for (int64_t first = wanted.low; first < wanted.high; first += (int64_t)s->shape[slowest]) {
         s->start[slowest] = (hsize_t)(first % layers);

@@ -31,8 +31,8 @@ struct hs_explicit {
     size_t halo_bytes;
 };
 
-#define EACH_PANE(stepper, pane)                                                                                       \
-    for (hs_pane *pane = (stepper)->panes; pane < (stepper)->panes + (stepper)->count; pane++)
+// Runs the next statement for each `pane`.
+#define EACH_PANE(stepper) for (hs_pane *pane = (stepper)->panes; pane < (stepper)->panes + (stepper)->count; pane++)
 
 static hs_window window_for(const hs_problem *problem, const int64_t cells[3], const hs_slab *slab, hs_range layers) {
     const hs_window whole = hs_halo_window(problem->domain.dimensions, cells, problem->domain.periodic);
@@ -102,7 +102,7 @@ hs_status hs_explicit_create(const hs_model *model, const hs_placement *placemen
 
 void hs_explicit_destroy(hs_explicit *stepper) {
     if (!stepper) return;
-    EACH_PANE(stepper, pane) hs_pane_close(pane);
+    EACH_PANE(stepper) hs_pane_close(pane);
     hs_workspace_close(&stepper->work);
     free(stepper);
 }
@@ -114,12 +114,12 @@ hs_engine_info hs_explicit_describe(const hs_explicit *stepper) {
 }
 
 hs_status hs_explicit_prepare(hs_explicit *stepper, double step_size, hs_error *error) {
-    EACH_PANE(stepper, pane) HS_TRY(hs_pane_prepare(pane, step_size, error));
+    EACH_PANE(stepper) HS_TRY(hs_pane_prepare(pane, step_size, error));
     return HS_OK;
 }
 
 static hs_status wait_for_panes(hs_explicit *stepper, hs_error *error) {
-    EACH_PANE(stepper, pane) HS_TRY(pane->backend->wait(pane->engine, error));
+    EACH_PANE(stepper) HS_TRY(pane->backend->wait(pane->engine, error));
     return HS_OK;
 }
 
@@ -191,12 +191,12 @@ hs_status hs_explicit_exchange(hs_explicit *stepper, hs_error *error) {
 }
 
 hs_status hs_explicit_begin_read(hs_explicit *stepper, hs_snapshot *snapshot, hs_error *error) {
-    EACH_PANE(stepper, pane) HS_TRY(hs_pane_begin_read(pane, snapshot, error));
+    EACH_PANE(stepper) HS_TRY(hs_pane_begin_read(pane, snapshot, error));
     return HS_OK;
 }
 
 hs_status hs_explicit_end_read(hs_explicit *stepper, hs_error *error) {
-    EACH_PANE(stepper, pane) HS_TRY(pane->backend->end_read(pane->engine, error));
+    EACH_PANE(stepper) HS_TRY(pane->backend->end_read(pane->engine, error));
     return HS_OK;
 }
 

@@ -72,7 +72,7 @@ static hs_status search_boundary(const hs_model *model, int index, const hs_warn
     const hs_problem *problem = model->problem;
     const hs_boundary *b = &problem->boundaries[index];
     const hs_value *const values[] = {&b->temperature, &b->flux, &b->convection, &b->emissivity, &b->ambient};
-    for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
+    for (size_t i = 0; i < sizeof values / sizeof values[0]; i++) {
         if (!values[i]->of_position || !values[i]->of_time) continue;
         // This temperature holds for the scan.
         if (values[i]->of_temperature) (void)hs_value_when(values[i], problem->domain.low, 0, problem->nominal);
