@@ -45,27 +45,27 @@ static hs_status join(hs_comm *comm, uint64_t key, const hs_launch *launch, cons
     return HS_OK;
 }
 
-// After a failure here MPI is not finalised, which makes the launcher end the other ranks.
+// If joining fails, MPI is not finalised, which makes the launcher end the other ranks.
 hs_status hs_comm_open(uint64_t key, const hs_warnings *warnings, hs_comm **comm, hs_error *error) {
     hs_launch launch;
     *comm = NULL;
-    HS_TRY(hs_launch_find(&launch, error));
-    if (launch.processes == 1) return HS_OK;
+    const hs_status asked = hs_launch_find(&launch, error);
+    if (launch.processes == 1) return asked;
     if (!hs_mpi_transport) {
         if (launch.first)
             hs_warn(warnings, NULL, "each process runs on its own, since this heatsim was built without MPI");
-        return HS_OK;
+        return asked;
     }
     hs_comm *made = calloc(1, sizeof *made);
     if (!made) return HS_OUT_OF_MEMORY(error);
     const hs_status status = join(made, key, &launch, warnings, error);
-    if (status == HS_OK) {
-        *comm = made;
-    } else {
+    if (status != HS_OK) {
         hs_pool_free(&made->pool);
         free(made);
+        return status;
     }
-    return status;
+    *comm = made;
+    return hs_comm_agree(made, asked, error);
 }
 
 void hs_comm_close(hs_comm *comm) {

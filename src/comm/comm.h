@@ -13,6 +13,7 @@
 typedef struct hs_comm hs_comm;
 
 // Joins the processes that a launcher has started with the same `key`. *comm is null if there is no launcher.
+// Close it after a failure too.
 hs_status hs_comm_open(uint64_t key, const hs_warnings *warnings, hs_comm **comm, hs_error *error);
 void hs_comm_close(hs_comm *comm); // accepts null
 

@@ -13,4 +13,5 @@ typedef struct {
     hs_buffers buffers; // as HEATSIM_MPI asks
 } hs_launch;
 
+// Fills in *launch even if HEATSIM_MPI is refused, so that the ranks can meet and say so once.
 hs_status hs_launch_find(hs_launch *launch, hs_error *error);

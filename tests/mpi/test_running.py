@@ -52,6 +52,13 @@ def test_bad_input_is_reported_once(on, ranks, changes, expected):
     assert expected in message and "model.cfg" in message
 
 
+@pytest.mark.parametrize("on_last_rank", ["of", "host"])
+def test_a_misspelt_variable_is_reported_once(on, monkeypatch, on_last_rank):
+    monkeypatch.setenv("HEATSIM_MPI", "of")
+    [message] = messages(on(3, last=("env", f"HEATSIM_MPI={on_last_rank}")).refuse(fine()), "error")
+    assert 'HEATSIM_MPI is "of"; it can be off, host or device' in message
+
+
 def test_check_reports_once_and_for_the_whole_grid(heatsim, on):
     path = heatsim.write(fine(parameters={"unused": 1}, regions=[{"name": "lost", "where": "y > 30"}]))
     alone, together = (program.call("check", path, "--json") for program in (heatsim, on(3)))
