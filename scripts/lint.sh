@@ -12,5 +12,5 @@ shellcheck --external-sources .ci/run scripts/*.sh tests/fuzz/run.sh
 .venv/bin/ruff check --quiet
 .venv/bin/ruff format --check --quiet
 .venv/bin/mypy scripts
-.venv/bin/python scripts/tidy.py build
+GLIBC_TUNABLES=glibc.malloc.hugetlb=1 .venv/bin/python scripts/tidy.py build # huge pages speed up the analyzer
 echo "The linters found nothing."
