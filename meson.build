@@ -72,12 +72,15 @@ if not has_viewer
 endif
 
 subdir('src/base')
+subdir('src/comm')
 subdir('src/problem')
 subdir('src/config')
-subdir('src/model')
-subdir('src/comm')
+subdir('src/mesh')
+subdir('src/physics')
 subdir('src/solve')
+subdir('src/post')
 subdir('src/io')
+subdir('src/run')
 subdir('kernels/cpu')
 subdir('kernels/cuda') # sets cuda_backend, which is linked apart so that the tests can put the emulated one in its place
 

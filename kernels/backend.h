@@ -10,6 +10,7 @@
 #include "base/blocks.h"
 #include "base/error.h"
 #include "base/grid.h"
+#include "numerics/face_step.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -29,7 +30,7 @@ typedef struct {
 } hs_uniform;
 
 // ---- The conductance formula: T += w (sum over faces of g (T_neighbour - T) - m T + q), with heat positive into the
-// cell. Each step then adds the loads, adds the spots, and updates the peak field, in that order.
+// cell. Each step then adds the spots, adds the loads, and updates the peak field, in that order.
 
 typedef struct {
     double g[3]; // conductance to the next cell on each axis; zero at the grid's far edge, and for z in 2D
@@ -47,24 +48,28 @@ typedef struct {
 typedef struct {
     double weight;
     int64_t channel;
-} hs_term;
+} hs_load_term;
 
-// Adjacent cells of a row that take the same time-dependent load. In each step a cell gains gain - loss * (its old
-// temperature). Both gain and loss are sums over the load's terms, in order, of weight * (the channel's value).
+// Adjacent cells of a row that take the same load. In each step a cell gains gain - loss * (its old temperature). Both
+// gain and loss are sums over the load's first `terms` terms, in order, of weight * (the channel's value).
+//
+// Those are followed by `faces` more terms, for boundary faces with a nonlinear law. Such a term's weight is the face's
+// area over the cell's heat capacity, and its channel is a face channel. numerics/face_step.h has their formula.
 typedef struct {
     int64_t row;
     int32_t x, count;
     int64_t first_term;
-    int32_t terms;
+    int32_t terms, faces;
 } hs_load;
 
 typedef struct {
     const hs_load *loads; // sorted by row, then x; no two overlap
     int64_t load_count;
-    const hs_term *terms;
+    const hs_load_term *terms;
     int64_t term_count;
-    int64_t channels;
-    bool has_losses;     // if not, every loss is zero
+    int64_t channels, face_channels;
+    double reference, absolute_zero; // a cell's temperature is `reference` plus the number that the engine holds
+    bool has_losses;                 // if not, every loss is zero
     const int32_t *tops; // for beams, the z that is heated in column y * cells[0] + x, or -1; null without beams
 } hs_loads;
 
@@ -84,11 +89,13 @@ typedef struct {
 
 // The step loads: the channels' values and the spots for each step of one call to `advance`.
 typedef struct {
-    const hs_channel *channels; // [step][channel]
+    const hs_channel *channels;           // [step][channel]
+    const hs_face_channel *face_channels; // [step][face channel]
     const hs_spot *spots;
     const int64_t *first_spot; // a step applies spots first_spot[step] to first_spot[step + 1] - 1; null with no spots
     const double *weights;
     int64_t weight_count;
+    double step; // its length, s
 } hs_step_loads;
 
 // ---- Engines.

@@ -1,6 +1,6 @@
 #include "camera.h"
 
-#include "model/geometry.h"
+#include "mesh/cells.h"
 
 // The zoom limits: the widest view, in widths of the fitted picture, and the largest size of the centre cell, in
 // pixels.

@@ -10,12 +10,9 @@
 #pragma once
 
 #include "numerics/kirchhoff.h"
+#include "numerics/metrics.h"
 #include "numerics/site.h"
-
-typedef struct {
-    int32_t between[2];
-    double resistance;
-} hs_contact_law;
+#include "numerics/surface.h"
 
 // The model as the device holds it. The arrays from `g` onwards, and `materials`, have one number for each cell, or are
 // null if the run does not need them. Temperatures are offsets from `reference`. Void cells hold zero.
@@ -23,13 +20,12 @@ typedef struct {
     int16_t *materials; // negative for void
     hs_material_law *material_laws;
     hs_knot *knots;
-    hs_contact_law *contacts;
+    hs_contact *contacts;
     int32_t contact_count;
     bool abrupt;    // some material's conductivity is abrupt; see numerics/kirchhoff.h
     double *scales; // by material, W/(m K), or null; see solve/kirchhoff.h
     bool periodic[3];
-    double *widths[3];        // along each axis
-    double *columns, *sweeps; // by x index: the factor in a cell's volume, and in the area of its high x face
+    hs_metrics metrics;
     double reference, absolute_zero, bias;
 
     double *g[3], *m, *q;
@@ -101,7 +97,7 @@ HS_INLINE int32_t *hs_enthalpy_knot(const hs_device_state *state, int64_t i) {
 }
 
 HS_INLINE double hs_volume(const hs_device_state *state, const hs_site *s) {
-    return state->columns[s->at[0]] * (state->widths[1][s->at[1]] * state->widths[2][s->at[2]]);
+    return hs_cell_volume(&state->metrics, s->at[0], s->at[1], s->at[2]);
 }
 
 HS_INLINE double hs_half_cell_resistance(double width, double resistivity) {
@@ -110,13 +106,13 @@ HS_INLINE double hs_half_cell_resistance(double width, double resistivity) {
 
 HS_INLINE double hs_resistance(const hs_device_state *state, int64_t i, int axis, int32_t index) {
     const double *own = state->resistivities[axis];
-    return hs_half_cell_resistance(state->widths[axis][index],
+    return hs_half_cell_resistance(state->metrics.widths[axis][index],
                                    own ? own[i] : 1 / hs_material_law_of(state, i)->conductivity[axis].value);
 }
 
 HS_INLINE hs_half_cell hs_half_cell_of(const hs_device_state *state, int64_t i, int axis, int32_t index) {
-    const hs_half_cell half = {&hs_material_law_of(state, i)->conductivity[axis], 0.5 * state->widths[axis][index],
-                               state->reference + state->temperature[i]};
+    const hs_half_cell half = {&hs_material_law_of(state, i)->conductivity[axis],
+                               0.5 * state->metrics.widths[axis][index], state->reference + state->temperature[i]};
     return half;
 }
 
@@ -170,16 +166,6 @@ HS_INLINE void hs_task_update_properties(const hs_balance_task *t, int dimension
     }
 }
 
-HS_INLINE double hs_contact_law_resistance(const hs_contact_law *contacts, int32_t count, int32_t first,
-                                           int32_t second) {
-    for (int32_t k = 0; first != second && k < count; k++) {
-        const int32_t *between = contacts[k].between;
-        if ((between[0] == first && between[1] == second) || (between[0] == second && between[1] == first))
-            return contacts[k].resistance;
-    }
-    return 0;
-}
-
 // Returns the index, along the axis, of the cell beyond the high face.
 HS_INLINE int32_t hs_next_index(const hs_lattice *lattice, const hs_site *s, int axis) {
     if (axis == 0) return s->at[0] + (int32_t)(s->high[0] - s->i);
@@ -192,8 +178,7 @@ HS_INLINE bool hs_has_high_face(const hs_device_state *state, const hs_site *s, 
 }
 
 HS_INLINE double hs_high_area(const hs_device_state *state, const hs_site *s, int axis) {
-    return (axis ? state->columns : state->sweeps)[s->at[0]] *
-           ((axis == 1 ? 1 : state->widths[1][s->at[1]]) * (axis == 2 ? 1 : state->widths[2][s->at[2]]));
+    return hs_face_area(&state->metrics, s->at[0], s->at[1], s->at[2], 2 * axis + 1);
 }
 
 // Computes the conductances of the cell's high faces. With `kirchhoff` set, it instead converts the conductances and
@@ -208,7 +193,7 @@ HS_INLINE void hs_task_conductances(const hs_balance_task *t, int dimensions, co
         const int32_t first = state->materials[s->i], second = state->materials[other];
         if (first < 0 || second < 0 || !hs_has_high_face(state, s, axis)) continue;
         const double area = hs_high_area(state, s, axis);
-        const double contact = hs_contact_law_resistance(state->contacts, state->contact_count, first, second);
+        const double contact = hs_contact_resistance(state->contacts, state->contact_count, first, second);
         if (t->args.conductances.kirchhoff) {
             if (hs_scale_of(state, s->i) + hs_scale_of(state, other) > 0)
                 state->g[axis][s->i] =
@@ -216,15 +201,16 @@ HS_INLINE void hs_task_conductances(const hs_balance_task *t, int dimensions, co
                                                  hs_scaled_resistance(state, other, axis, next), contact);
             continue;
         }
-        if (state->resistivities[0] && (state->material_laws[first].conductivity[axis].abrupt ||
-                                        state->material_laws[second].conductivity[axis].abrupt)) {
-            const hs_half_cell near = hs_half_cell_of(state, s->i, axis, own),
-                               far = hs_half_cell_of(state, other, axis, next);
-            state->g[axis][s->i] = area * hs_abrupt_conductance(&near, &far, state->knots, contact);
+        const double near_resistance = hs_resistance(state, s->i, axis, own),
+                     far_resistance = hs_resistance(state, other, axis, next);
+        if (!state->resistivities[0]) { // the conductivities are constant, or the temperatures are not known yet
+            state->g[axis][s->i] = area * hs_series_conductance(near_resistance, far_resistance, contact);
             continue;
         }
-        state->g[axis][s->i] = area * hs_series_conductance(hs_resistance(state, s->i, axis, own),
-                                                            hs_resistance(state, other, axis, next), contact);
+        const hs_half_cell near = hs_half_cell_of(state, s->i, axis, own),
+                           far = hs_half_cell_of(state, other, axis, next);
+        state->g[axis][s->i] =
+            area * hs_face_conductance(&near, &far, near_resistance, far_resistance, state->knots, contact);
     }
 }
 
@@ -235,7 +221,7 @@ HS_INLINE void hs_task_plain_conductances(const hs_balance_task *t, int dimensio
     (void)totals;
     const hs_device_state *state = &t->state;
     for (int axis = 0; axis < dimensions; axis++) {
-        const double *widths = state->widths[axis], *resistivities = state->resistivities[axis];
+        const double *widths = state->metrics.widths[axis], *resistivities = state->resistivities[axis];
         const double own = hs_half_cell_resistance(widths[s->at[axis]], resistivities[s->i]);
         const double other =
             hs_half_cell_resistance(widths[hs_next_index(&t->lattice, s, axis)], resistivities[s->high[axis]]);
@@ -277,13 +263,13 @@ HS_INLINE void hs_task_faces(const hs_balance_task *t, int64_t number, hs_totals
     const double cell = state->reference + state->temperature[face.cell];
     hs_surface_flux flux = hs_surface_solve(around, state->knots, state->absolute_zero, solid, resistance, cell);
     if (solid->abrupt && state->scales) {
-        const hs_half_cell half = {solid, 0.5 * state->widths[axis][index], cell};
+        const hs_half_cell half = {solid, 0.5 * state->metrics.widths[axis][index], cell};
         flux.conductance = hs_tangent_conductance(&half, state->knots, flux.surface, flux.conductance);
     } else if (solid->abrupt) { // the steeper of the chord and the tangent limits an explicit step
         flux.conductance *= hs_greater(
             hs_law_at(solid, state->knots, cell).value / hs_law_mean(solid, state->knots, cell, flux.surface), 1);
     }
-    const bool can_vanish = around->emissivity > 0 || around->law.curve.count || around->law.slope != 0;
+    const bool can_vanish = hs_conductance_can_vanish(around);
     state->residual[face.cell] += face.weight * flux.inflow;
     state->diagonal[face.cell] += face.weight * hs_greater(flux.conductance, can_vanish ? t->args.list.least_film : 0);
     totals->sums[HS_ALL_FLOWS] += fabs(face.weight * flux.inflow);
@@ -308,7 +294,7 @@ HS_INLINE void hs_task_sources(const hs_balance_task *t, int64_t number, hs_tota
     hs_totals_max(totals, HS_RANGE_STATUS, (double)law.range_status);
 }
 
-// Indices of the sums, and then of the maxima, of hs_task_residual_norms. See hs_evaluation in solve/newton.h.
+// Indices of the sums, and then of the maxima, of hs_task_residual_norms. See hs_evaluation in solve/newton_state.h.
 enum { HS_RESIDUAL_NORM, HS_NET, HS_DIAGONAL };
 enum { HS_FASTEST, HS_STIFFEST };
 
@@ -324,7 +310,8 @@ HS_INLINE void hs_task_residual_norms(const hs_balance_task *t, int dimensions, 
     totals->sums[HS_OUTER_MAGNITUDE] += diagonal * size;
     hs_totals_max(totals, HS_STIFFEST, links + diagonal);
     if (state->enthalpy && state->materials[s->i] >= 0)
-        hs_totals_max(totals, HS_FASTEST, (links + diagonal) / (hs_volume(state, s) * state->capacity[s->i]));
+        hs_totals_max(totals, HS_FASTEST,
+                      hs_bounded_rate(links + diagonal, hs_volume(state, s) * state->capacity[s->i]));
 }
 
 // ---- Iteration.

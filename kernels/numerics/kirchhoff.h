@@ -5,6 +5,7 @@
 // cell's temperature.
 #pragma once
 
+#include "numerics/conduction.h"
 #include "numerics/laws.h"
 
 typedef struct {
@@ -108,4 +109,12 @@ HS_INLINE double hs_abrupt_conductance(const hs_half_cell *near, const hs_half_c
         if (guess <= low || guess >= high || iteration > 10) guess = (low + high) / 2;
     }
     return guess;
+}
+
+// Returns the conductance per unit area of a face between two solid cells. `near_resistance` and `far_resistance` are
+// those of the half cells at their own temperatures.
+HS_INLINE double hs_face_conductance(const hs_half_cell *near, const hs_half_cell *far, double near_resistance,
+                                     double far_resistance, const hs_knot *knots, double contact) {
+    return near->law->abrupt || far->law->abrupt ? hs_abrupt_conductance(near, far, knots, contact)
+                                                 : hs_series_conductance(near_resistance, far_resistance, contact);
 }

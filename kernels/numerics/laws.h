@@ -1,12 +1,10 @@
-// The laws that depend on temperature: material properties, enthalpy, and the heat flux through a surface. Properties
-// are piecewise linear curves. Melting follows the enthalpy method, with the latent heat spread evenly between the
-// solidus and the liquidus. Temperatures are on the user's scale, and heat is positive into the solid.
+// The material laws that depend on temperature. Properties are piecewise linear curves. Melting follows the enthalpy
+// method, with the latent heat spread evenly between the solidus and the liquidus. Temperatures are on the user's
+// scale.
 #pragma once
 
 #include "base/curve.h"
 #include "numerics/inline.h"
-
-#define HS_STEFAN_BOLTZMANN 5.670374419e-8
 
 typedef struct {
     double value, slope;
@@ -161,80 +159,4 @@ HS_INLINE double hs_liquid_fraction(const hs_material_law *material_law, double 
                                          (material_law->liquidus_enthalpy - material_law->solidus_enthalpy)
                                    : (double)(temperature >= material_law->solidus);
     return hs_lesser(hs_greater(part, 0), 1);
-}
-
-// ---- Surfaces. A surface at Ts stores no heat, and a resistance R separates it from its cell's centre, at T:
-//     flux + h(Ts) (ambient - Ts) + emissivity sigma (ambient⁴ - Ts⁴) = (Ts - T) / R.
-// The fourth powers are of absolute temperatures.
-
-// The values of a boundary or a source at one time. A source uses only `law`, for its power.
-typedef struct {
-    hs_law law; // h
-    double flux, ambient, emissivity;
-    bool held; // the surface temperature is fixed at `ambient`
-} hs_boundary_values;
-
-typedef struct {
-    double inflow;      // W/m²
-    double conductance; // -d(inflow)/dT, W/(m² K); never negative
-    double surface;
-    int64_t range_status;
-} hs_surface_flux;
-
-// Returns the conductance from a cell's centre to the ambient, in W/(m² K).
-HS_INLINE double hs_film_conductance(double convection, double resistance) {
-    return convection / (1 + convection * resistance);
-}
-
-// Evaluates the left side of the surface equation and its negated derivative, which may here be negative. `*film` gets
-// the combined coefficient of convection and radiation.
-HS_INLINE hs_surface_flux hs_external_flux(const hs_boundary_values *around, const hs_knot *knots, double absolute_zero,
-                                           double surface, double *film) {
-    const hs_law_value h = hs_law_at(&around->law, knots, surface);
-    const double drop = around->ambient - surface, radiance = around->emissivity * HS_STEFAN_BOLTZMANN;
-    const double own = hs_greater(surface - absolute_zero, 0), far = around->ambient - absolute_zero;
-    *film = hs_greater(h.value, 0) + radiance * (far + own) * (far * far + own * own);
-    const hs_surface_flux outside = {around->flux + *film * drop,
-                                     h.value - h.slope * drop + 4 * radiance * own * own * own, surface,
-                                     h.range_status};
-    return outside;
-}
-
-// Solves the surface equation by Newton's method, starting from the cell's temperature and safeguarded by bisection.
-// `solid` is the conductivity, and `own` is R at the cell's temperature.
-HS_INLINE hs_surface_flux hs_surface_solve(const hs_boundary_values *around, const hs_knot *knots, double absolute_zero,
-                                           const hs_law *solid, double own, double cell) {
-    const double width = solid->abrupt ? own * hs_law_at(solid, knots, cell).value : 0;
-    double resistance = solid->abrupt ? width / hs_law_mean(solid, knots, cell, around->ambient) : own;
-    hs_surface_flux now = {(around->ambient - cell) / resistance, 1 / resistance, around->ambient, HS_IN_RANGE};
-    if (around->held) return now;
-    double surface = cell, low = -1e300, high = 1e300, film = 0, move = 0;
-    for (int iteration = 0; iteration < 200; iteration++) {
-        now = hs_external_flux(around, knots, absolute_zero, surface, &film);
-        if (solid->abrupt) resistance = width / hs_law_mean(solid, knots, cell, surface);
-        const double inner = solid->abrupt ? hs_law_at(solid, knots, surface).value * resistance / width : 1;
-        const double excess = now.inflow * resistance - (surface - cell);
-        move = excess / hs_greater(inner + now.conductance * resistance, 0.1 * inner);
-        const double small = 1e-13 * (1 + fabs(surface));
-        if (!(fabs(move) > small) || high - low < small) break;
-        low = excess > 0 ? surface : low;
-        high = excess > 0 ? high : surface;
-        const bool is_bounded = low > -1e300 && high < 1e300;
-        const bool needs_bisection = surface + move <= low || surface + move >= high || iteration > 12;
-        surface = is_bounded && needs_bisection ? (low + high) / 2 : surface + move;
-    }
-    const double scale = 1 + fabs(surface);
-    if (high - low < 1e-12 * scale && fabs(move) > 1e-9 * scale) { // the solution lies on a jump in h
-        now.inflow = (surface - cell) / resistance;
-        now.conductance = 1 / resistance;
-        return now;
-    }
-    now.inflow -= now.conductance * move;
-    now.conductance = hs_film_conductance(now.conductance > 0 ? now.conductance : film, resistance);
-    return now;
-}
-
-// Returns the conductance per unit area of two half cells' resistances and a contact resistance in series.
-HS_INLINE double hs_series_conductance(double first, double second, double contact) {
-    return 1 / (first + second + contact);
 }

@@ -10,7 +10,7 @@ typedef struct {
     const int32_t *cuts[3]; // counts[axis] + 1 cell indices along each axis
     int32_t counts[3];
     // Whether cells that hold exactly zero are ignored. Those are the voids: a solid cell's value carries a small bias
-    // (see model/offsets.h), so it does not stay at zero.
+    // (see physics/offsets.h), so it does not stay at zero.
     bool skips_zeros;
 } hs_blocks;
 

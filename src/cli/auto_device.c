@@ -6,48 +6,48 @@
 #include "cli/cost.h"
 #include "cli/memory_estimate.h"
 #include "cli/report.h"
-#include "io/store.h"
-#include "model/uniform.h"
+
+#include "physics/uniform.h"
 
 #include <stdio.h>
 
 // A nonlinear steady state takes about this many linear solves.
 static const double NEWTON_SOLVES = 4;
 
-static hs_work_kind kind_of_steps(const hs_model *model) {
+static hs_work_kind kind_of_steps(const hs_model *model, hs_scheme scheme) {
     const hs_domain *domain = &model->problem->domain;
-    if (model->method == HS_METHOD_IMPLICIT) return HS_WORK_IMPLICIT;
-    if (model->problem->nonlinear) return HS_WORK_NONLINEAR;
+    if (scheme.method == HS_METHOD_IMPLICIT) return HS_WORK_IMPLICIT;
+    if (!scheme.linear_explicit) return HS_WORK_NONLINEAR;
     if (hs_uniform_applies(model->problem)) return HS_WORK_ONE_MATERIAL;
     const bool even = domain->cells[0] && !domain->axisymmetric;
     if (domain->dimensions == 3) return even ? HS_WORK_UNIFORM_3D : HS_WORK_GRADED_3D;
     return even ? HS_WORK_UNIFORM_2D : HS_WORK_GRADED_2D;
 }
 
-// Returns the fraction of the run to include in the estimate. `resumed_at` is the time of the checkpoint that it
-// resumes from, or NaN. A linear explicit run gives the same bits on every device, so only its remaining part counts.
-// Any other unfinished run counts in full, so that it chooses the device that it began on and gives the same result as
-// an uninterrupted run.
-static double fraction_to_estimate(const hs_model *model, double resumed_at) {
-    const hs_time *time = &model->problem->time;
+// Returns the fraction of the run to include in the estimate. A linear explicit run gives the same bits on every
+// device, so only its remaining part counts. Any other unfinished run counts in full, so that it chooses the device
+// that it began on and gives the same result as an uninterrupted run.
+static double fraction_to_estimate(const hs_setup *setup) {
+    const hs_time *time = &setup->problem->time;
+    const double resumed_at = setup->earlier.time;
     if (isnan(resumed_at)) return 1;
     if (time->steady || resumed_at >= time->end * (1 - HS_SAME)) return 0;
-    return hs_model_is_linear_explicit(model) ? 1 - resumed_at / time->end : 1;
+    return setup->choice.scheme.linear_explicit ? 1 - resumed_at / time->end : 1;
 }
 
 static hs_work work_of(const hs_setup *setup, double part) {
     const hs_model *model = setup->model;
     const hs_problem *problem = setup->problem;
     const hs_range cells = hs_slab_cells(&setup->slab);
-    hs_work work = {(double)(cells.high - cells.low), .precision = model->precision};
+    hs_work work = {(double)(cells.high - cells.low), .precision = setup->choice.scheme.precision};
     if (hs_needs_steady_state(problem) && part == 1)
         work.counts[HS_WORK_STEADY] = problem->nonlinear ? NEWTON_SOLVES : 1;
     if (problem->time.steady) return work;
     double steps = (double)setup->plan.steps;
     // Error control may split the user's steps into substeps, so there may be more than planned.
-    if (!hs_model_is_linear_explicit(model) && !hs_steps_adapt(model))
-        steps = fmax(steps, hs_method_steps(model, model->method));
-    work.counts[kind_of_steps(model)] = part * steps;
+    if (!setup->choice.scheme.linear_explicit && !hs_steps_adapt(&setup->schedule))
+        steps = fmax(steps, hs_method_steps(model, setup->choice.scheme.method));
+    work.counts[kind_of_steps(model, setup->choice.scheme)] = part * steps;
     return work;
 }
 
@@ -56,9 +56,7 @@ static double start_up_seconds(const hs_options *options) {
 }
 
 hs_status hs_auto_device_estimate(const hs_options *options, hs_setup *setup, hs_error *error) {
-    double resumed_at = options->resume && hs_comm_is_first(options->comm) ? hs_store_time(setup->file) : NAN;
-    HS_TRY(hs_comm_broadcast(options->comm, &resumed_at, sizeof resumed_at, error));
-    const hs_work work = work_of(setup, fraction_to_estimate(setup->model, resumed_at));
+    const hs_work work = work_of(setup, fraction_to_estimate(setup));
     double seconds[] = {hs_cost_on_cpu(&work, setup->device.placement.threads), hs_cost_on_cpu(&work, 1),
                         start_up_seconds(options) + hs_cost_on_gpu(&work, &hs_fast_gpu)};
     HS_TRY(hs_comm_max(options->comm, seconds, 3, error)); // the slowest rank determines the run's time

@@ -1,7 +1,7 @@
 #include "cli/bench_timing.h"
 
 #include "base/clock.h"
-#include "model/fields.h"
+#include "post/fields.h"
 #include "solve/start.h"
 
 #include <errno.h>
@@ -65,11 +65,11 @@ static hs_status set_up(const hs_options *options, hs_bench_case what, bench_run
                         hs_error *error) {
     const double start = hs_clock();
     HS_TRY(hs_bench_load(options, what, &run->setup, error));
-    HS_TRY(hs_snapshot_allocate(run->setup.model, &run->snapshot, error));
+    HS_TRY(hs_snapshot_allocate(run->setup.model, run->setup.choice.scheme, &run->snapshot, error));
     HS_TRY(hs_start_fill(run->setup.model, &run->setup.device.placement, &(hs_warnings){hs_ignore_warning, NULL},
                          &run->snapshot, error));
     if (!run->setup.problem->time.steady) HS_TRY(start_stepper(run, false, error));
-    const hs_grid *grid = &run->setup.model->grid;
+    const hs_grid *grid = &run->setup.model->mesh->grid;
     *result = (hs_bench_result){grid->dimensions,
                                 {grid->cells[0], grid->cells[1], grid->cells[2]},
                                 .setup_seconds = hs_clock() - start,
@@ -93,7 +93,7 @@ static hs_status time_once(bench_run *run, int64_t count, double *seconds, hs_er
 
 // Finds how many steps one timing needs. It times one pass twice, and the first is a warm-up.
 static hs_status count_steps(bench_run *run, int64_t *count, hs_error *error) {
-    const double cells = (double)hs_grid_count(&run->setup.model->grid);
+    const double cells = (double)hs_grid_count(&run->setup.model->mesh->grid);
     const int64_t pass = run->copier ? 1 : hs_linear_explicit_describe(run->stepper).pass_steps;
     const double wanted = fmin(fmax(SECONDS_PER_MILLION * cells / 1e6, MIN_TIMING_SECONDS), MAX_TIMING_SECONDS);
     double seconds = 0;
@@ -106,7 +106,7 @@ static hs_status count_steps(bench_run *run, int64_t *count, hs_error *error) {
 static hs_status take_rate(bench_run *run, int64_t count, double *rate, hs_error *error) {
     double seconds = 0;
     HS_TRY(time_once(run, count, &seconds, error));
-    *rate = (double)hs_grid_count(&run->setup.model->grid) * (double)count / seconds;
+    *rate = (double)hs_grid_count(&run->setup.model->mesh->grid) * (double)count / seconds;
     return HS_OK;
 }
 
@@ -128,7 +128,7 @@ static hs_status measure_rate(bench_run *run, double *rate, hs_error *error) {
 // pages that were never written would cost nothing to read.
 static hs_status start_copier(bench_run *run, hs_error *error) {
     const hs_placement *placement = &run->setup.device.placement;
-    const hs_grid *grid = &run->setup.model->grid;
+    const hs_grid *grid = &run->setup.model->mesh->grid;
     const hs_engine_spec spec = {.dimensions = 2,
                                  .cells = {grid->cells[0], hs_grid_rows(grid), 1},
                                  .uniform = true,
@@ -192,7 +192,8 @@ static hs_status measure_exchange(bench_run *run, hs_bench_scaling *result, hs_e
     }
     result->exchange_seconds = median(seconds, EXCHANGES);
     result->depth = slab->depth;
-    result->halo_bytes = slab->depth * slab->layer_cells * (int64_t)hs_precision_size(run->setup.model->precision);
+    result->halo_bytes =
+        slab->depth * slab->layer_cells * (int64_t)hs_precision_size(run->setup.choice.scheme.precision);
     return HS_OK;
 }
 

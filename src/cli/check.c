@@ -4,7 +4,7 @@
 #include "cli/report.h"
 #include "cli/setup.h"
 #include "io/store.h"
-#include "model/initial.h"
+#include "physics/initial.h"
 
 #include <inttypes.h>
 
@@ -26,7 +26,7 @@ static json_t *time_json(const hs_problem *problem, double time) {
 
 static json_t *cell_json(const hs_model *model, hs_index cell) {
     double centre[3];
-    hs_cell_centre(&model->grid, cell, centre);
+    hs_cell_centre(&model->mesh->grid, cell, centre);
     return hs_json_position(model->problem, centre);
 }
 
@@ -41,20 +41,20 @@ static json_t *add_items(json_t *root, const hs_model *model) {
     json_t *regions = json_object(), *boundaries = json_object(), *overlaps = json_array(), *sources = json_object();
     for (int i = 0; i < problem->region_count; i++)
         regions = hs_json_set(regions, problem->regions[i].name,
-                              json_pack("{sI so}", "cells", (json_int_t)model->regions[i].cells, "volume",
-                                        hs_json_number(model->regions[i].volume)));
+                              json_pack("{sI so}", "cells", (json_int_t)model->mesh->regions[i].cells, "volume",
+                                        hs_json_number(model->mesh->regions[i].volume)));
     for (int i = 0; i < problem->boundary_count; i++)
         boundaries = hs_json_set(boundaries, problem->boundaries[i].name,
-                                 json_pack("{sI so}", "faces", (json_int_t)model->surfaces[i].faces, "area",
-                                           hs_json_number(model->surfaces[i].area)));
-    for (int64_t i = 0; i < model->overlaps.count; i++) {
-        const hs_overlap *overlap = &model->overlaps.items[i];
+                                 json_pack("{sI so}", "faces", (json_int_t)model->mesh->surfaces[i].faces, "area",
+                                           hs_json_number(model->mesh->surfaces[i].area)));
+    for (int64_t i = 0; i < model->mesh->overlaps.count; i++) {
+        const hs_overlap *overlap = &model->mesh->overlaps.items[i];
         overlaps = hs_json_append(
             overlaps, json_pack("{ss ss sI}", "earlier", problem->boundaries[overlap->earlier].name, "later",
                                 problem->boundaries[overlap->later].name, "faces", (json_int_t)overlap->faces));
     }
     for (int i = 0; i < problem->source_count; i++) {
-        const hs_placed_source *placed = &model->placed_sources[i];
+        const hs_term *placed = &model->terms[i];
         sources = hs_json_set(sources, problem->sources[i].name,
                               json_pack("{so so so}", "power", hs_json_number(placed->energy / problem->time.end),
                                         "energy", hs_json_number(problem->time.steady ? NAN : placed->energy),
@@ -68,13 +68,13 @@ static json_t *report_json(const check_report *report) {
     const hs_setup *setup = &report->setup;
     const hs_model *model = setup->model;
     const hs_problem *problem = setup->problem;
-    const hs_grid *grid = &model->grid;
+    const hs_grid *grid = &model->mesh->grid;
     const double widest[3] = {widest_cell(grid, 0), widest_cell(grid, 1), widest_cell(grid, 2)};
     json_t *root =
         json_pack("{ss ss ss ss so sI s{so so}}", "file", setup->file, "device", setup->device.id, "precision",
-                  hs_precision_name(problem->precision), "method", hs_method_name(model->method), "cells",
-                  hs_json_cells(grid), "solid_cells", (json_int_t)model->solid.cells, "cell_size", "min",
-                  hs_json_position(problem, model->finest), "max", hs_json_position(problem, widest));
+                  hs_precision_name(problem->precision), "method", hs_method_name(setup->choice.scheme.method), "cells",
+                  hs_json_cells(grid), "solid_cells", (json_int_t)model->mesh->solid.cells, "cell_size", "min",
+                  hs_json_position(problem, model->mesh->finest), "max", hs_json_position(problem, widest));
     const bool steady = problem->time.steady;
     root = hs_json_set(root, "any_gpu", json_boolean(setup->device.is_any_gpu));
     root = hs_json_set(root, "why_device", hs_json_text(setup->device.reason));
@@ -82,7 +82,7 @@ static json_t *report_json(const check_report *report) {
                        json_pack("{sf sf sf}", "cpu", setup->estimates.cpu, "one_core", setup->estimates.one_core,
                                  "fast_gpu", setup->estimates.fast_gpu));
     root = hs_json_set(root, "why", hs_json_text(setup->choice.reason));
-    root = hs_json_set(root, "steps_adapt", json_boolean(hs_steps_adapt(model)));
+    root = hs_json_set(root, "steps_adapt", json_boolean(hs_steps_adapt(&setup->schedule)));
     root = hs_json_set(root, "time", time_json(problem, steady ? 0 : problem->time.end));
     root = hs_json_set(root, "steps", json_integer(report->setup.plan.steps));
     root = hs_json_set(root, "step", time_json(problem, report->setup.plan.longest));
@@ -96,24 +96,24 @@ static json_t *report_json(const check_report *report) {
     root = hs_json_set(root, "memory_bytes", json_integer((json_int_t)setup->memory.host));
     root = hs_json_set(root, "gpu_memory_bytes", json_integer((json_int_t)setup->memory.gpu));
     root = hs_json_set(root, "disk_bytes", json_integer((json_int_t)report->disk.needed));
-    root = hs_json_set(root, "properties", hs_properties_json(problem));
+    root = hs_json_set(root, "properties", hs_properties_json(setup->model));
     return hs_json_set(add_items(root, model), "warnings", json_incref(report->warnings));
 }
 
 static void print_grid(const hs_model *model) {
-    const hs_grid *grid = &model->grid;
+    const hs_grid *grid = &model->mesh->grid;
     const hs_units *units = &model->problem->units;
     printf("Grid       %s cells, %s; %" PRId64 " are solid\n", hs_cells_format(grid->cells, grid->dimensions).text,
            grid->axisymmetric      ? "axisymmetric"
            : grid->dimensions == 3 ? "3D"
                                    : "planar",
-           model->solid.cells);
+           model->mesh->solid.cells);
     for (int axis = 0; axis < grid->dimensions; axis++) {
         const char *role = axis == 0 && grid->axisymmetric ? " (the radius)" : "";
         printf("           %c%s from %g to %g %s%s, in cells of %.4g", 'x' + axis, role,
                grid->edges[axis][0] / units->length, grid->edges[axis][grid->cells[axis]] / units->length,
-               units->length_name, grid->periodic[axis] ? ", periodic" : "", model->finest[axis] / units->length);
-        if (widest_cell(grid, axis) > model->finest[axis] * (1 + 1e-4))
+               units->length_name, grid->periodic[axis] ? ", periodic" : "", model->mesh->finest[axis] / units->length);
+        if (widest_cell(grid, axis) > model->mesh->finest[axis] * (1 + 1e-4))
             printf(" to %.4g", widest_cell(grid, axis) / units->length);
         printf(" %s\n", units->length_name);
     }
@@ -124,7 +124,7 @@ static void print_grid(const hs_model *model) {
 // Whether a boundary that is not a fixed temperature acts on a void whose shape is not a box. The grid makes such a
 // surface a staircase, which overstates its area.
 static bool acts_on_staircase(const hs_problem *problem, const hs_boundary *boundary) {
-    for (int i = 0; boundary->temperature.kind == HS_VALUE_ABSENT && i < boundary->void_count; i++)
+    for (int i = 0; !boundary->held && i < boundary->void_count; i++)
         if (problem->regions[boundary->voids[i]].shape.kind != HS_SHAPE_BOX) return true;
     return false;
 }
@@ -135,24 +135,25 @@ static void print_items(const hs_model *model) {
     for (int i = 0; i < problem->region_count; i++) {
         const int material = problem->regions[i].material;
         printf("%-10s %s: %" PRId64 " cells, %g %s³%s%s\n", i ? "" : "Regions", problem->regions[i].name,
-               model->regions[i].cells, model->regions[i].volume / pow(units->length, 3), units->length_name,
-               material == HS_UNSET ? "" : " of ",
+               model->mesh->regions[i].cells, model->mesh->regions[i].volume / pow(units->length, 3),
+               units->length_name, material == HS_UNSET ? "" : " of ",
                material == HS_UNSET  ? ""
                : material == HS_VOID ? "void"
                                      : problem->materials[material].name);
     }
     for (int i = 0; i < problem->boundary_count; i++)
         printf("%-10s %s: %" PRId64 " faces, %g %s²%s\n", i ? "" : "Boundaries", problem->boundaries[i].name,
-               model->surfaces[i].faces, model->surfaces[i].area / pow(units->length, 2), units->length_name,
+               model->mesh->surfaces[i].faces, model->mesh->surfaces[i].area / pow(units->length, 2),
+               units->length_name,
                acts_on_staircase(problem, &problem->boundaries[i]) ? " (as stepped, which for a circle is 27% too much)"
                                                                    : "");
-    for (int64_t i = 0; i < model->overlaps.count; i++) {
-        const hs_overlap *overlap = &model->overlaps.items[i];
+    for (int64_t i = 0; i < model->mesh->overlaps.count; i++) {
+        const hs_overlap *overlap = &model->mesh->overlaps.items[i];
         printf("%-10s %s takes %" PRId64 " faces from %s\n", i ? "" : "Overlaps",
                problem->boundaries[overlap->later].name, overlap->faces, problem->boundaries[overlap->earlier].name);
     }
     for (int i = 0; i < problem->source_count; i++) {
-        const hs_placed_source *placed = &model->placed_sources[i];
+        const hs_term *placed = &model->terms[i];
         printf("%-10s %s: %.5g W into the solid", i ? "" : "Sources", problem->sources[i].name,
                placed->energy / problem->time.end);
         if (!problem->time.steady) printf(" on average, %.5g J in all", placed->energy);
@@ -164,35 +165,36 @@ static void print_items(const hs_model *model) {
 }
 
 static void print_steps(const check_report *report) {
+    const hs_setup *setup = &report->setup;
     const hs_model *model = report->setup.model;
     const hs_units *units = &model->problem->units;
     const hs_plan *plan = &report->setup.plan;
     const bool automatic = report->setup.schedule.ramp.count > 0;
-    printf("Method     %s%s, in %s precision, on %s\n", hs_method_name(model->method),
-           model->problem->nonlinear ? " and nonlinear" : "", hs_precision_name(model->precision),
+    printf("Method     %s%s, in %s precision, on %s\n", hs_method_name(setup->choice.scheme.method),
+           model->problem->nonlinear ? " and nonlinear" : "", hs_precision_name(setup->choice.scheme.precision),
            report->setup.device.description);
     if (report->setup.choice.reason[0]) printf("           since %s\n", report->setup.choice.reason);
     if (model->problem->time.steady) return;
-    if (hs_steps_adapt(model)) {
+    if (hs_steps_adapt(&setup->schedule)) {
         printf("Steps      roughly %" PRId64 ", chosen by error control", plan->steps);
     } else {
         printf("Steps      %" PRId64 " of ", plan->steps);
         if (plan->shortest < plan->longest * (1 - 1e-6)) printf("%g to ", plan->shortest / units->time);
         printf("%g %s%s", plan->longest / units->time, units->time_name,
-               automatic                            ? " (automatic)"
-               : hs_model_is_linear_explicit(model) ? ""
-                                                    : ", subdivided as needed");
+               automatic                              ? " (automatic)"
+               : setup->choice.scheme.linear_explicit ? ""
+                                                      : ", subdivided as needed");
     }
     printf(", to t = %g %s\n", model->problem->time.end / units->time, units->time_name);
     if (automatic && (double)plan->steps > 2 * model->problem->time.end / report->setup.schedule.longest)
         puts("           kept short for a time error within 0.1%; a time.step up to the bounded limit is quicker");
-    if (model->method == HS_METHOD_IMPLICIT) return;
+    if (setup->choice.scheme.method == HS_METHOD_IMPLICIT) return;
     if (isinf(model->limits.bounded))
         puts("Limits     none, since no cell conducts to another or to a boundary");
     else
         printf("Limits     bounded up to %g %s, set by the cell at %s; stable up to %g %s\n",
                model->limits.bounded / units->time, units->time_name,
-               hs_cell_format(model, model->limits.bounded_at).text, model->limits.stable / units->time,
+               hs_cell_format(model->mesh, model->limits.bounded_at).text, model->limits.stable / units->time,
                units->time_name);
 }
 
@@ -200,7 +202,7 @@ static void print_report(const check_report *report) {
     const hs_setup *setup = &report->setup;
     if (*setup->problem->title) printf("Title      %s\n", setup->problem->title);
     print_grid(setup->model);
-    hs_properties_print(setup->problem);
+    hs_properties_print(setup->model);
     print_items(setup->model);
     print_steps(report);
     if (setup->device.reason[0]) printf("Device     %s, since %s\n", setup->device.id, setup->device.reason);
@@ -219,7 +221,8 @@ static hs_status inspect(const hs_options *options, check_report *report, hs_err
     HS_TRY(hs_initial_fill(setup->model, NULL, NULL, error));
 
     if (!hs_comm_is_first(options->comm)) return HS_OK;
-    report->disk = hs_store_disk(setup->model, setup->file, report->setup.plan.frames, report->setup.plan.samples);
+    report->disk = hs_store_disk(setup->model, setup->choice.scheme, setup->file, report->setup.plan.frames,
+                                 report->setup.plan.samples);
     if (report->disk.needed > report->disk.available)
         hs_warn(&warnings, &setup->problem->output.origin,
                 "the results need %s of disk, where %s is free; write fewer frames",

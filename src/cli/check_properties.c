@@ -1,7 +1,7 @@
 #include "cli/check_properties.h"
 
 #include "io/model_description.h"
-#include "model/boundary_values.h"
+#include "physics/boundary_values.h"
 #include "problem/curves.h"
 
 typedef struct {
@@ -33,7 +33,8 @@ static bool repeats_earlier_axis(const hs_material *material, int axis) {
     return false;
 }
 
-static void visit_properties(const hs_problem *problem, property_visitor *visit, void *context) {
+static void visit_properties(const hs_model *model, property_visitor *visit, void *context) {
+    const hs_problem *problem = model->problem;
     for (int i = 0; i < problem->material_count; i++) {
         const hs_material *material = &problem->materials[i];
         const bool is_isotropic = repeats_earlier_axis(material, 1) && repeats_earlier_axis(material, 2);
@@ -41,11 +42,12 @@ static void visit_properties(const hs_problem *problem, property_visitor *visit,
         for (int axis = 0; axis < 3; axis++)
             if (!repeats_earlier_axis(material, axis))
                 visit_value(problem, &material->varying[axis], is_isotropic ? "" : along[axis], "W/(m K)",
-                            material->nominal, visit, context);
-        visit_value(problem, &material->specific_heat, "", "J/(kg K)", material->nominal, visit, context);
+                            model->nominal_temperatures[i], visit, context);
+        visit_value(problem, &material->specific_heat, "", "J/(kg K)", model->nominal_temperatures[i], visit, context);
     }
     for (int i = 0; i < problem->boundary_count; i++)
-        visit_value(problem, &problem->boundaries[i].convection, "", "W/(m² K)", problem->nominal, visit, context);
+        visit_value(problem, &problem->boundaries[i].values[HS_LAW_convection], "", "W/(m² K)", problem->nominal, visit,
+                    context);
 }
 
 static void print_property(void *context, const hs_problem *problem, property_value found) {
@@ -55,9 +57,9 @@ static void print_property(void *context, const hs_problem *problem, property_va
     *heading = "";
 }
 
-void hs_properties_print(const hs_problem *problem) {
+void hs_properties_print(const hs_model *model) {
     const char *heading = "Properties";
-    visit_properties(problem, print_property, (void *)&heading);
+    visit_properties(model, print_property, (void *)&heading);
 }
 
 static void add_property(void *context, const hs_problem *problem, property_value found) {
@@ -68,8 +70,8 @@ static void add_property(void *context, const hs_problem *problem, property_valu
         json_pack("{so so}", "temperature", hs_json_number(found.temperature), "value", hs_json_number(found.value)));
 }
 
-json_t *hs_properties_json(const hs_problem *problem) {
+json_t *hs_properties_json(const hs_model *model) {
     json_t *object = json_object();
-    visit_properties(problem, add_property, (void *)&object);
+    visit_properties(model, add_property, (void *)&object);
     return object;
 }

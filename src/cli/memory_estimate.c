@@ -2,8 +2,10 @@
 
 #include "cli/report.h"
 #include "comm/halo.h"
-#include "model/loads.h"
+#include "mesh/build.h"
+#include "physics/assembly.h"
 #include "solve/device_state.h"
+#include "solve/loads.h"
 #include "solve/subdomain.h"
 
 // The bytes taken by the program itself, its libraries and its buffers.
@@ -14,15 +16,15 @@ static double held_cells(const hs_slab *slab) {
 }
 
 // The bytes that the host needs whichever device is used, for the model and one snapshot.
-static double host_bytes(const hs_problem *problem, hs_method method, const int64_t cells[3], const hs_slab *slab) {
-    const bool linear_explicit = method == HS_METHOD_EXPLICIT && !problem->nonlinear;
+static double host_bytes(const hs_problem *problem, hs_scheme scheme, const int64_t cells[3], const hs_slab *slab) {
+
     double arrays = 1 + problem->output.peak_temperature;
     // A transient run needs one more array: a copy of the field from which a linear explicit run interpolates its
     // samples, or the enthalpy in any other run. A nonlinear run needs one more again.
-    arrays += (method != HS_METHOD_STEADY) + problem->nonlinear;
-    return OVERHEAD + hs_model_bytes(problem, cells, slab) +
+    arrays += (scheme.method != HS_METHOD_STEADY) + (problem->nonlinear && !scheme.linear_explicit);
+    return OVERHEAD + hs_mesh_bytes(problem, cells, slab) +
            (problem->starts_steady ? sizeof(double) * held_cells(slab) : 0) +
-           arrays * held_cells(slab) * (double)hs_precision_size(linear_explicit ? problem->precision : HS_DOUBLE);
+           arrays * held_cells(slab) * (double)hs_precision_size(scheme.precision);
 }
 
 bool hs_memory_fits(const hs_setup *setup) {
@@ -40,9 +42,10 @@ hs_status hs_memory_check(const hs_setup *setup, const int64_t cells[3], hs_erro
         hs_size_format(on_gpu ? memory->gpu : memory->host).text, on_gpu ? setup->device.id : "the host",
         hs_size_format(on_gpu ? memory->gpu_available : memory->host_available).text,
         setup->slab.comm ? ", both for each rank" : "",
-        setup->choice.reason[0] && setup->choice.method == HS_METHOD_IMPLICIT ? ", or solver.method = \"explicit\""
+        setup->choice.reason[0] && setup->choice.scheme.method == HS_METHOD_IMPLICIT
+            ? ", or solver.method = \"explicit\""
         : setup->problem->precision == HS_DOUBLE && setup->problem->method <= HS_METHOD_EXPLICIT &&
-                !setup->problem->nonlinear
+                (setup->model ? setup->choice.scheme.linear_explicit : !setup->problem->of_temperature)
             ? ", or solver.precision = \"single\""
             : "",
         on_gpu ? ", or --device cpu" : "");
@@ -71,7 +74,7 @@ static hs_status subtract_table_saving(const hs_setup *setup, const int64_t cell
     return HS_OK;
 }
 
-hs_status hs_memory_estimate(hs_setup *setup, hs_method method, const int64_t cells[3], bool *buildable,
+hs_status hs_memory_estimate(hs_setup *setup, hs_scheme scheme, const int64_t cells[3], bool *buildable,
                              hs_error *error) {
     const hs_problem *problem = setup->problem;
     const hs_slab *slab = &setup->slab;
@@ -82,8 +85,8 @@ hs_status hs_memory_estimate(hs_setup *setup, hs_method method, const int64_t ce
     const double loads = setup->model ? hs_loads_bytes(setup->model) : 0;
     // Counting the distinct cells takes a pass over the grid, so a run skips it if the model fits without the saving.
     const bool needs_count = setup->only_checking || engine.needed + loads > engine.available;
-    if (method != HS_METHOD_EXPLICIT || problem->nonlinear)
-        engine.needed = hs_device_state_bytes(problem, method, held_cells(slab));
+    if (!scheme.linear_explicit)
+        engine.needed = hs_device_state_bytes(problem, scheme.method, held_cells(slab));
     else if (setup->device.placement.backend->table_saving && needs_count)
         HS_TRY(subtract_table_saving(setup, cells, &engine, error));
     if (problem->starts_steady)
@@ -91,7 +94,7 @@ hs_status hs_memory_estimate(hs_setup *setup, hs_method method, const int64_t ce
     const double available =
         setup->model ? memory->host_available : hs_memory_share(setup->device.rank_info.node_ranks);
     *memory =
-        (hs_memory_need){host_bytes(problem, method, cells, slab), available, 0, engine.on_host ? 0 : engine.available};
+        (hs_memory_need){host_bytes(problem, scheme, cells, slab), available, 0, engine.on_host ? 0 : engine.available};
     *buildable = memory->host <= memory->host_available;
     if (setup->model) memory->host += loads + hs_model_list_bytes(setup->model);
     add_device_bytes(memory, engine.on_host, engine.needed + loads);
@@ -99,5 +102,5 @@ hs_status hs_memory_estimate(hs_setup *setup, hs_method method, const int64_t ce
 }
 
 hs_status hs_memory_estimate_built(hs_setup *setup, hs_error *error) {
-    return hs_memory_estimate(setup, setup->choice.method, setup->model->grid.cells, &(bool){false}, error);
+    return hs_memory_estimate(setup, setup->choice.scheme, setup->model->mesh->grid.cells, &(bool){false}, error);
 }

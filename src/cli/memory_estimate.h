@@ -3,9 +3,9 @@
 
 #include "cli/setup.h"
 
-// Fills setup->memory for the given method. If the model has been built, the estimate includes its lists and loads.
+// Fills setup->memory for the given scheme. If the model has been built, the estimate includes its lists and loads.
 // *buildable says whether the host can hold the model itself.
-hs_status hs_memory_estimate(hs_setup *setup, hs_method method, const int64_t cells[3], bool *buildable,
+hs_status hs_memory_estimate(hs_setup *setup, hs_scheme scheme, const int64_t cells[3], bool *buildable,
                              hs_error *error);
 // Repeats the estimate, once the model is built and its method is chosen.
 hs_status hs_memory_estimate_built(hs_setup *setup, hs_error *error);

@@ -8,11 +8,11 @@
 #include "feed/replay.h"
 #include "io/gather.h"
 #include "io/store.h"
-#include "model/enthalpy.h"
-#include "model/exchange.h"
-#include "model/fields.h"
-#include "model/measures.h"
-#include "solve/loop.h"
+#include "physics/enthalpy.h"
+#include "physics/exchange.h"
+#include "post/fields.h"
+#include "post/measures.h"
+#include "run/loop.h"
 #include "solve/start.h"
 #include "viewer.h"
 
@@ -99,9 +99,8 @@ static hs_status record_output(void *context, hs_due due, hs_error *error) {
 static bool report_progress(void *context, const hs_state *state) {
     run_context *run = context;
     if (prints_progress(run) || (is_first_rank(run) && run->options->progress)) {
-        const hs_model *model = run->setup.model;
-        if (hs_steps_adapt(model))
-            hs_progress_expect(&run->progress, state->step, state->time / model->problem->time.end,
+        if (hs_steps_adapt(&run->setup.schedule))
+            hs_progress_expect(&run->progress, state->step, state->time / run->setup.problem->time.end,
                                run->setup.plan.steps);
         hs_progress_show(&run->progress, state->step);
     }
@@ -136,14 +135,15 @@ static hs_status start_watch(run_context *run, hs_error *error) {
 static void print_run_header(const run_context *run) {
     const hs_plan *plan = &run->plan;
     const hs_setup *setup = &run->setup;
-    const hs_grid *grid = &setup->model->grid;
+    const hs_grid *grid = &setup->model->mesh->grid;
     if (run->steady_seconds == 0) hs_device_explain(&setup->device);
     fprintf(stderr, "Running %s cells for %s%" PRId64 " step%s, in %s precision, on %s\n",
-            hs_cells_format(grid->cells, grid->dimensions).text, hs_steps_adapt(setup->model) ? "roughly " : "",
-            plan->steps, plan->steps == 1 ? "" : "s", hs_precision_name(setup->model->precision),
+            hs_cells_format(grid->cells, grid->dimensions).text, hs_steps_adapt(&setup->schedule) ? "roughly " : "",
+            plan->steps, plan->steps == 1 ? "" : "s", hs_precision_name(setup->choice.scheme.precision),
             setup->device.description);
     if (setup->choice.reason[0])
-        fprintf(stderr, "The method is %s, since %s\n", hs_method_name(setup->choice.method), setup->choice.reason);
+        fprintf(stderr, "The method is %s, since %s\n", hs_method_name(setup->choice.scheme.method),
+                setup->choice.reason);
     if (run->options->resume)
         fprintf(stderr,
                 run->snapshot.state.step ? "Resuming from step %" PRId64 "\n"
@@ -174,8 +174,8 @@ static hs_status step_to_end(run_context *run, hs_error *error) {
     hs_signals_defer(true);
     HS_TRY(run_file_job(run, begin_files, error));
     if (prints_progress(run) && !steady) print_run_header(run);
-    run->progress = hs_progress_start(run->snapshot.state.step, run->plan.steps, hs_grid_count(&setup->model->grid),
-                                      run->options->progress);
+    run->progress = hs_progress_start(run->snapshot.state.step, run->plan.steps,
+                                      hs_grid_count(&setup->model->mesh->grid), run->options->progress);
     const hs_status status = hs_loop_run(&run->loop, error);
     hs_progress_clear(&run->progress);
     // Files have been written by now, so any error becomes HS_FAILED. HS_BAD_INPUT promises that nothing was written.
@@ -193,7 +193,7 @@ static hs_status measure_finished_run(run_context *run, hs_error *error) {
 // Computes the initial field. Nothing has been written yet, so a signal may end a steady solve at once.
 static hs_status fill_initial_field(run_context *run, hs_error *error) {
     const hs_setup *setup = &run->setup;
-    const hs_grid *grid = &setup->model->grid;
+    const hs_grid *grid = &setup->model->mesh->grid;
     const bool solves = hs_needs_steady_state(setup->problem);
     if (solves && prints_progress(run)) {
         hs_device_explain(&setup->device);
@@ -215,7 +215,7 @@ static hs_status prepare(run_context *run, hs_error *error) {
     run->warnings = (hs_warnings){hs_print_warning, &run->log};
     HS_TRY(hs_setup_load(options, &run->warnings, &run->setup, error));
     if (options->json) HS_TRY(hs_json_check_path(setup->file, error));
-    HS_TRY(hs_snapshot_allocate(setup->model, &run->snapshot, error));
+    HS_TRY(hs_snapshot_allocate(setup->model, setup->choice.scheme, &run->snapshot, error));
     HS_TRY(hs_measures_create(setup->model, &run->pool, &run->measures, error));
 
     HS_TRY(run_file_job(run, open_files, error));

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "cli/bench_timing.h"
 #include "cli/selftest.h"
-#include "model/fields.h"
+#include "post/fields.h"
 #include "solve/hierarchy.h"
 #include "solve/start.h"
 #include "solve/stepper.h"
@@ -168,7 +168,7 @@ static hs_status run_model(hs_bench_model *model, hs_device_choice device, int s
     hs_snapshot snapshot = {0};
     hs_stepper stepper = {0};
     hs_status status = hs_bench_load(&options, (hs_bench_case){model, side, HS_DOUBLE}, &setup, error);
-    if (status == HS_OK) status = hs_snapshot_allocate(setup.model, &snapshot, error);
+    if (status == HS_OK) status = hs_snapshot_allocate(setup.model, setup.choice.scheme, &snapshot, error);
     const double start = hs_clock();
     if (status == HS_OK) status = solve(&setup, &snapshot, &stepper, error);
     result->seconds = hs_clock() - start;

@@ -68,7 +68,7 @@ static void read_cells(const void *context, int64_t row, int64_t x, int64_t coun
 static hs_status set_coefficients(const kernel_trial *run, int side, hs_error *error) {
     static const hs_uniform uniform = {0.21, {{1, 0}, {-1, 0.4}, {0.7, 0.1}, {-1, 0}}};
     static const hs_load load = {.row = 2, .x = 3, .count = 7, .terms = 1};
-    static const hs_term term = {.weight = 0.7};
+    static const hs_load_term term = {.weight = 0.7};
     static const hs_loads loads = {&load, 1, &term, 1, .channels = 1, .has_losses = true};
     const hs_backend *backend = run->backends[side];
     if (run->spec.uniform) return backend->set_uniform(run->engines[side], &uniform, error);
@@ -127,7 +127,11 @@ static hs_status take_steps(const kernel_trial *run, int side, int64_t steps, do
         spots[step] = (hs_spot){.power = 5 + step, .low = {6, 3, 0}, .high = {10, 7, 1}};
         first_spot[step + 1] = step + 1;
     }
-    const hs_step_loads step_loads = {run->features & LOAD ? channels : NULL, spots, first_spot, weights, 4};
+    const hs_step_loads step_loads = {.channels = run->features & LOAD ? channels : NULL,
+                                      .spots = spots,
+                                      .first_spot = first_spot,
+                                      .weights = weights,
+                                      .weight_count = 4};
     const hs_backend *backend = run->backends[side];
     HS_TRY(backend->wait(run->engines[side], error));
     const double start = hs_clock();

@@ -6,8 +6,9 @@
 #include "config/config.h"
 #include "io/readers.h"
 #include "io/store.h"
-#include "model/diagnostics.h"
-#include "model/mesh.h"
+#include "mesh/grid_lines.h"
+#include "physics/assembly.h"
+#include "post/diagnostics.h"
 #include "solve/linear_explicit.h"
 
 #include <inttypes.h>
@@ -23,15 +24,20 @@ hs_watched hs_setup_watched(const hs_setup *setup, const hs_warning_log *log) {
                         setup->plan.steps, log->text};
 }
 
-// A resumed run keeps its original method, even if its new end time would favour another.
+// A resumed run keeps its original method and stepper, even if its new end time would favour others.
 static hs_status choose_method(const hs_options *options, hs_setup *setup, hs_error *error) {
-    setup->choice = hs_method_choose(setup->model);
-    const bool asks = options->resume && setup->problem->method == HS_METHOD_AUTO && hs_comm_is_first(options->comm);
-    hs_method earlier = asks ? hs_store_method(setup->file) : HS_METHOD_AUTO;
-    HS_TRY(hs_comm_broadcast(options->comm, &earlier, sizeof earlier, error));
-    if (earlier != HS_METHOD_AUTO && earlier != setup->choice.method && setup->problem->time.step == 0)
-        setup->choice = (hs_choice){earlier, "the run began with it"};
-    hs_model_set_method(setup->model, setup->choice.method);
+    const hs_problem *problem = setup->problem;
+    hs_choice *choice = &setup->choice;
+    *choice = hs_method_choose(setup->model);
+    setup->earlier =
+        options->resume && hs_comm_is_first(options->comm) ? hs_store_checkpoint_header(setup->file) : HS_NO_CHECKPOINT;
+    HS_TRY(hs_comm_broadcast(options->comm, &setup->earlier, sizeof setup->earlier, error));
+    const hs_method earlier = setup->earlier.method;
+    if (earlier != HS_METHOD_AUTO && earlier != choice->scheme.method && problem->method == HS_METHOD_AUTO &&
+        problem->time.step == 0)
+        *choice = (hs_choice){hs_method_scheme(setup->model, earlier), "the run began with it"};
+    if (earlier == choice->scheme.method && problem->nonlinear && !problem->of_temperature)
+        choice->scheme = hs_scheme_of(problem, earlier, setup->earlier.linear_explicit);
     return HS_OK;
 }
 
@@ -48,9 +54,11 @@ static hs_status decompose_grid(hs_comm *comm, hs_setup *setup, int64_t cells[3]
 // Refuses a model that is too large, before it is built. For `check`, or if the model may still move to a GPU, the host
 // only needs enough memory to build it.
 static hs_status check_size(bool may_move, const int64_t cells[3], hs_setup *setup, hs_error *error) {
-    const hs_method method = setup->problem->method;
+    const hs_problem *problem = setup->problem;
+    const hs_method method = problem->method == HS_METHOD_AUTO ? HS_METHOD_EXPLICIT : problem->method;
+    const hs_scheme leanest = hs_scheme_of(problem, method, method == HS_METHOD_EXPLICIT && !problem->of_temperature);
     bool buildable = false;
-    HS_TRY(hs_memory_estimate(setup, method == HS_METHOD_AUTO ? HS_METHOD_EXPLICIT : method, cells, &buildable, error));
+    HS_TRY(hs_memory_estimate(setup, leanest, cells, &buildable, error));
     if (hs_memory_fits(setup)) return HS_OK;
     if (buildable && (setup->only_checking || (may_move && hs_cuda_count(&(hs_error){""}) > 0))) return HS_OK;
     return hs_memory_check(setup, cells, error);
@@ -60,8 +68,8 @@ static hs_status build_model(const hs_options *options, const hs_warnings *warni
     HS_TRY(hs_model_create(setup->problem, hs_io_readers(), &setup->slab, &setup->model, error));
     HS_TRY(choose_method(options, setup, error));
     HS_TRY(hs_memory_estimate_built(setup, error));
-    HS_TRY(hs_diagnose_model(setup->model, warnings, error));
-    HS_TRY(hs_schedule_create(setup->model, warnings, &setup->schedule, error));
+    HS_TRY(hs_diagnose_model(setup->model, setup->choice.scheme.method, warnings, error));
+    HS_TRY(hs_schedule_create(setup->model, setup->choice.scheme, warnings, &setup->schedule, error));
     return hs_schedule_plan(&setup->schedule, NULL, &setup->plan, error);
 }
 
@@ -70,7 +78,7 @@ static hs_status build_model(const hs_options *options, const hs_warnings *warni
 static hs_status decompose_for_gpu(const hs_options *options, hs_setup *setup, hs_error *error) {
     int64_t cells[3];
     HS_TRY(decompose_grid(options->comm, setup, cells, error));
-    if (setup->slab.depth == setup->model->slab.depth) return HS_OK;
+    if (setup->slab.depth == setup->model->mesh->slab.depth) return HS_OK;
     hs_schedule_free(&setup->schedule);
     hs_model_destroy(setup->model);
     setup->schedule = (hs_schedule){0};
@@ -117,7 +125,7 @@ hs_status hs_setup_load(const hs_options *options, const hs_warnings *warnings, 
     setup->file = options->output ? options->output : problem->output.file;
     setup->only_checking = options->command == HS_CHECK;
     HS_TRY(place_model(options, warnings, setup, error));
-    if (setup->model->precision == HS_SINGLE && setup->plan.steps > MAX_SINGLE_STEPS)
+    if (setup->choice.scheme.precision == HS_SINGLE && setup->plan.steps > MAX_SINGLE_STEPS)
         hs_warn(warnings, &problem->time.origin,
                 "over %" PRId64 " steps, single precision can lose slow changes and err by a percent or more; compare "
                 "with solver.precision = \"double\"",

@@ -7,6 +7,7 @@
 #include "cli/options.h"
 #include "cli/warnings.h"
 #include "feed/watch.h"
+#include "io/checkpoint.h"
 #include "solve/method.h"
 #include "solve/schedule.h"
 
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     hs_problem *problem;
     hs_model *model;
+    hs_checkpoint_header earlier; // of the run that is resumed, if any
     hs_choice choice;
     hs_schedule schedule;
     hs_plan plan; // for a run from time zero

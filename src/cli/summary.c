@@ -10,7 +10,7 @@ static const char *status_of(const hs_summary *summary) {
 }
 
 static double rate_of(const hs_summary *summary) {
-    const double updates = (double)summary->steps_taken * (double)hs_grid_count(&summary->setup->model->grid);
+    const double updates = (double)summary->steps_taken * (double)hs_grid_count(&summary->setup->model->mesh->grid);
     return summary->solve_seconds > 0 ? updates / summary->solve_seconds : 0;
 }
 
@@ -50,10 +50,10 @@ static json_t *summary_json(const hs_summary *summary) {
     json_t *root =
         json_pack("{ss ss ss ss ss so sI sf sf sf sI}", "status", status_of(summary), "file", setup->file, "device",
                   setup->device.id, "precision", hs_precision_name(problem->precision), "method",
-                  hs_method_name(setup->model->method), "cells", hs_json_cells(&setup->model->grid), "steps",
-                  (json_int_t)summary->state->step, "time", hs_units_from_si(summary->state->time, problem->units.time),
-                  "solve_seconds", summary->solve_seconds, "cell_updates_per_second", rate_of(summary), "iterations",
-                  (json_int_t)summary->state->iterations);
+                  hs_method_name(setup->choice.scheme.method), "cells", hs_json_cells(&setup->model->mesh->grid),
+                  "steps", (json_int_t)summary->state->step, "time",
+                  hs_units_from_si(summary->state->time, problem->units.time), "solve_seconds", summary->solve_seconds,
+                  "cell_updates_per_second", rate_of(summary), "iterations", (json_int_t)summary->state->iterations);
     root = hs_json_set(root, "why_device", hs_json_text(setup->device.reason));
     root = hs_json_set(root, "ranks", json_integer(hs_comm_rank_info(setup->slab.comm).ranks));
     root = hs_json_set(root, "peak_memory_bytes",
@@ -127,9 +127,9 @@ hs_status hs_summary_print(const hs_summary *summary, bool json, hs_error *error
                state->time / units->time, units->time_name, state->step, state->step == 1 ? "" : "s");
     if (summary->solve_seconds > 0) {
         printf("Solved in %.3g s on %s", summary->solve_seconds, setup->device.description);
-        if (setup->model->method == HS_METHOD_EXPLICIT)
+        if (setup->choice.scheme.method == HS_METHOD_EXPLICIT)
             printf(": %s cell updates a second", hs_rate_format(rate_of(summary)).text);
-        if (setup->model->method == HS_METHOD_IMPLICIT)
+        if (setup->choice.scheme.method == HS_METHOD_IMPLICIT)
             printf(": implicit, with %" PRId64 " iterations", state->iterations);
         putchar('\n');
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/setup.h"
+#include "post/measures.h"
 
 typedef struct {
     const hs_setup *setup;

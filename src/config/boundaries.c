@@ -75,29 +75,53 @@ static hs_status read_faces(hs_reader *reader, hs_node *group, hs_boundary *boun
     return hs_read_bounds(reader, within, reader->problem->domain.dimensions, &boundary->within);
 }
 
+#define LAW_SETTING(name, setting, quantity, ambient) setting,
+#define LAW_ROW(name, setting, quantity, ambient) {setting, quantity, ambient},
+static const struct {
+    const char *setting;
+    hs_quantity_kind quantity;
+    const char *ambient;
+} LAWS[] = {HS_BOUNDARY_LAW_TABLE(LAW_ROW)};
+
+static hs_status check_ambient(hs_reader *reader, hs_node *group) {
+    const hs_node *ambient = hs_node_find(group, "ambient");
+    const char *users = "";
+    bool is_used = false;
+    for (int law = 0; law < HS_BOUNDARY_LAWS; law++) {
+        if (!LAWS[law].ambient) continue;
+        const hs_node *node = hs_node_find(group, LAWS[law].setting);
+        if (node && !ambient) return HS_REFUSE(reader, node, "needs `ambient`, %s", LAWS[law].ambient);
+        is_used |= node != NULL;
+        users = hs_pool_print(&reader->scratch, "%s%s`%s`", users, *users ? " or " : "", LAWS[law].setting);
+        if (!users) return HS_OUT_OF_MEMORY(reader->error);
+    }
+    if (!ambient || is_used) return HS_OK;
+    return HS_REFUSE(reader, ambient, "has no effect without %s; to hold the surface, give `temperature`", users);
+}
+
 static hs_status read_condition(hs_reader *reader, hs_node *group, hs_boundary *boundary) {
     const unsigned varies = HS_OF_POSITION | HS_OF_TIME;
-    hs_node *flux = hs_node_find(group, "flux"), *convection = hs_node_find(group, "convection");
-    hs_node *ambient = hs_node_find(group, "ambient"), *emissivity = hs_node_find(group, "emissivity");
-    HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES("flux", "convection", "emissivity", "ambient")));
-    if (convection && !ambient) return HS_REFUSE(reader, convection, "needs `ambient`, the temperature of the fluid");
-    if (emissivity && !ambient)
-        return HS_REFUSE(reader, emissivity, "needs `ambient`, the temperature of the surroundings");
-    if (ambient && !convection && !emissivity)
-        return HS_REFUSE(reader, ambient,
-                         "has no effect without `convection` or `emissivity`; to hold the surface, give `temperature`");
-    HS_TRY(hs_read_value(reader, hs_node_find(group, "temperature"), varies, HS_TEMPERATURE, &boundary->temperature));
-    HS_TRY(hs_read_value(reader, flux, varies, HS_HEAT_FLUX, &boundary->flux));
-    HS_TRY(hs_read_value(reader, convection, varies | HS_OF_TEMPERATURE, HS_CONVECTION, &boundary->convection));
-    HS_TRY(hs_read_value(reader, ambient, varies, HS_TEMPERATURE, &boundary->ambient));
-    HS_TRY(hs_read_value(reader, emissivity, varies, HS_FRACTION, &boundary->emissivity));
-    if (hs_value_is_zero(&boundary->emissivity))
-        boundary->emissivity.kind = HS_VALUE_ABSENT;
-    else
-        HS_TRY(hs_read_needs_watts(reader, emissivity));
-    reader->problem->nonlinear |= hs_boundary_is_nonlinear(boundary);
-    if (!hs_value_is_zero(&boundary->flux)) HS_TRY(hs_read_needs_watts(reader, flux));
-    return hs_value_is_zero(&boundary->convection) ? HS_OK : hs_read_needs_watts(reader, convection);
+    HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES(HS_BOUNDARY_LAW_TABLE(LAW_SETTING) "ambient")));
+    HS_TRY(check_ambient(reader, group));
+    boundary->held = hs_node_find(group, "temperature") != NULL;
+    for (int law = 0; law < HS_BOUNDARY_LAWS; law++) {
+        hs_node *node = hs_node_find(group, LAWS[law].setting);
+        hs_value *value = &boundary->values[law];
+        HS_TRY(hs_read_value(reader, node, varies | (law == HS_LAW_convection ? HS_OF_TEMPERATURE : 0),
+                             LAWS[law].quantity, value));
+        if (hs_value_is_zero(value)) continue;
+        HS_TRY(hs_read_needs_watts(reader, node));
+        boundary->nonlinear |= law >= HS_LINEAR_LAWS || value->of_temperature;
+    }
+    HS_TRY(hs_read_value(reader, hs_node_find(group, boundary->held ? "temperature" : "ambient"), varies,
+                         HS_TEMPERATURE, &boundary->values[HS_FAR_TEMPERATURE]));
+    for (int i = 0; i < HS_BOUNDARY_VALUES; i++) {
+        boundary->of_position |= boundary->values[i].of_position;
+        boundary->of_time |= boundary->values[i].of_time;
+    }
+    reader->problem->of_temperature |= boundary->values[HS_LAW_convection].of_temperature;
+    reader->problem->nonlinear |= boundary->nonlinear;
+    return HS_OK;
 }
 
 hs_status hs_read_boundaries(hs_reader *reader, hs_node *list) {
@@ -109,8 +133,7 @@ hs_status hs_read_boundaries(hs_reader *reader, hs_node *list) {
     HS_EACH_CHILD(item, list) {
         *boundary = (hs_boundary){.name = *names++, .origin = item->origin};
         HS_TRY(hs_read_group(
-            reader, item,
-            HS_NAMES("name", "on", "within", "temperature", "flux", "convection", "emissivity", "ambient"),
+            reader, item, HS_NAMES("name", "on", "within", "temperature", HS_BOUNDARY_LAW_TABLE(LAW_SETTING) "ambient"),
             HS_NAMES("on")));
         HS_TRY(read_faces(reader, item, boundary));
         HS_TRY(read_condition(reader, item, boundary++));

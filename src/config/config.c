@@ -60,6 +60,7 @@ static hs_status read_sections(hs_reader *reader) {
                       HS_NAMES("domain", "time")));
     for (size_t i = 0; i < sizeof sections / sizeof *sections; i++)
         HS_TRY(sections[i].read(reader, hs_node_find(reader->root, sections[i].key)));
+    reader->problem->nonlinear |= reader->problem->of_temperature;
     return hs_read_warn_of_parameters(reader);
 }
 

@@ -204,7 +204,7 @@ hs_status hs_read_material_use(hs_reader *reader, hs_node *node, int *index) {
     if (*index != HS_UNSET) return HS_OK;
     *index = reader->problem->material_count++;
     reader->problem->materials[*index] = material;
-    reader->problem->nonlinear |=
+    reader->problem->of_temperature |=
         hs_conductivity_varies(&material) || (material.material_law.storage.count && !reader->problem->time.steady);
     const hs_user_material *own = find_own(reader, node->text);
     if (!own) return HS_OK;
@@ -253,7 +253,7 @@ static hs_status read_contact(hs_reader *reader, hs_node *group, hs_contact *con
     hs_node *between = hs_node_find(group, "between");
     if (between->kind != HS_NODE_LIST || between->count != 2)
         return HS_REFUSE(reader, between, "must be a list of two materials, such as [\"copper\", \"steel\"]");
-    contact->origin = group->origin;
+
     HS_TRY(hs_read_material_mention(reader, between->first, &contact->between[0]));
     HS_TRY(hs_read_material_mention(reader, between->last, &contact->between[1]));
     if (between->first->meaning == between->last->meaning)
@@ -271,6 +271,8 @@ hs_status hs_read_contacts(hs_reader *reader, hs_node *list) {
     hs_problem *problem = reader->problem;
     int count = 0;
     HS_TRY(hs_read_list(reader, list, &count));
+    const char **settings = NULL; // of the contacts that are kept
+    HS_POOL_NEW(&reader->scratch, settings, count, reader->error);
     HS_POOL_NEW(&problem->pool, problem->contacts, count, reader->error);
     HS_EACH_CHILD(item, list) {
         hs_contact *contact = &problem->contacts[problem->contact_count];
@@ -284,8 +286,8 @@ hs_status hs_read_contacts(hs_reader *reader, hs_node *list) {
         for (const hs_contact *earlier = problem->contacts; earlier < contact; earlier++)
             if (is_same_pair(earlier->between, contact->between))
                 return HS_REFUSE(reader, item, "%s already gives the contact between these materials",
-                                 earlier->origin.setting);
-        problem->contact_count++;
+                                 settings[earlier - problem->contacts]);
+        settings[problem->contact_count++] = item->origin.setting;
     }
     return HS_OK;
 }

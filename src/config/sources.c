@@ -53,7 +53,7 @@ static hs_status read_source(hs_reader *reader, hs_node *group, hs_source *sourc
     source->is_density = strcmp(power->key, "power_density") == 0;
     const hs_quantity_kind quantity = source->is_density ? HS_POWER_DENSITY : HS_TOTAL_POWER;
     HS_TRY(hs_read_value(reader, power, HS_OF_TIME | HS_OF_TEMPERATURE, quantity, &source->power));
-    reader->problem->nonlinear |= source->power.of_temperature;
+    reader->problem->of_temperature |= source->power.of_temperature;
     HS_TRY(read_region(reader, hs_node_find(group, "region"), &source->region));
     HS_TRY(hs_read_value(reader, hs_node_find(group, "profile"), HS_OF_POSITION, HS_ANY_QUANTITY, &source->profile));
     return gaussian ? read_gaussian(reader, gaussian, &source->gaussian) : HS_OK;

@@ -3,6 +3,7 @@
 #include "config/reader.h"
 #include "problem/curves.h"
 #include "problem/expression.h"
+#include "problem/time_course.h"
 
 #include <math.h>
 

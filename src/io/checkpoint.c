@@ -37,52 +37,49 @@ enum { MEMBER_COUNT = sizeof members / sizeof *members, LINEAR_EXPLICIT_MEMBERS 
 _Static_assert(sizeof(hs_state) == MEMBER_COUNT * MEMBER_BYTES, "a checkpoint must hold every member of hs_state");
 
 // A linear explicit run stores only the leading members, up to source_energy.
-static int member_count(const hs_model *model) {
-    return hs_model_is_linear_explicit(model) ? LINEAR_EXPLICIT_MEMBERS : MEMBER_COUNT;
+static int member_count(hs_scheme scheme) {
+    return scheme.linear_explicit ? LINEAR_EXPLICIT_MEMBERS : MEMBER_COUNT;
 }
 
 static hid_t member_type(int member) {
     return members[member].is_integer ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
 }
 
-static hid_t field_type(const hs_model *model) {
-    return hs_model_precision(model) == HS_SINGLE ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+static hid_t field_type(hs_scheme scheme) {
+    return scheme.precision == HS_SINGLE ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
 }
 
-static size_t field_bytes(const hs_model *model) {
-    return (size_t)hs_grid_count(hs_model_grid(model)) * hs_precision_size(hs_model_precision(model));
-}
-
-double hs_checkpoint_size(const hs_model *model) {
+double hs_checkpoint_size(const hs_model *model, hs_scheme scheme) {
     enum { METADATA = 16 * 1024 };
-    const bool has_enthalpy = !hs_model_is_linear_explicit(model) && hs_model_method(model) != HS_METHOD_STEADY;
-    return METADATA + (double)hs_probe_log_bytes(hs_model_problem(model)->probe_count) +
-           (double)field_bytes(model) * (1 + hs_model_problem(model)->output.peak_temperature + has_enthalpy);
+    const double field_bytes = (double)hs_grid_count(&model->mesh->grid) * (double)hs_precision_size(scheme.precision);
+    return METADATA + (double)hs_probe_log_bytes(model->problem->probe_count) +
+           field_bytes * (1 + model->problem->output.peak_temperature + hs_scheme_has_enthalpy(scheme));
 }
 
 // Starts the checksum, which the callers then extend over the arrays. It is a CRC-32 because HDF5's own Fletcher
 // checksum accepts a chunk that a failing disk has turned to zeros.
-static uLong state_checksum(const hs_model *model, const hs_state *state) {
+static uLong state_checksum(const hs_snapshot *snapshot) {
     uLong sum = 0;
-    for (int i = 0; i < member_count(model); i++)
-        sum = crc32_z(sum, (const Bytef *)state + members[i].offset, MEMBER_BYTES);
+    for (int i = 0; i < member_count(snapshot->scheme); i++)
+        sum = crc32_z(sum, (const Bytef *)&snapshot->state + members[i].offset, MEMBER_BYTES);
     return sum;
 }
 
-static hid_t open_or_create_array(hs_hdf *hdf, const hs_model *model, hs_state_array array) {
+static hid_t open_or_create_array(hs_hdf *hdf, const hs_model *model, const hs_snapshot *snapshot,
+                                  hs_state_array array) {
     static const char *const names[HS_RAW_ARRAYS] = {"field", "peak", "heat"};
-    const int64_t *cells = hs_model_grid(model)->cells;
+    const int64_t *cells = model->mesh->grid.cells;
     if (!hdf->writing) return hs_hdf_hold(hdf, H5Dopen2(hdf->file, names[array], H5P_DEFAULT));
     const hid_t space = hs_hdf_space(hdf, 3, (hsize_t[]){cells[2], cells[1], cells[0]});
-    return hs_hdf_hold(
-        hdf, H5Dcreate2(hdf->file, names[array], field_type(model), space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    return hs_hdf_hold(hdf, H5Dcreate2(hdf->file, names[array], field_type(snapshot->scheme), space, H5P_DEFAULT,
+                                       H5P_DEFAULT, H5P_DEFAULT));
 }
 
 // Writes or reads the probe log, and adds it to the checksum. If a checkpoint has no probe log, the resumed run starts
 // a new one.
 static uLong transfer_probe_log(hs_hdf *hdf, const hs_model *model, hs_probe_log *log, uLong sum) {
     static const char name[] = "probe_log";
-    const size_t bytes = hs_probe_log_bytes(hs_model_problem(model)->probe_count);
+    const size_t bytes = hs_probe_log_bytes(model->problem->probe_count);
     const hsize_t count = bytes / sizeof(double);
     if (!log || hdf->failed) return sum;
     if (hdf->writing) {
@@ -101,24 +98,24 @@ static uLong transfer_probe_log(hs_hdf *hdf, const hs_model *model, hs_probe_log
 // Writes or reads the snapshot's arrays, according to how the file was opened. Returns the checksum of the state, the
 // arrays and the probe log.
 static uint32_t transfer_arrays(hs_hdf *hdf, const hs_model *model, const hs_snapshot *snapshot) {
-    const hs_grid *grid = hs_model_grid(model);
-    uLong sum = state_checksum(model, &snapshot->state);
+    const hs_grid *grid = &model->mesh->grid;
+    uLong sum = state_checksum(snapshot);
     void *piece = malloc(HS_GATHER_PIECE * sizeof(double));
     hs_hdf_check(hdf, piece ? 0 : -1);
     for (hs_state_array array = 0; array < HS_RAW_ARRAYS && !hdf->failed; array++) {
         if (!hs_state_array_data(snapshot, array)) continue;
-        const hid_t dataset = open_or_create_array(hdf, model, array);
+        const hid_t dataset = open_or_create_array(hdf, model, snapshot, array);
         for (int64_t first = 0, count = 0; first < hs_grid_count(grid) && !hdf->failed; first += count) {
             hsize_t start[3], shape[3];
             count = hs_hdf_contiguous_box(grid->cells, first, HS_GATHER_PIECE, start, shape);
             if (hdf->writing) {
                 hs_gather_array(model, snapshot, array, first, count, piece);
-                hs_hdf_write_box(hdf, dataset, field_type(model), start, shape, 3, piece);
+                hs_hdf_write_box(hdf, dataset, field_type(snapshot->scheme), start, shape, 3, piece);
             } else {
-                hs_hdf_read_box(hdf, dataset, field_type(model), start, shape, 3, piece);
+                hs_hdf_read_box(hdf, dataset, field_type(snapshot->scheme), start, shape, 3, piece);
                 if (!hdf->failed) hs_scatter_array(model, snapshot, array, first, count, piece);
             }
-            if (!hdf->failed) sum = crc32_z(sum, piece, (size_t)count * hs_precision_size(hs_model_precision(model)));
+            if (!hdf->failed) sum = crc32_z(sum, piece, (size_t)count * hs_precision_size(snapshot->scheme.precision));
         }
     }
     free(piece);
@@ -129,17 +126,17 @@ static uint32_t transfer_arrays(hs_hdf *hdf, const hs_model *model, const hs_sna
 // hs_enthalpy_resume works from the temperatures instead.
 static uint32_t transfer_datums(hs_hdf *hdf, const hs_model *model, const hs_snapshot *snapshot, uint32_t sum) {
     static const char name[] = "enthalpy_datums";
-    const hs_problem *problem = hs_model_problem(model);
+    const hs_problem *problem = model->problem;
     if (!snapshot->enthalpy || !(hdf->writing || hs_hdf_has(hdf, hdf->file, name))) return sum;
     double *datums = malloc((size_t)problem->material_count * sizeof *datums);
     hs_hdf_check(hdf, datums ? 0 : -1);
     if (!datums) return sum;
-    for (int i = 0; i < problem->material_count; i++) datums[i] = problem->materials[i].material_law.datum;
+    for (int i = 0; i < problem->material_count; i++) datums[i] = snapshot->materials.laws[i].datum;
     if (hdf->writing) {
         hs_hdf_put(hdf, hdf->file, name, H5T_NATIVE_DOUBLE, (hsize_t)problem->material_count, datums);
     } else {
         hs_hdf_get_many(hdf, hdf->file, name, H5T_NATIVE_DOUBLE, problem->material_count, datums);
-        for (int i = 0; i < problem->material_count; i++) problem->materials[i].material_law.datum = datums[i];
+        for (int i = 0; i < problem->material_count; i++) snapshot->materials.laws[i].datum = datums[i];
     }
     sum = (uint32_t)crc32_z(sum, (const Bytef *)datums, (size_t)problem->material_count * sizeof *datums);
     free(datums);
@@ -152,12 +149,12 @@ int hs_checkpoint_write(const char *path, const hs_model *model, const char *run
     hs_hdf_put(&hdf, hdf.file, "format_version", H5T_NATIVE_INT64, 0, &(int64_t){HS_FORMAT_VERSION});
     // The string has a fixed length because HDF5 keeps variable-length strings in a heap that has no checksum.
     hs_hdf_put_fixed_text(&hdf, hdf.file, "checkpoint_of", run_id);
-    for (int i = 0; i < member_count(model); i++)
+    for (int i = 0; i < member_count(snapshot->scheme); i++)
         hs_hdf_put(&hdf, hdf.file, members[i].name, member_type(i), 0,
                    (const char *)&snapshot->state + members[i].offset);
     const uint32_t checksum = transfer_datums(&hdf, model, snapshot, transfer_arrays(&hdf, model, snapshot));
     hs_hdf_put(&hdf, hdf.file, "crc32", H5T_NATIVE_UINT32, 0, &checksum);
-    if (hs_model_method(model) == HS_METHOD_IMPLICIT)
+    if (snapshot->scheme.method == HS_METHOD_IMPLICIT)
         hs_hdf_put(&hdf, hdf.file, "implicit", H5T_NATIVE_INT64, 0, &(int64_t){1});
     return hs_hdf_close(&hdf) ? 0 : hdf.cause;
 }
@@ -170,7 +167,7 @@ static const char *read_snapshot(hs_hdf *hdf, const hs_model *model, const char 
     free(owner);
     if (foreign) return "belongs to another run than the result beside it";
 
-    for (int i = 0; i < member_count(model); i++)
+    for (int i = 0; i < member_count(snapshot->scheme); i++)
         hs_hdf_get(hdf, hdf->file, members[i].name, member_type(i), (char *)&snapshot->state + members[i].offset);
     uint32_t stored = 0;
     hs_hdf_get(hdf, hdf->file, "crc32", H5T_NATIVE_UINT32, &stored);
@@ -195,18 +192,13 @@ hs_status hs_checkpoint_read(const char *path, const hs_model *model, const char
         "this checkpoint %s. Nothing was changed. Put back a good copy, or remove it to run from the start", fault);
 }
 
-hs_method hs_checkpoint_method(const char *path) {
+hs_checkpoint_header hs_checkpoint_header_read(const char *path) {
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
-    const bool recognised = hs_hdf_has(&hdf, hdf.file, "checkpoint_of"),
-               implicit = hs_hdf_has(&hdf, hdf.file, "implicit");
-    return !hs_hdf_close(&hdf) || !recognised ? HS_METHOD_AUTO : implicit ? HS_METHOD_IMPLICIT : HS_METHOD_EXPLICIT;
-}
-
-double hs_checkpoint_time(const char *path) {
-    hs_hdf hdf;
-    double time = NAN;
-    hs_hdf_open(&hdf, path);
-    hs_hdf_get(&hdf, hdf.file, "time", H5T_NATIVE_DOUBLE, &time);
-    return hs_hdf_close(&hdf) ? time : NAN;
+    hs_checkpoint_header header = {hs_hdf_has(&hdf, hdf.file, "implicit") ? HS_METHOD_IMPLICIT : HS_METHOD_EXPLICIT,
+                                   .linear_explicit =
+                                       !hs_hdf_has(&hdf, hdf.file, members[LINEAR_EXPLICIT_MEMBERS].name)};
+    const bool recognised = hs_hdf_has(&hdf, hdf.file, "checkpoint_of");
+    hs_hdf_get(&hdf, hdf.file, "time", H5T_NATIVE_DOUBLE, &header.time);
+    return hs_hdf_close(&hdf) && recognised ? header : HS_NO_CHECKPOINT;
 }

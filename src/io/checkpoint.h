@@ -2,7 +2,7 @@
 // exactly as it is in memory. One checksum covers the state and its arrays.
 #pragma once
 
-#include "model/snapshot.h"
+#include "physics/snapshot.h"
 
 // Writes a checkpoint to a new file. Returns zero on success, and otherwise an errno.
 int hs_checkpoint_write(const char *path, const hs_model *model, const char *run_id, const hs_snapshot *snapshot);
@@ -10,10 +10,15 @@ int hs_checkpoint_write(const char *path, const hs_model *model, const char *run
 // run.
 hs_status hs_checkpoint_read(const char *path, const hs_model *model, const char *run_id, hs_snapshot *snapshot,
                              hs_error *error);
-// Returns HS_METHOD_IMPLICIT if the run took implicit steps, HS_METHOD_EXPLICIT for any other checkpoint, and
-// HS_METHOD_AUTO if the file is not a checkpoint.
-hs_method hs_checkpoint_method(const char *path);
-// Returns the simulated time of the checkpoint in seconds, or NaN if the file is not a checkpoint.
-double hs_checkpoint_time(const char *path);
+
+// What a checkpoint says of its run.
+typedef struct {
+    hs_method method; // implicit or explicit; HS_METHOD_AUTO if the file is not a checkpoint
+    bool linear_explicit;
+    double time; // s; NaN if the file is not a checkpoint
+} hs_checkpoint_header;
+#define HS_NO_CHECKPOINT ((hs_checkpoint_header){HS_METHOD_AUTO, false, NAN})
+hs_checkpoint_header hs_checkpoint_header_read(const char *path);
+
 // An upper estimate of the file's size, in bytes.
-double hs_checkpoint_size(const hs_model *model);
+double hs_checkpoint_size(const hs_model *model, hs_scheme scheme);

@@ -33,8 +33,8 @@ static hs_status add_counters_and_times(hs_datasets *datasets, const hs_units *u
 }
 
 static hs_status add_fields(hs_datasets *datasets, const hs_model *model, hs_error *error) {
-    const hs_problem *problem = hs_model_problem(model);
-    const hs_grid *grid = hs_model_grid(model);
+    const hs_problem *problem = model->problem;
+    const hs_grid *grid = &model->mesh->grid;
     const char *degrees = hs_temperature_units(&problem->units);
     const hs_dataset fields[] = {
         {"temperature", "temperature", degrees, .index = HS_FIELD_TEMPERATURE, .components = 1},
@@ -78,7 +78,7 @@ static hs_status add_liquid(hs_datasets *datasets, const char *group, int region
 
 hs_status hs_datasets_list(hs_datasets *datasets, const hs_model *model, hs_error *error) {
     *datasets = (hs_datasets){.length[HS_ONCE] = 1};
-    const hs_problem *problem = hs_model_problem(model);
+    const hs_problem *problem = model->problem;
     const char *degrees = hs_temperature_units(&problem->units);
     HS_TRY(add_counters_and_times(datasets, &problem->units, error));
     HS_TRY(add_fields(datasets, model, error));

@@ -2,7 +2,8 @@
 // for each sample.
 #pragma once
 
-#include "model/snapshot.h"
+#include "post/fields.h"
+#include "post/measures.h"
 
 typedef enum { HS_ONCE, HS_EACH_FRAME, HS_EACH_SAMPLE } hs_dataset_frequency;
 

@@ -16,27 +16,27 @@ void *hs_state_array_data(const hs_snapshot *snapshot, hs_state_array array) {
     return array == HS_RAW_FIELD ? snapshot->field : array == HS_RAW_PEAK ? snapshot->peak : snapshot->enthalpy;
 }
 
-static size_t cell_bytes(const hs_model *model, gather_request asked) {
+static size_t cell_bytes(const hs_model *model, const hs_snapshot *snapshot, gather_request asked) {
     if (asked.kind == MATERIALS) return sizeof(int16_t);
-    if (asked.kind == GET || asked.kind == PUT) return hs_precision_size(hs_model_precision(model));
+    if (asked.kind == GET || asked.kind == PUT) return hs_precision_size(snapshot->scheme.precision);
     const bool is_vector = asked.kind == FIELD && asked.which == HS_FIELD_HEAT_FLUX;
-    return sizeof(double) * (size_t)(is_vector ? hs_model_grid(model)->dimensions : 1);
+    return sizeof(double) * (size_t)(is_vector ? model->mesh->grid.dimensions : 1);
 }
 
 // Carries out a request on this rank's own cells. For PICK, each cell number in `values` is replaced by that cell's
 // temperature.
 static void handle_request(const hs_model *model, const hs_snapshot *snapshot, gather_request asked, void *values) {
     if (asked.kind == FIELD) hs_snapshot_read(model, snapshot, (hs_field)asked.which, asked.first, asked.count, values);
-    if (asked.kind == MATERIALS) hs_model_materials(model, asked.first, asked.count, values);
+    if (asked.kind == MATERIALS) hs_mesh_materials(model->mesh, asked.first, asked.count, values);
     for (int64_t i = 0; asked.kind == PICK && i < asked.count; i++) {
         int64_t cell = 0;
         memcpy(&cell, (double *)values + i, sizeof cell);
         hs_snapshot_read(model, snapshot, HS_FIELD_TEMPERATURE, cell, 1, (double *)values + i);
     }
     if (asked.kind != GET && asked.kind != PUT) return;
-    const size_t size = cell_bytes(model, asked);
+    const size_t size = cell_bytes(model, snapshot, asked);
     char *own = (char *)hs_state_array_data(snapshot, (hs_state_array)asked.which) +
-                (size_t)hs_slab_local_index(hs_model_slab(model), asked.first) * size;
+                (size_t)hs_slab_local_index(&model->mesh->slab, asked.first) * size;
     memcpy(asked.kind == GET ? values : own, asked.kind == GET ? own : values, (size_t)asked.count * size);
 }
 
@@ -45,8 +45,8 @@ static bool has_payload(gather_request asked) {
 }
 
 static void ask_rank(const hs_model *model, const hs_snapshot *snapshot, int rank, gather_request asked, void *values) {
-    hs_comm *comm = hs_model_slab(model)->comm;
-    const size_t bytes = (size_t)asked.count * cell_bytes(model, asked);
+    hs_comm *comm = model->mesh->slab.comm;
+    const size_t bytes = (size_t)asked.count * cell_bytes(model, snapshot, asked);
     if (rank == 0) {
         handle_request(model, snapshot, asked, values);
         return;
@@ -57,11 +57,11 @@ static void ask_rank(const hs_model *model, const hs_snapshot *snapshot, int ran
 }
 
 static void serve_requests(const hs_model *model, const hs_snapshot *snapshot, void *values) {
-    hs_comm *comm = hs_model_slab(model)->comm;
+    hs_comm *comm = model->mesh->slab.comm;
     gather_request asked;
     for (hs_comm_receive(comm, 0, &asked, sizeof asked); asked.kind != DONE;
          hs_comm_receive(comm, 0, &asked, sizeof asked)) {
-        const size_t bytes = (size_t)asked.count * cell_bytes(model, asked);
+        const size_t bytes = (size_t)asked.count * cell_bytes(model, snapshot, asked);
         if (has_payload(asked)) hs_comm_receive(comm, 0, values, bytes);
         handle_request(model, snapshot, asked, values);
         if (asked.kind != PUT) hs_comm_send(comm, 0, values, bytes);
@@ -69,19 +69,19 @@ static void serve_requests(const hs_model *model, const hs_snapshot *snapshot, v
 }
 
 static void ask_owners(const hs_model *model, const hs_snapshot *snapshot, gather_request asked, void *values) {
-    const hs_slab *slab = hs_model_slab(model);
+    const hs_slab *slab = &model->mesh->slab;
     for (gather_request part = asked; part.first < asked.first + asked.count; part.first += part.count) {
         const int rank = hs_slab_owner(slab, part.first / slab->layer_cells);
         part.count =
             hs_min(asked.first + asked.count, hs_slab_of_rank(slab, rank).high * slab->layer_cells) - part.first;
         ask_rank(model, snapshot, rank, part,
-                 (char *)values + (size_t)(part.first - asked.first) * cell_bytes(model, asked));
+                 (char *)values + (size_t)(part.first - asked.first) * cell_bytes(model, snapshot, asked));
     }
 }
 
 hs_status hs_gather_run(const hs_model *model, const hs_snapshot *snapshot, hs_job *job, void *context,
                         hs_error *error) {
-    hs_comm *comm = hs_model_slab(model)->comm;
+    hs_comm *comm = model->mesh->slab.comm;
     if (!comm) return job(context, error);
     double *values = malloc(HS_GATHER_PIECE * sizeof *values);
     hs_status status = hs_comm_agree(comm, values ? HS_OK : HS_OUT_OF_MEMORY(error), error);
@@ -107,7 +107,7 @@ void hs_gather_materials(const hs_model *model, int64_t first, int64_t count, in
 
 void hs_gather_temperatures(const hs_model *model, const hs_snapshot *snapshot, const int64_t *cells, int64_t count,
                             double *temperatures) {
-    const hs_slab *slab = hs_model_slab(model);
+    const hs_slab *slab = &model->mesh->slab;
     memcpy(temperatures, cells, (size_t)count * sizeof *cells);
     ask_rank(model, snapshot, hs_slab_owner(slab, cells[0] / slab->layer_cells), (gather_request){PICK, 0, 0, count},
              temperatures);

@@ -34,7 +34,7 @@ static char *read_attribute(const char *path, const char *name) {
 }
 
 bool hs_is_checkpoint(const char *path) {
-    return is_regular(path) && hs_checkpoint_method(path) != HS_METHOD_AUTO;
+    return is_regular(path) && hs_checkpoint_header_read(path).method != HS_METHOD_AUTO;
 }
 
 bool hs_is_checkpoint_of(const char *path, const char *result) {

@@ -101,7 +101,7 @@ static hid_t create_hdf_dataset(hs_hdf *hdf, const char *name, hid_t type, const
 static void add_positions(layout_builder *b, const char *name, dimension_scale *along, const double *metres,
                           int64_t count) {
     hs_hdf *hdf = &b->hdf;
-    const hs_units *units = &hs_model_problem(b->model)->units;
+    const hs_units *units = &b->model->problem->units;
     const int mark = hdf->count;
     along->length = (hsize_t)count;
     const hid_t handle =
@@ -118,12 +118,12 @@ static void add_positions(layout_builder *b, const char *name, dimension_scale *
 
 static void add_coordinates(layout_builder *b) {
     static const char *const names[] = {"x", "y", "z"}, *const edges[] = {"x_edges", "y_edges", "z_edges"};
-    const hs_grid *grid = hs_model_grid(b->model);
+    const hs_grid *grid = &b->model->mesh->grid;
     for (int axis = 0; axis < MIN(grid->dimensions, 3); axis++) {
         add_positions(b, names[axis], &b->scales[axis], grid->centres[axis], grid->cells[axis]);
         add_positions(b, edges[axis], &b->scales[EDGES_X + axis], grid->edges[axis], grid->cells[axis] + 1);
     }
-    if (!hs_model_problem(b->model)->output.heat_flux) return;
+    if (!b->model->problem->output.heat_flux) return;
     dimension_scale *components = &b->scales[COMPONENTS];
     components->length = (hsize_t)grid->dimensions;
     const int mark = b->hdf.count;
@@ -135,20 +135,12 @@ static void add_coordinates(layout_builder *b) {
 }
 
 static void add_cell_axes(layout_builder *b, dataset_axes *along) {
-    for (int axis = hs_model_grid(b->model)->dimensions - 1; axis >= 0; axis--)
+    for (int axis = b->model->mesh->grid.dimensions - 1; axis >= 0; axis--)
         along->scales[along->rank++] = &b->scales[axis];
 }
 
-static bool is_one_material(const hs_problem *problem) {
-    for (int i = 0; i < problem->region_count; i++) {
-        const int material = problem->regions[i].material;
-        if (material != HS_UNSET && material != problem->domain.material) return false;
-    }
-    return true;
-}
-
 static void write_materials(layout_builder *b, hid_t handle) {
-    const hs_grid *grid = hs_model_grid(b->model);
+    const hs_grid *grid = &b->model->mesh->grid;
     int16_t *piece = malloc(PIECE * sizeof *piece);
     hs_hdf_check(&b->hdf, piece ? 0 : -1);
     for (int64_t first = 0; first < hs_grid_count(grid) && !b->hdf.failed;) {
@@ -164,13 +156,13 @@ static void write_materials(layout_builder *b, hid_t handle) {
 
 static void add_materials(layout_builder *b) {
     hs_hdf *hdf = &b->hdf;
-    const hs_problem *problem = hs_model_problem(b->model);
+    const hs_problem *problem = b->model->problem;
     const int mark = hdf->count;
     dataset_axes along = {0};
     add_cell_axes(b, &along);
     // A dataset that is never written takes no space, and reads as its fill value.
     const int16_t only = (int16_t)problem->domain.material;
-    const bool uniform = is_one_material(problem);
+    const bool uniform = !b->model->mesh->owners;
     const hid_t handle =
         create_hdf_dataset(hdf, "material", H5T_NATIVE_INT16, &along, uniform ? &only : NULL, H5D_ALLOC_TIME_LATE);
     if (!uniform) write_materials(b, handle);
@@ -184,7 +176,7 @@ static void add_materials(layout_builder *b) {
 
 static hid_t dataset_type(const hs_dataset *dataset, const hs_model *model) {
     if (dataset->is_integer) return H5T_NATIVE_INT64;
-    const bool single = dataset->quantity == HS_FIELD_VALUES && hs_model_problem(model)->precision == HS_SINGLE;
+    const bool single = dataset->quantity == HS_FIELD_VALUES && model->problem->precision == HS_SINGLE;
     return single ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
 }
 
@@ -206,20 +198,20 @@ static void add_dataset(layout_builder *b, hs_dataset *dataset) {
         create_hdf_dataset(hdf, dataset->name, dataset_type(dataset, b->model), &along, NULL, H5D_ALLOC_TIME_EARLY);
     hs_hdf_put_text(hdf, handle, "long_name", dataset->description);
     if (dataset->units) hs_hdf_put_text(hdf, handle, "units", dataset->units);
-    const hs_problem *problem = hs_model_problem(b->model);
+    const hs_problem *problem = b->model->problem;
     if (dataset->quantity == HS_PROBE_VALUE) add_position(hdf, handle, problem, problem->probes[dataset->index].at);
     dataset->offset = (int64_t)H5Dget_offset(handle);
     hs_hdf_check(hdf, dataset->offset);
     hs_hdf_release(hdf, mark);
 }
 
-static void add_attributes(hs_hdf *hdf, const hs_model *model, const hs_result_attributes *labels) {
-    const hs_problem *problem = hs_model_problem(model);
+static void add_attributes(hs_hdf *hdf, const hs_model *model, hs_method method, const hs_result_attributes *labels) {
+    const hs_problem *problem = model->problem;
     char *title = g_utf8_make_valid(problem->title, -1);
     hs_hdf_put_text(hdf, hdf->file, "title", title);
     g_free(title);
     hs_hdf_put_text(hdf, hdf->file, "geometry", problem->domain.axisymmetric ? "axisymmetric" : "planar");
-    hs_hdf_put_text(hdf, hdf->file, "method", hs_method_name(hs_model_method(model)));
+    hs_hdf_put_text(hdf, hdf->file, "method", hs_method_name(method));
     hs_hdf_put(hdf, hdf->file, "format_version", H5T_NATIVE_INT64, 0, &(int64_t){HS_FORMAT_VERSION});
     hs_hdf_put_text(hdf, hdf->file, "heatsim_version", HS_VERSION);
     hs_hdf_put_text(hdf, hdf->file, "device", labels->device);
@@ -241,7 +233,7 @@ static void add_groups(hs_hdf *hdf) {
     hs_hdf_release(hdf, mark);
 }
 
-int hs_layout_create(const char *path, const hs_model *model, const hs_result_attributes *labels,
+int hs_layout_create(const char *path, const hs_model *model, hs_method method, const hs_result_attributes *labels,
                      hs_datasets *datasets) {
     layout_builder b = {.model = model};
     for (int i = 0; i < SCALE_COUNT; i++) b.scales[i].uses = g_array_new(false, false, sizeof(scale_use));
@@ -252,7 +244,7 @@ int hs_layout_create(const char *path, const hs_model *model, const hs_result_at
     add_coordinates(&b);
     for (int64_t i = 0; i < datasets->list.count && !b.hdf.failed; i++) add_dataset(&b, &datasets->list.items[i]);
     add_materials(&b);
-    add_attributes(&b.hdf, model, labels);
+    add_attributes(&b.hdf, model, method, labels);
     for (int i = 0; i < SCALE_COUNT; i++) {
         finish_scale(&b.hdf, &b.scales[i]);
         g_array_free(b.scales[i].uses, true);
@@ -262,11 +254,11 @@ int hs_layout_create(const char *path, const hs_model *model, const hs_result_at
 
 double hs_layout_size(const hs_model *model, const hs_datasets *datasets) {
     enum { FILE_METADATA = 64 * 1024, DATASET_METADATA = 1024 };
-    const hs_problem *problem = hs_model_problem(model);
-    const hs_grid *grid = hs_model_grid(model);
+    const hs_problem *problem = model->problem;
+    const hs_grid *grid = &model->mesh->grid;
     double bytes = FILE_METADATA + (double)(strlen(problem->text) + strlen(problem->physics));
     for (int axis = 0; axis < grid->dimensions; axis++) bytes += 2.0 * sizeof(double) * (double)grid->cells[axis];
-    if (!is_one_material(problem)) bytes += sizeof(int16_t) * (double)hs_grid_count(grid);
+    if (model->mesh->owners) bytes += sizeof(int16_t) * (double)hs_grid_count(grid);
     for (int64_t i = 0; i < datasets->list.count; i++) {
         const hs_dataset *dataset = &datasets->list.items[i];
         bytes += DATASET_METADATA + (double)dataset->item_bytes * (double)datasets->length[dataset->frequency];
@@ -296,7 +288,7 @@ static bool locate_dataset(hs_hdf *hdf, const hs_model *model, hs_dataset *datas
     hs_hdf_check(hdf, dataset->offset);
     if (dataset->quantity == HS_FRAME_TIME || dataset->quantity == HS_SAMPLE_TIME)
         datasets->length[dataset->frequency] = bytes / dataset->item_bytes;
-    expect_dataset_shape(hdf, handle, hs_model_grid(model), dataset, datasets->length[dataset->frequency]);
+    expect_dataset_shape(hdf, handle, &model->mesh->grid, dataset, datasets->length[dataset->frequency]);
     hs_hdf_release(hdf, mark);
     return !hdf->failed && as_written;
 }

@@ -22,7 +22,7 @@ typedef struct {
 
 // Creates the file, and sets each dataset's offset in it. The datasets' lengths must be set already. Returns zero on
 // success, and otherwise an errno.
-int hs_layout_create(const char *path, const hs_model *model, const hs_result_attributes *labels,
+int hs_layout_create(const char *path, const hs_model *model, hs_method method, const hs_result_attributes *labels,
                      hs_datasets *datasets);
 // An upper estimate of that file's size, in bytes.
 double hs_layout_size(const hs_model *model, const hs_datasets *datasets);

@@ -1,7 +1,7 @@
 // Reads PNG and PGM pictures, and writes PNG.
 #pragma once
 
-#include "model/raster.h"
+#include "mesh/raster.h"
 
 // Reads a PNG or PGM, with its values as they are stored: no gamma or colour profile is applied.
 hs_status hs_picture_read(const char *path, const hs_origin *origin, hs_picture *picture, hs_error *error);

@@ -5,7 +5,7 @@
 #include "io/model_description.h"
 #include "io/picture.h"
 #include "io/ticks.h"
-#include "model/geometry.h"
+#include "mesh/cells.h"
 
 #include <cairo.h>
 #include <errno.h>
@@ -207,7 +207,7 @@ static void draw_title(const preview_canvas *v, const char *title) {
     g_free(text);
     cairo_set_font_size(v->cairo, TEXT);
     char when[64] = "steady state";
-    if (!hs_model_problem(v->model)->time.steady)
+    if (!v->model->problem->time.steady)
         snprintf(when, sizeof when, "t = %.6g %s", v->snapshot->state.time / v->units->time, v->units->time_name);
     draw_label(v, MARGIN, 40, 0, "%s%s%s", when, v->grid->dimensions == 3 ? "  ·  slices through the hottest cell" : "",
                v->stretched ? "  ·  not to scale" : "");
@@ -254,7 +254,7 @@ static void draw(preview_canvas *v) {
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
     cairo_set_font_options(v->cairo, options);
     cairo_font_options_destroy(options);
-    const char *title = hs_model_problem(v->model)->title;
+    const char *title = v->model->problem->title;
     draw_title(v, *title ? title : "Temperature");
     for (int i = 0; i < v->panel_count; i++) draw_axes(v, &v->panels[i]);
     draw_bar_labels(v);
@@ -269,8 +269,8 @@ static int save(const preview_canvas *v, const char *path) {
 
 int hs_preview_write(const char *path, const hs_model *model, const hs_snapshot *snapshot,
                      const hs_measures *measures) {
-    preview_canvas v = {.model = model, .snapshot = snapshot, .grid = hs_model_grid(model)};
-    v.units = &hs_model_problem(model)->units;
+    preview_canvas v = {.model = model, .snapshot = snapshot, .grid = &model->mesh->grid};
+    v.units = &model->problem->units;
     v.low = measures->solid.min;
     v.high = measures->solid.max;
     hs_colours_widen(&v.low, &v.high, 0);

@@ -2,7 +2,7 @@
 // hottest cell.
 #pragma once
 
-#include "model/snapshot.h"
+#include "post/measures.h"
 
 enum { HS_PREVIEW_BYTES = 1 << 20 }; // the disk space to allow for one
 

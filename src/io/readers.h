@@ -1,6 +1,6 @@
 // The readers of the pictures and fields that a config may name.
 #pragma once
 
-#include "model/raster.h"
+#include "mesh/raster.h"
 
 const hs_readers *hs_io_readers(void);

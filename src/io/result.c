@@ -150,7 +150,7 @@ static hs_status flush_samples(hs_result *result, hs_error *error) {
 }
 
 hs_status hs_result_sample(hs_result *result, const hs_state *state, const hs_measures *measures, hs_error *error) {
-    const hs_units *units = &hs_model_problem(result->model)->units;
+    const hs_units *units = &result->model->problem->units;
     if (!result->batch_count) result->batch_first = state->samples - 1;
     double *column = result->batch + result->batch_count++;
     for (int64_t i = 0; i < result->datasets.list.count; i++) {
@@ -164,8 +164,8 @@ hs_status hs_result_sample(hs_result *result, const hs_state *state, const hs_me
 
 static hs_status write_field(hs_result *result, const hs_dataset *dataset, const hs_snapshot *snapshot,
                              hs_error *error) {
-    const hs_precision precision = hs_model_problem(result->model)->precision;
-    const int64_t cells = hs_grid_count(hs_model_grid(result->model)), most = PIECE / dataset->components;
+    const hs_precision precision = result->model->problem->precision;
+    const int64_t cells = hs_grid_count(&result->model->mesh->grid), most = PIECE / dataset->components;
     const int64_t cell_bytes = dataset->item_bytes / cells, start = item_offset(dataset, snapshot->state.frames - 1);
     for (int64_t first = 0; first < cells; first += most) {
         const int64_t count = hs_min(most, cells - first);
@@ -191,7 +191,7 @@ hs_status hs_result_frame(hs_result *result, const hs_snapshot *snapshot, hs_err
     HS_TRY(write_items(result, &datasets[HS_FRAME_STEP], state->frames - 1, 1, &state->step, error));
     for (int64_t i = 0; i < result->datasets.list.count; i++)
         if (datasets[i].quantity == HS_FIELD_VALUES) HS_TRY(write_field(result, &datasets[i], snapshot, error));
-    const double time = hs_units_from_si(state->time, hs_model_problem(result->model)->units.time);
+    const double time = hs_units_from_si(state->time, result->model->problem->units.time);
     HS_TRY(write_items(result, &datasets[HS_FRAME_TIME], state->frames - 1, 1, &time, error));
     return set_counter(result, HS_FRAMES_WRITTEN, state->frames, error);
 }
@@ -213,6 +213,6 @@ hs_status hs_result_has_sample(const hs_result *result, const hs_state *state, b
     double time = NAN;
     const hs_status status = read_at(result, descriptor, offset, &time, sizeof time, error);
     close(descriptor);
-    *answer = time == hs_units_from_si(state->time, hs_model_problem(result->model)->units.time);
+    *answer = time == hs_units_from_si(state->time, result->model->problem->units.time);
     return status;
 }

@@ -44,7 +44,7 @@ static hs_status add(hs_set_aside *aside, hs_earlier_result earlier, hs_error *e
 
 // Returns the simulated time of the checkpoint, or NaN if it is missing or is not this result's.
 static double time_of_checkpoint(const char *checkpoint, const char *result) {
-    return hs_is_checkpoint_of(checkpoint, result) ? hs_checkpoint_time(checkpoint) : NAN;
+    return hs_is_checkpoint_of(checkpoint, result) ? hs_checkpoint_header_read(checkpoint).time : NAN;
 }
 
 // Whether the file is still the result that was set aside. If the user has since resumed it under that name, it belongs

@@ -1,7 +1,7 @@
 #include "io/settings.h"
 
 #include "io/defaults.h"
-#include "model/remap.h"
+#include "mesh/remap.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -15,7 +15,7 @@ static hs_status record_placement(const hs_model *model, const hs_value *value, 
                                   hs_error *error) {
     if (value->kind != HS_VALUE_DATASET || value->field->format != HS_FILE_HDF5) return HS_OK;
     bool by_index = false;
-    HS_TRY(hs_remap_is_by_index(model, value, region, &by_index, error));
+    HS_TRY(hs_remap_is_by_index(model->mesh, value, region, &by_index, error));
     if (!by_index) g_string_append_printf(record, "%s" PLACEMENT_LINE_END, value->origin.setting);
     return HS_OK;
 }
@@ -26,7 +26,7 @@ static hs_status record_placements(const hs_model *model, GString *record, hs_er
     for (int i = 0; i < problem->region_count; i++)
         HS_TRY(record_placement(model, &problem->regions[i].initial, i, record, error));
     for (int i = 0; i < problem->source_count; i++) {
-        const hs_value *profile = model->placed_sources[i].profile.value; // null if the source has no cells to heat
+        const hs_value *profile = model->terms[i].profile.value; // null if the source has no cells to heat
         if (profile) HS_TRY(record_placement(model, profile, problem->sources[i].region, record, error));
     }
     return HS_OK;

@@ -1,7 +1,7 @@
 // Makes and compares physics records, which are lines of "setting = value", to decide whether a run may be resumed.
 #pragma once
 
-#include "model/snapshot.h"
+#include "physics/snapshot.h"
 
 // Makes the record of a run: that of its config, and then a line for each field from a file whose coordinates decide
 // where its values go. The caller frees *record with g_free, even after a failure.

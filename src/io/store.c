@@ -2,7 +2,7 @@
 #include "io/store.h"
 
 #include "base/clock.h"
-#include "io/checkpoint.h"
+
 #include "io/files.h"
 #include "io/identify.h"
 #include "io/layout.h"
@@ -21,6 +21,7 @@
 
 struct hs_store {
     const hs_model *model;
+    hs_scheme scheme;
     hs_store_request request;
     hs_files files;
     hs_optional_file preview, paraview;
@@ -42,22 +43,24 @@ hs_status hs_io_start(hs_error *error) {
 }
 
 static double paraview_file_size(const hs_model *model, int64_t frames) {
-    const hs_output *output = &hs_model_problem(model)->output;
+    const hs_output *output = &model->problem->output;
     return hs_paraview_size(frames, 1 + output->peak_temperature + output->heat_flux + output->liquid_fraction);
 }
 
-static double disk_needed(const hs_model *model, hs_datasets datasets, int64_t frames, int64_t samples) {
+static double disk_needed(const hs_model *model, hs_scheme scheme, hs_datasets datasets, int64_t frames,
+                          int64_t samples) {
     datasets.length[HS_EACH_FRAME] = frames;
     datasets.length[HS_EACH_SAMPLE] = samples;
-    return hs_layout_size(model, &datasets) + 2 * (hs_checkpoint_size(model) + paraview_file_size(model, frames)) +
-           HS_PREVIEW_BYTES;
+    return hs_layout_size(model, &datasets) +
+           2 * (hs_checkpoint_size(model, scheme) + paraview_file_size(model, frames)) + HS_PREVIEW_BYTES;
 }
 
-hs_disk_space hs_store_disk(const hs_model *model, const char *path, int64_t frames, int64_t samples) {
+hs_disk_space hs_store_disk(const hs_model *model, hs_scheme scheme, const char *path, int64_t frames,
+                            int64_t samples) {
     hs_datasets datasets;
     hs_error error;
     const bool listed = hs_datasets_list(&datasets, model, &error) == HS_OK;
-    const hs_disk_space disk = {listed ? disk_needed(model, datasets, frames, samples) : NAN,
+    const hs_disk_space disk = {listed ? disk_needed(model, scheme, datasets, frames, samples) : NAN,
                                 hs_file_space_available(path)};
     hs_datasets_free(&datasets);
     return disk;
@@ -69,18 +72,12 @@ static bool result_exists(const char *path, hs_files *files) {
     return hs_files_name(files, path, &(hs_error){""}) == HS_OK && hs_file_exists(files->result);
 }
 
-hs_method hs_store_method(const char *path) {
+hs_checkpoint_header hs_store_checkpoint_header(const char *path) {
     hs_files files;
-    const hs_method method = result_exists(path, &files) ? hs_checkpoint_method(files.checkpoint) : HS_METHOD_AUTO;
+    const hs_checkpoint_header header =
+        result_exists(path, &files) ? hs_checkpoint_header_read(files.checkpoint) : HS_NO_CHECKPOINT;
     hs_files_close(&files);
-    return method;
-}
-
-double hs_store_time(const char *path) {
-    hs_files files;
-    const double time = result_exists(path, &files) ? hs_checkpoint_time(files.checkpoint) : NAN;
-    hs_files_close(&files);
-    return time;
+    return header;
 }
 
 static hs_status refuse_foreign(const char *path, const char *expected, hs_error *error) {
@@ -113,7 +110,7 @@ static hs_status plan_fresh_start(hs_store *store, hs_error *error) {
     store->keeps_earlier = earlier->finished || (!forced && earlier->frames_written > 0);
     if (!store->keeps_earlier) return HS_OK;
     if (earlier->finished) {
-        HS_TRY(hs_files_check_inputs(hs_model_problem(store->model), files->previous, error));
+        HS_TRY(hs_files_check_inputs(store->model->problem, files->previous, error));
         if (!forced && hs_file_exists(files->previous) && !hs_is_result(files->previous))
             return HS_REJECT(error, &(hs_origin){.file = files->previous},
                              "this file is not a heatsim result, and the earlier result would move to its name; move "
@@ -144,7 +141,7 @@ static hs_status read_checkpoint(hs_store *store, hs_snapshot *snapshot, hs_erro
 }
 
 static hs_status plan_start_or_resume(hs_store *store, hs_snapshot *snapshot, hs_error *error) {
-    const hs_problem *problem = hs_model_problem(store->model);
+    const hs_problem *problem = store->model->problem;
     const hs_store_mode mode = store->request.mode;
     hs_files *files = &store->files;
     HS_TRY(hs_files_open(files, problem, store->request.path, error));
@@ -178,7 +175,7 @@ hs_status hs_store_open(const hs_model *model, const hs_store_request *request, 
     *resumed = false;
     *store = malloc(sizeof **store);
     if (!*store) return HS_OUT_OF_MEMORY(error);
-    **store = (hs_store){.model = model, .request = *request, .result.descriptor = -1};
+    **store = (hs_store){.model = model, .scheme = snapshot->scheme, .request = *request, .result.descriptor = -1};
     const hs_status status = plan_start_or_resume(*store, snapshot, error);
     if (status == HS_OK) {
         *resumed = (*store)->resumed;
@@ -230,7 +227,8 @@ static hs_status make_result(hs_store *store, const hs_datasets *earlier, int64_
     HS_TRY(hs_result_init(result, store->model, files->result, error));
     result->datasets.length[HS_EACH_FRAME] = frames;
     result->datasets.length[HS_EACH_SAMPLE] = samples;
-    const int cause = hs_layout_create(files->temporary, store->model, &store->labels, &result->datasets);
+    const int cause =
+        hs_layout_create(files->temporary, store->model, store->scheme.method, &store->labels, &result->datasets);
     if (cause) return hs_file_write_failed(files->result, cause, error);
     HS_TRY(hs_result_open(result, files->temporary, error));
     HS_TRY(hs_result_rewind(result, &store->start, error));
@@ -251,9 +249,9 @@ static hs_status replace_result(hs_store *store, int64_t frames, int64_t samples
 static hs_status claim_space(hs_store *store, bool in_place, int64_t frames, int64_t samples, hs_error *error) {
     hs_files *files = &store->files;
     // Space is needed for two checkpoints, but a resumed run already has one of them on disk.
-    const double checkpoint = hs_checkpoint_size(store->model);
+    const double checkpoint = hs_checkpoint_size(store->model, store->scheme);
     const double needed = in_place ? checkpoint + paraview_file_size(store->model, frames) + HS_PREVIEW_BYTES
-                                   : disk_needed(store->model, store->result.datasets, frames, samples) -
+                                   : disk_needed(store->model, store->scheme, store->result.datasets, frames, samples) -
                                          (store->resumed ? checkpoint : 0);
     const double available = hs_file_space_available(files->result) + hs_file_space_held(files->temporary);
     // Files that will be replaced anyway are deleted early, but only if the run would not fit otherwise.
@@ -305,7 +303,7 @@ static hs_status trim(hs_store *store, const hs_state *state, hs_error *error) {
     const hs_datasets *datasets = &store->result.datasets;
     if (state->frames == datasets->length[HS_EACH_FRAME] && state->samples == datasets->length[HS_EACH_SAMPLE])
         return HS_OK;
-    if (disk_needed(store->model, *datasets, state->frames, state->samples) >
+    if (disk_needed(store->model, store->scheme, *datasets, state->frames, state->samples) >
         hs_file_space_available(store->files.result))
         return HS_OK;
     return resize(store, *state, state->frames, state->samples, error);

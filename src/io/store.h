@@ -3,7 +3,8 @@
 // hs_gather_run.
 #pragma once
 
-#include "model/snapshot.h"
+#include "io/checkpoint.h"
+#include "post/measures.h"
 
 typedef struct hs_store hs_store;
 
@@ -24,12 +25,10 @@ typedef struct {
     double needed;    // bytes for the result and its side files; those that are replaced during a run count twice
     double available; // bytes free on the file system that `path` would lie on
 } hs_disk_space;
-hs_disk_space hs_store_disk(const hs_model *model, const char *path, int64_t frames, int64_t samples);
+hs_disk_space hs_store_disk(const hs_model *model, hs_scheme scheme, const char *path, int64_t frames, int64_t samples);
 
-// Returns the method of the transient run whose checkpoint lies beside `path`, or HS_METHOD_AUTO if there is none.
-hs_method hs_store_method(const char *path);
-// Returns the simulated time of that checkpoint in seconds, or NaN if there is none.
-double hs_store_time(const char *path);
+// Describes the checkpoint that lies beside the result at `path`.
+hs_checkpoint_header hs_store_checkpoint_header(const char *path);
 
 // Decides whether the run may use the path, and changes nothing on disk. If the run resumes from a checkpoint, this
 // reads the checkpoint into `snapshot` and sets *resumed. On failure *store is null.

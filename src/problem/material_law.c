@@ -44,24 +44,13 @@ hs_status hs_material_finish(hs_problem *problem, hs_material *material, double 
     for (int axis = 0; axis < 3; axis++) material_law->conductivity[axis] = conductivity_law(problem, material, axis);
     material_law->capacity = material->capacity;
     material_law->datum = NAN;
-    material->nominal = problem->nominal;
+
     if (!material->specific_heat.curve.count && material_law->latent == 0) return HS_OK;
 
     const int64_t first = problem->knots.count;
     HS_TRY(list_storage(problem, material, density, error));
     material_law->storage = hs_curve_finish(problem, first);
     return HS_OK;
-}
-
-void hs_material_set_nominal(const hs_problem *problem, hs_material *material, double temperature) {
-    hs_material_law *material_law = &material->material_law;
-    material->nominal = temperature;
-    for (int axis = 0; axis < 3; axis++) {
-        hs_law *law = &material_law->conductivity[axis];
-        if (law->curve.count) material->conductivity[axis] = law->value = hs_curve_at(problem, law->curve, temperature);
-    }
-    if (material->specific_heat.curve.count)
-        material->capacity = material_law->capacity = hs_curve_at(problem, material_law->storage, temperature);
 }
 
 // A temperature is recovered most accurately where the enthalpy is small compared with the capacity. So the datum

@@ -7,9 +7,6 @@
 // Fills in the material's law from its values. If the law has a `storage` curve, its datum must still be set.
 hs_status hs_material_finish(hs_problem *problem, hs_material *material, double density, hs_error *error);
 
-// Sets the material's nominal `conductivity` and `capacity`, where they vary, to their values at this temperature.
-void hs_material_set_nominal(const hs_problem *problem, hs_material *material, double temperature);
-
 // Chooses the datum, which is the temperature of zero enthalpy. A formula may be huge between absolute zero and the
 // run's temperatures, so the choice depends on the range in which the material starts.
 double hs_material_law_choose_datum(const hs_material_law *material_law, const hs_knot *knots, double coldest,

@@ -16,6 +16,7 @@ core_sources += files(
   'problem.c',
   'quadrature.c',
   'table.c',
+  'time_course.c',
   'timeline.c',
   'units.c',
   'value.c',

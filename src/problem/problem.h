@@ -4,7 +4,8 @@
 
 #include "base/grid.h"
 #include "base/memory.h"
-#include "numerics/balance.h"
+#include "numerics/boundary_laws.h"
+#include "numerics/conduction.h"
 #include "problem/value.h"
 
 // Materials and regions are numbered in 16 bits.
@@ -24,9 +25,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    // The temperature at which `conductivity` and `capacity` are evaluated. It is the problem's nominal temperature,
-    // clamped to the range of this material's initial temperatures.
-    double nominal;
+    // These two are at the problem's nominal temperature.
     double conductivity[3];             // W/(m K)
     double capacity;                    // density * specific heat, J/(m³ K)
     hs_value varying[3], specific_heat; // conductivity and specific heat as given, if they depend on temperature
@@ -37,12 +36,6 @@ static inline bool hs_conductivity_varies(const hs_material *material) {
     return material->varying[0].of_temperature || material->varying[1].of_temperature ||
            material->varying[2].of_temperature;
 }
-
-typedef struct {
-    hs_origin origin;
-    int between[2];    // two different materials; no pair comes twice
-    double resistance; // m² K/W
-} hs_contact;
 
 // Closed bounds with from <= to. An axis without bounds, such as z in 2D, runs from minus to plus infinity.
 typedef struct {
@@ -74,6 +67,9 @@ typedef struct {
 // The sides of the domain and the faces of a cell are numbered 2 * axis at the low end, and one more at the high end.
 enum { HS_SIDES = 6 };
 
+// A boundary's values are the coefficients of the boundary laws, and then its far-field temperature.
+enum { HS_FAR_TEMPERATURE = HS_BOUNDARY_LAWS, HS_BOUNDARY_VALUES };
+
 typedef struct {
     const char *name;
     hs_origin origin;
@@ -82,13 +78,12 @@ typedef struct {
     int void_count;
     bool every_void; // on = "void"
     hs_bounds within;
-    // A boundary has either a fixed temperature, or any combination of the others. With none, its faces are insulated.
-    hs_value temperature, flux, convection, emissivity, ambient;
+    // A boundary is either held at its far-field temperature, or has any combination of the laws, for which that
+    // temperature is the ambient. With neither, its faces are insulated.
+    bool held;
+    hs_value values[HS_BOUNDARY_VALUES];
+    bool of_position, of_time, nonlinear; // whether any of its values or laws is
 } hs_boundary;
-
-static inline bool hs_boundary_is_nonlinear(const hs_boundary *boundary) {
-    return boundary->convection.of_temperature || boundary->emissivity.kind != HS_VALUE_ABSENT;
-}
 
 typedef struct {
     int axes; // zero if the source has no Gaussian; two in a 3D model make a beam
@@ -169,7 +164,8 @@ typedef struct {
     // powers and energies have no physical meaning.
     bool has_watts;
     bool starts_steady;
-    bool nonlinear; // whether anything depends on temperature, radiates or melts
+    bool of_temperature; // whether any value depends on temperature, or any material melts
+    bool nonlinear;      // whether that is so, or any boundary has a nonlinear law
 
     hs_material *materials; // those in use, in order of first use
     hs_contact *contacts;
@@ -196,3 +192,9 @@ bool hs_problem_melts(const hs_problem *problem);
 const char *hs_method_name(hs_method method);
 
 void hs_problem_destroy(hs_problem *problem); // accepts null
+
+// A position in the user's units, as "(1.5, 2) mm".
+typedef struct {
+    char text[128];
+} hs_position_text;
+hs_position_text hs_position_format(const hs_problem *problem, const double position[3]);

@@ -27,29 +27,6 @@ double hs_value_at_temperature(const hs_value *value, const double position[3], 
     return hs_expression_at(expression, time);
 }
 
-double hs_value_mean(const hs_value *value, const double position[3], double from, double to) {
-    if (!value->of_time || to <= from) return hs_value_at(value, position, from);
-    if (value->kind == HS_VALUE_TABLE) return hs_table_mean(&value->table, from, to);
-    hs_expression *expression = value->expression;
-    if (!value->of_position) return hs_timeline_mean(expression, &expression->timeline, from, to);
-    hs_expression_set_position(expression, position); // the pieces depend on the position, so none are stored
-    return hs_timeline_mean(expression, NULL, from, to);
-}
-
-hs_table hs_value_breakpoints(const hs_value *value) {
-    if (value->kind == HS_VALUE_TABLE) return value->table;
-    const hs_timeline *timeline = &value->expression->timeline;
-    return (hs_table){.rows = timeline->breakpoints.count, .times = timeline->breakpoints.items};
-}
-
-hs_status hs_value_scan(hs_value *value, double end, hs_error *error) {
-    hs_timeline *timeline = &value->expression->timeline;
-    HS_TRY(hs_timeline_find(value, NULL, end, timeline, error));
-    value->lowest = timeline->lowest;
-    value->highest = timeline->highest;
-    return HS_OK;
-}
-
 // Writes, say, " at x = 1, y = 2 mm at t = 3 s".
 static void describe_place(const hs_value *value, const double position[3], double time, double temperature, char *text,
                            size_t size) {

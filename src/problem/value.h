@@ -70,17 +70,9 @@ static inline bool hs_value_is_zero(const hs_value *value) {
 double hs_value_at(const hs_value *value, const double position[3], double time);
 // Evaluates an expression that depends on temperature.
 double hs_value_at_temperature(const hs_value *value, const double position[3], double time, double temperature);
-// The mean from one time to a later one. It includes every pulse, however short, and does not depend on earlier calls.
-double hs_value_mean(const hs_value *value, const double position[3], double from, double to);
-// The times of a table's rows, or the breakpoints of an expression's timeline. They are returned as a table, whose
-// `values` may be null. A value that depends on position has none.
-hs_table hs_value_breakpoints(const hs_value *value);
 // Rejects a number that the value gave, if it is not finite or is out of range. The message gives the position and the
 // time, where they matter, in the user's units. The second function gives the temperature too.
 hs_status hs_value_check(const hs_value *value, double number, const double position[3], double time, hs_error *error);
 hs_status hs_value_check_at_temperature(const hs_value *value, double number, const double position[3], double time,
                                         double temperature, hs_error *error);
 bool hs_value_allows(const hs_value *value, double number);
-// Prepares an expression that depends on time, but not on position, for hs_value_mean. It finds the timeline up to
-// `end`, checks the values, and sets `lowest` and `highest`.
-hs_status hs_value_scan(hs_value *value, double end, hs_error *error);

@@ -11,11 +11,12 @@
 #include "solve/adaptive_rk.h"
 
 #include "base/clock.h"
-#include "model/initial.h"
+#include "physics/initial.h"
+#include "physics/terms.h"
 #include "solve/bands.h"
-#include "solve/breakpoints.h"
 #include "solve/device_state.h"
 #include "solve/method.h"
+#include "solve/newton.h"
 #include "solve/range_check.h"
 #include "solve/thermostat.h"
 
@@ -31,7 +32,7 @@ enum { MOST_FORCED = 200 };
 
 struct hs_adaptive_rk {
     hs_newton newton;
-    const hs_pulses *pulses;
+    const hs_schedule *schedule;
     bool has_thermostat;
     bool properties_current; // the properties and conductances are those of the accepted state
     int forced;              // consecutive steps of the shortest length
@@ -71,10 +72,9 @@ hs_status hs_adaptive_rk_create(const hs_schedule *schedule, const hs_placement 
     *stepper = calloc(1, sizeof **stepper);
     if (!*stepper) return HS_OUT_OF_MEMORY(error);
     const hs_model *model = schedule->model;
-    (*stepper)->pulses = &schedule->pulses;
+    (*stepper)->schedule = schedule;
     (*stepper)->has_thermostat = hs_thermostat_find(model) != NULL;
-    HS_TRY(hs_newton_create(model, model->method, placement, start->state.reference, warnings, &(*stepper)->newton,
-                            error));
+    HS_TRY(hs_newton_create(model, schedule->scheme.method, placement, start, warnings, &(*stepper)->newton, error));
     HS_TRY(hs_bands_prepare(&(*stepper)->newton, &(*stepper)->bands, error));
     return hs_adaptive_rk_restart(*stepper, start, error);
 }
@@ -155,7 +155,7 @@ static double range_of(const hs_state *state, double lowest, double highest) {
 static hs_status try_step(hs_adaptive_rk *stepper, const hs_state *state, double to, step_attempt *result,
                           hs_error *error) {
     hs_newton *newton = &stepper->newton;
-    const bool implicit = newton->model->method == HS_METHOD_IMPLICIT;
+    const bool implicit = newton->method == HS_METHOD_IMPLICIT;
     const hs_stage_times when = stages_of(implicit, state->time, to);
     *result = (step_attempt){.longest = INFINITY};
     HS_TRY(implicit ? take_implicit_stages(newton, when, result, error)
@@ -174,7 +174,7 @@ static hs_status try_step(hs_adaptive_rk *stepper, const hs_state *state, double
     const hs_interval reached = {state->reference + fmin(fmin(state->lowest, result->lowest), newton->found.lowest),
                                  state->reference + fmax(fmax(state->highest, result->highest), newton->found.highest)};
     HS_TRY(hs_bands_estimate(&stepper->bands, &when, reached, &result->of_bands, error));
-    result->error = fmax(hs_step_is_prescribed(newton->model) ? 0 : result->error, result->of_bands.error);
+    result->error = fmax(hs_step_is_prescribed(newton) ? 0 : result->error, result->of_bands.error);
     result->done = !result->of_bands.passes_barrier || to - state->time <= 2 * SHORTEST * to;
     return HS_OK;
 }
@@ -196,7 +196,7 @@ static hs_status report_failure(hs_adaptive_rk *stepper, const hs_state *state, 
 static hs_status accept(hs_adaptive_rk *stepper, hs_state *state, const step_attempt *step, hs_error *error) {
     hs_newton *newton = &stepper->newton;
     const hs_range_status of_loads = newton->found.range_status;
-    if (newton->model->method == HS_METHOD_EXPLICIT) HS_TRY(hs_newton_update_properties(newton, 0, error));
+    if (newton->method == HS_METHOD_EXPLICIT) HS_TRY(hs_newton_update_properties(newton, 0, error));
     if (of_loads > newton->found.range_status) newton->found.range_status = of_loads;
     stepper->properties_current = true;
     state->source_energy += step->energy;
@@ -237,8 +237,8 @@ static double tolerance_of(const hs_adaptive_rk *stepper, const hs_state *state,
 static hs_status take_step(hs_adaptive_rk *stepper, hs_state *state, double limit, hs_error *error) {
     const hs_model *model = stepper->newton.model;
     const hs_time *time = &model->problem->time;
-    const double breakpoint = fmin(hs_breakpoint_after(model->problem, state->time * (1 + HS_SAME)),
-                                   hs_pulses_deadline(stepper->pulses, state->time));
+    const double breakpoint = fmin(hs_breakpoint_after(model, state->time * (1 + HS_SAME)),
+                                   hs_pulses_deadline(&stepper->schedule->pulses, state->time));
     const double shortest = SHORTEST * fmax(state->time, 1e-12 * limit);
     if (breakpoint < limit * (1 - HS_SAME)) limit = breakpoint;
     double wanted = state->next_step > 0 ? state->next_step : time->step > 0 ? time->step : FIRST_STEP * time->end;
@@ -267,7 +267,7 @@ static hs_status take_step(hs_adaptive_rk *stepper, hs_state *state, double limi
 hs_status hs_adaptive_rk_advance(hs_adaptive_rk *stepper, hs_state *state, int64_t steps, double until,
                                  hs_error *error) {
     const hs_problem *problem = stepper->newton.model->problem;
-    const bool adaptive = hs_steps_adapt(stepper->newton.model);
+    const bool adaptive = hs_steps_adapt(stepper->schedule);
     const double deadline = hs_clock() + CALL_SECONDS;
     for (const int64_t first = state->step; state->step - first < steps;) {
         const double before = state->time;
@@ -279,7 +279,7 @@ hs_status hs_adaptive_rk_advance(hs_adaptive_rk *stepper, hs_state *state, int64
         if (adaptive) state->step_size = fmin(state->next_step, FIRST_STEP * problem->time.end);
         if (adaptive && state->time == state->stretch_end) state->stretch_last_step = state->step;
         bool late = stepper->holding || hs_clock() > deadline;
-        HS_TRY(hs_comm_any(stepper->newton.model->slab.comm, &late, error));
+        HS_TRY(hs_comm_any(stepper->newton.model->mesh->slab.comm, &late, error));
         if (state->step == state->stretch_last_step || state->time >= until || late) break;
     }
     return HS_OK;
@@ -289,7 +289,7 @@ hs_status hs_adaptive_rk_advance(hs_adaptive_rk *stepper, hs_state *state, int64
 // is too short for held cells to drift far.
 hs_status hs_adaptive_rk_hold(hs_adaptive_rk *stepper, const hs_held_cells *held, hs_error *error) {
     stepper->holding = true;
-    if (stepper->newton.model->method != HS_METHOD_IMPLICIT) return HS_OK;
+    if (stepper->newton.method != HS_METHOD_IMPLICIT) return HS_OK;
     return hs_hold_begin(&stepper->newton, held, &stepper->hold, error);
 }
 
@@ -313,7 +313,7 @@ hs_status hs_adaptive_rk_interpolate(hs_adaptive_rk *stepper, double time, hs_sn
     const hs_newton *newton = &stepper->newton;
     const hs_model *model = newton->model;
     const hs_device_state *cells = &newton->task.state;
-    if (model->method == HS_METHOD_IMPLICIT) {
+    if (newton->method == HS_METHOD_IMPLICIT) {
         snapshot->step_start = stepper->earlier.time;
         snapshot->step_end = snapshot->state.time;
     }
@@ -321,15 +321,16 @@ hs_status hs_adaptive_rk_interpolate(hs_adaptive_rk *stepper, double time, hs_sn
     double *field = snapshot->field; // used first as room for the earlier enthalpy
     HS_TRY(hs_device_state_download(&newton->work, model, field, cells->base, error));
     HS_TRY(hs_device_state_download(&newton->work, model, snapshot->enthalpy, cells->enthalpy, error));
-    const hs_range own = hs_slab_cells(&model->slab);
+    const hs_range own = hs_slab_cells(&model->mesh->slab);
     int32_t hint = -1;
-    for (int64_t cell = own.low, place = hs_place_of(model, cell); cell < own.high; cell++, place++) {
-        const int material = hs_material_at(model, cell);
+    for (int64_t cell = own.low, place = hs_place_of(model->mesh, cell); cell < own.high; cell++, place++) {
+        const int material = hs_material_at(model->mesh, cell);
         if (material == HS_VOID) continue;
-        const hs_material_law *material_law = &model->problem->materials[material].material_law;
+        const hs_material_law *material_law = &newton->materials.laws[material];
         snapshot->enthalpy[place] = field[place] + share * (snapshot->enthalpy[place] - field[place]);
-        field[place] =
-            hs_thermal_state_at(material_law, newton->knots, cells->reference, snapshot->enthalpy[place], &hint).offset;
+        field[place] = hs_thermal_state_at(material_law, newton->materials.knots, cells->reference,
+                                           snapshot->enthalpy[place], &hint)
+                           .offset;
     }
     return HS_OK;
 }
@@ -339,7 +340,7 @@ hs_status hs_adaptive_rk_gather(hs_adaptive_rk *stepper, const hs_span *spans, i
     const hs_newton *newton = &stepper->newton;
     for (int64_t i = 0; i < count; values += spans[i++].count) {
         const int64_t first =
-            hs_device_state_cell(newton->model, spans[i].row * newton->model->grid.cells[0] + spans[i].x);
+            hs_device_state_cell(newton->model, spans[i].row * newton->model->mesh->grid.cells[0] + spans[i].x);
         HS_TRY(hs_download(&newton->work, values, newton->task.state.temperature + first,
                            (size_t)spans[i].count * sizeof *values, error));
     }
@@ -360,7 +361,7 @@ static int64_t rows_of(hs_box box) {
 // The first cell of one of a box's rows.
 static int64_t row_start(const hs_adaptive_rk *stepper, hs_box box, int64_t row) {
     const int64_t height = box.high[1] - box.low[1];
-    return hs_cell_number(&stepper->newton.model->grid,
+    return hs_cell_number(&stepper->newton.model->mesh->grid,
                           (hs_index){{box.low[0], box.low[1] + row % height, box.low[2] + row / height}});
 }
 
@@ -384,7 +385,7 @@ static hs_status write_piece(const hs_newton *newton, int64_t first, int64_t cou
     HS_TRY(hs_download(&newton->work, enthalpy, cells->enthalpy + first, bytes, error));
     for (int64_t i = 0; i < count; i++)
         if (field[i] != old[i])
-            enthalpy[i] = hs_initial_enthalpy(newton->model->problem, hs_material_at(newton->model, first + i),
+            enthalpy[i] = hs_initial_enthalpy(&newton->materials, hs_material_at(newton->model->mesh, first + i),
                                               cells->reference, field[i]);
     HS_TRY(hs_upload(&newton->work, cells->temperature + first, field, bytes, error));
     HS_TRY(hs_upload(&newton->work, cells->enthalpy + first, enthalpy, bytes, error));

@@ -171,14 +171,6 @@ static hs_status links_of(hs_bands *bands, int64_t cell, double *links, hs_error
     return HS_OK;
 }
 
-static double volume_of(const hs_grid *grid, int64_t cell) {
-    return hs_column_factor(grid, cell % grid->cells[0]) * hs_row_factor(grid, cell / grid->cells[0]);
-}
-
-static double area_per_volume(const hs_problem *problem, const hs_condition *face) {
-    return face->area_per_capacity * problem->materials[face->material].capacity;
-}
-
 // Recovers the stages' temperatures from `base`, which has gained dt F of the first stage in an explicit step, and that
 // times the stage's weight in an implicit one.
 static cell_step cell_step_of(const band_check *step, int64_t cell) {
@@ -187,18 +179,19 @@ static cell_step cell_step_of(const band_check *step, int64_t cell) {
     const hs_newton *newton = bands->newton;
     const hs_model *model = newton->model;
     const int64_t number = cell - hs_device_state_cell(model, 0);
-    const hs_material_law *material_law = &model->problem->materials[hs_material_at(model, number)].material_law;
+    const hs_material_law *material_law = &newton->materials.laws[hs_material_at(model->mesh, number)];
     const double reference = newton->task.state.reference;
     int32_t hint = -1;
     const hs_thermal_state before =
-        hs_thermal_state_at(material_law, newton->knots, reference, bands->old_enthalpy[cell], &hint);
+        hs_thermal_state_at(material_law, newton->materials.knots, reference, bands->old_enthalpy[cell], &hint);
     const hs_thermal_state after =
-        hs_thermal_state_at(material_law, newton->knots, reference, bands->enthalpy[cell], &hint);
-    const double volume = volume_of(&model->grid, number);
-    const bool implicit = model->method == HS_METHOD_IMPLICIT;
+        hs_thermal_state_at(material_law, newton->materials.knots, reference, bands->enthalpy[cell], &hint);
+    const double volume = hs_mesh_volume(model->mesh, number);
+    const bool implicit = newton->method == HS_METHOD_IMPLICIT;
     const double share = implicit ? when->weights[1] / when->weights[0] : 1;
     const double inner_enthalpy = bands->old_enthalpy[cell] + share * (bands->base[cell] - bands->old_enthalpy[cell]);
-    const double inner = hs_thermal_state_at(material_law, newton->knots, reference, inner_enthalpy, &hint).offset;
+    const double inner =
+        hs_thermal_state_at(material_law, newton->materials.knots, reference, inner_enthalpy, &hint).offset;
     return (cell_step){
         cell,
         .from = reference + before.offset,
@@ -214,7 +207,7 @@ static double value_at(const band_check *step, const cell_step *path, double tem
     const hs_value *value = step->load->value;
     return hs_value_is_mixed(value)
                ? hs_value_at_temperature(value, path->position, step->when->times[1], temperature)
-               : hs_law_at(&(hs_law){.curve = value->curve}, step->bands->newton->knots, temperature).value;
+               : hs_law_at(&(hs_law){.curve = value->curve}, step->bands->newton->materials.knots, temperature).value;
 }
 
 static void record_error(const missed_heat *sums, hs_band_error *result) {
@@ -240,13 +233,13 @@ static hs_status check_cell(band_check *step, const cell_step *path, hs_error *e
         return HS_OK;
 
     const load_profile found = is_mixed ? profile_of_mixed(value, path->position, when->times[1], span, negligible)
-                                        : profile_of_curve(step->bands->newton->knots, value->curve, span);
+                                        : profile_of_curve(step->bands->newton->materials.knots, value->curve, span);
     const double mean = fabs(rise) > NARROWEST ? found.integral / fabs(rise) : value_at(step, path, path->from);
     const double first = value_at(step, path, path->stages[0]), second = value_at(step, path, path->stages[1]);
     double difference = fabs(mean - when->weights[0] * first - when->weights[1] * second);
     // A prescribed step ignores the Runge-Kutta estimate, which would otherwise cover the difference between the
     // stages.
-    if (hs_step_is_prescribed(step->bands->newton->model)) difference = fmax(difference, fabs(second - first) / 2);
+    if (hs_step_is_prescribed(step->bands->newton)) difference = fmax(difference, fabs(second - first) / 2);
     const hs_interval ends = hs_interval_between(value_at(step, path, path->from), value_at(step, path, path->to));
     const double hidden = path->weight * rise > 0 ? ends.low - found.range.low : found.range.high - ends.high;
     own.missed = length * hs_lesser(fabs(path->weight) * difference, path->most);
@@ -272,33 +265,23 @@ static hs_status check_source(band_check *step, int source, hs_error *error) {
     return HS_OK;
 }
 
-static double surface_beside(const hs_newton *newton, int64_t channel, double cell) {
-    const hs_problem *problem = newton->model->problem;
-    const hs_condition *condition = hs_varying_condition(newton->model, channel);
-    hs_boundary_values around = newton->stage_loads.loads.items[newton->stage_loads.load_of[channel]];
-    if (hs_value_is_mixed(&problem->boundaries[condition->boundary].convection))
-        (void)hs_boundary_values_fit(problem, condition, newton->stage_loads.time, cell, &around, &(hs_error){""});
-    return hs_condition_solve_surface(problem, condition, &around, cell).surface;
-}
-
 // A band can change a face's flux by no more than its half cell conducts while the surface stays on the band.
-static hs_status check_boundary(band_check *step, int boundary, hs_error *error) {
+static hs_status check_boundary(band_check *step, const hs_term *term, hs_error *error) {
     const hs_newton *newton = step->bands->newton;
     const hs_model *model = newton->model;
     for (int64_t channel = 0; channel < model->varying.count; channel++) {
         const hs_condition *condition = hs_varying_condition(model, channel);
-        if (condition->boundary != boundary || condition->ordinal < 0) continue;
+        if (condition->term != term || condition->ordinal < 0) continue;
         cell_step path = cell_step_of(step, hs_device_state_cell(model, condition->cell));
-        const double area = area_per_volume(model->problem, condition) * path.volume;
-        path.most = area * path.change / hs_condition_resistance(model->problem, condition, path.to, path.to);
+        const double area = condition->area_per_volume * path.volume;
+        path.most = area * path.change / hs_condition_resistance(model, condition, path.to, path.to);
         path.position = condition->position;
-        const bool implicit = model->method == HS_METHOD_IMPLICIT;
-        path.from = surface_beside(newton, channel, path.from);
-        path.to = surface_beside(newton, channel, path.to);
-        path.stages[!implicit] = surface_beside(newton, channel, path.stages[!implicit]);
+        const bool implicit = newton->method == HS_METHOD_IMPLICIT;
+        path.from = hs_newton_surface(newton, channel, path.from).surface;
+        path.to = hs_newton_surface(newton, channel, path.to).surface;
+        path.stages[!implicit] = hs_newton_surface(newton, channel, path.stages[!implicit]).surface;
         path.stages[implicit] = implicit ? path.to : path.from;
-        path.weight = area * (newton->stage_loads.loads.items[newton->stage_loads.load_of[channel]].ambient -
-                              (path.from + path.to) / 2);
+        path.weight = area * (hs_stage_values(&newton->stage_loads, channel)->ambient - (path.from + path.to) / 2);
         HS_TRY(check_cell(step, &path, error));
     }
     return HS_OK;
@@ -318,12 +301,12 @@ static double steepest_slope(const hs_knot *knots, hs_curve curve, hs_interval s
     return steepest;
 }
 
-static double steepest_mixed_power(const hs_model *model, const hs_value *power, double time, hs_interval span) {
+static double steepest_mixed_power(const hs_newton *newton, const hs_value *power, double time, hs_interval span) {
     (void)hs_value_at_temperature(power, NULL, time, span.low);
     const hs_term_bounds bounds =
         hs_term_bounds_over(power->expression, power->expression->root, HS_VARIABLE_TEMPERATURE, span.low, span.high);
     if (bounds.regularity == HS_SMOOTH && (bounds.curvature.low >= 0 || bounds.curvature.high <= 0)) return 0;
-    if (hs_step_is_prescribed(model)) {
+    if (hs_step_is_prescribed(newton)) {
         const load_profile found = profile_of_mixed(power, NULL, time, span, 0);
         if (!found.rises || !found.falls) return 0;
     }
@@ -335,32 +318,34 @@ static double fastest_response(const hs_bands *bands, int load, hs_interval span
     const hs_model *model = bands->newton->model;
     const hs_problem *problem = model->problem;
     for (int i = 0; i < problem->material_count; i++) {
-        const hs_material_law *material_law = &problem->materials[i].material_law;
-        bands->least_capacities[i] = material_law->storage.count
-                                         ? profile_of_curve(bands->newton->knots, material_law->storage, span).range.low
-                                         : material_law->capacity;
+        const hs_material_law *material_law = &model->laws[i];
+        bands->least_capacities[i] =
+            material_law->storage.count
+                ? profile_of_curve(bands->newton->materials.knots, material_law->storage, span).range.low
+                : material_law->capacity;
     }
     double fastest = 0;
-    const hs_load_entry_list *list = load < problem->source_count ? &bands->newton->stage_loads.sources[load] : NULL;
-    for (int64_t i = 0; list && i < list->entries.count; i++) {
+    const hs_load_entry_list *list = &bands->newton->stage_loads.sources[load];
+    for (int64_t i = 0; i < list->entries.count; i++) {
         const int64_t cell = list->entries.items[i].cell - hs_device_state_cell(model, 0);
-        const double capacity = volume_of(&model->grid, cell) * bands->least_capacities[hs_material_at(model, cell)];
+        const double capacity =
+            hs_mesh_volume(model->mesh, cell) * bands->least_capacities[hs_material_at(model->mesh, cell)];
         fastest = fmax(fastest, fabs(list->entries.items[i].weight) / capacity);
     }
-    for (int64_t channel = 0; !list && channel < model->varying.count; channel++) {
+    for (int64_t channel = 0; model->terms[load].boundary && channel < model->varying.count; channel++) {
         const hs_condition *face = hs_varying_condition(model, channel);
-        if (face->boundary == load - problem->source_count && face->ordinal >= 0)
-            fastest = fmax(fastest, area_per_volume(problem, face) / bands->least_capacities[face->material]);
+        if (face->term == &model->terms[load] && face->ordinal >= 0)
+            fastest = fmax(fastest, face->area_per_volume / bands->least_capacities[face->material]);
     }
     return fastest;
 }
 
-static hs_interval ambient_range(const hs_newton *newton, int boundary) {
+static hs_interval ambient_range(const hs_newton *newton, const hs_term *term) {
     hs_interval range = {INFINITY, -INFINITY};
     for (int64_t channel = 0; channel < newton->model->varying.count; channel++) {
         const hs_condition *face = hs_varying_condition(newton->model, channel);
-        if (face->boundary != boundary || face->ordinal < 0) continue;
-        const double ambient = newton->stage_loads.loads.items[newton->stage_loads.load_of[channel]].ambient;
+        if (face->term != term || face->ordinal < 0) continue;
+        const double ambient = hs_stage_values(&newton->stage_loads, channel)->ambient;
         range = (hs_interval){hs_lesser(range.low, ambient), hs_greater(range.high, ambient)};
     }
     return range;
@@ -377,32 +362,33 @@ static hs_interval widened(hs_interval span) {
 // it happens in every step.
 static bool may_hide(const hs_bands *bands, int index, const hs_stage_times *when, hs_interval reached) {
     const hs_model *model = bands->newton->model;
-    const int boundary = index - model->problem->source_count;
+    const hs_term *term = &model->terms[index];
     watched_load *load = &bands->loads[index];
     const hs_value *value = load->value;
     const bool is_mixed = hs_value_is_mixed(value);
     hs_interval ambient = {0, 0};
-    if (boundary >= 0) {
-        ambient = ambient_range(bands->newton, boundary);
+    if (term->boundary) {
+        ambient = ambient_range(bands->newton, term);
         if (is_mixed || ambient.low > ambient.high) return ambient.low <= ambient.high;
         reached = (hs_interval){fmin(reached.low, ambient.low), fmax(reached.high, ambient.high)};
     }
     const hs_interval span = widened(reached);
     // The cusp of natural convection lies at the ambient, where no heat flows.
-    const bool is_split = boundary >= 0 && ambient.low == ambient.high;
+    const bool is_split = term->boundary && ambient.low == ambient.high;
     const hs_interval below = {span.low, is_split ? ambient.low - CUSP : span.high};
     const hs_interval above = {is_split ? ambient.high + CUSP : span.low, span.high};
     if (!is_mixed && !has_inflection(load, below) && !has_inflection(load, above)) return false;
-    const bool may_move = boundary < 0 && !model->placed_sources[index].cells;
+    const bool may_move = term->gaussian != NULL;
     const bool is_new = span.low != load->span.low || span.high != load->span.high ||
                         ambient.low != load->ambient.low || ambient.high != load->ambient.high;
     load->span = span;
     load->ambient = ambient;
     if (is_new || may_move) load->response = fastest_response(bands, index, span);
     if (is_mixed)
-        load->steepest = steepest_mixed_power(model, value, when->times[1], span);
+        load->steepest = steepest_mixed_power(bands->newton, value, when->times[1], span);
     else if (is_new)
-        load->steepest = steepest_slope(bands->newton->knots, value->curve, span, boundary >= 0 ? &ambient : NULL);
+        load->steepest =
+            steepest_slope(bands->newton->materials.knots, value->curve, span, term->boundary ? &ambient : NULL);
     return (when->to - when->from) * load->steepest * load->response > GENTLE;
 }
 
@@ -416,34 +402,34 @@ static void add_missed_heat(void *into, const void *later) {
 hs_status hs_bands_estimate(hs_bands *bands, const hs_stage_times *when, hs_interval reached, hs_band_error *result,
                             hs_error *error) {
     const hs_model *model = bands->newton->model;
-    const int sources = model->problem->source_count;
+
     *result = (hs_band_error){0};
     bands->has_enthalpy = bands->has_conductances = false;
-    for (int i = 0; i < sources + model->problem->boundary_count; i++) {
+    for (int i = 0; i < model->term_count; i++) {
         band_check step = {bands, when, &bands->loads[i], .result = result};
         if (!step.load->value) continue;
         bool is_needed = may_hide(bands, i, when, reached);
-        HS_TRY(hs_comm_any(model->slab.comm, &is_needed, error));
+        HS_TRY(hs_comm_any(model->mesh->slab.comm, &is_needed, error));
         if (!is_needed) continue;
         HS_TRY(fetch_enthalpy(bands, error));
-        HS_TRY(i < sources ? check_source(&step, i, error) : check_boundary(&step, i - sources, error));
-        HS_TRY(hs_comm_reduce(model->slab.comm, &step.together, 1, sizeof step.together, add_missed_heat, error));
+        HS_TRY(model->terms[i].boundary ? check_boundary(&step, &model->terms[i], error)
+                                        : check_source(&step, i, error));
+        HS_TRY(hs_comm_reduce(model->mesh->slab.comm, &step.together, 1, sizeof step.together, add_missed_heat, error));
         record_error(&step.together, result);
     }
     if (!bands->has_enthalpy) return HS_OK;
-    HS_TRY(hs_comm_max(model->slab.comm, &result->error, 1, error));
-    return hs_comm_any(model->slab.comm, &result->passes_barrier, error);
+    HS_TRY(hs_comm_max(model->mesh->slab.comm, &result->error, 1, error));
+    return hs_comm_any(model->mesh->slab.comm, &result->passes_barrier, error);
 }
 
 static hs_status watch(hs_newton *newton, const hs_value *value, watched_load *load, hs_error *error) {
     if (hs_value_is_mixed(value)) load->value = value;
     if (!value->curve.count) return HS_OK;
-    const hs_knot *knots = newton->knots + value->curve.first;
+    const hs_knot *knots = newton->materials.knots + value->curve.first;
     const load_profile whole =
-        profile_of_curve(newton->knots, value->curve, (hs_interval){knots->at, HS_RUNAWAY_TEMPERATURE});
+        profile_of_curve(newton->materials.knots, value->curve, (hs_interval){knots->at, HS_RUNAWAY_TEMPERATURE});
     load->inflection_count = find_inflections(knots, value->curve.count, NULL);
-    if (!load->inflection_count || (hs_step_is_prescribed(newton->model) && !(whole.rises && whole.falls)))
-        return HS_OK;
+    if (!load->inflection_count || (hs_step_is_prescribed(newton) && !(whole.rises && whole.falls))) return HS_OK;
     HS_POOL_NEW(&newton->pool, load->inflections, load->inflection_count, error);
     (void)find_inflections(knots, value->curve.count, load->inflections);
     load->value = value;
@@ -451,13 +437,11 @@ static hs_status watch(hs_newton *newton, const hs_value *value, watched_load *l
 }
 
 hs_status hs_bands_prepare(hs_newton *newton, hs_bands *bands, hs_error *error) {
-    const hs_problem *problem = newton->model->problem;
+    const hs_model *model = newton->model;
     bands->newton = newton;
-    HS_POOL_NEW(&newton->pool, bands->least_capacities, problem->material_count, error);
-    HS_POOL_NEW(&newton->pool, bands->loads, problem->source_count + problem->boundary_count, error);
-    for (int i = 0; i < problem->source_count; i++)
-        HS_TRY(watch(newton, &problem->sources[i].power, &bands->loads[i], error));
-    for (int i = 0; i < problem->boundary_count; i++)
-        HS_TRY(watch(newton, &problem->boundaries[i].convection, &bands->loads[problem->source_count + i], error));
+    HS_POOL_NEW(&newton->pool, bands->least_capacities, model->problem->material_count, error);
+    HS_POOL_NEW(&newton->pool, bands->loads, model->term_count, error);
+    for (int i = 0; i < model->term_count; i++)
+        HS_TRY(watch(newton, model->terms[i].coefficient, &bands->loads[i], error));
     return HS_OK;
 }

@@ -5,12 +5,12 @@
 #pragma once
 
 #include "problem/interval.h"
-#include "solve/newton.h"
+#include "solve/newton_state.h"
 
 // Must start zeroed. Its arrays belong to the pool of `newton`.
 typedef struct {
     hs_newton *newton;
-    struct hs_watched_load *loads; // each source's power, and then each boundary's convection
+    struct hs_watched_load *loads; // each term's power or convection
     double *least_capacities;      // by material
     // Host copies of the device's arrays, and whether they have been downloaded for the current step.
     double *enthalpy, *old_enthalpy, *base, *diagonal, *g[3];
@@ -25,8 +25,8 @@ typedef struct {
 
 // Whether the user has given an explicit step. Such a step is shortened only for the bounded limit and for the error of
 // bands. A monotone load is then not checked, and switches at whichever stage first sees the change.
-static inline bool hs_step_is_prescribed(const hs_model *model) {
-    return model->method == HS_METHOD_EXPLICIT && model->problem->time.step > 0;
+static inline bool hs_step_is_prescribed(const hs_newton *newton) {
+    return newton->method == HS_METHOD_EXPLICIT && newton->model->problem->time.step > 0;
 }
 
 hs_status hs_bands_prepare(hs_newton *newton, hs_bands *bands, hs_error *error);

@@ -1,8 +1,8 @@
 #include "solve/device_state.h"
 
-#include "model/lowering.h"
-#include "model/offsets.h"
-#include "model/sources.h"
+#include "physics/offsets.h"
+#include "solve/lowering.h"
+
 #include "solve/hierarchy.h"
 
 enum { UPLOAD_CELLS = 1 << 18 }; // cells in one upload
@@ -40,50 +40,34 @@ double hs_device_state_bytes(const hs_problem *problem, hs_method method, double
     return cells * (numbers * sizeof(double) + sizeof(int16_t) + solver);
 }
 
-static hs_status upload_tables(const hs_workspace *work, const hs_model *model, hs_pool *pool, hs_device_state *state,
-                               hs_error *error) {
+static hs_status upload_tables(const hs_workspace *work, const hs_model *model, const hs_materials *materials,
+                               hs_device_state *state, hs_error *error) {
     const hs_problem *problem = model->problem;
-    const hs_grid *grid = &model->grid;
-    hs_material_law *material_laws = NULL;
-    hs_contact_law *contacts = NULL;
-    double *columns = NULL, *sweeps = NULL;
-    HS_POOL_NEW(pool, material_laws, problem->material_count, error);
-    HS_POOL_NEW(pool, contacts, problem->contact_count, error);
-    HS_POOL_NEW(pool, columns, grid->cells[0], error);
-    HS_POOL_NEW(pool, sweeps, grid->cells[0], error);
-    for (int i = 0; i < problem->material_count; i++) material_laws[i] = problem->materials[i].material_law;
-    for (int i = 0; i < problem->contact_count; i++) {
-        const hs_contact *contact = &problem->contacts[i];
-        contacts[i] = (hs_contact_law){{contact->between[0], contact->between[1]}, contact->resistance};
-    }
-    for (int64_t x = 0; x < grid->cells[0]; x++) {
-        columns[x] = hs_column_factor(grid, x);
-        sweeps[x] = hs_face_column_factor(grid, x, 1);
-    }
-    HS_DEVICE_COPY(work, state->material_laws, material_laws, problem->material_count, error);
-    HS_DEVICE_COPY(work, state->contacts, contacts, problem->contact_count, error);
-    HS_DEVICE_COPY(work, state->knots, problem->knots.items, problem->knots.count, error);
-    HS_DEVICE_COPY(work, state->columns, columns, grid->cells[0], error);
-    HS_DEVICE_COPY(work, state->sweeps, sweeps, grid->cells[0], error);
+    const hs_mesh *mesh = model->mesh;
+    HS_DEVICE_COPY(work, state->material_laws, materials->laws, problem->material_count, error);
+    HS_DEVICE_COPY(work, state->knots, materials->knots, problem->knots.count, error);
+    HS_DEVICE_COPY(work, state->contacts, problem->contacts, problem->contact_count, error);
+    HS_DEVICE_COPY(work, state->metrics.columns, mesh->metrics.columns, mesh->grid.cells[0], error);
+    HS_DEVICE_COPY(work, state->metrics.sweeps, mesh->metrics.sweeps, mesh->grid.cells[0] + 1, error);
     return HS_OK;
 }
 
 // Returns the grid's index of one of the lattice's layers, or -1 for a ghost layer outside the domain.
 static int64_t layer_at(const hs_model *model, const hs_lattice *lattice, int64_t index) {
-    const int64_t layer = lattice->first_layer + index, layers = model->slab.layers;
-    return model->slab.periodic ? (layer + layers) % layers : layer < layers ? layer : -1;
+    const int64_t layer = lattice->first_layer + index, layers = model->mesh->slab.layers;
+    return model->mesh->slab.periodic ? (layer + layers) % layers : layer < layers ? layer : -1;
 }
 
 static hs_status upload_axes(const hs_workspace *work, const hs_model *model, hs_pool *pool, hs_balance_task *task,
                              hs_error *error) {
-    const hs_grid *grid = &model->grid;
+    const hs_grid *grid = &model->mesh->grid;
     for (int axis = 0; axis < 3; axis++) {
-        const bool cut = task->lattice.ghosts && axis == model->slab.axis;
+        const bool cut = task->lattice.ghosts && axis == model->mesh->slab.axis;
         double *widths = grid->widths[axis];
         if (cut) HS_POOL_NEW(pool, widths, task->lattice.cells[axis], error);
         for (int64_t i = 0; cut && i < task->lattice.cells[axis]; i++)
             widths[i] = grid->widths[axis][hs_max(layer_at(model, &task->lattice, i), 0)];
-        HS_DEVICE_COPY(work, task->state.widths[axis], widths, task->lattice.cells[axis], error);
+        HS_DEVICE_COPY(work, task->state.metrics.widths[axis], widths, task->lattice.cells[axis], error);
         task->state.periodic[axis] = grid->periodic[axis] && !cut;
     }
     return HS_OK;
@@ -93,7 +77,8 @@ static hs_status upload_axes(const hs_workspace *work, const hs_model *model, hs
 static hs_status upload_cells(const hs_workspace *work, const hs_model *model, hs_pool *pool, hs_balance_task *task,
                               hs_error *error) {
     hs_device_state *state = &task->state;
-    const int64_t total = hs_lattice_count(&task->lattice), width = model->grid.cells[0], rows = model->slab.layer_rows;
+    const int64_t total = hs_lattice_count(&task->lattice), width = model->mesh->grid.cells[0],
+                  rows = model->mesh->slab.layer_rows;
     int16_t *materials = NULL;
     double *m = NULL, *q = NULL;
     HS_POOL_NEW(pool, materials, UPLOAD_CELLS, error);
@@ -110,7 +95,7 @@ static hs_status upload_cells(const hs_workspace *work, const hs_model *model, h
             const hs_span piece = {layer * rows + row % rows, (int32_t)x,
                                    (int32_t)hs_min(hs_min(count - done, width - x), HS_PIECE)};
             for (int32_t i = 0; layer < 0 && i < piece.count; i++) materials[done + i] = HS_VOID;
-            if (layer >= 0) hs_model_materials(model, piece.row * width + x, piece.count, materials + done);
+            if (layer >= 0) hs_mesh_materials(model->mesh, piece.row * width + x, piece.count, materials + done);
             hs_lowering_constants(model, state->reference, piece, m + done, q + done);
             done += piece.count;
         }
@@ -127,8 +112,8 @@ static hs_status add_arrays(const hs_workspace *work, const hs_model *model, hs_
     const hs_problem *problem = model->problem;
     const int64_t count = hs_lattice_count(&task->lattice);
     const bool steady = method == HS_METHOD_STEADY;
-    bool constant = steady && !model->channels;
-    for (int i = 0; i < problem->source_count; i++) constant &= hs_placed_source_is_steady(&model->placed_sources[i]);
+    bool constant = steady && !model->varying.count;
+    HS_EACH_TERM(model, term) constant &= term->boundary || term->is_constant;
     const struct {
         double **array;
         bool needed;
@@ -169,30 +154,30 @@ hs_status hs_device_state_set_conductances(const hs_workspace *work, const hs_ba
 
 hs_status hs_device_state_upload(const hs_workspace *work, const hs_model *model, double *to, const double *from,
                                  hs_error *error) {
-    const hs_range own = hs_slab_cells(&model->slab);
-    return hs_upload(work, to + hs_device_state_cell(model, own.low), from + hs_place_of(model, own.low),
+    const hs_range own = hs_slab_cells(&model->mesh->slab);
+    return hs_upload(work, to + hs_device_state_cell(model, own.low), from + hs_place_of(model->mesh, own.low),
                      (size_t)(own.high - own.low) * sizeof *to, error);
 }
 
 hs_status hs_device_state_download(const hs_workspace *work, const hs_model *model, double *to, const double *from,
                                    hs_error *error) {
-    const hs_range own = hs_slab_cells(&model->slab);
-    return hs_download(work, to + hs_place_of(model, own.low), from + hs_device_state_cell(model, own.low),
+    const hs_range own = hs_slab_cells(&model->mesh->slab);
+    return hs_download(work, to + hs_place_of(model->mesh, own.low), from + hs_device_state_cell(model, own.low),
                        (size_t)(own.high - own.low) * sizeof *to, error);
 }
 
-hs_status hs_device_state_create(const hs_workspace *work, const hs_model *model, hs_method method, double reference,
-                                 hs_balance_task *task, hs_error *error) {
-    const hs_grid *grid = &model->grid;
+hs_status hs_device_state_create(const hs_workspace *work, const hs_model *model, const hs_materials *materials,
+                                 hs_method method, double reference, hs_balance_task *task, hs_error *error) {
+    const hs_grid *grid = &model->mesh->grid;
     *task = (hs_balance_task){.state = {.contact_count = model->problem->contact_count,
                                         .abrupt = any_conductivity_is_abrupt(model->problem),
                                         .reference = reference,
                                         .absolute_zero = model->problem->units.absolute_zero,
                                         .bias = hs_bias(HS_DOUBLE)},
                               .lattice = hs_lattice_of(grid->dimensions, grid->cells, grid->periodic)};
-    if (model->slab.comm) task->lattice = hs_lattice_slab(task->lattice, model->slab.own);
+    if (model->mesh->slab.comm) task->lattice = hs_lattice_slab(task->lattice, model->mesh->slab.own);
     hs_pool pool = {0};
-    hs_status status = upload_tables(work, model, &pool, &task->state, error);
+    hs_status status = upload_tables(work, model, materials, &task->state, error);
     if (status == HS_OK) status = upload_axes(work, model, &pool, task, error);
     if (status == HS_OK) status = upload_cells(work, model, &pool, task, error);
     hs_pool_free(&pool);

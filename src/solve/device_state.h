@@ -1,13 +1,13 @@
 // Builds a model's hs_device_state (numerics/balance.h), and copies fields to and from it.
 #pragma once
 
-#include "model/model.h"
+#include "physics/snapshot.h"
 #include "solve/workspace.h"
 
 // Allocates the arrays that the method needs. `m` and `q` get the constant boundaries and sources, and `g` gets the
 // conductances at the nominal temperature.
-hs_status hs_device_state_create(const hs_workspace *work, const hs_model *model, hs_method method, double reference,
-                                 hs_balance_task *task, hs_error *error);
+hs_status hs_device_state_create(const hs_workspace *work, const hs_model *model, const hs_materials *materials,
+                                 hs_method method, double reference, hs_balance_task *task, hs_error *error);
 
 // Computes the conductances, from the cells' resistivities if those vary, and fills their ghost layers.
 hs_status hs_device_state_set_conductances(const hs_workspace *work, const hs_balance_task *task, hs_error *error);
@@ -15,7 +15,7 @@ hs_status hs_device_state_set_conductances(const hs_workspace *work, const hs_ba
 // Returns the index in the device's arrays of a cell that this rank owns. With several ranks, those arrays start with
 // one ghost layer, whereas a snapshot's start with a margin.
 static inline int64_t hs_device_state_cell(const hs_model *model, int64_t cell) {
-    return cell - (model->slab.own.low - (model->slab.comm != NULL)) * model->slab.layer_cells;
+    return cell - (model->mesh->slab.own.low - (model->mesh->slab.comm != NULL)) * model->mesh->slab.layer_cells;
 }
 
 // These copy the rank's own cells between a device array and a snapshot's array.

@@ -3,7 +3,7 @@
 // very large conductance to that temperature instead: the source-term (penalty) form of a Dirichlet condition.
 #pragma once
 
-#include "solve/newton.h"
+#include "solve/newton_state.h"
 
 // Starts zeroed; the owner frees the list.
 typedef struct {

@@ -1,31 +1,31 @@
 #include "solve/kirchhoff.h"
 
-#include "model/conduction.h"
+#include "physics/conduction.h"
 #include "solve/device_state.h"
 
-static const hs_law *transformed_law(const hs_problem *problem, int material) {
-    const hs_material_law *material_law = &problem->materials[material].material_law;
+static const hs_law *transformed_law(const hs_model *model, int material) {
+    const hs_material_law *material_law = &model->laws[material];
     return &material_law->conductivity[hs_kirchhoff_axis(material_law)];
 }
 
 // Lists the faces between two materials of which either has a Kirchhoff variable. Faces that wrap around a periodic
 // axis are left out, which can only slow the iteration.
 static hs_status list_interfaces(const hs_model *model, hs_kirchhoff *kirchhoff, hs_error *error) {
-    const hs_grid *grid = &model->grid;
-    const hs_range own = hs_slab_cells(&model->slab);
+    const hs_grid *grid = &model->mesh->grid;
+    const hs_range own = hs_slab_cells(&model->mesh->slab);
     for (int64_t cell = own.low; cell < own.high; cell++) {
-        const int first = hs_material_at(model, cell);
+        const int first = hs_material_at(model->mesh, cell);
         for (int axis = 0; first != HS_VOID && axis < grid->dimensions; axis++) {
             hs_index next = hs_cell_index(grid, cell);
             if (++next.at[axis] == grid->cells[axis]) continue;
             const hs_interface face = {{cell, hs_cell_number(grid, next)}, axis};
-            const int second = hs_material_at(model, face.cells[1]);
+            const int second = hs_material_at(model->mesh, face.cells[1]);
             if (second != HS_VOID && second != first && kirchhoff->scales[first] + kirchhoff->scales[second] > 0)
                 HS_LIST_PUSH(kirchhoff->interfaces, face, error);
         }
     }
     kirchhoff->has_interfaces = kirchhoff->interfaces.count > 0;
-    return hs_comm_any(model->slab.comm, &kirchhoff->has_interfaces, error);
+    return hs_comm_any(model->mesh->slab.comm, &kirchhoff->has_interfaces, error);
 }
 
 hs_status hs_kirchhoff_prepare(hs_newton *newton, hs_error *error) {
@@ -35,7 +35,7 @@ hs_status hs_kirchhoff_prepare(hs_newton *newton, hs_error *error) {
     HS_POOL_NEW(&newton->pool, kirchhoff->scales, problem->material_count, error);
     HS_POOL_NEW(&newton->pool, kirchhoff->resistivities, problem->material_count, error);
     for (int i = 0; i < problem->material_count; i++)
-        if (transformed_law(problem, i)->abrupt) kirchhoff->scales[i] = transformed_law(problem, i)->value;
+        if (transformed_law(newton->model, i)->abrupt) kirchhoff->scales[i] = transformed_law(newton->model, i)->value;
     HS_DEVICE_COPY(&newton->work, kirchhoff->on_device, kirchhoff->scales, problem->material_count, error);
     newton->task.state.scales = kirchhoff->on_device;
     return list_interfaces(newton->model, kirchhoff, error);
@@ -47,21 +47,18 @@ static void note_resistivities(const hs_newton *newton, const hs_interface *face
     hs_half_cell halves[2];
     for (int side = 0; side < 2; side++) {
         const int64_t cell = face->cells[side];
-        materials[side] = hs_material_at(model, cell);
-        halves[side] =
-            (hs_half_cell){&model->problem->materials[materials[side]].material_law.conductivity[face->axis],
-                           model->grid.widths[face->axis][hs_cell_index(&model->grid, cell).at[face->axis]] / 2,
-                           newton->task.state.reference + newton->offsets[hs_device_state_cell(model, cell)]};
+        materials[side] = hs_material_at(model->mesh, cell);
+        halves[side] = hs_half_cell_at(
+            model, cell, face->axis, newton->task.state.reference + newton->offsets[hs_device_state_cell(model, cell)]);
     }
-    const double contact = hs_contact_resistance(model->problem, materials[0], materials[1]);
-    const double conductance = hs_abrupt_conductance(&halves[0], &halves[1], newton->knots, contact);
+    const double conductance = hs_conductance_between(model, face->cells, halves);
     for (int side = 0; side < 2; side++) {
         const hs_half_cell *half = &halves[side];
         const double inflow = conductance * (halves[1 - side].temperature - half->temperature);
-        const double rise = hs_rise_to_face(half, newton->knots, inflow);
+        const double rise = hs_rise_to_face(half, newton->materials.knots, inflow);
         double *highest = &newton->kirchhoff.resistivities[materials[side]];
-        const hs_law *law = transformed_law(model->problem, materials[side]);
-        *highest = fmax(*highest, 1 / hs_law_at(law, newton->knots, half->temperature + rise).value);
+        const hs_law *law = transformed_law(model, materials[side]);
+        *highest = fmax(*highest, 1 / hs_law_at(law, newton->materials.knots, half->temperature + rise).value);
     }
 }
 
@@ -72,7 +69,7 @@ static hs_status choose_scales(hs_newton *newton, hs_error *error) {
     for (int i = 0; i < count; i++) kirchhoff->resistivities[i] = 0;
     for (int64_t i = 0; i < kirchhoff->interfaces.count; i++)
         note_resistivities(newton, &kirchhoff->interfaces.items[i]);
-    HS_TRY(hs_comm_max(newton->model->slab.comm, kirchhoff->resistivities, count, error));
+    HS_TRY(hs_comm_max(newton->model->mesh->slab.comm, kirchhoff->resistivities, count, error));
     for (int i = 0; i < count; i++)
         if (kirchhoff->scales[i] > 0 && isnormal(kirchhoff->resistivities[i]))
             kirchhoff->scales[i] = 1 / kirchhoff->resistivities[i];

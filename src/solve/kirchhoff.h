@@ -7,7 +7,7 @@
 // therefore the least conductivity on its interfaces, with which the iteration undershoots rather than overshoots.
 #pragma once
 
-#include "solve/newton.h"
+#include "solve/newton_state.h"
 
 hs_status hs_kirchhoff_prepare(hs_newton *newton, hs_error *error);
 // Converts the conductances and the diagonal of the last evaluation to that system. They stay so until the properties

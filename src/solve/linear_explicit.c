@@ -18,7 +18,7 @@
 #include "solve/linear_explicit.h"
 
 #include "comm/halo.h"
-#include "model/offsets.h"
+#include "physics/offsets.h"
 #include "solve/schedule.h"
 #include "solve/subdomain.h"
 
@@ -80,7 +80,7 @@ static hs_status add_strip(hs_linear_explicit *stepper, const hs_model *model, c
     const int64_t depth = slab->depth, low = side ? slab->own.high - depth : slab->own.low;
     const hs_range kept = {low, low + depth}, halos[] = {{low - depth, low}, {kept.high, kept.high + depth}};
     const hs_window window =
-        window_for(model->problem, model->grid.cells, slab, (hs_range){halos[0].low, halos[1].high});
+        window_for(model->problem, model->mesh->grid.cells, slab, (hs_range){halos[0].low, halos[1].high});
     halo_strip *added = &stepper->strips[stepper->count];
     *added = (halo_strip){side, halos[side], halos[!side], NULL, NULL};
     HS_TRY(hs_device_array(&stepper->work, NULL, stepper->halo_bytes, &added->to_main, error));
@@ -91,13 +91,13 @@ static hs_status add_strip(hs_linear_explicit *stepper, const hs_model *model, c
 
 static hs_status set_up(hs_linear_explicit *stepper, const hs_model *model, const hs_placement *placement,
                         const hs_snapshot *start, hs_error *error) {
-    const hs_slab *slab = stepper->slab = &model->slab;
+    const hs_slab *slab = stepper->slab = &model->mesh->slab;
     const bool has_neighbour[] = {slab->neighbours[0] != HS_NO_RANK, slab->neighbours[1] != HS_NO_RANK};
     const hs_range kept = {slab->own.low + has_neighbour[0] * slab->depth,
                            slab->own.high - has_neighbour[1] * slab->depth};
-    const hs_window window = window_for(model->problem, model->grid.cells, slab, slab->own);
+    const hs_window window = window_for(model->problem, model->mesh->grid.cells, slab, slab->own);
     HS_TRY(hs_subdomain_open(model, placement, &window, kept, start, &stepper->subdomains[stepper->count++], error));
-    stepper->halo_bytes = (size_t)(slab->depth * slab->layer_cells) * hs_precision_size(model->precision);
+    stepper->halo_bytes = (size_t)(slab->depth * slab->layer_cells) * hs_precision_size(model->problem->precision);
     HS_TRY(hs_workspace_open(placement, slab, stepper->halo_bytes, &stepper->work, error));
     for (int side = 0; side < 2; side++)
         if (has_neighbour[side]) HS_TRY(add_strip(stepper, model, placement, start, side, error));
@@ -223,7 +223,7 @@ static hs_status read_field(hs_linear_explicit *stepper, void *field, hs_error *
 }
 
 hs_status hs_linear_explicit_keep(hs_linear_explicit *stepper, const hs_state *state, hs_error *error) {
-    const size_t size = hs_precision_size(stepper->subdomains[MAIN].lowering.model->precision);
+    const size_t size = hs_precision_size(stepper->subdomains[MAIN].lowering.model->problem->precision);
     if (!stepper->kept.field) stepper->kept.field = hs_calloc_large((size_t)hs_slab_held_cells(stepper->slab), size);
     if (!stepper->kept.field) return HS_OUT_OF_MEMORY(error);
     stepper->kept.state = *state;
@@ -236,14 +236,14 @@ hs_status hs_linear_explicit_interpolate(hs_linear_explicit *stepper, double tim
     const double fraction = hs_state_interpolate(&snapshot->state, &stepper->kept.state, time);
     HS_TRY(read_field(stepper, snapshot->field, error));
     const hs_range own = hs_slab_cells(stepper->slab);
-    const int64_t first = hs_place_of(model, own.low), end = first + own.high - own.low;
+    const int64_t first = hs_place_of(model->mesh, own.low), end = first + own.high - own.low;
     for (int64_t place = first; place < end; place += HS_PIECE) {
         const int64_t count = hs_min(HS_PIECE, end - place);
         double before[HS_PIECE], after[HS_PIECE];
-        hs_offsets_read(stepper->kept.field, model->precision, place, count, before);
-        hs_offsets_read(snapshot->field, model->precision, place, count, after);
+        hs_offsets_read(stepper->kept.field, model->problem->precision, place, count, before);
+        hs_offsets_read(snapshot->field, model->problem->precision, place, count, after);
         for (int64_t i = 0; i < count; i++) after[i] = before[i] + fraction * (after[i] - before[i]);
-        hs_offsets_write(snapshot->field, model->precision, place, count, after);
+        hs_offsets_write(snapshot->field, model->problem->precision, place, count, after);
     }
     return HS_OK;
 }
@@ -252,7 +252,7 @@ hs_status hs_linear_explicit_interpolate(hs_linear_explicit *stepper, double tim
 hs_status hs_linear_explicit_gather(hs_linear_explicit *stepper, const hs_span *spans, int64_t count, void *values,
                                     hs_error *error) {
     const hs_model *model = stepper->subdomains[MAIN].lowering.model;
-    const size_t size = hs_precision_size(model->precision);
+    const size_t size = hs_precision_size(model->problem->precision);
     size_t bytes = 0;
     for (int64_t i = 0; i < count; i++) bytes += (size_t)spans[i].count * size;
     if (!bytes) return HS_OK;
@@ -262,7 +262,7 @@ hs_status hs_linear_explicit_gather(hs_linear_explicit *stepper, const hs_span *
     }
     char *next = stepper->gathered;
     for (int64_t i = 0; i < count; i++) {
-        const hs_index cell = hs_index_of(&model->grid, spans[i].row, spans[i].x);
+        const hs_index cell = hs_index_of(&model->mesh->grid, spans[i].row, spans[i].x);
         const int64_t *at = cell.at;
         const hs_box cells = {{at[0], at[1], at[2]}, {at[0] + spans[i].count, at[1] + 1, at[2] + 1}};
         EACH_SUBDOMAIN(stepper) {

@@ -1,7 +1,7 @@
 // The explicit stepper for linear models: forward Euler on a back end's stencil kernels.
 #pragma once
 
-#include "model/model.h"
+#include "physics/snapshot.h"
 #include "solve/workspace.h"
 
 typedef struct hs_linear_explicit hs_linear_explicit;

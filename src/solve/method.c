@@ -1,15 +1,15 @@
 #include "solve/method.h"
 
-#include "model/gaussian.h"
-#include "model/load_sampling.h"
-#include "solve/breakpoints.h"
+#include "physics/gaussian.h"
+#include "problem/time_course.h"
+
 #include "solve/thermostat.h"
 
 #include <stdio.h>
 
-// How many explicit steps cost as much CPU time as one implicit step. Only a linear model runs on the fast stencil
-// kernels.
-static const double LINEAR_RATIO = 600, NONLINEAR_RATIO = 10;
+// How many explicit steps cost as much CPU time as one implicit step: on the stencil kernels, and with error control.
+// On the stencil kernels, a nonlinear face costs as much as FACE_COST cells.
+static const double LINEAR_RATIO = 600, NONLINEAR_RATIO = 10, FACE_COST = 40;
 // Estimates of the steps that error control takes: in any run; per decade of time after the start; per breakpoint;
 // while a load crosses its range; while a Gaussian moves by its width; and while a melting front crosses a cell.
 static const double MIN_STEPS = 60, PER_DECADE = 30, PER_BREAKPOINT = 4, PER_RANGE = 50, PER_WIDTH = 20, PER_CELL = 30;
@@ -23,75 +23,119 @@ bool hs_step_is_bounded(const hs_model *model) {
     return hs_given_step(model->problem) <= model->limits.bounded * (1 + HS_SAME);
 }
 
+enum { KERNELS_HAVE_FACES = 0 };
+
+// Whether a value's mean over an explicit step can stand for it in a nonlinear law. That fails for a shorter pulse.
+static bool is_slower_than_steps(const hs_model *model, const hs_value *value) {
+    if (!hs_value_lists_breakpoints(value)) return false;
+    const hs_table breakpoints = hs_value_breakpoints(value);
+    const double step = model->problem->time.step > 0 ? hs_given_step(model->problem) : model->limits.bounded;
+    for (int64_t i = 0; i < breakpoints.rows && (i == 0 || breakpoints.times[i - 1] < model->problem->time.end); i++) {
+        const double gap = breakpoints.times[i] - (i ? breakpoints.times[i - 1] : 0);
+        if (gap > 0 && gap < step && breakpoints.times[i] > 0) return false;
+    }
+    return true;
+}
+
+// The stencil kernels take a model of constant properties, even if some of its boundaries have a nonlinear law. They
+// have no error control, so conduction must set the step: the face of a cell can never change its temperature faster
+// than the half cell conducts, and a bounded step may last at most twice that time.
+static bool suits_stencil_kernels(const hs_model *model) {
+    const hs_problem *problem = model->problem;
+    if (!problem->nonlinear || problem->of_temperature || !KERNELS_HAVE_FACES) return !problem->nonlinear;
+    bool suits = hs_step_is_bounded(model) && model->limits.bounded * model->limits.nonlinear_face_rate <= 2;
+    for (int64_t i = 0; i < model->values_of_time.count; i++) {
+        const hs_value_of_time *load = &model->values_of_time.items[i];
+        suits = suits && (!load->term->nonlinear || is_slower_than_steps(model, load->value));
+    }
+    return suits;
+}
+
+hs_scheme hs_method_scheme(const hs_model *model, hs_method method) {
+    return hs_scheme_of(model->problem, method, method == HS_METHOD_EXPLICIT && suits_stencil_kernels(model));
+}
+
 typedef struct {
-    const hs_model *model;
-    double steps;
-    double last, total_variation, lowest, highest; // of the load being scanned
-} step_estimate;
+    double last, total_variation, lowest, highest;
+} load_variation;
 
 static void add_load_bin(void *context, double from, double to, double mean) {
     (void)to;
-    step_estimate *estimate = context;
+    load_variation *estimate = context;
     if (from > 0) estimate->total_variation += fabs(mean - estimate->last);
     estimate->last = mean;
     estimate->lowest = fmin(estimate->lowest, mean);
     estimate->highest = fmax(estimate->highest, mean);
 }
 
-// A load that varies with position is evaluated at the centre of the domain.
-static void add_load_steps(void *context, const hs_value *value, const hs_source *moving, int axis) {
-    step_estimate *estimate = context;
-    const hs_problem *problem = estimate->model->problem;
+// Estimates the steps that following a load takes. One that varies with position is evaluated at the domain's centre.
+static double steps_for_load(const hs_model *model, const hs_value_of_time *load) {
+    const hs_problem *problem = model->problem;
     const double end = problem->time.end, *low = problem->domain.low, *size = problem->domain.size;
     const double middle[] = {low[0] + size[0] / 2, low[1] + size[1] / 2, low[2] + size[2] / 2};
-    *estimate = (step_estimate){estimate->model, estimate->steps, .lowest = INFINITY, .highest = -INFINITY};
-    hs_load_sampling_scan(&(hs_load_sampling){value, middle, end, 1e-5 * end}, add_load_bin, estimate);
-    const double range = fmax(estimate->highest - estimate->lowest, 1e-6 * fabs(estimate->highest));
-    const double steps =
-        moving ? PER_WIDTH * estimate->total_variation / hs_gaussian_width(estimate->model, &moving->gaussian, axis)
-               : PER_RANGE * estimate->total_variation / range;
-    estimate->steps +=
-        (isfinite(steps) ? steps : 0) + (axis ? 0 : PER_BREAKPOINT * (double)hs_breakpoints_count_until(value, end));
+    load_variation found = {.lowest = INFINITY, .highest = -INFINITY};
+    hs_load_sampling_scan(&(hs_load_sampling){load->value, middle, end, 1e-5 * end}, add_load_bin, &found);
+    const double range = fmax(found.highest - found.lowest, 1e-6 * fabs(found.highest));
+    const double steps = load->axis == HS_UNSET ? PER_RANGE * found.total_variation / range
+                                                : PER_WIDTH * found.total_variation /
+                                                      hs_gaussian_width(model, load->term->gaussian, load->axis);
+    return (isfinite(steps) ? steps : 0) +
+           (load->axis > 0 ? 0 : PER_BREAKPOINT * (double)hs_value_breakpoints_until(load->value, end));
 }
 
 double hs_method_steps(const hs_model *model, hs_method method) {
     const hs_problem *problem = model->problem;
-    const int64_t *cells = model->grid.cells;
+    const int64_t *cells = model->mesh->grid.cells;
     const double end = problem->time.end, bounded_steps = end / (HS_SAFETY * model->limits.bounded);
-    step_estimate estimate = {model, .steps = MIN_STEPS + PER_DECADE * log10(1 + bounded_steps)};
-    hs_loads_of_time(problem, add_load_steps, &estimate);
+    double steps = MIN_STEPS + PER_DECADE * log10(1 + bounded_steps);
+    for (int64_t i = 0; i < model->values_of_time.count; i++)
+        steps += steps_for_load(model, &model->values_of_time.items[i]);
     // A melting front travels about as far as heat diffuses, which in n bounded steps is √n / 2 cells.
     const double crossed = fmin(sqrt(bounded_steps) / 2, (double)hs_max(cells[0], hs_max(cells[1], cells[2])));
-    if (hs_problem_melts(problem)) estimate.steps += PER_CELL * crossed;
-    if (problem->output.every > 0) estimate.steps = fmax(estimate.steps, end / problem->output.every);
-    return ceil(method == HS_METHOD_EXPLICIT ? fmax(estimate.steps, bounded_steps) : estimate.steps);
+    if (hs_problem_melts(problem)) steps += PER_CELL * crossed;
+    if (problem->output.every > 0) steps = fmax(steps, end / problem->output.every);
+    return ceil(method == HS_METHOD_EXPLICIT ? fmax(steps, bounded_steps) : steps);
 }
 
-hs_choice hs_method_choose(const hs_model *model) {
+static double explicit_steps_per_implicit(const hs_model *model) {
+    if (!suits_stencil_kernels(model)) return NONLINEAR_RATIO;
+    double faces = 0;
+    HS_EACH_TERM(model, term) faces += term->nonlinear ? (double)term->conditions : 0;
+    return fmax(LINEAR_RATIO / (1 + FACE_COST * faces / (double)hs_grid_count(&model->mesh->grid)), NONLINEAR_RATIO);
+}
+
+static hs_method choose_method(const hs_model *model, char *reason, size_t size) {
     const hs_problem *problem = model->problem;
-    if (problem->method != HS_METHOD_AUTO) return (hs_choice){problem->method, ""};
-    if (problem->tolerance > 0) return (hs_choice){HS_METHOD_IMPLICIT, "solver.tolerance is given"};
-    if (problem->time.step > 0 && hs_step_is_bounded(model))
-        return (hs_choice){HS_METHOD_EXPLICIT, "time.step is within the bounded limit"};
-    hs_choice choice = {HS_METHOD_IMPLICIT, ""};
+    if (problem->method != HS_METHOD_AUTO) return problem->method;
+    if (problem->tolerance > 0) {
+        snprintf(reason, size, "solver.tolerance is given");
+        return HS_METHOD_IMPLICIT;
+    }
+    if (problem->time.step > 0 && hs_step_is_bounded(model)) {
+        snprintf(reason, size, "time.step is within the bounded limit");
+        return HS_METHOD_EXPLICIT;
+    }
     if (problem->time.step > 0) {
-        snprintf(choice.reason, sizeof choice.reason,
-                 "time.step is beyond the explicit method's bounded limit of %.4g %s",
+        snprintf(reason, size, "time.step is beyond the explicit method's bounded limit of %.4g %s",
                  model->limits.bounded / problem->units.time, problem->units.time_name);
-        return choice;
+        return HS_METHOD_IMPLICIT;
     }
     const hs_value *thermostat = hs_thermostat_find(model);
     if (thermostat) {
-        snprintf(choice.reason, sizeof choice.reason, "%s switches with temperature, and explicit steps would chatter",
+        snprintf(reason, size, "%s switches with temperature, and explicit steps would chatter",
                  thermostat->origin.setting);
-        return choice;
+        return HS_METHOD_IMPLICIT;
     }
-    const double implicit = hs_method_steps(model, HS_METHOD_IMPLICIT);
+    const double implicit = hs_method_steps(model, HS_METHOD_IMPLICIT), ratio = explicit_steps_per_implicit(model);
     const double explicit = fmax(implicit, ceil(problem->time.end / (HS_SAFETY * model->limits.bounded)));
-    const double ratio = problem->nonlinear ? NONLINEAR_RATIO : LINEAR_RATIO;
-    if (explicit <= ratio * implicit) choice.method = HS_METHOD_EXPLICIT;
-    snprintf(choice.reason, sizeof choice.reason,
-             "at least %.3g explicit steps cost %s than about %.3g implicit ones, each worth %.0f", explicit,
-             choice.method == HS_METHOD_EXPLICIT ? "less" : "more", implicit, ratio);
+    const bool costs_less = explicit <= ratio * implicit;
+    snprintf(reason, size, "at least %.3g explicit steps cost %s than about %.3g implicit ones, each worth %.0f",
+             explicit, costs_less ? "less" : "more", implicit, ratio);
+    return costs_less ? HS_METHOD_EXPLICIT : HS_METHOD_IMPLICIT;
+}
+
+hs_choice hs_method_choose(const hs_model *model) {
+    hs_choice choice = {.reason = ""};
+    choice.scheme = hs_method_scheme(model, choose_method(model, choice.reason, sizeof choice.reason));
     return choice;
 }

@@ -1,15 +1,17 @@
-// Chooses between explicit and implicit time stepping. The choice depends only on the config, so it is the same on
-// every device.
+// Chooses between explicit and implicit time stepping, and the stepper. The choice depends only on the config, so it is
+// the same on every device.
 #pragma once
 
-#include "model/model.h"
+#include "physics/snapshot.h"
 
 typedef struct {
-    hs_method method;
+    hs_scheme scheme;
     char reason[256]; // shown to the user; empty if the config names the method
 } hs_choice;
 
 hs_choice hs_method_choose(const hs_model *model);
+// Returns the scheme with which a new run takes this method.
+hs_scheme hs_method_scheme(const hs_model *model, hs_method method);
 // Estimates how many steps a run with error control will take.
 double hs_method_steps(const hs_model *model, hs_method method);
 // Returns time.step, limited to the length of the run and to the time between frames. It is only an upper bound on the

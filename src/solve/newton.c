@@ -7,12 +7,10 @@
 // Eng., 1969).
 #include "solve/newton.h"
 
-#include "model/sources.h"
 #include "solve/device_state.h"
 #include "solve/kirchhoff.h"
 #include "solve/newton_limiter.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 // The residual norm allowed, as a fraction of the total heat flow. This bounds the energy imbalance, which a test
@@ -26,22 +24,25 @@ enum { MOST_STEP_ITERATIONS = 25, MOST_STEADY_ITERATIONS = 600, MOST_LINEAR_SOLV
 static const double KINK_SLACK = 64;
 enum { ITERATIONS_BEFORE_SLACK = 4 };
 
-hs_status hs_newton_create(const hs_model *model, hs_method method, const hs_placement *placement, double reference,
-                           const hs_warnings *warnings, hs_newton *newton, hs_error *error) {
-    const hs_problem *problem = model->problem;
+hs_status hs_newton_create(const hs_model *model, hs_method method, const hs_placement *placement,
+                           const hs_snapshot *start, const hs_warnings *warnings, hs_newton *newton, hs_error *error) {
     hs_workspace *work = &newton->work;
     hs_device_state *state = &newton->task.state;
     newton->model = model;
+    newton->method = method;
     newton->warnings = warnings;
     newton->linear_rate = NAN;
-    HS_TRY(hs_workspace_open(placement, &model->slab, (size_t)model->slab.layer_cells * sizeof(double), work, error));
-    HS_TRY(hs_device_state_create(work, model, method, reference, &newton->task, error));
+    HS_TRY(hs_workspace_open(placement, &model->mesh->slab, (size_t)model->mesh->slab.layer_cells * sizeof(double),
+                             work, error));
+    HS_TRY(hs_materials_copy(model, start->materials.laws ? &start->materials : NULL, &newton->materials, error));
+    HS_TRY(
+        hs_device_state_create(work, model, &newton->materials, method, start->state.reference, &newton->task, error));
     HS_TRY(hs_stage_loads_create(work, model, &newton->stage_loads, error));
-    HS_POOL_NEW(&newton->pool, newton->knots, problem->knots.count, error);
-    HS_TRY(hs_newton_limiter_prepare(newton, method, error));
+
+    HS_TRY(hs_newton_limiter_prepare(newton, error));
     if (method == HS_METHOD_EXPLICIT) return HS_OK;
     HS_TRY(hs_kirchhoff_prepare(newton, error));
-    return hs_linear_create(work, newton->task.lattice, model->grid.periodic, state->g, state->diagonal,
+    return hs_linear_create(work, newton->task.lattice, model->mesh->grid.periodic, state->g, state->diagonal,
                             model->limits.conductance, method == HS_METHOD_STEADY, &newton->linear, error);
 }
 
@@ -50,90 +51,13 @@ void hs_newton_free(hs_newton *newton) {
     free(newton->kirchhoff.interfaces.items);
     hs_stage_loads_free(&newton->stage_loads);
     hs_workspace_close(&newton->work);
+    hs_materials_free(&newton->materials);
     hs_pool_free(&newton->pool);
 }
 
-hs_status hs_newton_run(hs_newton *newton, hs_task_kind kind, hs_balance_arguments args, hs_totals *totals,
-                        hs_error *error) {
-    const hs_task task = {kind, newton->task.lattice,
-                          .balance = {.state = newton->task.state, .lattice = newton->task.lattice, .args = args}};
-    return hs_run(&newton->work, &task, totals, error);
-}
-
-hs_status hs_newton_download_offsets(hs_newton *newton, hs_error *error) {
-    const int64_t count = hs_lattice_count(&newton->task.lattice);
-    if (!newton->offsets) HS_POOL_NEW(&newton->pool, newton->offsets, count, error);
-    return hs_download(&newton->work, newton->offsets, newton->task.state.temperature, (size_t)count * sizeof(double),
-                       error);
-}
-
-hs_status hs_newton_update_properties(hs_newton *newton, double rate, hs_error *error) {
-    HS_TRY(hs_newton_run(newton, HS_UPDATE_PROPERTIES, (hs_balance_arguments){.rate = rate}, &newton->property_totals,
-                         error));
-    newton->found.highest = newton->property_totals.maxima[HS_HIGHEST];
-    newton->found.lowest = -newton->property_totals.maxima[HS_LOWEST];
-    newton->found.range_status = (hs_range_status)newton->property_totals.maxima[HS_RANGE_STATUS];
-    return newton->task.state.resistivities[0] ? hs_device_state_set_conductances(&newton->work, &newton->task, error)
-                                               : HS_OK;
-}
-
-// Returns the total size of the constant sources. The device's sum can miss it, because a cell's constant sources and
-// boundaries are merged in `q` and `m`, where they may cancel.
-static double constant_power(const hs_model *model) {
-    double power = 0;
-    for (int i = 0; i < model->problem->source_count; i++)
-        if (hs_placed_source_is_steady(&model->placed_sources[i]))
-            power += model->placed_sources[i].magnitude * fabs(model->problem->sources[i].power.constant);
-    return power;
-}
-
-hs_status hs_newton_evaluate(hs_newton *newton, double rate, bool with_norms, hs_error *error) {
-    const hs_device_state *state = &newton->task.state;
-    hs_evaluation *found = &newton->found;
-    hs_totals flows, totals;
-    bool faulty = false;
-    newton->fault.message[0] = '\0';
-    if (newton->stage_loads.mixed) {
-        HS_TRY(hs_newton_download_offsets(newton, error));
-        HS_TRY(hs_stage_loads_fit(&newton->stage_loads, newton->offsets, state->reference, &newton->fault, error));
-        faulty = newton->fault.message[0];
-        HS_TRY(hs_comm_any(newton->model->slab.comm, &faulty, error));
-    }
-    HS_TRY(hs_newton_run(newton, HS_BALANCE, (hs_balance_arguments){.rate = rate}, NULL, error));
-    HS_TRY(hs_stage_loads_apply(&newton->stage_loads, &newton->task, error));
-    HS_TRY(hs_collect(&newton->work, &newton->task.lattice, &flows, error));
-    found->power = flows.sums[HS_POWER];
-    found->power_in = flows.sums[HS_POWER_IN];
-    found->range_status =
-        faulty ? HS_INVALID
-               : (hs_range_status)fmax(flows.maxima[HS_RANGE_STATUS], newton->property_totals.maxima[HS_RANGE_STATUS]);
-    if (!with_norms) return HS_OK;
-
-    const double reference_size = newton->model->problem->nonlinear ? fabs(state->reference) : 0;
-    HS_TRY(hs_newton_run(newton, HS_RESIDUAL_NORMS, (hs_balance_arguments){.norms = {.reference_size = reference_size}},
-                         &totals, error));
-    found->residual_norm = totals.sums[HS_RESIDUAL_NORM];
-    found->net = totals.sums[HS_NET];
-    found->flow = fmax(flows.sums[HS_ALL_FLOWS] / 2, constant_power(newton->model) / 2);
-    found->net_noise = 4 * DBL_EPSILON * (flows.sums[HS_OUTER_MAGNITUDE] + totals.sums[HS_OUTER_MAGNITUDE]);
-    found->net_noise += newton->hold_noise;
-    found->noise = found->net_noise + 4 * DBL_EPSILON * totals.sums[HS_MAGNITUDE];
-    found->diagonal = totals.sums[HS_DIAGONAL];
-    found->stiffest = totals.maxima[HS_STIFFEST];
-    found->fastest = totals.maxima[HS_FASTEST];
-    return HS_OK;
-}
-
-bool hs_newton_runs_away(const hs_newton *newton) {
-    return newton->model->problem->nonlinear &&
-           newton->task.state.reference + newton->found.highest > HS_RUNAWAY_TEMPERATURE;
-}
-
 static hs_status refresh_preconditioner(hs_newton *newton, double rate, hs_error *error) {
-    const hs_problem *problem = newton->model->problem;
     if (rate == newton->linear_rate) return HS_OK;
-    bool constant = !problem->nonlinear;
-    for (int i = 0; i < problem->boundary_count; i++) constant &= !problem->boundaries[i].convection.of_time;
+    const bool constant = !newton->model->problem->nonlinear && !newton->model->convection_varies;
     newton->linear_rate = constant ? rate : NAN;
     return hs_linear_refresh(newton->linear, newton->found.stiffest, error);
 }

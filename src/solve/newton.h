@@ -1,81 +1,14 @@
-// Evaluates a model's heat balance on a device, and solves it for the temperatures by Newton's method.
+// Solves a model's heat balance for the temperatures by Newton's method.
 #pragma once
 
-#include "problem/curves.h"
-#include "solve/linear.h"
-#include "solve/stage_loads.h"
+#include "solve/newton_state.h"
 
-// The results of the last evaluation of the residual. Flows are in watts.
-typedef struct {
-    double residual_norm, net; // the sums of |r| and of r over the cells
-    double flow;               // half the sum of the magnitudes of all heat that enters, leaves or is stored
-    double noise, net_noise;   // the round-off in `residual_norm` and in `net`
-    double power, power_in;    // of the sources that vary
-    double diagonal, stiffest; // the sum of the diagonals; the largest diagonal plus face conductances, W/K
-    double fastest;            // the largest ratio of the latter to its cell's heat capacity, 1/s
-    double highest, lowest;    // offsets
-    hs_range_status range_status;
-} hs_evaluation;
-
-// The state of solve/newton_limiter.h.
-typedef struct {
-    bool needed, *steep_sinks, *non_monotone_fluxes; // for any load; by source; by boundary (steady runs only)
-    bool jumps;                                      // some power falls by a jump
-    double *changes;                                 // the host's copy of Newton's changes
-} hs_newton_limiter;
-
-// A face between two materials, and then the state of solve/kirchhoff.h.
-typedef struct {
-    int64_t cells[2]; // of the model
-    int axis;
-} hs_interface;
-
-typedef struct {
-    double *scales, *on_device; // by material; null if no material has a Kirchhoff variable
-    double *resistivities;      // by material: the highest at its interfaces
-    HS_LIST(hs_interface) interfaces;
-    bool has_interfaces; // on any rank
-} hs_kirchhoff;
-
-// Must start zeroed. Free it even if creating it fails.
-typedef struct {
-    const hs_model *model;
-    const hs_warnings *warnings;
-    hs_workspace work;
-    hs_balance_task task;
-    hs_stage_loads stage_loads;
-    hs_newton_limiter limiter;
-    hs_kirchhoff kirchhoff;
-    hs_linear *linear;
-    hs_evaluation found;
-    hs_totals property_totals; // from the last HS_UPDATE_PROPERTIES
-    double linear_rate;        // the rate for which the preconditioner is still valid, or NaN
-    double hold_noise;         // W: the round-off in the residuals of cells that solve/hold.h holds
-    int64_t iterations;
-    hs_error fault; // of a mixed value, in the last evaluation on this rank
-    hs_pool pool;
-    double *offsets; // room for the temperatures on the host
-    hs_knot *knots;  // the host's copy of the device's knots; a table's marks are cleared after its warning
-} hs_newton;
-
-hs_status hs_newton_create(const hs_model *model, hs_method method, const hs_placement *placement, double reference,
-                           const hs_warnings *warnings, hs_newton *newton, hs_error *error);
+// It takes its reference temperature and its materials from `start`. `newton` must start zeroed, and must be freed even
+// after a failure.
+hs_status hs_newton_create(const hs_model *model, hs_method method, const hs_placement *placement,
+                           const hs_snapshot *start, const hs_warnings *warnings, hs_newton *newton, hs_error *error);
 void hs_newton_free(hs_newton *newton);
 
-// Runs a task of numerics/balance.h over all cells. `totals` may be null.
-hs_status hs_newton_run(hs_newton *newton, hs_task_kind kind, hs_balance_arguments args, hs_totals *totals,
-                        hs_error *error);
-// Downloads the temperatures to newton->offsets.
-hs_status hs_newton_download_offsets(hs_newton *newton, hs_error *error);
-
-// Updates the temperatures, the properties and the conductances. `rate` is as in numerics/balance.h.
-hs_status hs_newton_update_properties(hs_newton *newton, double rate, hs_error *error);
-// Computes the residuals; the properties must be up to date. Without `with_norms`, only the powers and the range status
-// in newton->found are set.
-hs_status hs_newton_evaluate(hs_newton *newton, double rate, bool with_norms, hs_error *error);
 // Iterates until the residual is within the tolerance. Failure to converge is reported in `*converged`, not as an
 // error.
 hs_status hs_newton_solve(hs_newton *newton, double rate, bool *converged, hs_error *error);
-
-// Whether a nonlinear model has passed HS_RUNAWAY_TEMPERATURE.
-bool hs_newton_runs_away(const hs_newton *newton);

@@ -48,10 +48,14 @@ hs_status hs_newton_limiter_ramp(hs_newton *newton, double widening, hs_error *e
     const hs_problem *problem = newton->model->problem;
     const size_t bytes = (size_t)problem->knots.count * sizeof(hs_knot);
     if (!bytes) return HS_OK;
-    memcpy(newton->knots, problem->knots.items, bytes);
-    for (int i = 0; i < problem->source_count; i++)
-        newton->limiter.jumps |= ramp_jumps(newton->knots, problem->sources[i].power.curve, widening);
-    return hs_upload(&newton->work, newton->task.state.knots, newton->knots, bytes, error);
+    HS_EACH_TERM(newton->model, term) {
+        const hs_curve curve = term->coefficient->curve;
+        if (term->boundary || !curve.count) continue;
+        memcpy(newton->materials.knots + curve.first, problem->knots.items + curve.first,
+               (size_t)curve.count * sizeof(hs_knot));
+        newton->limiter.jumps |= ramp_jumps(newton->materials.knots, curve, widening);
+    }
+    return hs_upload(&newton->work, newton->task.state.knots, newton->materials.knots, bytes, error);
 }
 
 // Returns the power and its slope as Newton's method sees them, with jumps replaced by ramps.
@@ -59,7 +63,7 @@ static hs_law_value linearised_power(const hs_newton *newton, const hs_value *po
     hs_law law = {.curve = power->curve};
     if (hs_value_is_mixed(power))
         (void)hs_law_chord(power, NULL, newton->stage_loads.time, temperature, &law, &(hs_error){""});
-    return hs_law_at(&law, newton->knots, temperature);
+    return hs_law_at(&law, newton->materials.knots, temperature);
 }
 
 // Returns a temperature just inside the fall that a cell enters from a level part. Newton's step ignored the fall's
@@ -96,19 +100,13 @@ static double stop_on_steep_fall(const hs_newton *newton, const hs_value *power,
 
 typedef struct {
     const hs_newton *newton;
-    const hs_condition *condition;
-    hs_boundary_values around;
+    int64_t channel;
     double from, to; // the cell's temperatures
     double asked;    // the size of Newton's own change, before any relaxation
 } face_step;
 
 static hs_surface_flux surface_flux_at(const face_step *step, double part) {
-    const hs_problem *problem = step->newton->model->problem;
-    const double cell = step->from + part * (step->to - step->from);
-    hs_boundary_values around = step->around;
-    if (hs_value_is_mixed(&problem->boundaries[step->condition->boundary].convection))
-        (void)hs_boundary_values_fit(problem, step->condition, 0, cell, &around, &(hs_error){""});
-    return hs_condition_solve_surface(problem, step->condition, &around, cell);
+    return hs_newton_surface(step->newton, step->channel, step->from + part * (step->to - step->from));
 }
 
 // Returns the heat flux that opposes the cell's change, at the fraction `part` of that change.
@@ -156,34 +154,25 @@ static double stop_before_flux_maximum(const face_step *step) {
 
 // ---- Both.
 
-static hs_status find_non_monotone_fluxes(hs_newton *newton, hs_error *error) {
-    const hs_model *model = newton->model;
-    const hs_problem *problem = model->problem;
-    hs_newton_limiter *limiter = &newton->limiter;
-    HS_POOL_NEW(&newton->pool, limiter->non_monotone_fluxes, problem->boundary_count, error);
-    for (int i = 0; i < problem->boundary_count; i++) {
-        const hs_boundary *boundary = &problem->boundaries[i];
-        if (!boundary->convection.of_temperature) continue;
-        limiter->non_monotone_fluxes[i] = hs_value_is_mixed(&boundary->convection) || boundary->ambient.of_position ||
-                                          hs_curve_is_abrupt(problem, boundary->convection.curve, HS_CONVECTION_CURVE,
-                                                             hs_value_at(&boundary->ambient, NULL, 0));
-        limiter->needed |= limiter->non_monotone_fluxes[i];
-    }
-    return HS_OK;
+// A surface needs the limit only in a steady state.
+static bool needs_limit(const hs_newton *newton, const hs_term *term) {
+    const hs_problem *problem = newton->model->problem;
+    const hs_value *value = term->coefficient;
+    if (!value->of_temperature || (term->boundary && newton->method != HS_METHOD_STEADY)) return false;
+    if (hs_value_is_mixed(value)) return true;
+    if (!term->boundary) return hs_power_is_steep_sink(problem, value);
+    return term->far->of_position ||
+           hs_curve_is_abrupt(problem, value->curve, HS_CONVECTION_CURVE, hs_value_at(term->far, NULL, 0));
 }
 
-hs_status hs_newton_limiter_prepare(hs_newton *newton, hs_method method, hs_error *error) {
-    const hs_problem *problem = newton->model->problem;
+hs_status hs_newton_limiter_prepare(hs_newton *newton, hs_error *error) {
+    const hs_model *model = newton->model;
     hs_newton_limiter *limiter = &newton->limiter;
-    HS_POOL_NEW(&newton->pool, limiter->steep_sinks, problem->source_count, error);
-    HS_TRY(hs_newton_limiter_ramp(newton, method != HS_METHOD_EXPLICIT, error));
-    for (int i = 0; i < problem->source_count; i++) {
-        const hs_value *power = &problem->sources[i].power;
-        limiter->steep_sinks[i] = hs_value_is_mixed(power) || hs_power_is_steep_sink(problem, power);
-        limiter->needed |= limiter->steep_sinks[i];
-    }
-    newton->stage_loads.chords = method != HS_METHOD_EXPLICIT;
-    return method == HS_METHOD_STEADY ? find_non_monotone_fluxes(newton, error) : HS_OK;
+    HS_POOL_NEW(&newton->pool, limiter->limits, model->term_count, error);
+    for (int i = 0; i < model->term_count; i++)
+        limiter->needed |= limiter->limits[i] = needs_limit(newton, &model->terms[i]);
+    newton->stage_loads.chords = newton->method != HS_METHOD_EXPLICIT;
+    return hs_newton_limiter_ramp(newton, newton->method != HS_METHOD_EXPLICIT, error);
 }
 
 typedef struct {
@@ -212,9 +201,9 @@ static void end_at(newton_update *move, int64_t cell, double temperature) {
 // at the thermostat's set point if Newton's step would take it below.
 static void limit_powers(newton_update *move, bool hold) {
     const hs_newton *newton = move->newton;
-    for (int i = 0; i < newton->model->problem->source_count; i++) {
-        const hs_value *power = &newton->model->problem->sources[i].power;
-        for (int64_t k = 0; newton->limiter.steep_sinks[i] && k < newton->stage_loads.sources[i].entries.count; k++) {
+    for (int i = 0; i < newton->model->term_count; i++) {
+        const hs_value *power = newton->model->terms[i].coefficient;
+        for (int64_t k = 0; newton->limiter.limits[i] && k < newton->stage_loads.sources[i].entries.count; k++) {
             const int64_t cell = newton->stage_loads.sources[i].entries.items[k].cell;
             const double from = start_of(move, cell), to = end_of(move, cell), nearly = from + 0.999 * (to - from);
             const double steep = linearised_power(newton, power, from).slope / STEEPER;
@@ -233,16 +222,11 @@ static void limit_powers(newton_update *move, bool hold) {
 static void limit_surfaces(newton_update *move) {
     const hs_newton *newton = move->newton;
     const hs_model *model = newton->model;
-    const hs_stage_loads *stage_loads = &newton->stage_loads;
-    for (int64_t channel = 0; newton->limiter.non_monotone_fluxes && channel < model->varying.count; channel++) {
+    for (int64_t channel = 0; newton->method == HS_METHOD_STEADY && channel < model->varying.count; channel++) {
         const hs_condition *condition = hs_varying_condition(model, channel);
-        if (!newton->limiter.non_monotone_fluxes[condition->boundary] || condition->ordinal < 0) continue;
+        if (!newton->limiter.limits[condition->term - model->terms] || condition->ordinal < 0) continue;
         const int64_t cell = hs_device_state_cell(model, condition->cell);
-        const face_step step = {newton,
-                                condition,
-                                stage_loads->loads.items[stage_loads->load_of[channel]],
-                                start_of(move, cell),
-                                end_of(move, cell),
+        const face_step step = {newton, channel, start_of(move, cell), end_of(move, cell),
                                 fabs(newton->limiter.changes[cell])};
         end_at(move, cell, stop_before_flux_maximum(&step));
     }
@@ -260,13 +244,13 @@ hs_status hs_newton_limiter_apply(hs_newton *newton, int iteration, double facto
     HS_TRY(hs_download(&newton->work, limiter->changes, newton->task.state.change, bytes, error));
     newton_update move = {newton, factor, shift, false};
     limit_powers(&move, false);
-    HS_TRY(hs_comm_any(newton->model->slab.comm, &move.limited, error));
+    HS_TRY(hs_comm_any(newton->model->mesh->slab.comm, &move.limited, error));
     // The iteration can cycle if some cells leave a fall by its hot end while others leave by its cold end. Holding the
     // latter breaks the cycle, but can stall too. A slow solve therefore holds them on and off, for periods that double
     // in length.
     if (move.limited && iteration >= 32 && ilogb(iteration) % 2) limit_powers(&move, true);
     limit_surfaces(&move);
-    HS_TRY(hs_comm_any(newton->model->slab.comm, &move.limited, error));
+    HS_TRY(hs_comm_any(newton->model->mesh->slab.comm, &move.limited, error));
     *limited = move.limited;
     return move.limited ? hs_upload(&newton->work, newton->task.state.change, limiter->changes, bytes, error) : HS_OK;
 }

@@ -1,12 +1,11 @@
 // Keeps Newton's method from jumping over the solution where a load is steep or not monotone in temperature.
 #pragma once
 
-#include "solve/newton.h"
+#include "solve/newton_state.h"
 
 // Finds such loads, and replaces their jumps by ramps if the method needs that.
-hs_status hs_newton_limiter_prepare(hs_newton *newton, hs_method method, hs_error *error);
-// Fills newton->knots and the device's knots, with each downward jump of a power spread over `widening` times
-// hs_ramp_width.
+hs_status hs_newton_limiter_prepare(hs_newton *newton, hs_error *error);
+// Spreads each downward jump of a power over `widening` times hs_ramp_width, in the host's and the device's knots.
 hs_status hs_newton_limiter_ramp(hs_newton *newton, double widening, hs_error *error);
 // Each cell is about to warm by `factor` times its change, plus `shift`. This shortens the changes that go too far, and
 // sets `*limited` if there were any.

@@ -1,6 +1,6 @@
 #include "solve/pulses.h"
 
-#include "model/load_sampling.h"
+#include "physics/face_sampling.h"
 #include "solve/method.h"
 
 #include <stdlib.h>
@@ -37,31 +37,22 @@ static hs_status add_pieces(void *context, const hs_condition *condition, hs_tim
     return HS_OK;
 }
 
-static hs_status search_boundary(const hs_model *model, int index, const hs_warnings *warnings, hs_pulses *pulses,
-                                 hs_error *error) {
-    const hs_problem *problem = model->problem;
-    const hs_boundary *b = &problem->boundaries[index];
-    const hs_value *const values[] = {&b->temperature, &b->flux, &b->convection, &b->emissivity, &b->ambient};
-    for (size_t i = 0; i < sizeof values / sizeof values[0]; i++) {
-        if (!values[i]->of_position || !values[i]->of_time) continue;
-        // This call sets the temperature at which the scan below evaluates the load.
-        if (values[i]->of_temperature)
-            (void)hs_value_at_temperature(values[i], problem->domain.low, 0, problem->nominal);
-        pulse_search search = {values[i], pulses, pulses->count};
-        HS_TRY(
-            hs_load_sampling_for_steps(model, (hs_face_scan){index, values[i], add_pieces, &search}, warnings, error));
-    }
-    return HS_OK;
-}
-
 hs_status hs_pulses_find(const hs_model *model, const hs_warnings *warnings, hs_pulses *pulses, hs_error *error) {
     hs_pulses own = {0};
     hs_status status = HS_OK;
-    for (int i = 0; i < model->problem->boundary_count && status == HS_OK; i++)
-        status = search_boundary(model, i, warnings, &own, error);
+    for (int64_t i = 0; i < model->values_of_time.count && status == HS_OK; i++) {
+        const hs_value_of_time *load = &model->values_of_time.items[i];
+        if (!load->value->of_position) continue;
+        // This call sets the temperature at which the scan below evaluates the load.
+        if (load->value->of_temperature)
+            (void)hs_value_at_temperature(load->value, model->problem->domain.low, 0, model->problem->nominal);
+        pulse_search search = {load->value, &own, own.count};
+        status = hs_load_sampling_for_steps(model, (hs_face_scan){load->term, load->value, add_pieces, &search},
+                                            warnings, error);
+    }
     void *all = NULL;
     if (status == HS_OK)
-        status = hs_comm_allgather(model->slab.comm, own.items, &own.count, sizeof *own.items, &all, error);
+        status = hs_comm_allgather(model->mesh->slab.comm, own.items, &own.count, sizeof *own.items, &all, error);
     pulses->items = all;
     free(own.items);
     HS_TRY(status);

@@ -4,7 +4,7 @@
 // intervals within which some step must end.
 #pragma once
 
-#include "model/model.h"
+#include "physics/model.h"
 
 // An interval of time within which some step must end.
 typedef struct {

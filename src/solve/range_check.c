@@ -8,10 +8,11 @@ const hs_value *hs_runaway_find_power(const hs_newton *newton, double highest) {
     const hs_problem *problem = newton->model->problem;
     const double time = newton->stage_loads.time, reference = newton->task.state.reference;
     const double hottest = reference + fmin(highest, HS_RUNAWAY_TEMPERATURE);
-    for (int i = 0; i < problem->source_count; i++) {
-        const hs_value *power = &problem->sources[i].power;
-        if (power->of_temperature && !(hs_curve_or_expression_at(problem, power, NULL, time, hottest) <=
-                                       hs_curve_or_expression_at(problem, power, NULL, time, reference)))
+    HS_EACH_TERM(newton->model, term) {
+        const hs_value *power = term->coefficient;
+        if (!term->boundary && power->of_temperature &&
+            !(hs_curve_or_expression_at(problem, power, NULL, time, hottest) <=
+              hs_curve_or_expression_at(problem, power, NULL, time, reference)))
             return power;
     }
     return NULL;
@@ -33,7 +34,8 @@ hs_status hs_runaway_report(const hs_value *feedback, const char *when, hs_error
 }
 
 static void mark_as_warned(hs_newton *newton, hs_curve curve) {
-    for (hs_knot *knot = newton->knots + curve.first; knot < newton->knots + curve.first + curve.count; knot++)
+    for (hs_knot *knot = newton->materials.knots + curve.first;
+         knot < newton->materials.knots + curve.first + curve.count; knot++)
         if (knot->range_status == HS_BEYOND_TABLE) knot->range_status = HS_IN_RANGE;
 }
 
@@ -44,7 +46,8 @@ static hs_status check_value(hs_newton *newton, const hs_value *value, hs_curve 
     if (!value->curve.count) return HS_OK;
     const char *degrees = newton->model->problem->units.temperature_name;
     const hs_range_status range_status =
-        (hs_range_status)hs_knot_below(newton->knots, value->curve, false, temperature, &(int32_t){-1})->range_status;
+        (hs_range_status)hs_knot_below(newton->materials.knots, value->curve, false, temperature, &(int32_t){-1})
+            ->range_status;
     if (range_status == HS_IN_RANGE) return HS_OK;
     if (range_status == HS_BEYOND_TABLE) {
         hs_warn(
@@ -66,10 +69,10 @@ static hs_status check_value(hs_newton *newton, const hs_value *value, hs_curve 
 
 static hs_status check_cells(hs_newton *newton, hs_error *error) {
     const hs_model *model = newton->model;
-    const hs_range own = hs_slab_cells(&model->slab);
+    const hs_range own = hs_slab_cells(&model->mesh->slab);
     for (int64_t i = own.low; i < own.high; i++) {
-        if (hs_material_at(model, i) == HS_VOID) continue;
-        const hs_material *material = &model->problem->materials[hs_material_at(model, i)];
+        if (hs_material_at(model->mesh, i) == HS_VOID) continue;
+        const hs_material *material = &model->problem->materials[hs_material_at(model->mesh, i)];
         const double temperature = newton->task.state.reference + newton->offsets[hs_device_state_cell(model, i)];
         for (int axis = 0; axis < 3; axis++)
             HS_TRY(check_value(newton, &material->varying[axis], (hs_curve){0}, temperature, error));
@@ -81,23 +84,20 @@ static hs_status check_cells(hs_newton *newton, hs_error *error) {
 
 static hs_status check_loads(hs_newton *newton, hs_error *error) {
     const hs_model *model = newton->model;
-    const hs_problem *problem = model->problem;
     const hs_stage_loads *stage_loads = &newton->stage_loads;
     const double reference = newton->task.state.reference;
-    for (int i = 0; i < problem->source_count; i++) {
+    for (int i = 0; i < model->term_count; i++) {
         for (int64_t k = 0; k < stage_loads->sources[i].entries.count; k++) {
             const double temperature = reference + newton->offsets[stage_loads->sources[i].entries.items[k].cell];
-            HS_TRY(check_value(newton, &problem->sources[i].power, (hs_curve){0}, temperature, error));
+            HS_TRY(check_value(newton, model->terms[i].coefficient, (hs_curve){0}, temperature, error));
         }
     }
     for (int64_t channel = 0; channel < model->varying.count; channel++) {
         const hs_condition *condition = hs_varying_condition(model, channel);
         if (condition->ordinal < 0) continue;
         const double cell = reference + newton->offsets[hs_device_state_cell(model, condition->cell)];
-        const hs_surface_flux flux = hs_condition_solve_surface(
-            problem, condition, &stage_loads->loads.items[stage_loads->load_of[channel]], cell);
-        HS_TRY(check_value(newton, &problem->boundaries[condition->boundary].convection, (hs_curve){0}, flux.surface,
-                           error));
+        HS_TRY(check_value(newton, condition->term->coefficient, (hs_curve){0},
+                           hs_newton_surface(newton, channel, cell).surface, error));
     }
     return HS_OK;
 }
@@ -121,11 +121,11 @@ hs_status hs_range_check_report(hs_newton *newton, hs_error *error) {
     if (newton->fault.message[0])
         return HS_REJECT(error, NULL, "%s, and the run reaches that temperature", newton->fault.message);
     HS_TRY(hs_newton_download_offsets(newton, error));
-    hs_comm *comm = newton->model->slab.comm;
+    hs_comm *comm = newton->model->mesh->slab.comm;
     const size_t bytes = (size_t)newton->model->problem->knots.count * sizeof(hs_knot);
     rank_check own = {newton, HS_OK, error};
-    HS_TRY(hs_comm_relay(comm, newton->knots, bytes, check_this_rank, &own, error));
+    HS_TRY(hs_comm_relay(comm, newton->materials.knots, bytes, check_this_rank, &own, error));
     HS_TRY(hs_comm_agree(comm, own.status, error));
     newton->property_totals.maxima[HS_RANGE_STATUS] = HS_IN_RANGE;
-    return hs_upload(&newton->work, newton->task.state.knots, newton->knots, bytes, error);
+    return hs_upload(&newton->work, newton->task.state.knots, newton->materials.knots, bytes, error);
 }

@@ -1,7 +1,7 @@
 // Reports a run that leaves a table's range, reaches a temperature at which a value is not allowed, or runs away.
 #pragma once
 
-#include "solve/newton.h"
+#include "solve/newton_state.h"
 
 // Checks the state that was last evaluated. Warns once for each table that it has left, and rejects a value that is not
 // allowed.

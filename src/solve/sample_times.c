@@ -1,6 +1,6 @@
 #include "solve/sample_times.h"
 
-#include "model/uniform.h"
+#include "physics/uniform.h"
 #include "solve/method.h"
 
 static const double MIN_SAMPLES = 200;
@@ -18,7 +18,7 @@ static double round_number_up_to(double limit) {
 }
 
 static int64_t choose_full_every(const hs_model *model, double samples, double steps) {
-    if (!hs_model_is_linear_explicit(model) || samples * (double)hs_grid_count(&model->grid) <= FREE_CELLS) return 1;
+    if (samples * (double)hs_grid_count(&model->mesh->grid) <= FREE_CELLS) return 1;
     const double affordable =
         SHARE_OF_TIME * steps / (hs_uniform_applies(model->problem) ? UNIFORM_STEPS : GENERAL_STEPS);
     double every = 1;
@@ -26,14 +26,14 @@ static int64_t choose_full_every(const hs_model *model, double samples, double s
     return (int64_t)every;
 }
 
-hs_sample_times hs_sample_times_choose(const hs_model *model, double steps) {
+hs_sample_times hs_sample_times_choose(const hs_model *model, hs_scheme scheme, double steps) {
     const hs_problem *problem = model->problem;
     const double end = problem->time.end, unit = problem->units.time;
     if (problem->time.steady) return (hs_sample_times){INFINITY, end, false, 1};
     if (problem->output.sample_every > 0) return (hs_sample_times){problem->output.sample_every, end, false, 1};
     // With a round interval, runs on different grids share their sample times, as do most runs with different ends.
     const double interval = hs_units_to_si(round_number_up_to(hs_units_to_user(end, unit) / MIN_SAMPLES), unit);
-    const int64_t full_every = choose_full_every(model, end / interval, steps);
+    const int64_t full_every = scheme.linear_explicit ? choose_full_every(model, end / interval, steps) : 1;
     if (problem->probe_count) return (hs_sample_times){interval, end, true, full_every};
     return (hs_sample_times){interval * (double)full_every, end, true, 1};
 }

@@ -2,7 +2,7 @@
 // on the config.
 #pragma once
 
-#include "model/model.h"
+#include "physics/snapshot.h"
 
 typedef struct {
     double interval, end; // s
@@ -15,7 +15,7 @@ typedef struct {
 } hs_sample_times;
 
 // `steps` is an estimate of the number of steps in the run.
-hs_sample_times hs_sample_times_choose(const hs_model *model, double steps);
+hs_sample_times hs_sample_times_choose(const hs_model *model, hs_scheme scheme, double steps);
 
 // Whether a multiple of the interval falls on this time.
 bool hs_is_sample_time(const hs_sample_times *times, double time);

@@ -1,6 +1,7 @@
 #include "solve/schedule.h"
 
-#include "solve/breakpoints.h"
+#include "physics/terms.h"
+#include "problem/time_course.h"
 #include "solve/method.h"
 #include "solve/thermostat.h"
 
@@ -32,14 +33,15 @@ static hs_status check_explicit_step(const hs_model *model, const hs_warnings *w
                          "most the bounded limit of %g %s, give time.end alone for an automatic step, or use "
                          "solver.method = \"implicit\"",
                          step, unit, displayed_limit(problem, limits->stable), unit,
-                         hs_cell_format(model, limits->stable_at).text, displayed_limit(problem, limits->bounded),
+                         hs_cell_format(model->mesh, limits->stable_at).text, displayed_limit(problem, limits->bounded),
                          unit);
     if (problem->nonlinear) return HS_OK; // its steps are subdivided to stay bounded
     hs_warn(
         warnings, &problem->time.origin,
         "%g %s is stable, but beyond the bounded limit of %g %s, set by the cell at %s, so temperatures may overshoot "
         "and ring; use at most that to avoid it",
-        step, unit, displayed_limit(problem, limits->bounded), unit, hs_cell_format(model, limits->bounded_at).text);
+        step, unit, displayed_limit(problem, limits->bounded), unit,
+        hs_cell_format(model->mesh, limits->bounded_at).text);
     return HS_OK;
 }
 
@@ -55,16 +57,11 @@ static double count_steps(const hs_schedule *schedule) {
     return steps;
 }
 
-static void count_breakpoints(void *count, const hs_value *value, const hs_source *moving, int axis) {
-    (void)moving, (void)axis;
-    *(double *)count += (double)hs_value_breakpoints(value).rows;
-}
-
-hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings, hs_schedule *schedule,
-                             hs_error *error) {
+hs_status hs_schedule_create(const hs_model *model, hs_scheme scheme, const hs_warnings *warnings,
+                             hs_schedule *schedule, hs_error *error) {
     const hs_problem *problem = model->problem;
     const hs_time *time = &problem->time;
-    const bool is_explicit = model->method == HS_METHOD_EXPLICIT, automatic = time->step == 0;
+    const bool is_explicit = scheme.method == HS_METHOD_EXPLICIT, automatic = time->step == 0;
     if (is_explicit && !hs_step_is_bounded(model)) HS_TRY(check_explicit_step(model, warnings, error));
     const hs_value *thermostat = is_explicit && automatic ? hs_thermostat_find(model) : NULL;
     if (thermostat)
@@ -72,19 +69,20 @@ hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings,
             warnings, &thermostat->origin,
             "this switches with temperature, so explicit steps may chatter and be very slow; leave solver.method out");
     const double bounded = is_explicit ? HS_SAFETY * model->limits.bounded : INFINITY;
-    *schedule = (hs_schedule){model, .longest = automatic ? fmin(bounded, time->end) : time->step};
+    *schedule = (hs_schedule){model, scheme, .longest = automatic ? fmin(bounded, time->end) : time->step};
     if (time->end / schedule->longest > MAX_STEPS)
         return HS_REJECT(error, &time->origin, "the run needs %.3g steps of %.3g %s, and at most %g are allowed",
                          time->end / schedule->longest, schedule->longest / problem->units.time,
                          problem->units.time_name, MAX_STEPS);
-    if (!hs_model_is_linear_explicit(model)) HS_TRY(hs_pulses_find(model, warnings, &schedule->pulses, error));
-    if (automatic && hs_model_is_linear_explicit(model))
+    if (!scheme.linear_explicit) HS_TRY(hs_pulses_find(model, warnings, &schedule->pulses, error));
+    if (automatic && scheme.linear_explicit)
         HS_TRY(hs_step_ramp_plan(model, schedule->longest, warnings, &schedule->ramp, error));
     const double steps = count_steps(schedule);
     double breakpoints = 0;
-    hs_loads_of_time(problem, count_breakpoints, &breakpoints);
+    for (int64_t i = 0; i < model->values_of_time.count; i++)
+        breakpoints += (double)hs_value_breakpoints(model->values_of_time.items[i].value).rows;
     schedule->stops_at_jumps = schedule->ramp.count && breakpoints * STEPS_PER_STOP <= steps;
-    schedule->samples = hs_sample_times_choose(model, steps);
+    schedule->samples = hs_sample_times_choose(model, scheme, steps);
     return HS_OK;
 }
 
@@ -104,12 +102,12 @@ static double longest_step(const hs_schedule *schedule, double time, double *unt
     }
     *until = high < schedule->ramp.count ? ramp[high].from : INFINITY;
     if (schedule->stops_at_jumps && ramp[low].halvings >= HALVINGS_AT_A_JUMP)
-        *until = fmin(*until, hs_breakpoint_after(schedule->model->problem, time * (1 + 8 * HS_SAME)));
+        *until = fmin(*until, hs_breakpoint_after(schedule->model, time * (1 + 8 * HS_SAME)));
     return schedule->ramp.count ? ldexp(schedule->longest, -ramp[low].halvings) : schedule->longest;
 }
 
-bool hs_steps_adapt(const hs_model *model) {
-    return !hs_model_is_linear_explicit(model) && model->method != HS_METHOD_STEADY && model->problem->time.step == 0;
+bool hs_steps_adapt(const hs_schedule *schedule) {
+    return hs_scheme_has_enthalpy(schedule->scheme) && schedule->model->problem->time.step == 0;
 }
 
 static void start_stretch(const hs_schedule *schedule, hs_state *state, int64_t first_step, double start) {
@@ -136,7 +134,7 @@ static void start_stretch(const hs_schedule *schedule, hs_state *state, int64_t 
     state->stretch_start = start;
     state->stretch_end = finish;
     state->step_size = fabs(length - steps * longest) <= slack ? longest : length / steps;
-    if (!hs_steps_adapt(schedule->model)) return;
+    if (!hs_steps_adapt(schedule)) return;
     state->stretch_last_step = INT64_MAX; // until the stepper gets there
     state->step_size = fmin(state->step_size, end / 100);
 }
@@ -158,7 +156,7 @@ hs_status hs_schedule_resume(const hs_schedule *schedule, hs_state *state, hs_er
     // from the start.
     hs_state kept = *state;
     start_stretch(schedule, &kept, state->stretch_first_step, state->stretch_start);
-    if (!hs_steps_adapt(schedule->model) && kept.step_size == state->step_size && kept.stretch_last_step > state->step)
+    if (!hs_steps_adapt(schedule) && kept.step_size == state->step_size && kept.stretch_last_step > state->step)
         *state = kept;
     else
         start_stretch(schedule, state, state->step, state->time);
@@ -171,7 +169,7 @@ double hs_schedule_time(const hs_state *state, int64_t step) {
 }
 
 bool hs_schedule_is_finished(const hs_schedule *schedule, const hs_state *state) {
-    if (schedule->model->method == HS_METHOD_STEADY) return state->frames > 0;
+    if (schedule->scheme.method == HS_METHOD_STEADY) return state->frames > 0;
     return state->step == state->stretch_last_step && state->time >= schedule->model->problem->time.end * (1 - HS_SAME);
 }
 
@@ -205,7 +203,8 @@ bool hs_schedule_has_frame(const hs_schedule *schedule, hs_event next, const hs_
 }
 
 static hs_status reject_frames(const hs_model *model, hs_error *error) {
-    const double bytes = (double)hs_grid_count(&model->grid) * (double)hs_precision_size(model->problem->precision);
+    const double bytes =
+        (double)hs_grid_count(&model->mesh->grid) * (double)hs_precision_size(model->problem->precision);
     return HS_REJECT(error, &model->problem->output.origin,
                      "more than %d frames, of %s each on disk, are asked for; lengthen `every` or `every_steps`",
                      MAX_FRAMES, hs_size_format(bytes).text);
@@ -222,7 +221,7 @@ static hs_status estimate_plan(const hs_schedule *schedule, const hs_state *stat
     const hs_model *model = schedule->model;
     const hs_problem *problem = model->problem;
     const hs_output *output = &problem->output;
-    const double steps = fmin(hs_method_steps(model, model->method), MAX_STEPS);
+    const double steps = fmin(hs_method_steps(model, schedule->scheme.method), MAX_STEPS);
     double frames = output->every_steps ? ceil(steps / (double)output->every_steps) : 1;
     double samples = schedule->samples.automatic ? frames - 1 : 0;
     for (int64_t i = output->every > 0 ? (int64_t)hs_intervals_by(state->time, output->every) + 1 : 0;
@@ -231,7 +230,7 @@ static hs_status estimate_plan(const hs_schedule *schedule, const hs_state *stat
         samples += hs_frame_adds_sample(&schedule->samples, (double)i * output->every);
     }
     HS_TRY(hs_schedule_check(schedule, (double)state->frames + frames, (double)state->samples + samples, error));
-    const double longest = model->method == HS_METHOD_EXPLICIT ? schedule->longest : NAN;
+    const double longest = schedule->scheme.method == HS_METHOD_EXPLICIT ? schedule->longest : NAN;
     *plan = (hs_plan){(int64_t)steps, state->frames + (int64_t)frames, state->samples + (int64_t)samples, NAN, longest};
     return HS_OK;
 }
@@ -246,7 +245,7 @@ hs_status hs_schedule_plan(const hs_schedule *schedule, const hs_state *state, h
             hs_schedule_check(schedule, output->every > 0 ? problem->time.end / output->every + 1 : 0, samples, error));
         ahead.samples = (int64_t)samples;
     }
-    if (hs_steps_adapt(schedule->model)) return estimate_plan(schedule, &ahead, plan, error);
+    if (hs_steps_adapt(schedule)) return estimate_plan(schedule, &ahead, plan, error);
     *plan = (hs_plan){.shortest = problem->time.steady ? NAN : INFINITY, .longest = problem->time.steady ? NAN : 0};
     while (!hs_schedule_is_finished(schedule, &ahead)) {
         const hs_event event = hs_schedule_next(schedule, &ahead);

@@ -9,6 +9,7 @@
 
 typedef struct {
     const hs_model *model;
+    hs_scheme scheme;
     double longest;      // the longest step, s
     hs_step_ramp ramp;   // empty unless the run is linear explicit with automatic steps
     hs_pulses pulses;    // empty for a linear explicit run
@@ -18,12 +19,12 @@ typedef struct {
 
 // Chooses the step size, and rejects one that the explicit method cannot take. `schedule` must start zeroed, and must
 // be freed even after a failure.
-hs_status hs_schedule_create(const hs_model *model, const hs_warnings *warnings, hs_schedule *schedule,
-                             hs_error *error);
+hs_status hs_schedule_create(const hs_model *model, hs_scheme scheme, const hs_warnings *warnings,
+                             hs_schedule *schedule, hs_error *error);
 
 void hs_schedule_free(hs_schedule *schedule);
 
-bool hs_steps_adapt(const hs_model *model);
+bool hs_steps_adapt(const hs_schedule *schedule);
 
 // Adjusts a checkpoint's stretch to the schedule, whose end time may have changed.
 hs_status hs_schedule_resume(const hs_schedule *schedule, hs_state *state, hs_error *error);

@@ -3,7 +3,7 @@
 // linearises it in every evaluation.
 #pragma once
 
-#include "model/boundary_values.h"
+#include "physics/boundary_values.h"
 #include "solve/workspace.h"
 
 typedef struct {
@@ -17,13 +17,13 @@ typedef struct {
     const hs_workspace *work;
     const hs_model *model;
     hs_pool pool;
-    hs_load_entry_list faces[HS_SIDES], *sources;
-    // The values of each source, then of each boundary, then of each condition and each source cell that needs its own.
+    hs_load_entry_list faces[HS_SIDES], *sources; // by side, and by term; a boundary's is empty
+    // The values of each term, then of each condition and each source cell that needs its own.
     HS_LIST(hs_boundary_values) loads;
     int64_t fixed_loads, *load_of; // the count before the source cells' values; each varying condition's index
     hs_boundary_values *loads_on_device;
     int64_t load_room;
-    bool mixed;  // some value is mixed, on any rank
+    bool mixed;  // some value is mixed
     bool chords; // mixed powers are linearised by chords instead of tangents
     double time; // of the stage
     struct hs_gaussian_scratch *gaussians;
@@ -32,6 +32,11 @@ typedef struct {
 hs_status hs_stage_loads_create(const hs_workspace *work, const hs_model *model, hs_stage_loads *stage_loads,
                                 hs_error *error);
 void hs_stage_loads_free(hs_stage_loads *stage_loads);
+
+// The values of a varying condition, as they were last set.
+static inline hs_boundary_values *hs_stage_values(const hs_stage_loads *stage_loads, int64_t channel) {
+    return &stage_loads->loads.items[stage_loads->load_of[channel]];
+}
 
 // Evaluates the loads for one stage.
 hs_status hs_stage_loads_set(hs_stage_loads *stage_loads, const hs_stage_times *when, hs_error *error);

@@ -1,8 +1,9 @@
 #include "solve/start.h"
 
-#include "model/initial.h"
-#include "model/offsets.h"
+#include "physics/initial.h"
+#include "physics/offsets.h"
 #include "solve/device_state.h"
+#include "solve/newton.h"
 #include "solve/newton_limiter.h"
 #include "solve/range_check.h"
 
@@ -15,15 +16,13 @@ static hs_status find_middle(const hs_model *model, double *middle, hs_error *er
     double lowest = INFINITY, highest = -INFINITY;
     for (int64_t i = 0; i < model->conditions.count; i++) {
         const hs_condition *condition = &model->conditions.items[i];
-        const hs_boundary *boundary = &model->problem->boundaries[condition->boundary];
-        const hs_value *far =
-            boundary->temperature.kind != HS_VALUE_ABSENT ? &boundary->temperature : &boundary->ambient;
+        const hs_value *far = condition->term->far;
         if (far->kind == HS_VALUE_ABSENT) continue;
         const double temperature = hs_value_at(far, condition->position, 0);
         lowest = fmin(lowest, temperature);
         highest = fmax(highest, temperature);
     }
-    HS_TRY(hs_comm_range(model->slab.comm, &lowest, &highest, error));
+    HS_TRY(hs_comm_range(model->mesh->slab.comm, &lowest, &highest, error));
     *middle = lowest <= highest ? lowest / 2 + highest / 2 : model->problem->nominal;
     return HS_OK;
 }
@@ -88,14 +87,13 @@ static hs_status find_steady_state(const hs_model *model, const hs_placement *pl
     HS_TRY(hs_initial_fill(model, &middle, guessed ? steady : NULL, error));
     if (!guessed) {
         steady->state = middle.state;
-        const hs_range own = hs_slab_cells(&model->slab);
+        const hs_range own = hs_slab_cells(&model->mesh->slab);
         for (int64_t i = own.low; i < own.high; i++)
-            ((double *)steady->field)[hs_place_of(model, i)] =
-                hs_material_at(model, i) == HS_VOID ? 0 : hs_bias(HS_DOUBLE);
+            ((double *)steady->field)[hs_place_of(model->mesh, i)] =
+                hs_material_at(model->mesh, i) == HS_VOID ? 0 : hs_bias(HS_DOUBLE);
     }
     hs_newton newton = {0};
-    hs_status status =
-        hs_newton_create(model, HS_METHOD_STEADY, placement, steady->state.reference, warnings, &newton, error);
+    hs_status status = hs_newton_create(model, HS_METHOD_STEADY, placement, steady, warnings, &newton, error);
     if (status == HS_OK) status = solve_steady(&newton, steady, error);
     hs_newton_free(&newton);
     return status;
@@ -103,14 +101,15 @@ static hs_status find_steady_state(const hs_model *model, const hs_placement *pl
 
 hs_status hs_start_fill(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
                         hs_snapshot *snapshot, hs_error *error) {
-    const size_t count = (size_t)hs_slab_held_cells(&model->slab);
+    const size_t count = (size_t)hs_slab_held_cells(&model->mesh->slab);
     if (model->problem->time.steady) {
         HS_TRY(find_steady_state(model, placement, warnings, snapshot, error));
         if (snapshot->peak) memcpy(snapshot->peak, snapshot->field, count * sizeof(double));
         return HS_OK;
     }
     if (!model->problem->starts_steady) return hs_initial_fill(model, NULL, snapshot, error);
-    hs_snapshot steady = {.field = hs_calloc_large(count, sizeof(double))};
+    hs_snapshot steady = {hs_scheme_of(model->problem, HS_METHOD_STEADY, false),
+                          .field = hs_calloc_large(count, sizeof(double))};
     hs_status status =
         steady.field ? find_steady_state(model, placement, warnings, &steady, error) : HS_OUT_OF_MEMORY(error);
     if (status == HS_OK) status = hs_initial_fill(model, &steady, snapshot, error);

@@ -1,7 +1,7 @@
 // The state at time zero: the initial field, or the steady state.
 #pragma once
 
-#include "model/model.h"
+#include "physics/snapshot.h"
 #include "solve/workspace.h"
 
 // Fills a snapshot whose arrays are zeroed. In a steady run, this is the whole solve.

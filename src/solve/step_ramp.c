@@ -14,9 +14,9 @@
 // enough.
 #include "solve/step_ramp.h"
 
-#include "model/exchange.h"
-#include "model/gaussian.h"
-#include "model/load_sampling.h"
+#include "numerics/surface.h"
+#include "physics/face_sampling.h"
+#include "physics/gaussian.h"
 
 #include <stdlib.h>
 
@@ -105,7 +105,7 @@ static double range_of(hs_load_range extent, double resistance) {
 }
 
 static void scan_load(ramp_planner *planner, hs_load_sampling sampling, double resistance, double range) {
-    if (!sampling.value->of_time || range == 0) return;
+    if (range == 0) return;
     load_tracker load = {.planner = planner, .range = range, .resistance = resistance};
     hs_load_sampling_scan(&sampling, track_load_bin, &load);
     for (int halvings = 0; halvings < HALVINGS; halvings++)
@@ -133,11 +133,11 @@ static hs_status add_face(void *context, const hs_condition *condition, hs_timel
     return HS_OK;
 }
 
-static hs_status scan_faces(ramp_planner *planner, int boundary, const hs_value *value, changing_faces *faces) {
+static hs_status scan_faces(ramp_planner *planner, const hs_term *term, const hs_value *value, changing_faces *faces) {
     const hs_model *model = planner->model;
-    HS_TRY(hs_load_sampling_for_steps(model, (hs_face_scan){boundary, value, add_face, faces}, planner->warnings,
+    HS_TRY(hs_load_sampling_for_steps(model, (hs_face_scan){term, value, add_face, faces}, planner->warnings,
                                       planner->error));
-    HS_TRY(hs_comm_max(model->slab.comm, &faces->range, 1, planner->error));
+    HS_TRY(hs_comm_max(model->mesh->slab.comm, &faces->range, 1, planner->error));
     for (int32_t i = 0; i < faces->count; i++) {
         const hs_condition *condition = &faces->conditions[faces->changing[i]];
         scan_load(planner, sampling_of(planner, value, condition->position),
@@ -146,46 +146,34 @@ static hs_status scan_faces(ramp_planner *planner, int boundary, const hs_value 
     return planner->status;
 }
 
-static hs_status scan_boundary(ramp_planner *planner, int index) {
+static hs_status scan_value(ramp_planner *planner, const hs_value_of_time *load) {
     const hs_model *model = planner->model;
-    const hs_boundary *boundary = &model->problem->boundaries[index];
-    const hs_value *const values[] = {&boundary->temperature, &boundary->flux, &boundary->convection,
-                                      &boundary->ambient};
-    for (int i = 0; i < 4; i++) {
-        if (!values[i]->of_time) continue;
-        changing_faces faces = {sampling_of(planner, values[i], NULL), values[i] == &boundary->convection,
-                                .conditions = model->conditions.items};
-        faces.changing = calloc((size_t)model->varying.count + 1, sizeof *faces.changing);
-        const hs_status status =
-            faces.changing ? scan_faces(planner, index, values[i], &faces) : HS_OUT_OF_MEMORY(planner->error);
-        free(faces.changing);
-        HS_TRY(status);
+    const hs_load_sampling sampling = sampling_of(planner, load->value, NULL);
+    if (!load->term->boundary) {
+        scan_load(planner, sampling, 0,
+                  load->axis == HS_UNSET
+                      ? range_of(hs_load_sampling_extent(&sampling), 0)
+                      : WIDTHS_PER_RANGE * hs_gaussian_width(model, load->term->gaussian, load->axis));
+        return planner->status;
     }
-    return HS_OK;
-}
-
-static void scan_source(ramp_planner *planner, const hs_source *source) {
-    const hs_load_sampling power = sampling_of(planner, &source->power, NULL);
-    if (source->power.of_time) scan_load(planner, power, 0, range_of(hs_load_sampling_extent(&power), 0));
-    for (int axis = 0; axis < source->gaussian.axes; axis++) {
-        const hs_table *path = &source->gaussian.path[axis];
-        const hs_value coordinate = {.kind = HS_VALUE_TABLE, .of_time = path->rows > 1, .table = *path};
-        scan_load(planner, sampling_of(planner, &coordinate, NULL), 0,
-                  WIDTHS_PER_RANGE * hs_gaussian_width(planner->model, &source->gaussian, axis));
-    }
+    changing_faces faces = {sampling, load->value == load->term->coefficient, .conditions = model->conditions.items};
+    faces.changing = calloc((size_t)model->varying.count + 1, sizeof *faces.changing);
+    const hs_status status =
+        faces.changing ? scan_faces(planner, load->term, load->value, &faces) : HS_OUT_OF_MEMORY(planner->error);
+    free(faces.changing);
+    return status;
 }
 
 static hs_status build_ramp(ramp_planner *planner, hs_step_ramp *ramp) {
     const hs_model *model = planner->model;
     for (int halvings = 0; halvings < HALVINGS; halvings++)
         HS_TRY(forbid_step(planner, halvings, 0, BUCKET_CAPACITY * draining_time(planner, halvings)));
-    for (int i = 0; i < model->problem->boundary_count; i++) HS_TRY(scan_boundary(planner, i));
-    for (int i = 0; i < model->problem->source_count; i++) scan_source(planner, &model->problem->sources[i]);
-    HS_TRY(planner->status);
+    for (int64_t i = 0; i < model->values_of_time.count; i++)
+        HS_TRY(scan_value(planner, &model->values_of_time.items[i]));
     restriction_event *own = planner->events.items;
     void *gathered = NULL;
     const hs_status status =
-        hs_comm_allgather(model->slab.comm, own, &planner->events.count, sizeof *own, &gathered, planner->error);
+        hs_comm_allgather(model->mesh->slab.comm, own, &planner->events.count, sizeof *own, &gathered, planner->error);
     planner->events.items = gathered;
     free(own);
     HS_TRY(status);

@@ -2,7 +2,7 @@
 // at every step.
 #pragma once
 
-#include "model/model.h"
+#include "physics/model.h"
 
 // From the time `from` on, the step size is the longest step divided by 2^halvings.
 typedef struct {

@@ -3,7 +3,8 @@
 hs_status hs_stepper_create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
                             const hs_snapshot *start, hs_stepper *stepper, hs_error *error) {
     const hs_model *model = schedule->model;
-    if (hs_model_is_linear_explicit(model))
+    stepper->precision = schedule->scheme.precision;
+    if (schedule->scheme.linear_explicit)
         return hs_linear_explicit_create(model, placement, start, &stepper->linear_explicit, error);
     return hs_adaptive_rk_create(schedule, placement, warnings, start, &stepper->adaptive_rk, error);
 }

@@ -9,6 +9,7 @@
 typedef struct {
     hs_linear_explicit *linear_explicit;
     hs_adaptive_rk *adaptive_rk;
+    hs_precision precision; // of its fields
 } hs_stepper;
 
 // Starts from the snapshot's fields. The schedule and the warnings must outlive the stepper.

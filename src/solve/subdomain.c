@@ -1,8 +1,8 @@
 #include "solve/subdomain.h"
 
 #include "comm/halo.h"
-#include "model/loads.h"
-#include "model/uniform.h"
+
+#include "physics/uniform.h"
 #include "solve/schedule.h"
 
 hs_engine_spec hs_subdomain_spec(const hs_problem *problem, const hs_window *window, const hs_placement *placement) {
@@ -18,27 +18,17 @@ hs_engine_spec hs_subdomain_spec(const hs_problem *problem, const hs_window *win
 
 hs_box hs_subdomain_layers(const hs_subdomain *subdomain, hs_range layers) {
     const hs_model *model = subdomain->lowering.model;
-    hs_box box = {{0}, {model->grid.cells[0], model->grid.cells[1], model->grid.cells[2]}};
-    box.low[model->slab.axis] = layers.low;
-    box.high[model->slab.axis] = layers.high;
+    hs_box box = {{0}, {model->mesh->grid.cells[0], model->mesh->grid.cells[1], model->mesh->grid.cells[2]}};
+    box.low[model->mesh->slab.axis] = layers.low;
+    box.high[model->mesh->slab.axis] = layers.high;
     return hs_window_box(&subdomain->lowering.window, box);
 }
 
 // Returns where the kept layers start in one of a snapshot's arrays, or null if the array is null.
 static void *kept_part(const hs_subdomain *subdomain, void *array) {
     const hs_model *model = subdomain->lowering.model;
-    const int64_t place = hs_place_of(model, subdomain->kept.low * model->slab.layer_cells);
-    return array ? (char *)array + (size_t)place * hs_precision_size(model->precision) : NULL;
-}
-
-static hs_status set_loads(hs_subdomain *subdomain, hs_error *error) {
-    const hs_lowering *lowering = &subdomain->lowering;
-    if (!lowering->model->channels && !lowering->model->tops) return HS_OK;
-    hs_load_list list = {0};
-    hs_status status = hs_loads_list(lowering->model, &lowering->window, &list, error);
-    if (status == HS_OK) status = subdomain->backend->set_loads(subdomain->engine, &list.view, error);
-    hs_loads_free(&list);
-    return status;
+    const int64_t place = hs_place_of(model->mesh, subdomain->kept.low * model->mesh->slab.layer_cells);
+    return array ? (char *)array + (size_t)place * hs_precision_size(model->problem->precision) : NULL;
 }
 
 hs_status hs_subdomain_open(const hs_model *model, const hs_placement *placement, const hs_window *window,
@@ -48,8 +38,9 @@ hs_status hs_subdomain_open(const hs_model *model, const hs_placement *placement
                                 .lowering = {model, *window, start->state.reference, 0}, .kept = kept};
     const hs_box box = hs_subdomain_layers(subdomain, kept);
     HS_TRY(subdomain->backend->create(&spec, &subdomain->engine, error));
-    HS_TRY(set_loads(subdomain, error));
-    HS_TRY(hs_load_batch_create(&subdomain->lowering, &subdomain->load_batch, error));
+    HS_TRY(hs_channels_assign(model, &subdomain->channels, error));
+    HS_TRY(hs_loads_set(&subdomain->lowering, &subdomain->channels, subdomain->backend, subdomain->engine, error));
+    HS_TRY(hs_load_batch_create(&subdomain->lowering, &subdomain->channels, &subdomain->load_batch, error));
     HS_TRY(subdomain->backend->write(subdomain->engine, &box, kept_part(subdomain, start->field),
                                      kept_part(subdomain, start->peak), error));
     // Writing the second grid makes the operating system commit its memory now, instead of during the first steps.
@@ -58,6 +49,7 @@ hs_status hs_subdomain_open(const hs_model *model, const hs_placement *placement
 
 void hs_subdomain_close(hs_subdomain *subdomain) {
     hs_load_batch_destroy(subdomain->load_batch);
+    hs_channels_free(&subdomain->channels);
     if (subdomain->backend) subdomain->backend->destroy(subdomain->engine);
 }
 
@@ -66,7 +58,7 @@ hs_status hs_subdomain_prepare(hs_subdomain *subdomain, double step_size, hs_err
     if (lowering->step == step_size) return HS_OK;
     lowering->step = step_size;
     if (subdomain->uniform) {
-        const hs_uniform uniform = hs_uniform_lower(lowering->model, lowering->reference, step_size);
+        const hs_uniform uniform = hs_lowering_uniform(lowering);
         return subdomain->backend->set_uniform(subdomain->engine, &uniform, error);
     }
     const hs_cell_reader reader = hs_lowering_reader(lowering);

@@ -2,7 +2,8 @@
 // loads.
 #pragma once
 
-#include "model/load_batch.h"
+#include "physics/snapshot.h"
+#include "solve/load_batch.h"
 #include "solve/workspace.h"
 
 // It must start zeroed, must not move in memory, and must be closed even after a failure.
@@ -11,6 +12,7 @@ typedef struct {
     hs_engine *engine;
     bool uniform;
     hs_lowering lowering;
+    hs_channels channels;
     hs_load_batch *load_batch;
     hs_range kept; // the layers whose results it provides; any others are its halo
 } hs_subdomain;

@@ -1,6 +1,6 @@
 #include "solve/thermostat.h"
 
-#include "model/boundary_values.h"
+#include "physics/boundary_values.h"
 #include "problem/curves.h"
 #include "problem/expression.h"
 #include "solve/newton_limiter.h"
@@ -16,14 +16,13 @@ static double steepest_fall(const hs_problem *problem, hs_curve curve) {
 
 // Whether the power's slope gives its cells a time constant shorter than an explicit step at the bounded limit, or than
 // a hundredth of the run if that is less.
-static bool is_stiff(const hs_model *model, int source) {
+static bool is_stiff(const hs_model *model, const hs_term *source) {
     const hs_problem *problem = model->problem;
-    const hs_placed_source *placed = &model->placed_sources[source];
-    if (!placed->cells) return true;
+    if (!source->cells) return true;
     double capacity = INFINITY;
-    for (int i = 0; i < problem->material_count; i++) capacity = fmin(capacity, problem->materials[i].capacity);
-    const double fall = steepest_fall(problem, problem->sources[source].power.curve) * placed->magnitude;
-    return fall * fmin(model->limits.bounded, problem->time.end / 100) > capacity * placed->cells->volume;
+    for (int i = 0; i < problem->material_count; i++) capacity = fmin(capacity, model->laws[i].capacity);
+    const double fall = steepest_fall(problem, source->coefficient->curve) * source->magnitude;
+    return fall * fmin(model->limits.bounded, problem->time.end / 100) > capacity * source->cells->volume;
 }
 
 static bool can_jump(const hs_value *value) {
@@ -33,13 +32,12 @@ static bool can_jump(const hs_value *value) {
 }
 
 const hs_value *hs_thermostat_find(const hs_model *model) {
-    const hs_problem *problem = model->problem;
-    for (int i = 0; i < problem->source_count; i++) {
-        const hs_value *power = &problem->sources[i].power;
-        if (hs_value_is_mixed(power) ? can_jump(power) : hs_power_is_steep_sink(problem, power) && is_stiff(model, i))
-            return power;
+    HS_EACH_TERM(model, term) {
+        const hs_value *value = term->coefficient;
+        if (term->boundary || hs_value_is_mixed(value)
+                ? can_jump(value)
+                : hs_power_is_steep_sink(model->problem, value) && is_stiff(model, term))
+            return value;
     }
-    for (int i = 0; i < problem->boundary_count; i++)
-        if (can_jump(&problem->boundaries[i].convection)) return &problem->boundaries[i].convection;
     return NULL;
 }

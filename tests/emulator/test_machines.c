@@ -20,7 +20,7 @@ static const hs_cell_reader ALIKE = {read_cells, NULL}, DIFFERENT = {read_cells,
 // One step of a load and a spot, both in the grid's first cell.
 static const hs_loads ONE_LOAD = {.loads = &(const hs_load){.count = 1, .terms = 1},
                                   .load_count = 1,
-                                  .terms = &(const hs_term){.weight = 1},
+                                  .terms = &(const hs_load_term){.weight = 1},
                                   .term_count = 1,
                                   .channels = 1};
 static const hs_step_loads ONE_STEP = {.channels = &(const hs_channel){.gain = 1},

@@ -4,7 +4,9 @@
 #include "io/picture.h"
 #include "io/readers.h"
 #include "io/recording.h"
-#include "model/initial.h"
+#include "physics/assembly.h"
+#include "physics/initial.h"
+#include "problem/time_course.h"
 
 #include <assert.h>
 #include <glib.h>
@@ -76,7 +78,7 @@ static void read_expression(char *text, size_t size) {
     (void)size;
     char *override = g_strconcat("boundaries.air.convection=", text, NULL);
     hs_problem *problem = load(MODEL, (const char *[]){override}, 1);
-    if (problem) hs_value_at(&problem->boundaries[0].convection, (double[]){0.5, 0.25, 0}, 0.75);
+    if (problem) hs_value_at(&problem->boundaries[0].values[HS_LAW_convection], (double[]){0.5, 0.25, 0}, 0.75);
     hs_problem_destroy(problem);
     g_free(override);
 }

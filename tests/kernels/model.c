@@ -125,7 +125,8 @@ static int64_t draw_row_of_loads(test_model *model, int64_t row, hs_load *loads)
         const bool odd_one = random_below(model, 40) == 0;
         const int64_t list = random_below(model, odd_one || style ? TERM_LISTS : TERM_LISTS / 2);
         const int32_t terms = odd_one || style ? 1 + (int32_t)random_below(model, MOST_TERMS) : 2;
-        loads[count++] = (hs_load){row, (int32_t)x, (int32_t)length, list * MOST_TERMS, terms};
+        loads[count++] = (hs_load){
+            .row = row, .x = (int32_t)x, .count = (int32_t)length, .first_term = list * MOST_TERMS, .terms = terms};
         x += length + (style || odd_one ? random_below(model, 3) * random_below(model, longest) : 0);
     }
     return count;
@@ -133,19 +134,26 @@ static int64_t draw_row_of_loads(test_model *model, int64_t row, hs_load *loads)
 
 static void draw_loads(test_model *model, int64_t steps, int features) {
     const bool losses = features & (LOSSES | SPARSE_LOADS);
-    hs_term *terms = model_alloc(model, TERM_LISTS * MOST_TERMS, sizeof *terms);
+    hs_load_term *terms = model_alloc(model, TERM_LISTS * MOST_TERMS, sizeof *terms);
     for (int k = 0; k < TERM_LISTS * MOST_TERMS; k++)
-        terms[k] = (hs_term){random_between(model, 0.1, 1), (k + k / (TERM_LISTS / 2 * MOST_TERMS)) % CHANNELS};
+        terms[k] = (hs_load_term){random_between(model, 0.1, 1), (k + k / (TERM_LISTS / 2 * MOST_TERMS)) % CHANNELS};
     hs_load *loads = model_alloc(model, model->count, sizeof *loads);
     int64_t count = 0;
     for (int64_t row = 0; row < model->count / model->size[0]; row++) {
         if (features & SPARSE_LOADS)
-            loads[count++] = (hs_load){row, 0, 1, row % TERM_LISTS * MOST_TERMS, 1};
+            loads[count++] =
+                (hs_load){.row = row, .x = 0, .count = 1, .first_term = row % TERM_LISTS * MOST_TERMS, .terms = 1};
         else
             count += draw_row_of_loads(model, row, loads + count);
     }
     if (count == 0) loads[count++] = (hs_load){.count = 1, .terms = 1};
-    model->loads = (hs_loads){loads, count, terms, TERM_LISTS * MOST_TERMS, CHANNELS, losses, NULL};
+    model->loads = (hs_loads){.loads = loads,
+                              .load_count = count,
+                              .terms = terms,
+                              .term_count = TERM_LISTS * MOST_TERMS,
+                              .channels = CHANNELS,
+                              .has_losses = losses,
+                              .tops = NULL};
 
     hs_channel *values = model_alloc(model, steps * CHANNELS, sizeof *values);
     for (int64_t k = 0; k < steps * CHANNELS; k++) {
@@ -185,7 +193,11 @@ static void draw_spots(test_model *model, int64_t steps, int features) {
             }
         }
     }
-    model->step_loads = (hs_step_loads){model->step_loads.channels, spots, first, weights, weight_count};
+    model->step_loads = (hs_step_loads){.channels = model->step_loads.channels,
+                                        .spots = spots,
+                                        .first_spot = first,
+                                        .weights = weights,
+                                        .weight_count = weight_count};
 }
 
 test_model make_model(const kernel_case *test) {

@@ -29,7 +29,7 @@ static hs_real conducting_cell(const test_model *model, const hs_cell *k, const 
 static void add_load(const test_model *model, const hs_load *load, int64_t step, const hs_real *old, hs_real *next) {
     hs_real gain = 0, loss = 0;
     for (int32_t k = 0; k < load->terms; k++) {
-        const hs_term *term = &model->loads.terms[load->first_term + k];
+        const hs_load_term *term = &model->loads.terms[load->first_term + k];
         const hs_channel *value = &model->step_loads.channels[step * model->loads.channels + term->channel];
         gain = hs_add_term(gain, (hs_real)term->weight, (hs_real)value->gain);
         loss = hs_add_term(loss, (hs_real)term->weight, (hs_real)value->loss);

@@ -90,7 +90,7 @@ static inline hs_status load_flux_table(bench *test, const char *csv, const char
 
 static inline const hs_value *flux_of(bench *test, const char *value, double end) {
     if (load_flux(test, value, end) != HS_OK) fail_msg("%s", test->error.message);
-    return &test->problem->boundaries[0].flux;
+    return &test->problem->boundaries[0].values[HS_LAW_flux];
 }
 
 static inline void expect_near(const char *what, double found, double expected, double relative) {

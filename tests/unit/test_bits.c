@@ -1,4 +1,4 @@
-#include "model/bits.h"
+#include "mesh/bits.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

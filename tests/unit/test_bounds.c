@@ -1,7 +1,9 @@
 // Bounds must hold whatever the formula, and the curves that are built on them must follow it.
 #include "loading.h"
+#include "numerics/kirchhoff.h"
 #include "problem/bounds.h"
 #include "problem/curves.h"
+#include "problem/time_course.h"
 
 #include <glib.h>
 

@@ -2,7 +2,8 @@
 #include "feed/brush.h"
 #include "io/readers.h"
 #include "loading.h"
-#include "model/fields.h"
+#include "physics/assembly.h"
+#include "solve/method.h"
 #include "solve/start.h"
 
 enum { CELLS = 200, HELD = 4 }; // each cell is 1 m long, and the brush covers the first few
@@ -27,8 +28,10 @@ static void open_rod(bench *test, const char *property, const char *settings, ro
     hs_error *error = &test->error;
     *part = (rod){0};
     assert_int_equal(hs_model_create(must_load(test, text), hs_io_readers(), NULL, &part->model, error), HS_OK);
-    assert_int_equal(hs_schedule_create(part->model, NULL, &part->schedule, error), HS_OK);
-    assert_int_equal(hs_snapshot_allocate(part->model, &part->start, error), HS_OK);
+    assert_int_equal(
+        hs_schedule_create(part->model, hs_method_choose(part->model).scheme, NULL, &part->schedule, error), HS_OK);
+    assert_int_equal(hs_snapshot_allocate(part->model, hs_method_choose(part->model).scheme, &part->start, error),
+                     HS_OK);
     assert_int_equal(hs_start_fill(part->model, &cpu, NULL, &part->start, error), HS_OK);
     assert_int_equal(hs_stepper_create(&part->schedule, &cpu, NULL, &part->start, &part->stepper, error), HS_OK);
     part->state = part->start.state;
@@ -46,7 +49,8 @@ static void run_until(rod *part, double time, const hs_stroke *brush, hs_error *
     hs_state *state = &part->state;
     hs_held_cells held = {0};
     for (int calls = 0; state->time < time; calls++) {
-        assert_in_range(calls, 0, part->model->method == HS_METHOD_IMPLICIT ? 500 : 20000); // implicit steps stay long
+        assert_in_range(calls, 0,
+                        part->schedule.scheme.method == HS_METHOD_IMPLICIT ? 500 : 20000); // implicit steps stay long
         (void)hs_schedule_next(&part->schedule, state);
         assert_int_equal(hs_stepper_prepare(&part->stepper, state, error), HS_OK);
         if (brush) {

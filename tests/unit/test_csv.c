@@ -9,7 +9,7 @@ static hs_status load_table(bench *test, const char *csv, const char *settings) 
 
 static void expect_rows(bench *test, const char *csv, const char *settings, double first, double second) {
     if (load_table(test, csv, settings) != HS_OK) fail_msg("%s\n%s", csv, test->error.message);
-    const hs_table *table = &test->problem->boundaries[0].flux.table;
+    const hs_table *table = &test->problem->boundaries[0].values[HS_LAW_flux].table;
     if (table->rows != 2 || table->times[0] != 0 || table->times[1] != 60 || table->values[0] != first ||
         table->values[1] != second)
         fail_msg("misread:\n%s", csv);

@@ -1,9 +1,10 @@
 // The tail of a heat front must never reach denormal numbers. The processor's underflow flag tells, without timing.
 #include "config/config.h"
 #include "io/readers.h"
-#include "model/fields.h"
-#include "model/initial.h"
+#include "physics/assembly.h"
+#include "physics/initial.h"
 #include "solve/linear_explicit.h"
+#include "solve/method.h"
 #include "solve/schedule.h"
 
 #include <fenv.h>
@@ -49,8 +50,10 @@ static bool underflows(hs_problem *problem, bool keep_bias) {
     hs_schedule schedule = {0};
     hs_snapshot snapshot = {0};
     assert_int_equal(hs_model_create(problem, hs_io_readers(), NULL, &model, &error), HS_OK);
-    assert_int_equal(hs_schedule_create(model, &(hs_warnings){fail_on_warning, NULL}, &schedule, &error), HS_OK);
-    assert_int_equal(hs_snapshot_allocate(model, &snapshot, &error), HS_OK);
+    assert_int_equal(hs_schedule_create(model, hs_method_choose(model).scheme, &(hs_warnings){fail_on_warning, NULL},
+                                        &schedule, &error),
+                     HS_OK);
+    assert_int_equal(hs_snapshot_allocate(model, hs_method_choose(model).scheme, &snapshot, &error), HS_OK);
     snapshot.state.reference = 20;
     if (keep_bias) assert_int_equal(hs_initial_fill(model, NULL, &snapshot, &error), HS_OK);
     assert_int_equal(hs_linear_explicit_create(model, &one_thread, &snapshot, &stepper, &error), HS_OK);

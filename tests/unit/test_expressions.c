@@ -1,5 +1,6 @@
 #include "loading.h"
 #include "problem/expression.h"
+#include "problem/time_course.h"
 
 #define Q(formula) "\"" formula "\""
 
@@ -129,7 +130,7 @@ static void variables_are_in_the_users_units(void **state) {
     const hs_problem *problem =
         must_load(test, BLOCK "units = { length = \"mm\"; time = \"min\"; }; time = { end = 1; };"
                               "boundaries = ({ name = \"b\"; on = \"all\"; temperature = \"100*x - t\"; });");
-    const hs_value *value = &problem->boundaries[0].temperature;
+    const hs_value *value = &problem->boundaries[0].values[HS_FAR_TEMPERATURE];
     const double position[3] = {0.002, 0.001, 0};
     expect_near("value", hs_value_at(value, position, 120), 198, 1e-15);
     assert_int_equal(hs_value_check(value, -273.15, position, 120, &test->error), HS_OK);

@@ -1,5 +1,6 @@
 // Whatever the steps, the means over them must add up to the exact integral.
 #include "loading.h"
+#include "problem/time_course.h"
 
 static const double place[3] = {0.5, 0.25, 0};
 

@@ -1,9 +1,10 @@
 // The window's probes: their readings from a stepper, and their history.
 #include "io/readers.h"
 #include "loading.h"
-#include "model/fields.h"
-#include "model/initial.h"
-#include "solve/probe_reader.h"
+#include "physics/assembly.h"
+#include "physics/initial.h"
+#include "run/probe_reader.h"
+#include "solve/method.h"
 #include "traces.h"
 
 // The field is linear in y and z. Along the periodic x it is a triangle wave about the seam, where it is linear too.
@@ -23,10 +24,10 @@ static void probes_read_a_linear_field_exactly(void **state) {
     hs_probe_reader reader = {0};
     const hs_placement cpu = {hs_cpu_backend(HS_DOUBLE), .threads = 1};
     assert_int_equal(hs_model_create(must_load(test, WEDGE), hs_io_readers(), NULL, &model, &test->error), HS_OK);
-    assert_int_equal(hs_snapshot_allocate(model, &start, &test->error), HS_OK);
+    assert_int_equal(hs_snapshot_allocate(model, hs_method_choose(model).scheme, &start, &test->error), HS_OK);
     assert_int_equal(hs_initial_fill(model, NULL, &start, &test->error), HS_OK);
     assert_int_equal(hs_linear_explicit_create(model, &cpu, &start, &stepper, &test->error), HS_OK);
-    assert_int_equal(hs_probe_reader_open(model, &reader, &test->error), HS_OK);
+    assert_int_equal(hs_probe_reader_open(model, hs_method_choose(model).scheme, &reader, &test->error), HS_OK);
 
     double found[5];
     assert_int_equal(

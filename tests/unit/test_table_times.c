@@ -1,5 +1,6 @@
 // The time of a table: which column holds it, dates and clock times, and repetition.
 #include "loading.h"
+#include "problem/time_course.h"
 
 #define LOAD "column = \"load\";"
 
@@ -12,7 +13,7 @@ static hs_status load_table(bench *test, const char *csv, const char *settings) 
 // The file must give 7 at time zero, and 8 at `seconds`.
 static void expect_rows(bench *test, const char *csv, const char *settings, double seconds) {
     if (load_table(test, csv, settings) != HS_OK) fail_msg("%s\n%s", csv, test->error.message);
-    const hs_table *table = &test->problem->boundaries[0].flux.table;
+    const hs_table *table = &test->problem->boundaries[0].values[HS_LAW_flux].table;
     if (table->rows != 2 || table->times[0] != 0 || table->times[1] != seconds || table->values[0] != 7 ||
         table->values[1] != 8)
         fail_msg("misread, with a last time of %.17g:\n%s", table->times[table->rows - 1], csv);

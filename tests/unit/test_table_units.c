@@ -35,10 +35,10 @@ static const hs_table *read_header(bench *test, const char *setting, const char 
     if (setting == CP) return &problem->materials[0].specific_heat.table;
     if (problem->source_count) return &problem->sources[0].power.table;
     const hs_boundary *boundary = &problem->boundaries[0];
-    return setting == FLUX   ? &boundary->flux.table
-           : setting == FILM ? &boundary->convection.table
-           : setting == GREY ? &boundary->emissivity.table
-                             : &boundary->temperature.table;
+    return setting == FLUX   ? &boundary->values[HS_LAW_flux].table
+           : setting == FILM ? &boundary->values[HS_LAW_convection].table
+           : setting == GREY ? &boundary->values[HS_LAW_radiation].table
+                             : &boundary->values[HS_FAR_TEMPERATURE].table;
 }
 
 // `headings` are separated by |. Under each, 50 must come out as `expected`.
@@ -113,7 +113,7 @@ static void other_text_is_part_of_the_name(void **state) {
     const hs_problem *problem = must_load(*state, BLOCK "time = { end = 1; }; units = { temperature = \"K\"; };"
                                                         "boundaries = ({ name = \"b\"; on = \"all\";"
                                                         "temperature = { file = \"load.csv\"; column = 4; }; });");
-    assert_true(problem->boundaries[0].temperature.table.values[0] == 300);
+    assert_true(problem->boundaries[0].values[HS_FAR_TEMPERATURE].table.values[0] == 300);
 }
 
 static void times_are_converted(void **state) {

@@ -1,6 +1,6 @@
 #include "feed/brush.h"
 
-#include "model/offsets.h"
+#include "physics/offsets.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ typedef struct {
 } brush_dab;
 
 static bool locate_dab(const hs_model *model, double reference, const hs_stroke *stroke, double along, brush_dab *dab) {
-    const hs_grid *grid = &model->grid;
+    const hs_grid *grid = &model->mesh->grid;
     const double unit = model->problem->units.length;
     *dab = (brush_dab){.box.high = {1, 1, 1}, .offset = stroke->temperature - reference, .heats = stroke->heats};
     for (int axis = 0; axis < grid->dimensions; axis++) {
@@ -41,20 +41,21 @@ static bool covers_cell(const hs_grid *grid, const brush_dab *dab, hs_index cell
 }
 
 // `held` may be null.
-static hs_status paint_patch(const hs_model *model, const brush_dab *dab, void *patch, hs_held_cells *held,
-                             hs_error *error) {
-    const hs_precision precision = model->precision;
+static hs_status paint_patch(const hs_model *model, const brush_dab *dab, hs_precision precision, void *patch,
+                             hs_held_cells *held, hs_error *error) {
+
     const hs_box *box = &dab->box;
     int64_t locate_dab = 0;
     for (int64_t z = box->low[2]; z < box->high[2]; z++) {
         for (int64_t y = box->low[1]; y < box->high[1]; y++) {
             for (int64_t x = box->low[0]; x < box->high[0]; x++, locate_dab++) {
                 const hs_index cell = {{x, y, z}};
-                const int64_t number = hs_cell_number(&model->grid, cell);
+                const int64_t number = hs_cell_number(&model->mesh->grid, cell);
                 double old = 0;
                 hs_offsets_read(patch, precision, locate_dab, 1, &old);
                 const bool beyond = dab->heats ? old > dab->offset : old < dab->offset;
-                if (beyond || !covers_cell(&model->grid, dab, cell) || hs_material_at(model, number) == HS_VOID)
+                if (beyond || !covers_cell(&model->mesh->grid, dab, cell) ||
+                    hs_material_at(model->mesh, number) == HS_VOID)
                     continue;
                 hs_offsets_write(patch, precision, locate_dab, 1, &dab->offset);
                 if (held) HS_LIST_PUSH(held->cells, number, error);
@@ -66,12 +67,12 @@ static hs_status paint_patch(const hs_model *model, const brush_dab *dab, void *
 
 static hs_status paint(const hs_model *model, const hs_stepper *stepper, const brush_dab *dab, hs_held_cells *held,
                        hs_error *error) {
-    size_t bytes = hs_precision_size(model->precision);
+    size_t bytes = hs_precision_size(stepper->precision);
     for (int axis = 0; axis < 3; axis++) bytes *= (size_t)(dab->box.high[axis] - dab->box.low[axis]);
     void *patch = malloc(bytes);
     if (!patch) return HS_OUT_OF_MEMORY(error);
     hs_status status = hs_stepper_read(stepper, dab->box, patch, error);
-    if (status == HS_OK) status = paint_patch(model, dab, patch, held, error);
+    if (status == HS_OK) status = paint_patch(model, dab, stepper->precision, patch, held, error);
     if (status == HS_OK) status = hs_stepper_write(stepper, dab->box, patch, error);
     free(patch);
     return status;
@@ -81,7 +82,7 @@ hs_status hs_brush_paint(const hs_model *model, const hs_stepper *stepper, doubl
                          hs_error *error) {
     enum { DABS_PER_RADIUS = 3 };
     double radii = 0;
-    for (int axis = 0; axis < model->grid.dimensions; axis++)
+    for (int axis = 0; axis < model->mesh->grid.dimensions; axis++)
         radii = hypot(radii, (stroke->to[axis] - stroke->from[axis]) / stroke->radius[axis]);
     const int dabs = (int)(radii * DABS_PER_RADIUS) + 1;
     for (int i = 1; i <= dabs; i++) {

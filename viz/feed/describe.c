@@ -33,7 +33,7 @@ static hs_status copy_names(const hs_problem *problem, hs_scene *scene, hs_error
 }
 
 hs_status hs_describe_model(const hs_model *model, const char *warnings, hs_scene *scene, hs_error *error) {
-    const hs_problem *problem = hs_model_problem(model);
+    const hs_problem *problem = model->problem;
     scene->absolute_zero = problem->units.absolute_zero;
     scene->description = (hs_model_description){
         .dimensions = problem->domain.dimensions,
@@ -44,7 +44,7 @@ hs_status hs_describe_model(const hs_model *model, const char *warnings, hs_scen
         .probe_count = problem->probe_count,
         .quantity_count = 1,
     };
-    HS_TRY(copy_axes(hs_model_grid(model), &problem->units, scene, error));
+    HS_TRY(copy_axes(&model->mesh->grid, &problem->units, scene, error));
     HS_TRY(copy_names(problem, scene, error));
     return copy_text(&scene->pool, warnings, &scene->warnings, error);
 }

@@ -1,7 +1,7 @@
 // Builds the window's scene from a model.
 #pragma once
 
-#include "model/snapshot.h"
+#include "physics/snapshot.h"
 #include "scene.h"
 
 // Fills in a new scene with copies of all that it needs of a model.

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "feed/brush.h"
-#include "model/fields.h"
-#include "solve/sampling.h"
+#include "post/fields.h"
+#include "run/sampling.h"
 #include "solve/start.h"
 
 #include <stdio.h>
@@ -66,7 +66,7 @@ static hs_status set_initial_state(live_run *run, const hs_snapshot *start, hs_e
         HS_TRY(hs_stepper_create(run->loaded.schedule, run->loaded.placement, run->loaded.warnings, start, run->stepper,
                                  error));
     } else if (start->state.reference == run->state.reference) {
-        HS_TRY(hs_stepper_restart(run->stepper, &model->grid, start, error));
+        HS_TRY(hs_stepper_restart(run->stepper, &model->mesh->grid, start, error));
     } else {
         return HS_FAIL(error, "the initial field's file has changed, and the model has not been loaded again");
     }
@@ -79,7 +79,7 @@ static hs_status set_initial_state(live_run *run, const hs_snapshot *start, hs_e
 
 static hs_status go_to_start(live_run *run, hs_error *error) {
     hs_snapshot start = {0};
-    hs_status status = hs_snapshot_allocate(run->loaded.watched.model, &start, error);
+    hs_status status = hs_snapshot_allocate(run->loaded.watched.model, run->loaded.schedule->scheme, &start, error);
     if (status == HS_OK)
         status = hs_start_fill(run->loaded.watched.model, run->loaded.placement, run->loaded.warnings, &start, error);
     if (status == HS_OK) status = set_initial_state(run, &start, error);
@@ -149,8 +149,7 @@ static bool is_past_end(const live_run *run) {
 static void continue_past_end(hs_play *play) {
     const hs_problem *problem = problem_of(&play->current);
     if (problem->time.steady) return;
-    bool safe = true;
-    for (int i = 0; i < problem->boundary_count; i++) safe &= !problem->boundaries[i].convection.of_time;
+    const bool safe = !play->current.loaded.watched.model->convection_varies;
     play->current.may_pass_end = safe;
     if (!safe && is_past_end(&play->current))
         hs_link_send_error(play->link,

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "feed/describe.h"
 #include "feed/view_sampler.h"
-#include "solve/loop.h"
+#include "run/loop.h"
 
 #include <stdlib.h>
 
@@ -44,7 +44,7 @@ static hs_status extremes(void *context, const hs_blocks *blocks, const hs_extre
 }
 
 static int material(void *context, int64_t cell) {
-    return hs_material_at(((hs_watch *)context)->model, cell);
+    return hs_material_at(((hs_watch *)context)->model->mesh, cell);
 }
 
 static hs_status set_up(hs_watch *watch, hs_scene_kind kind, const hs_watched *watched, hs_error *error) {
@@ -80,7 +80,7 @@ void hs_watch_begin(hs_watch *watch, hs_link *link) {
     hs_view_sampler *sampler = &watch->sampler;
     sampler->link = link;
     sampler->scene = watch->scene;
-    sampler->field_source = (hs_field_source){extremes, material, watch, hs_model_has_voids(watch->model)};
+    sampler->field_source = (hs_field_source){extremes, material, watch, hs_mesh_has_voids(watch->model->mesh)};
     hs_watch_rewind(watch);
     hs_link_show(link, watch->scene);
 }

@@ -1,0 +1,181 @@
+// The mesh: the grid, the material of each cell, and the patches of surface that the boundaries cover. It is the only
+// source of volumes and areas, and no later stage changes it.
+//
+// With several ranks, the arrays and lists cover the cells that this rank holds, and the counts and sums cover the
+// whole grid. comm/slab.h defines the cells that a rank owns and holds, and a cell's place, which is its index in the
+// rank's arrays.
+#pragma once
+
+#include "comm/slab.h"
+#include "mesh/cells.h"
+#include "mesh/raster.h"
+#include "numerics/metrics.h"
+
+// A run of consecutive cells in one row. Lists of spans are sorted by row.
+typedef struct {
+    int64_t row;
+    int32_t x, count;
+} hs_span;
+
+typedef HS_LIST(hs_span) hs_spans;
+
+// The part of a heated region's shape that the region loses, because later regions give those cells a material.
+enum { HS_COVERING_REGIONS_KEPT = 4 };
+typedef struct {
+    double volume;
+    int covering_regions[HS_COVERING_REGIONS_KEPT], covering_count; // the first few of those regions, in order
+} hs_region_loss;
+
+// The cells of a region, or of the whole solid.
+typedef struct {
+    hs_spans spans; // the solid cells that this rank holds
+    int64_t cells;  // on all ranks; a void region counts its void cells
+    double volume;  // of the counted cells, m³
+    bool has_solid;
+    // Encloses the cells in a region's shape, even those lost to later regions. For the solid it is the whole grid.
+    hs_box bounds;
+    hs_region_loss loss;
+} hs_cell_set;
+
+// A patch of surface: the face on one side of each cell of a span, all of one material and on one boundary.
+typedef struct {
+    hs_span span;
+    int16_t side, material;
+    int32_t boundary;
+} hs_patch;
+
+// The totals of one boundary over the whole grid.
+typedef struct {
+    int64_t faces, faces_lost; // the faces that it keeps, and those that later boundaries override
+    double area;
+} hs_surface;
+
+// Two boundaries that name the same faces. The later one applies.
+typedef struct {
+    int earlier, later;
+    int64_t faces;
+} hs_overlap;
+
+// The solid cells that a probe's point touches.
+typedef struct {
+    int count;
+    struct {
+        hs_index cell;
+        double offset[3]; // of the point from the cell's centre, in half widths
+    } cells[8];
+} hs_probe_site;
+
+// The two geometry edges that lie closest together on a graded axis. A null origin stands for the domain's edge.
+typedef struct {
+    double from, to;
+    const hs_origin *origins[2];
+} hs_gap;
+
+typedef struct {
+    const hs_problem *problem;
+    const hs_readers *readers;
+    hs_pool pool;
+
+    hs_grid grid;
+    hs_metrics metrics;
+    hs_slab slab;
+    double finest[3]; // the smallest cell width along each axis
+    hs_gap narrowest[3];
+
+    // The owner of each held cell: one plus the index of the last region that gives it a material, or zero for the
+    // domain. The array is null if one material fills the grid.
+    uint16_t *owners;
+    int16_t *owner_materials; // indexed by owner
+    hs_cell_set solid;
+    hs_cell_set *regions;
+    // The solid spans of the whole grid. With several ranks they are gathered only for a Gaussian or a steady state.
+    hs_spans all_solid_spans;
+    int32_t *tops; // the highest solid z index in each column, or -1; null unless a Gaussian is a beam
+
+    HS_LIST(hs_patch) patches; // sorted by row, side and x; the margin's outermost layers have none
+    HS_LIST(hs_overlap) overlaps;
+    hs_surface *surfaces;  // by boundary
+    hs_probe_site *probes; // only one rank lists the cells of each probe
+} hs_mesh;
+
+static inline int64_t hs_place_of(const hs_mesh *mesh, int64_t cell) {
+    return hs_slab_local_index(&mesh->slab, cell);
+}
+
+// Returns the place of the span's first cell.
+static inline int64_t hs_span_place(const hs_mesh *mesh, hs_span span) {
+    return hs_place_of(mesh, span.row * mesh->grid.cells[0] + span.x);
+}
+
+static inline bool hs_owns_row(const hs_mesh *mesh, int64_t row) {
+    return hs_range_has(hs_slab_rows(&mesh->slab), row);
+}
+
+static inline bool hs_owns_cell(const hs_mesh *mesh, int64_t cell) {
+    return hs_range_has(hs_slab_cells(&mesh->slab), cell);
+}
+
+static inline int hs_owner_at(const hs_mesh *mesh, int64_t cell) {
+    return mesh->owners ? mesh->owners[hs_place_of(mesh, cell)] : 0;
+}
+
+static inline int hs_material_at(const hs_mesh *mesh, int64_t cell) {
+    return mesh->owner_materials[hs_owner_at(mesh, cell)];
+}
+
+// The cells of a region, or of the whole solid for HS_UNSET.
+static inline const hs_cell_set *hs_mesh_cells_of(const hs_mesh *mesh, int region) {
+    return region == HS_UNSET ? &mesh->solid : &mesh->regions[region];
+}
+
+static inline bool hs_mesh_has_voids(const hs_mesh *mesh) {
+    return mesh->solid.cells < hs_grid_count(&mesh->grid);
+}
+
+// Returns the index range of the list's items that lie in `rows`. Each item has `size` bytes and starts with its span.
+hs_range hs_spans_find(const void *items, int64_t count, size_t size, hs_range rows);
+#define HS_SPANS_IN(list, rows) hs_spans_find((list).items, (list).count, sizeof *(list).items, rows)
+#define HS_SPANS_IN_ROW(list, row) HS_SPANS_IN(list, ((hs_range){row, (row) + 1}))
+#define HS_OWN_SPANS(mesh, list) HS_SPANS_IN(list, hs_slab_rows(&(mesh)->slab))
+
+// Intersects two spans of one row. The count is zero or negative if they have no cell in common.
+static inline hs_span hs_span_clip(hs_span span, hs_span window) {
+    const int64_t from = hs_max(span.x, window.x), to = hs_min(span.x + span.count, window.x + window.count);
+    return (hs_span){span.row, (int32_t)from, (int32_t)(to - from)};
+}
+
+static inline hs_span hs_whole_row(const hs_mesh *mesh, int64_t row) {
+    return (hs_span){row, 0, (int32_t)mesh->grid.cells[0]};
+}
+
+// Rows are processed in pieces of at most this many cells, so that a piece's values fit on the stack.
+enum { HS_PIECE = 256 };
+
+// Returns the piece of a span that follows its first `done` cells.
+static inline hs_span hs_span_piece(hs_span span, int64_t done) {
+    return (hs_span){span.row, (int32_t)(span.x + done), (int32_t)hs_min(span.count - done, HS_PIECE)};
+}
+
+// Gives the material, or HS_VOID, of `count` held cells, starting at cell number `first`.
+void hs_mesh_materials(const hs_mesh *mesh, int64_t first, int64_t count, int16_t *materials);
+hs_position_text hs_cell_format(const hs_mesh *mesh, hs_index cell); // formats the cell's centre
+
+// ---- Volumes in m³, and areas in m².
+
+// Gives the volume of each cell of a span, times `scale`.
+void hs_mesh_volumes(const hs_mesh *mesh, hs_span cells, double scale, double *volumes);
+// Multiplies a density for each cell of a span by that cell's volume.
+void hs_mesh_integrate(const hs_mesh *mesh, hs_span cells, double *densities);
+double hs_mesh_span_volume(const hs_mesh *mesh, hs_span cells);
+// Gives the area of the face on one side of each cell of a span.
+void hs_mesh_areas(const hs_mesh *mesh, hs_span cells, int side, double *areas);
+
+static inline double hs_mesh_volume(const hs_mesh *mesh, int64_t number) {
+    const hs_index cell = hs_cell_index(&mesh->grid, number);
+    return hs_cell_volume(&mesh->metrics, cell.at[0], cell.at[1], cell.at[2]);
+}
+
+// Returns the distance from a cell's centre to its faces across an axis.
+static inline double hs_mesh_half_width(const hs_mesh *mesh, int axis, int64_t index) {
+    return 0.5 * mesh->grid.widths[axis][index];
+}

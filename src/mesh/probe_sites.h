@@ -1,0 +1,6 @@
+// Finds the solid cells that each probe's point touches, and rejects a probe that has no single temperature.
+#pragma once
+
+#include "mesh/mesh.h"
+
+hs_status hs_probe_sites_find(hs_mesh *mesh, hs_error *error);

@@ -1,0 +1,16 @@
+// Rasterises one shape, a row at a time. A cell is in the shape if its centre is inside it or on its edge.
+#pragma once
+
+#include "mesh/mesh.h"
+
+// A shape, with what is needed to rasterise it on the grid.
+typedef struct {
+    const hs_shape *shape;
+    hs_range cells[3];  // the cells whose centres lie within the shape's bounds
+    hs_picture picture; // of an image shape; borrowed
+    double *crossings;  // working space for a polygon, with one number for each vertex
+} hs_placed_shape;
+
+// Sets the bits of the row's cells that are in the shape. They all lie within placed->cells[0].
+hs_status hs_shape_mark(const hs_mesh *mesh, const hs_placed_shape *placed, int64_t row, uint64_t *bits,
+                        hs_error *error);

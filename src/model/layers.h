@@ -1,7 +1,0 @@
-// Warns of layers whose thickness a uniform grid changes: boxes, the z extents of other shapes, and the gaps between
-// the sides of boxes.
-#pragma once
-
-#include "model/diagnostics.h"
-
-hs_status hs_diagnose_layers(const hs_model *model, hs_warning_counter *tally, hs_error *error);

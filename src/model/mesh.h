@@ -1,8 +1,0 @@
-// Generates the rectilinear grid that a problem asks for: uniform or graded, and then refined.
-#pragma once
-
-#include "model/model.h"
-
-// Gives the number of cells along each axis, without allocating the grid.
-hs_status hs_mesh_count(const hs_problem *problem, int64_t cells[3], hs_error *error);
-hs_status hs_mesh_build(hs_model *model, hs_error *error);

@@ -1,0 +1,59 @@
+#include "physics/assembly.h"
+
+#include "mesh/build.h"
+#include "physics/conditions.h"
+#include "physics/connectivity.h"
+#include "physics/convection.h"
+#include "physics/initial.h"
+#include "physics/limits.h"
+#include "physics/sources.h"
+#include "physics/terms.h"
+
+#include <stdlib.h>
+
+static hs_status assemble(hs_model *model, hs_error *error) {
+    HS_TRY(hs_initial_set_properties(model, error));
+    HS_TRY(hs_terms_list(model, error));
+    HS_TRY(hs_conditions_list(model, error));
+    HS_TRY(hs_convection_scan(model, error));
+    HS_TRY(hs_sources_place(model, error));
+    if (hs_needs_steady_state(model->problem)) HS_TRY(hs_connectivity_check(model, error));
+    return hs_step_limits_find(model, error);
+}
+
+hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_model **model,
+                          hs_error *error) {
+    *model = calloc(1, sizeof **model);
+    if (!*model) return HS_OUT_OF_MEMORY(error);
+    hs_mesh *mesh = NULL;
+    hs_status status = hs_mesh_create(problem, readers, slab, &mesh, error);
+    **model = (hs_model){.problem = problem, .mesh = mesh};
+    if (status == HS_OK) status = assemble(*model, error);
+    if (status != HS_OK) {
+        hs_model_destroy(*model);
+        *model = NULL;
+    }
+    return status;
+}
+
+void hs_model_destroy(hs_model *model) {
+    if (!model) return;
+    for (int i = 0; i < model->term_count; i++) hs_sampler_close(&model->terms[i].profile);
+    free(model->values_of_time.items);
+    free(model->conditions.items);
+    free(model->varying.items);
+    hs_mesh_destroy((hs_mesh *)model->mesh);
+    hs_pool_free(&model->pool);
+    free(model);
+}
+
+double hs_model_list_bytes(const hs_model *model) {
+    const hs_mesh *mesh = model->mesh;
+    double bytes = (double)mesh->patches.count * (sizeof(hs_patch) + sizeof(int32_t)) +
+                   (double)model->conditions.count * sizeof(hs_condition) +
+                   (double)model->varying.count * 3 * sizeof(hs_exchange);
+    if (mesh->slab.comm) bytes += (double)mesh->all_solid_spans.count * sizeof(hs_span);
+    for (int i = 0; i < model->problem->region_count; i++)
+        bytes += (double)mesh->regions[i].spans.count * sizeof(hs_span);
+    return bytes;
+}

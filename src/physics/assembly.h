@@ -1,0 +1,13 @@
+// Assembles the model of a problem, starting with its mesh.
+#pragma once
+
+#include "physics/model.h"
+
+// All ranks call this together. The problem and the readers must outlive the model. A null `slab` means the whole grid.
+// On failure *model is null.
+hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_model **model,
+                          hs_error *error);
+void hs_model_destroy(hs_model *model); // accepts null
+
+// Returns the bytes of the lists of faces and regions, including their values in a snapshot and in the step loads.
+double hs_model_list_bytes(const hs_model *model);

@@ -1,0 +1,106 @@
+#include "physics/conditions.h"
+
+#include "physics/conduction.h"
+#include "physics/exchange.h"
+
+#include <stdlib.h>
+
+typedef HS_LIST(int32_t) condition_list;
+
+static hs_condition condition_of_face(const hs_model *model, const hs_patch *patch, int32_t face) {
+    const hs_mesh *mesh = model->mesh;
+    const hs_span span = {patch->span.row, patch->span.x + face, 1};
+    const hs_index cell = hs_index_of(&mesh->grid, span.row, span.x);
+    const hs_term *term = &model->terms[model->problem->source_count + patch->boundary];
+    const int axis = patch->side / 2;
+    hs_condition condition = {.term = term,
+                              .ordinal = -1,
+                              .material = patch->material,
+                              .axis = (int16_t)axis,
+                              .nonlinear =
+                                  term->nonlinear || model->laws[patch->material].conductivity[axis].curve.count,
+                              .cell = hs_cell_number(&mesh->grid, cell),
+                              .resistance = hs_half_resistance(model, patch->material, axis, cell.at[axis]),
+                              .channel = -1};
+    hs_face_centre(&mesh->grid, cell, patch->side, condition.position);
+    hs_mesh_areas(mesh, span, patch->side, &condition.area_per_volume);
+    condition.area_per_volume /= hs_mesh_volume(mesh, condition.cell);
+    return condition;
+}
+
+static hs_status add_condition(hs_model *model, hs_condition condition, hs_error *error) {
+    const hs_term *term = condition.term;
+    if (model->conditions.count == INT32_MAX)
+        return HS_REJECT(error, &term->boundary->origin, "more than %d faces have values of their own", INT32_MAX);
+    // The run may never reach the nominal temperature, so a convection that is out of range there is not an error.
+    const double nominal = model->nominal_temperatures[condition.material];
+    const hs_status status = hs_exchange_at(model, &condition, 0, nominal, &condition.steady, error);
+    if (!term->coefficient->of_temperature) HS_TRY(status);
+    condition.highest_conductance = condition.steady.conductance;
+    if (term->of_time || condition.nonlinear) {
+        condition.steady = (hs_exchange){
+            .conductance = term->coefficient->of_time || condition.nonlinear ? 0 : condition.steady.conductance};
+        condition.channel = model->varying.count;
+        HS_LIST_PUSH(model->varying, (int32_t)model->conditions.count, error);
+    }
+    HS_LIST_PUSH(model->conditions, condition, error);
+    return HS_OK;
+}
+
+// Gives the index of an existing condition that the face can share, or else of a new one.
+static hs_status find_condition(hs_model *model, const hs_condition *wanted, condition_list *shared, int32_t *index,
+                                hs_error *error) {
+    for (int64_t i = shared->count - 1; i >= 0 && hs_condition_is_shared(wanted); i--) {
+        const hs_condition *other = &model->conditions.items[ *index = shared->items[i]];
+        if (other->resistance == wanted->resistance && other->material == wanted->material &&
+            hs_conductivity(model, other->material, other->axis) ==
+                hs_conductivity(model, wanted->material, wanted->axis))
+            return HS_OK;
+    }
+    *index = (int32_t)model->conditions.count;
+    if (hs_condition_is_shared(wanted)) HS_LIST_PUSH(*shared, *index, error);
+    return add_condition(model, *wanted, error);
+}
+
+static hs_status add_patch(hs_model *model, int64_t number, condition_list *shared, hs_error *error) {
+    const hs_patch *patch = &model->mesh->patches.items[number];
+    hs_term *term = &model->terms[model->problem->source_count + patch->boundary];
+    for (int32_t face = 0; face < patch->span.count; face++) {
+        const hs_condition wanted = condition_of_face(model, patch, face);
+        int32_t index = 0;
+        HS_TRY(find_condition(model, &wanted, &shared[patch->boundary], &index, error));
+        if (face == 0) model->patch_conditions[number] = index;
+        hs_condition *found = &model->conditions.items[index];
+        if (found->ordinal < 0 && hs_owns_row(model->mesh, patch->span.row)) found->ordinal = term->conditions++;
+        if (hs_condition_is_shared(found)) break;
+    }
+    return HS_OK;
+}
+
+// Numbers this rank's conditions after those of the earlier ranks, whose counts by term are in `earlier`.
+static void follow_earlier_ranks(void *context, void *earlier) {
+    const hs_model *model = context;
+    int64_t *counts = earlier;
+    for (int64_t i = 0; i < model->conditions.count; i++) {
+        hs_condition *condition = &model->conditions.items[i];
+        if (condition->ordinal >= 0) condition->ordinal += counts[condition->term - model->terms];
+    }
+    for (int i = 0; i < model->term_count; i++) counts[i] += model->terms[i].conditions;
+}
+
+hs_status hs_conditions_list(hs_model *model, hs_error *error) {
+    const hs_mesh *mesh = model->mesh;
+    condition_list *shared = NULL; // each boundary's conditions that several faces may share
+    int64_t *counts = NULL;
+    HS_POOL_NEW(&model->pool, model->patch_conditions, mesh->patches.count, error);
+    HS_POOL_NEW(&model->pool, shared, model->problem->boundary_count, error);
+    HS_POOL_NEW(&model->pool, counts, model->term_count, error);
+    hs_status status = HS_OK;
+    for (int64_t i = 0; status == HS_OK && i < mesh->patches.count; i++) status = add_patch(model, i, shared, error);
+    for (int i = 0; i < model->problem->boundary_count; i++) free(shared[i].items);
+    HS_TRY(status);
+    HS_TRY(hs_comm_relay(mesh->slab.comm, counts, (size_t)model->term_count * sizeof *counts, follow_earlier_ranks,
+                         model, error));
+    for (int i = 0; i < model->term_count; i++) model->terms[i].conditions = counts[i];
+    return HS_OK;
+}

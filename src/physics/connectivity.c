@@ -1,0 +1,126 @@
+// Finds the connected components of the solid by union-find with path halving, on spans of cells. For union-find, see
+// Tarjan, "Efficiency of a good but not linear set union algorithm", J. ACM 22, 1975.
+#include "physics/connectivity.h"
+
+#include "physics/terms.h"
+
+typedef struct {
+    const hs_model *model;
+    int64_t *parents; // one for each span, and a last one that stands for the environment
+    bool *grounded;   // for each span, whether a boundary or a source ties down its temperature
+} components;
+
+static int64_t find_root(const components *all, int64_t span) {
+    while (all->parents[span] != span) span = all->parents[span] = all->parents[all->parents[span]];
+    return span;
+}
+
+static void join(const components *all, int64_t first, int64_t second) {
+    all->parents[find_root(all, first)] = find_root(all, second);
+}
+
+// Returns the solid spans that share a cell with `cells`.
+static hs_range spans_at(const components *all, hs_span cells) {
+    const hs_span *spans = all->model->mesh->all_solid_spans.items;
+    const hs_range row = HS_SPANS_IN_ROW(all->model->mesh->all_solid_spans, cells.row);
+    int64_t low = row.low;
+    for (int64_t high = row.high; low < high;) {
+        const int64_t middle = low + (high - low) / 2;
+        if (spans[middle].x + spans[middle].count <= cells.x)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    int64_t end = low;
+    while (end < row.high && spans[end].x < cells.x + cells.count) end++;
+    return (hs_range){low, end};
+}
+
+static void join_cells(const components *all, int64_t span, hs_span cells) {
+    for (hs_range spans = spans_at(all, cells); spans.low < spans.high; spans.low++) join(all, spans.low, span);
+}
+
+static void ground_cells(const components *all, hs_span cells) {
+    for (hs_range spans = spans_at(all, cells); spans.low < spans.high; spans.low++) all->grounded[spans.low] = true;
+}
+
+static void logical_or(void *into, const void *later) {
+    *(bool *)into |= *(const bool *)later;
+}
+
+static void join_neighbours(const components *all, int64_t index) {
+    const hs_grid *grid = &all->model->mesh->grid;
+    const hs_span span = all->model->mesh->all_solid_spans.items[index];
+    for (int axis = 0; axis < grid->dimensions; axis++) {
+        hs_index next = hs_index_of(grid, span.row, axis ? span.x : span.x + span.count - 1);
+        next.at[axis] = hs_neighbour_index(grid, next.at[axis], 2 * axis + 1);
+        if (next.at[axis] >= 0)
+            join_cells(all, index, (hs_span){hs_row_of(grid, next), (int32_t)next.at[0], axis ? span.count : 1});
+    }
+}
+
+// A power that falls as its cells warm, such as blood perfusion, also ties down their temperature.
+static bool grounds_cells(const hs_term_walk *at) {
+    const hs_boundary *boundary = at->term->boundary;
+    bool grounds = at->term->coefficient->of_temperature || (boundary && boundary->held);
+    for (int law = 0; boundary && law < HS_BOUNDARY_LAWS; law++)
+        grounds =
+            grounds || (law != HS_LAW_flux && hs_value_at(&boundary->values[law], at->condition->position, 0) != 0);
+    return grounds;
+}
+
+// Returns the region that gave the span's first cell its material, or else the last region that overlaps the span.
+static const hs_region *region_at(const hs_model *model, hs_span cell) {
+    const int owner = hs_owner_at(model->mesh, cell.row * model->mesh->grid.cells[0] + cell.x);
+    if (owner) return &model->problem->regions[owner - 1];
+    for (int i = model->problem->region_count - 1; i >= 0; i--) {
+        const hs_range row = HS_SPANS_IN_ROW(model->mesh->regions[i].spans, cell.row);
+        for (int64_t k = row.low; k < row.high; k++)
+            if (hs_span_clip(model->mesh->regions[i].spans.items[k], cell).count > 0)
+                return &model->problem->regions[i];
+    }
+    return NULL;
+}
+
+static hs_status reject_floating_part(const components *all, int64_t first, hs_error *error) {
+    const hs_model *model = all->model;
+    const hs_span *spans = model->mesh->all_solid_spans.items;
+    const hs_region *region = NULL;
+    for (int64_t i = first; i < model->mesh->all_solid_spans.count && hs_owns_row(model->mesh, spans[i].row) && !region;
+         i++)
+        if (find_root(all, i) == find_root(all, first)) region = region_at(model, spans[i]);
+    return HS_REJECT(
+        error, region ? &region->origin : &model->problem->domain.origin,
+        "the solid %s%s%sat %s has no path to a fixed or ambient temperature, so it has no steady state; "
+        "give it a boundary with `temperature`, `convection` or `emissivity`, or make it void",
+        region ? "of the region \"" : "", region ? region->name : "", region ? "\" " : "",
+        hs_cell_format(model->mesh, hs_index_of(&model->mesh->grid, spans[first].row, spans[first].x)).text);
+}
+
+static hs_status check_components(components *all, hs_pool *pool, hs_error *error) {
+    const hs_model *model = all->model;
+    const int64_t environment = model->mesh->all_solid_spans.count;
+    HS_POOL_NEW(pool, all->parents, environment + 1, error);
+    HS_POOL_NEW(pool, all->grounded, environment, error);
+    for (int64_t i = 0; i <= environment; i++) all->parents[i] = i;
+    for (int64_t i = 0; i < environment; i++) join_neighbours(all, i);
+    for (int64_t i = 0; i < model->mesh->solid.spans.count; i++) {
+        HS_WALK_TERMS(at, model, model->mesh->solid.spans.items[i]) {
+            if (grounds_cells(&at)) ground_cells(all, at.piece);
+        }
+    }
+    HS_TRY(hs_comm_reduce(model->mesh->slab.comm, all->grounded, environment, sizeof(bool), logical_or, error));
+    for (int64_t i = 0; i < environment; i++)
+        if (all->grounded[i]) join(all, i, environment);
+    const hs_range own = HS_OWN_SPANS(model->mesh, model->mesh->all_solid_spans);
+    for (int64_t i = own.low; i < own.high; i++)
+        if (find_root(all, i) != find_root(all, environment)) return reject_floating_part(all, i, error);
+    return HS_OK;
+}
+
+hs_status hs_connectivity_check(const hs_model *model, hs_error *error) {
+    hs_pool pool = {0};
+    const hs_status status = check_components(&(components){.model = model}, &pool, error);
+    hs_pool_free(&pool);
+    return status;
+}

@@ -1,0 +1,110 @@
+#include "physics/exchange.h"
+
+#include "physics/boundary_values.h"
+
+// Computes the exchange from the separate time means of the boundary's values.
+static hs_status exchange_of_means(const hs_condition *condition, double from, double to, hs_exchange *exchange,
+                                   hs_error *error) {
+    const hs_stage_times when = hs_whole_step(from, to);
+    const double resistance = condition->resistance;
+    hs_boundary_values around;
+    HS_TRY(hs_term_values_at(condition->term, condition->position, &when, &around, error));
+    const hs_law_flux sum =
+        hs_sum_of_laws(around.coefficients, (hs_law_value){.value = around.law.value}, (hs_surface_state){0});
+    *exchange = (hs_exchange){around.held ? 1 / resistance : hs_film_conductance(sum.film, resistance), around.ambient,
+                              sum.gain / (1 + sum.film * resistance), resistance};
+    return HS_OK;
+}
+
+// Returns the time mean of two exchanges, of which the first lasts for the fraction `part` of the time.
+static hs_exchange blend(hs_exchange first, hs_exchange second, double part) {
+    const double conductance = part * first.conductance + (1 - part) * second.conductance;
+    const double first_weight = conductance > 0 ? part * first.conductance / conductance : part;
+    return (hs_exchange){conductance, second.far + first_weight * (first.far - second.far),
+                         part * first.gain + (1 - part) * second.gain, first.resistance};
+}
+
+static bool agree(hs_exchange rough, hs_exchange finer, double tolerance) {
+    const double temperatures = fabs(finer.far) + 1;
+    return fabs(rough.conductance - finer.conductance) <= tolerance * finer.conductance &&
+           fabs(rough.far - finer.far) <= tolerance * temperatures &&
+           fabs(rough.gain - finer.gain) <= tolerance * fabs(finer.gain);
+}
+
+// The film resistance 1/h is in series with the half cell, so the mean exchange is not the exchange at the mean h. The
+// interval is therefore subdivided adaptively until splitting no longer changes the result. Each split is at the golden
+// section, so that no pulse sits evenly across it. A shorter part counts for less, and so gets a looser tolerance.
+static hs_status subdivide_mean(const hs_condition *condition, double from, double to, double tolerance,
+                                hs_exchange *exchange, hs_error *error) {
+    const double part = (3 - sqrt(5)) / 2, split = from + part * (to - from);
+    if (split <= from || split >= to) return HS_OK;
+    hs_exchange first, second;
+    HS_TRY(exchange_of_means(condition, from, split, &first, error));
+    HS_TRY(exchange_of_means(condition, split, to, &second, error));
+    if (!agree(*exchange, blend(first, second, part), tolerance)) {
+        HS_TRY(subdivide_mean(condition, from, split, tolerance / sqrt(part), &first, error));
+        HS_TRY(subdivide_mean(condition, split, to, tolerance / sqrt(1 - part), &second, error));
+    }
+    *exchange = blend(first, second, part);
+    return HS_OK;
+}
+
+hs_status hs_exchange_between(const hs_condition *condition, double from, double to, hs_exchange *exchange,
+                              hs_error *error) {
+    HS_TRY(exchange_of_means(condition, from, to, exchange, error));
+    if (!condition->term->coefficient->of_time) return HS_OK;
+    return subdivide_mean(condition, from, to, 1e-7, exchange, error);
+}
+
+hs_status hs_exchange_at(const hs_model *model, const hs_condition *condition, double time, double cell,
+                         hs_exchange *exchange, hs_error *error) {
+    if (!condition->nonlinear) return hs_exchange_between(condition, time, time, exchange, error);
+    const hs_stage_times when = hs_instant(time);
+    hs_boundary_values around;
+    hs_surface_flux found;
+    HS_TRY(hs_term_values_at(condition->term, condition->position, &when, &around, error));
+    HS_TRY(hs_condition_solve(model, condition, time, cell, &around, &found, error));
+    const double resistance = hs_condition_resistance(model, condition, cell, found.surface);
+    *exchange = (hs_exchange){found.conductance, around.held ? around.ambient : cell, around.held ? 0 : found.inflow,
+                              resistance};
+    return HS_OK;
+}
+
+// Returns a correction to the temperature of a boundary cell, for a field that was interpolated within a long step.
+//
+// Such a field has followed the chord of the far-field temperature across the step, not its curve. Across the large
+// conductance G of a half cell, that small difference would give a large false flux. A solid of effusivity e responds
+// to a change that lasts a time dt with an admittance of about Y = e / √dt. The cell is therefore taken to have
+// followed the fraction G / (G + Y) of the difference between the curve and the chord.
+static double interpolation_correction(const hs_model *model, const hs_condition *condition,
+                                       const hs_snapshot *snapshot, double conductance) {
+    const hs_value *far = condition->term->far;
+    const double length = snapshot->step_end - snapshot->step_start, time = snapshot->state.time;
+    if (length == 0 || !far->of_time) return 0;
+    // The temperature may jump at either end of the step, so it is read just inside them.
+    const double inset = fmin(1e-9 * length + 1e-11 * snapshot->step_end, length / 8);
+    const double first = hs_value_at(far, condition->position, snapshot->step_start + inset);
+    const double last = hs_value_at(far, condition->position, snapshot->step_end - inset);
+    const double chord = first + (last - first) * (time - snapshot->step_start) / length;
+    const hs_material_law *law = &model->laws[condition->material];
+    const double admittance = sqrt(law->conductivity[condition->axis].value * law->capacity / length);
+    return (hs_value_at(far, condition->position, time) - chord) * conductance / (conductance + admittance);
+}
+
+hs_status hs_exchange_update(const hs_model *model, hs_snapshot *snapshot, int64_t channel, hs_error *error) {
+    const hs_condition *condition = hs_varying_condition(model, channel);
+    const double cell = condition->nonlinear ? hs_snapshot_temperature(model, snapshot, condition->cell) : 0;
+    hs_exchange *exchange = &snapshot->exchanges[channel];
+    HS_TRY(hs_exchange_at(model, condition, snapshot->state.time, cell, exchange, error));
+    exchange->gain -=
+        exchange->conductance * interpolation_correction(model, condition, snapshot, exchange->conductance);
+    return HS_OK;
+}
+
+hs_status hs_exchanges_update(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
+    HS_TRY(hs_slab_fill_margins(&model->mesh->slab, snapshot->field, hs_precision_size(snapshot->scheme.precision),
+                                error));
+    for (int64_t channel = 0; channel < model->varying.count; channel++)
+        HS_TRY(hs_exchange_update(model, snapshot, channel, error));
+    return HS_OK;
+}

@@ -1,0 +1,266 @@
+#include "physics/initial.h"
+
+#include "physics/enthalpy.h"
+
+#include "mesh/sampler.h"
+#include "physics/offsets.h"
+#include "problem/curves.h"
+#include "problem/interval.h"
+
+#include <string.h>
+
+typedef struct {
+    const hs_model *model;
+    hs_pool pool;
+    hs_sampler *samplers;                       // the problem's, then each region's
+    int *initial_regions, initial_region_count; // the regions that have an initial value
+    int64_t *next_spans;                        // for each of those regions, the index of its next span
+    uint16_t *cell_samplers;                    // the sampler of each cell of a row
+    const hs_snapshot *base;
+    const hs_snapshot *target; // null if the values are only checked
+    double origin;             // the temperature that the field's offsets are relative to
+    double lowest, highest;
+    double (*extremes)[2]; // null, or for each material: minus its lowest temperature, and its highest
+} initial_fill;
+
+static hs_status prepare(initial_fill *fill, hs_error *error) {
+    const hs_model *model = fill->model;
+    const hs_problem *problem = model->problem;
+    HS_POOL_NEW(&fill->pool, fill->samplers, problem->region_count + 1, error);
+    HS_POOL_NEW(&fill->pool, fill->initial_regions, problem->region_count, error);
+    HS_POOL_NEW(&fill->pool, fill->next_spans, problem->region_count, error);
+    HS_POOL_NEW(&fill->pool, fill->cell_samplers, model->mesh->grid.cells[0], error);
+    HS_TRY(hs_sampler_open(model->mesh, &problem->initial, HS_UNSET, &fill->samplers[0], error));
+    for (int i = 0; i < problem->region_count; i++) {
+        if (problem->regions[i].initial.kind == HS_VALUE_ABSENT) continue;
+        fill->initial_regions[fill->initial_region_count++] = i;
+        HS_TRY(hs_sampler_open(model->mesh, &problem->regions[i].initial, i, &fill->samplers[i + 1], error));
+    }
+    return HS_OK;
+}
+
+static void choose_samplers(initial_fill *fill, int64_t row) {
+    uint16_t *cell_samplers = fill->cell_samplers;
+    memset(cell_samplers, 0, (size_t)fill->model->mesh->grid.cells[0] * sizeof *cell_samplers);
+    for (int i = 0; i < fill->initial_region_count; i++) {
+        const hs_cell_set *region = &fill->model->mesh->regions[fill->initial_regions[i]];
+        const uint16_t sampler = (uint16_t)(fill->initial_regions[i] + 1);
+        for (int64_t *next = &fill->next_spans[i];
+             *next < region->spans.count && region->spans.items[*next].row == row;) {
+            const hs_span span = region->spans.items[(*next)++];
+            for (int32_t k = 0; k < span.count; k++) cell_samplers[span.x + k] = sampler;
+        }
+    }
+}
+
+static void read_base(const initial_fill *fill, hs_span cells, double *values) {
+    const hs_snapshot *base = fill->base;
+    for (int32_t i = 0; i < cells.count; i++) values[i] = 0;
+    if (base && base->field)
+        hs_offsets_read(base->field, HS_DOUBLE, hs_span_place(fill->model->mesh, cells), cells.count, values);
+    for (int32_t i = 0; base && i < cells.count; i++) values[i] += base->state.reference;
+}
+
+static hs_status read_piece(const initial_fill *fill, hs_span piece, double *values, hs_error *error) {
+    const hs_model *model = fill->model;
+    const uint16_t *cell_samplers = fill->cell_samplers + piece.x;
+    for (int32_t from = 0, to = 0; from < piece.count; from = to) {
+        while (to < piece.count && cell_samplers[to] == cell_samplers[from]) to++;
+        const hs_span part = {piece.row, piece.x + from, to - from};
+        if (cell_samplers[from] || model->problem->initial.kind != HS_VALUE_ABSENT)
+            HS_TRY(
+                hs_sampler_read_checked(model->mesh, &fill->samplers[cell_samplers[from]], part, values + from, error));
+        else
+            read_base(fill, part, values + from);
+    }
+    return HS_OK;
+}
+
+static void update_extremes(const initial_fill *fill, hs_span piece, const double *values) {
+    const int64_t first = piece.row * fill->model->mesh->grid.cells[0] + piece.x;
+    for (int32_t i = 0; i < piece.count; i++) {
+        double *extremes = fill->extremes[hs_material_at(fill->model->mesh, first + i)];
+        extremes[0] = fmax(extremes[0], -values[i]);
+        extremes[1] = fmax(extremes[1], values[i]);
+    }
+}
+
+static hs_status fill_piece(initial_fill *fill, hs_span piece, hs_error *error) {
+    const hs_model *model = fill->model;
+    double values[HS_PIECE];
+    HS_TRY(read_piece(fill, piece, values, error));
+    if (fill->extremes) update_extremes(fill, piece, values);
+    double lowest = fill->lowest, highest = fill->highest;
+    for (int32_t i = 0; i < piece.count; i++) {
+        lowest = values[i] < lowest ? values[i] : lowest;
+        highest = values[i] > highest ? values[i] : highest;
+        values[i] -= fill->origin;
+    }
+    fill->lowest = lowest;
+    fill->highest = highest;
+    if (fill->target)
+        hs_offsets_write(fill->target->field, fill->target->scheme.precision, hs_span_place(model->mesh, piece),
+                         piece.count, values);
+    return HS_OK;
+}
+
+static void keep_first(void *into, const void *later) {
+    if (isnan(*(double *)into)) *(double *)into = *(const double *)later;
+}
+
+static void seek_row(initial_fill *fill, int64_t row) {
+    for (int i = 0; i < fill->initial_region_count; i++)
+        fill->next_spans[i] =
+            HS_SPANS_IN(fill->model->mesh->regions[fill->initial_regions[i]].spans, ((hs_range){row, INT64_MAX})).low;
+}
+
+// The temperature range is not known yet, so values are first stored as offsets from the temperature of the grid's
+// first solid cell.
+static hs_status fill_solid(initial_fill *fill, hs_error *error) {
+    const hs_model *model = fill->model;
+    const hs_span *spans = model->mesh->solid.spans.items;
+    const hs_range own = HS_OWN_SPANS(model->mesh, model->mesh->solid.spans);
+    HS_TRY(prepare(fill, error));
+    if (own.low < own.high) {
+        seek_row(fill, spans[own.low].row);
+        choose_samplers(fill, spans[own.low].row);
+        HS_TRY(read_piece(fill, (hs_span){spans[own.low].row, spans[own.low].x, 1}, &fill->origin, error));
+    }
+    HS_TRY(hs_comm_reduce(model->mesh->slab.comm, &fill->origin, 1, sizeof fill->origin, keep_first, error));
+    for (int64_t i = own.low; i < own.high; i++) {
+        if (i > own.low && spans[i].row != spans[i - 1].row) choose_samplers(fill, spans[i].row);
+        for (int64_t done = 0; done < spans[i].count; done += HS_PIECE)
+            HS_TRY(fill_piece(fill, hs_span_piece(spans[i], done), error));
+    }
+    return hs_comm_range(model->mesh->slab.comm, &fill->lowest, &fill->highest, error);
+}
+
+static hs_status fill_and_close(initial_fill *fill, hs_error *error) {
+    fill->origin = NAN;
+    fill->lowest = INFINITY;
+    fill->highest = -INFINITY;
+    const hs_status status = fill_solid(fill, error);
+    for (int i = 0; fill->samplers && i <= fill->model->problem->region_count; i++)
+        hs_sampler_close(&fill->samplers[i]);
+    hs_pool_free(&fill->pool);
+    return status;
+}
+
+// Returns the range of the boundaries' fixed temperatures, evaluated at the corners of the domain at time zero. If
+// there are none, or `fixed` is false, it uses the ambient temperatures.
+static hs_interval boundary_range(const hs_problem *problem, bool fixed) {
+    const hs_domain *domain = &problem->domain;
+    hs_interval range = {INFINITY, -INFINITY};
+    for (int i = 0; i < problem->boundary_count; i++) {
+        const hs_value *value = &problem->boundaries[i].values[HS_FAR_TEMPERATURE];
+        if (problem->boundaries[i].held != fixed) continue;
+        for (int corner = 0; value->kind != HS_VALUE_ABSENT && corner < 1 << domain->dimensions; corner++) {
+            double position[3];
+            for (int axis = 0; axis < 3; axis++)
+                position[axis] = domain->low[axis] + (corner >> axis & 1) * domain->size[axis];
+            const double temperature = hs_value_at(value, position, 0);
+            if (isfinite(temperature))
+                range = (hs_interval){fmin(range.low, temperature), fmax(range.high, temperature)};
+        }
+    }
+    return range.low > range.high && fixed ? boundary_range(problem, false) : range;
+}
+
+// A steady initial state is not yet known when the run is planned, but it lies near the boundary temperatures.
+static double expected_start_temperature(const hs_problem *problem) {
+    if (!problem->starts_steady) return problem->nominal;
+    const hs_interval range = boundary_range(problem, true);
+    return range.low > range.high ? problem->nominal : fmin(fmax(problem->nominal, range.low), range.high);
+}
+
+static void set_nominal(hs_model *model, int material, double temperature) {
+    const hs_problem *problem = model->problem;
+    hs_material_law *law = &model->laws[material];
+    model->nominal_temperatures[material] = temperature;
+    for (hs_law *k = law->conductivity; k < law->conductivity + 3; k++)
+        if (k->curve.count) k->value = hs_curve_at(problem, k->curve, temperature);
+    if (problem->materials[material].specific_heat.curve.count)
+        law->capacity = hs_curve_at(problem, law->storage, temperature);
+}
+
+hs_status hs_initial_set_properties(hs_model *model, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    HS_POOL_NEW(&model->pool, model->laws, problem->material_count, error);
+    HS_POOL_NEW(&model->pool, model->nominal_temperatures, problem->material_count, error);
+    bool varies = false;
+    for (int i = 0; i < problem->material_count; i++) {
+        model->laws[i] = problem->materials[i].material_law;
+        model->nominal_temperatures[i] = problem->nominal;
+        varies |= hs_conductivity_varies(&problem->materials[i]) || problem->materials[i].specific_heat.of_temperature;
+    }
+    if (!varies) return HS_OK;
+    initial_fill fill = {.model = model,
+                         .base = &(hs_snapshot){.state.reference = expected_start_temperature(problem)}};
+    HS_POOL_NEW(&model->pool, fill.extremes, problem->material_count, error);
+    for (int i = 0; i < problem->material_count; i++) fill.extremes[i][0] = fill.extremes[i][1] = -INFINITY;
+    HS_TRY(fill_and_close(&fill, error));
+    HS_TRY(hs_comm_max(model->mesh->slab.comm, *fill.extremes, 2 * problem->material_count, error));
+    for (int i = 0; i < problem->material_count; i++) {
+        const double nearest = fmin(fmax(problem->nominal, -fill.extremes[i][0]), fill.extremes[i][1]);
+        if (isfinite(nearest)) set_nominal(model, i, nearest);
+    }
+    return HS_OK;
+}
+
+static void shift_solid(const hs_model *model, const hs_snapshot *snapshot, double shift) {
+    const hs_precision precision = snapshot->scheme.precision;
+    void *field = snapshot->field;
+    const hs_range own = HS_OWN_SPANS(model->mesh, model->mesh->solid.spans);
+#pragma omp parallel for schedule(dynamic, 64)
+    for (int64_t i = own.low; i < own.high; i++) {
+        const hs_span span = model->mesh->solid.spans.items[i];
+        for (int64_t done = 0; done < span.count; done += HS_PIECE) {
+            const hs_span piece = hs_span_piece(span, done);
+            const int64_t first = hs_span_place(model->mesh, piece);
+            double offsets[HS_PIECE];
+            hs_offsets_read(field, precision, first, piece.count, offsets);
+            for (int32_t k = 0; k < piece.count; k++) offsets[k] += shift;
+            hs_offsets_write(field, precision, first, piece.count, offsets);
+        }
+    }
+}
+
+// The offset has been rounded, so a temperature within round-off of a sharp melting point counts as equal to it.
+double hs_initial_enthalpy(const hs_materials *materials, int material, double reference, double offset) {
+    const hs_material_law *material_law = &materials->laws[material];
+    const double gap = fabs(reference + offset - material_law->liquidus);
+    if (material_law->latent > 0 && gap <= 1e-14 * (fabs(reference) + fabs(offset)) + 1e-100)
+        return material_law->liquidus_enthalpy;
+    return hs_enthalpy_at(material_law, materials->knots, reference, offset);
+}
+
+static hs_status fill_enthalpy(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
+    HS_TRY(hs_enthalpy_choose_datums(model, snapshot, error));
+    const double *field = snapshot->field;
+    const hs_range own = hs_slab_cells(&model->mesh->slab);
+#pragma omp parallel for schedule(static)
+    for (int64_t i = own.low; i < own.high; i++) {
+        const int64_t place = hs_place_of(model->mesh, i);
+        const int material = hs_material_at(model->mesh, i);
+        if (material != HS_VOID)
+            snapshot->enthalpy[place] =
+                hs_initial_enthalpy(&snapshot->materials, material, snapshot->state.reference, field[place]);
+    }
+    return HS_OK;
+}
+
+hs_status hs_initial_fill(const hs_model *model, const hs_snapshot *base, hs_snapshot *snapshot, hs_error *error) {
+    initial_fill fill = {.model = model, .base = base, .target = snapshot};
+    const hs_status status = fill_and_close(&fill, error);
+    if (status != HS_OK || !snapshot) return status;
+
+    const double reference = fill.lowest / 2 + fill.highest / 2;
+    if (reference != fill.origin) shift_solid(model, snapshot, fill.origin - reference);
+    if (snapshot->peak)
+        memcpy(snapshot->peak, snapshot->field,
+               (size_t)hs_slab_held_cells(&model->mesh->slab) * hs_precision_size(snapshot->scheme.precision));
+    snapshot->state =
+        (hs_state){.reference = reference, .lowest = fill.lowest - reference, .highest = fill.highest - reference};
+    if (snapshot->enthalpy) HS_TRY(fill_enthalpy(model, snapshot, error));
+    return hs_enthalpy_total(model, NULL, snapshot, &snapshot->state.initial_enthalpy, error);
+}

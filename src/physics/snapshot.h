@@ -1,0 +1,115 @@
+// A snapshot is the state of a run at one step.
+#pragma once
+
+#include "physics/model.h"
+#include "physics/offsets.h"
+
+// How a run is solved, which decides the arrays of its snapshots.
+typedef struct {
+    hs_method method;       // never auto
+    bool linear_explicit;   // forward Euler on the stencil kernels; other transient runs step the enthalpy, with error
+                            // control
+    hs_precision precision; // of the fields; only the linear explicit stepper has a choice
+} hs_scheme;
+
+static inline hs_scheme hs_scheme_of(const hs_problem *problem, hs_method method, bool linear_explicit) {
+    return (hs_scheme){method, linear_explicit, linear_explicit ? problem->precision : HS_DOUBLE};
+}
+
+static inline bool hs_scheme_has_enthalpy(hs_scheme scheme) {
+    return !scheme.linear_explicit && scheme.method != HS_METHOD_STEADY;
+}
+
+// A copy of the model's material laws and of the problem's knots. The enthalpies in it count from each material's
+// datum, which follows from the run's initial temperatures, so it belongs to the run's state.
+typedef struct {
+    hs_material_law *laws;
+    hs_knot *knots;
+} hs_materials;
+
+// `from` is null for the model's own, which have no datums. The copy must be freed even after a failure.
+hs_status hs_materials_copy(const hs_model *model, const hs_materials *from, hs_materials *copy, hs_error *error);
+void hs_materials_free(hs_materials *materials);
+
+// The state of a run, apart from its fields. Times are in seconds.
+typedef struct {
+    int64_t step;
+    double time;
+    // A stretch is a sequence of equal steps. These describe the one that is under way or has just ended.
+    int64_t stretch_first_step, stretch_last_step;
+    double stretch_start, stretch_end, step_size;
+    int64_t frames, samples; // counted so far, including those that fall on this step
+    double reference;        // the temperature from which the fields are offsets
+    double initial_enthalpy; // sum of capacity * offset at time zero, J
+    double source_energy;    // from Gaussians and time-dependent sources since time zero, J
+
+    // The linear explicit stepper does not use the rest.
+    int64_t iterations;     // of the linear solver
+    double next_step;       // the step size that error control proposes; zero at first
+    double lowest, highest; // the extreme temperature offsets so far
+    // The power of a steady state's varying and Gaussian sources, W: the net total, and the total over the cells that
+    // gain heat.
+    double power, power_in;
+    // The smallest heat flow by which a steady state's imbalance is divided, W. A smaller flow is lost in round-off.
+    double least_flow;
+} hs_state;
+
+// Interpolates `state` back to a time within the step that led to it from `earlier`. Returns the fraction of that step
+// that has passed at that time.
+static inline double hs_state_interpolate(hs_state *state, const hs_state *earlier, double time) {
+    const double share = (time - earlier->time) / (state->time - earlier->time);
+    state->source_energy = earlier->source_energy + share * (state->source_energy - earlier->source_energy);
+    state->time = time;
+    return share;
+}
+
+// The recent readings and the sampled extremes of the probes, which a run keeps so that it can sample each probe's
+// highest and lowest temperature. All members are doubles, because a checkpoint stores it as an array of them.
+typedef enum { HS_EARLIER_READING, HS_LAST_READING, HS_LOWEST_SAMPLE, HS_HIGHEST_SAMPLE, HS_PROBE_ROWS } hs_probe_row;
+
+typedef struct {
+    double started;                 // zero until the first reading
+    double earlier_time, last_time; // of the last two readings
+    double gap;                     // the longest time allowed until the next reading
+    double surplus;                 // extra samples of extremes, for which no regular sample has been dropped yet
+    double rows[];                  // one row for each hs_probe_row, with a temperature for every probe
+} hs_probe_log;
+
+static inline size_t hs_probe_log_bytes(int probes) {
+    return sizeof(hs_probe_log) + (size_t)probes * HS_PROBE_ROWS * sizeof(double);
+}
+
+static inline double *hs_probe_log_row(const hs_probe_log *log, int probes, hs_probe_row row) {
+    return (double *)log->rows + (size_t)row * (size_t)probes;
+}
+
+// Each field has one number for every cell that the rank holds.
+typedef struct {
+    hs_scheme scheme;
+    hs_state state;
+    hs_materials materials;
+    void *field, *peak;      // stored offsets (physics/offsets.h) in the solver's precision; `peak` may be null
+    double *enthalpy;        // each cell's enthalpy, J/m³; null unless the stepper's state is enthalpy
+    hs_exchange *exchanges;  // of the varying boundary conditions, at this time
+    hs_probe_log *probe_log; // null without probes, with output.sample_every, or in a steady run
+    // If the fields were interpolated within an implicit step, these are that step's two ends. Otherwise they are
+    // equal.
+    double step_start, step_end;
+} hs_snapshot;
+
+// `snapshot` must start zeroed, and must be freed even after a failure.
+hs_status hs_snapshot_allocate(const hs_model *model, hs_scheme scheme, hs_snapshot *snapshot, hs_error *error);
+void hs_snapshot_free(hs_snapshot *snapshot);
+
+// Reads the temperature offsets of a span of held cells.
+static inline void hs_snapshot_offsets(const hs_model *model, const hs_snapshot *snapshot, hs_span cells,
+                                       double *offsets) {
+    hs_offsets_read(snapshot->field, snapshot->scheme.precision, hs_span_place(model->mesh, cells), cells.count,
+                    offsets);
+}
+
+static inline double hs_snapshot_temperature(const hs_model *model, const hs_snapshot *snapshot, int64_t cell) {
+    double offset = 0;
+    hs_offsets_read(snapshot->field, snapshot->scheme.precision, hs_place_of(model->mesh, cell), 1, &offset);
+    return snapshot->state.reference + offset;
+}

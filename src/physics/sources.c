@@ -1,0 +1,109 @@
+#include "physics/sources.h"
+
+#include "comm/sums.h"
+#include "physics/gaussian.h"
+#include "problem/time_course.h"
+
+enum { SUM, MAGNITUDE, SUM_COUNT };
+
+static hs_status add_profile(const hs_model *model, const hs_term *term, hs_sums *sums, hs_error *error) {
+    const hs_range own = HS_OWN_SPANS(model->mesh, term->cells->spans);
+    for (int64_t i = own.low; i < own.high; i++) {
+        const hs_span span = term->cells->spans.items[i];
+        for (int64_t done = 0; done < span.count; done += HS_PIECE) {
+            const hs_span piece = hs_span_piece(span, done);
+            double values[HS_PIECE], volumes[HS_PIECE], sum = 0, magnitude = 0;
+            HS_TRY(hs_sampler_read_checked(model->mesh, &term->profile, piece, values, error));
+            hs_mesh_volumes(model->mesh, piece, 1, volumes);
+            for (int32_t k = 0; k < piece.count; k++) {
+                sum += values[k] * volumes[k];
+                magnitude += fabs(values[k] * volumes[k]);
+            }
+            hs_sums_add(sums, SUM, sum);
+            hs_sums_add(sums, MAGNITUDE, magnitude);
+        }
+    }
+    return hs_sums_finish(sums, error);
+}
+
+static hs_status integrate_profile(const hs_model *model, const hs_term *term, double *sum, double *magnitude,
+                                   hs_error *error) {
+    hs_sums sums;
+    hs_status status = hs_sums_start(model->mesh->slab.comm, SUM_COUNT, &sums, error);
+    if (status == HS_OK) status = add_profile(model, term, &sums, error);
+    if (status == HS_OK) *sum = sums.totals[SUM], *magnitude = sums.totals[MAGNITUDE];
+    hs_sums_free(&sums);
+    return status;
+}
+
+static hs_status place_in_region(const hs_model *model, const hs_source *source, hs_term *term, hs_error *error) {
+
+    term->scale = 1;
+
+    if (!term->cells->has_solid) return HS_OK;
+
+    double sum = term->cells->volume, magnitude = sum;
+    if (source->profile.kind != HS_VALUE_ABSENT) {
+        HS_TRY(hs_sampler_open(model->mesh, &source->profile, source->region, &term->profile, error));
+        HS_TRY(integrate_profile(model, term, &sum, &magnitude, error));
+    }
+    if (!source->is_density && fabs(sum) <= 1e-9 * magnitude)
+        return HS_REJECT(error, &source->profile.origin,
+                         "sums to zero over the source's cells, so it cannot share out a total power; change the "
+                         "profile, or give a power_density");
+    term->scale = source->is_density ? 1 : 1 / sum;
+    term->total = source->is_density ? sum : 1;
+    term->magnitude = magnitude * fabs(term->scale);
+    term->share = magnitude > 0;
+    const double end = model->problem->time.end;
+    term->energy = term->total * end * hs_value_mean(&source->power, NULL, 0, end);
+    return HS_OK;
+}
+
+// Follows the Gaussian's path over the run, to estimate the energy and the fraction of its power that land in the
+// solid.
+static void trace_gaussian(const hs_model *model, hs_term *term, hs_gaussian_weights *spread) {
+    enum { INTERVALS = 512, MOST_PARTS = 16 };
+    const double interval = model->problem->time.end / INTERVALS;
+    double given = 0, landed = 0;
+    hs_error ignored; // the run reports a power that is not allowed, if it gets there
+    for (int i = 0; i < INTERVALS; i++) {
+        hs_sweep sweep = hs_sweep_start(model, term->gaussian, term->coefficient, spread, i * interval,
+                                        (i + 1) * interval, MOST_PARTS);
+        while (hs_sweep_next(&sweep, &ignored)) {
+            const double energy = interval / sweep.parts * sweep.power;
+            term->energy += energy * spread->share;
+            given += fabs(energy);
+            landed += fabs(energy) * spread->share;
+        }
+    }
+    term->share = given > 0 ? landed / given : 1;
+}
+
+static hs_status place_gaussian(const hs_model *model, hs_term *term, hs_error *error) {
+    hs_pool pool = {0};
+    hs_gaussian_weights spread;
+    const hs_status status = hs_gaussian_weights_create(model, &pool, &spread, error);
+    if (status == HS_OK) trace_gaussian(model, term, &spread);
+    hs_pool_free(&pool);
+    return status;
+}
+
+hs_status hs_sources_place(hs_model *model, hs_error *error) {
+    for (int i = 0; i < model->problem->source_count; i++) {
+        hs_term *term = &model->terms[i];
+        HS_TRY(term->gaussian ? place_gaussian(model, term, error)
+                              : place_in_region(model, &model->problem->sources[i], term, error));
+    }
+    return HS_OK;
+}
+
+hs_heat_flows hs_constant_sources(const hs_model *model) {
+    hs_heat_flows flows = {0};
+    HS_EACH_TERM(model, term) {
+        const double power = term->is_constant ? term->coefficient->constant : 0;
+        flows.net += term->total * power;
+        flows.gross += term->magnitude * fabs(power);
+    }
+    return flows;
+}

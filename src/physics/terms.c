@@ -1,0 +1,113 @@
+#include "physics/terms.h"
+
+#include "mesh/patches.h"
+#include "problem/time_course.h"
+
+static hs_status list_if_of_time(hs_model *model, hs_value_of_time found, hs_error *error) {
+    if (found.value->of_time) HS_LIST_PUSH(model->values_of_time, found, error);
+    return HS_OK;
+}
+
+static hs_status add_boundary(hs_model *model, const hs_boundary *boundary, hs_term *term, hs_error *error) {
+    *term = (hs_term){boundary,
+                      &boundary->values[HS_LAW_convection],
+                      &boundary->values[HS_FAR_TEMPERATURE],
+                      boundary->of_position,
+                      boundary->of_time,
+                      .nonlinear = boundary->nonlinear};
+    model->convection_varies |= term->coefficient->of_time;
+    for (int i = 0; i < HS_BOUNDARY_VALUES; i++)
+        HS_TRY(list_if_of_time(model, (hs_value_of_time){term, &boundary->values[i], HS_UNSET}, error));
+    return HS_OK;
+}
+
+static hs_status add_source(hs_model *model, const hs_source *source, hs_term *term, hs_error *error) {
+    const hs_gaussian *gaussian = source->gaussian.axes ? &source->gaussian : NULL;
+    *term = (hs_term){.coefficient = &source->power,
+                      .cells = gaussian ? NULL : hs_mesh_cells_of(model->mesh, source->region),
+                      .gaussian = gaussian,
+                      .is_constant = !gaussian && !source->power.of_time && !source->power.of_temperature};
+    HS_TRY(list_if_of_time(model, (hs_value_of_time){term, &source->power, HS_UNSET}, error));
+    for (int axis = 0; gaussian && axis < gaussian->axes; axis++) {
+        hs_value *coordinate = NULL;
+        HS_POOL_NEW(&model->pool, coordinate, 1, error);
+        *coordinate =
+            (hs_value){HS_VALUE_TABLE, .of_time = gaussian->path[axis].rows > 1, .table = gaussian->path[axis]};
+        HS_TRY(list_if_of_time(model, (hs_value_of_time){term, coordinate, axis}, error));
+    }
+    return HS_OK;
+}
+
+hs_status hs_terms_list(hs_model *model, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    HS_POOL_NEW(&model->pool, model->terms, problem->source_count + problem->boundary_count, error);
+    for (int i = 0; i < problem->source_count; i++)
+        HS_TRY(add_source(model, &problem->sources[i], &model->terms[model->term_count++], error));
+    for (int i = 0; i < problem->boundary_count; i++)
+        HS_TRY(add_boundary(model, &problem->boundaries[i], &model->terms[model->term_count++], error));
+    return HS_OK;
+}
+
+double hs_breakpoint_after(const hs_model *model, double time) {
+    double first = INFINITY;
+    for (int64_t i = 0; i < model->values_of_time.count; i++)
+        first = fmin(first, hs_value_breakpoint_after(model->values_of_time.items[i].value, time));
+    return first;
+}
+
+hs_term_walk hs_term_walk_start(const hs_model *model, hs_span cells, bool with_sources) {
+    return (hs_term_walk){.model = model,
+                          .cells = cells,
+                          .patches = HS_SPANS_IN_ROW(model->mesh->patches, cells.row),
+                          .sources = with_sources ? model->problem->source_count : 0};
+}
+
+static bool enter_patch(hs_term_walk *at) {
+    const hs_model *model = at->model;
+    at->patches.low = hs_patch_next(model->mesh, at->patches, at->cells);
+    if (at->patches.low == at->patches.high) return false;
+    const hs_patch *patch = &model->mesh->patches.items[at->patches.low];
+    at->rest = hs_span_clip(patch->span, at->cells);
+    at->side = patch->side;
+    at->condition = &model->conditions.items[model->patch_conditions[at->patches.low++]];
+    at->term = at->condition->term;
+    if (!hs_condition_is_shared(at->condition)) at->condition += at->rest.x - patch->span.x;
+    return true;
+}
+
+static bool enter_source_span(hs_term_walk *at) {
+    at->condition = NULL;
+    while (at->spans.low == at->spans.high) {
+        if (at->source == at->sources) return false;
+        at->term = &at->model->terms[at->source++];
+        if (at->term->cells) at->spans = HS_SPANS_IN_ROW(at->term->cells->spans, at->cells.row);
+    }
+    at->rest = hs_span_clip(at->term->cells->spans.items[at->spans.low++], at->cells);
+    return true;
+}
+
+bool hs_term_walk_next(hs_term_walk *at) {
+    if (at->rest.count > 0 && at->condition && !hs_condition_is_shared(at->condition)) at->condition++;
+    while (at->rest.count <= 0)
+        if (!enter_patch(at) && !enter_source_span(at)) return false;
+    at->piece = hs_span_piece(at->rest, 0);
+    if (at->condition && !hs_condition_is_shared(at->condition)) at->piece.count = 1;
+    at->rest.x += at->piece.count;
+    at->rest.count -= at->piece.count;
+    return true;
+}
+
+void hs_term_weights(const hs_term_walk *at, double *weights) {
+    const hs_mesh *mesh = at->model->mesh;
+    if (at->condition) {
+        hs_mesh_areas(mesh, at->piece, at->side, weights);
+        return;
+    }
+    hs_mesh_volumes(mesh, at->piece, at->term->scale, weights);
+    if (!at->term->profile.value) return;
+    // The profile is sampled again each time, because storing it would cost another number for each cell.
+    double profile[HS_PIECE];
+#pragma omp critical(hs_profile)
+    hs_sampler_read(mesh, &at->term->profile, at->piece, profile);
+    for (int32_t i = 0; i < at->piece.count; i++) weights[i] *= profile[i];
+}

@@ -1,0 +1,161 @@
+#include "post/diagnostics.h"
+
+#include "post/layers.h"
+
+#include <stdio.h>
+
+// A source gets a warning if less than this fraction of its power lands in the solid. The limit is low because a
+// Gaussian that is cut by three symmetry planes rightly delivers only an eighth.
+static const double LEAST_SHARE = 0.01;
+
+static void warn_of_remainder(const hs_warning_counter *tally, const char *what) {
+    if (tally->count > HS_WARNINGS_SHOWN)
+        hs_warn(tally->warnings, NULL, "and likewise %d more %s", tally->count - HS_WARNINGS_SHOWN, what);
+}
+
+static const char *why_empty(const hs_model *model, const hs_shape *shape) {
+    const hs_domain *domain = &model->problem->domain;
+    bool between_centres = false;
+    for (int axis = 0; axis < domain->dimensions; axis++) {
+        const double from = shape->bounds.from[axis], to = shape->bounds.to[axis];
+        if (to <= domain->low[axis] || from >= domain->low[axis] + domain->size[axis])
+            return "it lies outside the domain; check its position and its units";
+        if (to - from <= hs_tolerance(domain, axis)) return "it has no thickness; give it one";
+        const hs_range cells = hs_centres_within(&model->mesh->grid, domain, axis, from, to);
+        between_centres |= cells.low >= cells.high;
+    }
+    if (between_centres)
+        return "it is too thin to hold a cell's centre; use smaller cells, or a graded grid (domain.cell_size)";
+    if (shape->kind == HS_SHAPE_IMAGE)
+        return "no solid cell has exactly its color, or later regions cover it; check the color, or move it down the "
+               "list";
+    return "its shape holds no solid cell's centre, or later regions cover it; check the shape, use smaller cells, or "
+           "move it down the list";
+}
+
+static void diagnose_regions(const hs_model *model, const hs_warnings *warnings) {
+    hs_warning_counter tally = {warnings, 0};
+    for (int i = 0; i < model->problem->region_count; i++) {
+        const hs_region *region = &model->problem->regions[i];
+        if (!model->mesh->regions[i].cells && hs_warning_counter_shows(&tally))
+            hs_warn(warnings, &region->origin, "the region has no cells: %s", why_empty(model, &region->shape));
+    }
+    warn_of_remainder(&tally, "regions have no cells");
+}
+
+static void diagnose_boundaries(const hs_model *model, const hs_warnings *warnings) {
+    hs_warning_counter tally = {warnings, 0};
+    for (int i = 0; i < model->problem->boundary_count; i++) {
+        if (model->mesh->surfaces[i].faces || !hs_warning_counter_shows(&tally)) continue;
+        hs_warn(
+            warnings, &model->problem->boundaries[i].origin, "the boundary has no faces: %s",
+            model->mesh->surfaces[i].faces_lost
+                ? "later entries take them all, and entries never add; merge them into one entry, or change the order"
+                : "no solid face lies there; check `on`, and that any `within` holds the faces' centres");
+    }
+    warn_of_remainder(&tally, "boundaries have no faces");
+}
+
+static void diagnose_sources(const hs_model *model, const hs_warnings *warnings) {
+    hs_warning_counter tally = {warnings, 0};
+    for (int i = 0; i < model->problem->source_count; i++) {
+        const hs_term *placed = &model->terms[i];
+        const hs_origin *origin = &model->problem->sources[i].origin;
+        if (placed->share >= LEAST_SHARE || !hs_warning_counter_shows(&tally)) continue;
+        if (!placed->cells)
+            hs_warn(
+                warnings, origin,
+                "the source misses the solid: %.2g%% of its power lands there; check its center or path, and its units",
+                100 * placed->share);
+        else
+            hs_warn(warnings, origin, "the source misses the solid, and delivers nothing: %s",
+                    placed->cells->has_solid ? "its profile is zero in every cell; check the profile"
+                                             : "its region has no solid cells; check the region");
+    }
+    warn_of_remainder(&tally, "sources miss the solid");
+}
+
+typedef struct {
+    char text[512];
+} name_list;
+
+// Formats the list as: regions "a", "b", "c" and others
+static name_list name_covering_regions(const hs_problem *problem, const hs_region_loss *loss) {
+    name_list names;
+    int used = snprintf(names.text, sizeof names.text, "region%s", loss->covering_count > 1 ? "s" : "");
+    for (int i = 0; i < loss->covering_count; i++) {
+        const char *separator = i == 0 ? " " : i + 1 < loss->covering_count ? ", " : " and ";
+        const size_t room = sizeof names.text - (size_t)used;
+        used += i + 1 < HS_COVERING_REGIONS_KEPT ? snprintf(names.text + used, room, "%s\"%s\"", separator,
+                                                            problem->regions[loss->covering_regions[i]].name)
+                                                 : snprintf(names.text + used, room, " and others");
+    }
+    return names;
+}
+
+static const char *effect_of_loss(const hs_source *source) {
+    return source->is_density ? "A power_density heats only what is left, so the source gives less heat in all, where "
+                                "a power would keep its watts"
+                              : "The whole power goes into what is left, so that part gets more heat for its volume, "
+                                "where a power_density would give less in all";
+}
+
+// Warns of heated regions that lose some of their cells. A region that loses every cell has a warning of its own.
+static void diagnose_heated_regions(const hs_model *model, const hs_warnings *warnings) {
+    const hs_problem *problem = model->problem;
+    hs_warning_counter tally = {warnings, 0};
+    for (int i = 0; i < problem->source_count; i++) {
+        const hs_source *source = &problem->sources[i];
+        if (source->region == HS_UNSET) continue;
+        const hs_cell_set *kept = &model->mesh->regions[source->region];
+        if (!kept->loss.covering_count || !kept->has_solid || !hs_warning_counter_shows(&tally)) continue;
+        const char *name = problem->regions[source->region].name;
+        hs_warn(warnings, &source->origin,
+                "the heated region \"%s\" loses %.3g%% of its volume to the later %s. %s. To heat all of it, give the "
+                "source a region with the same shape and no material, last in the list; if the loss is meant, draw "
+                "\"%s\" without those cells",
+                name, 100 * kept->loss.volume / (kept->loss.volume + kept->volume),
+                name_covering_regions(problem, &kept->loss).text, effect_of_loss(source), name);
+    }
+    warn_of_remainder(&tally, "sources heat regions that lose cells to later ones");
+}
+
+static const char *line_owner(const hs_origin *origin) {
+    return origin ? origin->setting : "the domain";
+}
+
+// Warns if a thin cell sets the explicit step. Fitting cells between grid lines can shrink them to half of
+// cell_size.min, so a cell that is thinner still means that two lines lie close together.
+static void diagnose_thin_cell(const hs_model *model, const hs_warnings *warnings) {
+    const hs_problem *problem = model->problem;
+    const hs_domain *domain = &problem->domain;
+    const hs_index cell = model->limits.bounded_at;
+    for (int axis = 0; !domain->cells[0] && axis < domain->dimensions; axis++) {
+        const double width = model->mesh->grid.widths[axis][cell.at[axis]], unit = problem->units.length;
+        const hs_gap *gap = &model->mesh->narrowest[axis];
+        const double least = domain->min_cell[axis] / 2 * (1 - 1e-6);
+        if (width * domain->refine >= least || gap->to - gap->from >= least || (!gap->origins[0] && !gap->origins[1]))
+            continue;
+        hs_warn(
+            warnings, gap->origins[1] ? gap->origins[1] : gap->origins[0],
+            "a thin cell dictates the step of %.3g %s: the one at %s is %.3g %s along %c, where cell_size.min is %.3g. "
+            "The closest grid lines are %c = %.9g (an edge of %s) and %c = %.9g (an edge of %s); make them coincide, "
+            "or replace a thin layer by a contact resistance",
+            model->limits.bounded / problem->units.time, problem->units.time_name,
+            hs_cell_format(model->mesh, cell).text, width / unit, problem->units.length_name, "xyz"[axis],
+            domain -> min_cell[axis] / unit, "xyz"[axis], gap -> from / unit, line_owner(gap->origins[0]), "xyz"[axis],
+            gap -> to / unit, line_owner(gap->origins[1]));
+    }
+}
+
+hs_status hs_diagnose_model(const hs_model *model, hs_method method, const hs_warnings *warnings, hs_error *error) {
+    diagnose_regions(model, warnings);
+    hs_warning_counter layers = {warnings, 0};
+    HS_TRY(hs_diagnose_layers(model->mesh, &layers, error));
+    warn_of_remainder(&layers, "layers change their thickness");
+    diagnose_boundaries(model, warnings);
+    diagnose_sources(model, warnings);
+    diagnose_heated_regions(model, warnings);
+    if (method == HS_METHOD_EXPLICIT) diagnose_thin_cell(model, warnings);
+    return HS_OK;
+}

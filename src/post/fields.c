@@ -1,0 +1,114 @@
+#include "post/fields.h"
+
+#include "physics/conduction.h"
+#include "physics/exchange.h"
+#include "physics/terms.h"
+
+hs_exchange hs_fields_exchange(const hs_snapshot *snapshot, const hs_condition *condition) {
+    hs_exchange exchange = condition->channel < 0 ? condition->steady : snapshot->exchanges[condition->channel];
+    exchange.far -= snapshot->state.reference;
+    return exchange;
+}
+
+// Reads the offsets of the neighbours on one side. At the domain's edge, a cell serves as its own neighbour.
+static void read_neighbours(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, int side,
+                            double *offsets) {
+    const hs_grid *grid = &model->mesh->grid;
+    const int axis = side / 2;
+    const int32_t at_once = axis ? piece.count : 1;
+    const hs_index first = hs_index_of(grid, piece.row, piece.x);
+    for (int32_t i = 0; i < piece.count; i += at_once) {
+        hs_index cell = first;
+        cell.at[0] += i;
+        const int64_t beyond = hs_neighbour_index(grid, cell.at[axis], side);
+        if (beyond >= 0) cell.at[axis] = beyond;
+        hs_offsets_read(snapshot->field, snapshot->scheme.precision,
+                        hs_place_of(model->mesh, hs_cell_number(grid, cell)), at_once, offsets + i);
+    }
+}
+
+static hs_half_cell half_cell_of(const hs_model *model, const hs_snapshot *snapshot, int64_t cell, int axis) {
+    return hs_half_cell_at(model, cell, axis, hs_snapshot_temperature(model, snapshot, cell));
+}
+
+double hs_fields_rise_to_face(const hs_model *model, const hs_snapshot *snapshot, hs_index cell, int axis,
+                              double inflow) {
+    const hs_half_cell half = half_cell_of(model, snapshot, hs_cell_number(&model->mesh->grid, cell), axis);
+    return hs_rise_to_face(&half, model->problem->knots.items, inflow);
+}
+
+// Recomputes the nonzero conductances with the conductivities at the cells' present temperatures.
+static void update_conductances(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, int side,
+                                double *links) {
+    const hs_grid *grid = &model->mesh->grid;
+    const int axis = side / 2;
+    for (int32_t i = 0; i < piece.count; i++) {
+        if (links[i] == 0) continue;
+        hs_index next = hs_index_of(grid, piece.row, piece.x + i);
+        const int64_t own = hs_cell_number(grid, next);
+        next.at[axis] = hs_neighbour_index(grid, next.at[axis], side);
+        const int64_t cells[] = {own, hs_cell_number(grid, next)};
+        const hs_half_cell halves[] = {half_cell_of(model, snapshot, cells[0], axis),
+                                       half_cell_of(model, snapshot, cells[1], axis)};
+        links[i] = hs_conductance_between(model, cells, halves);
+    }
+}
+
+double hs_fields_liquid_fraction(const hs_model *model, const hs_snapshot *snapshot, int64_t cell) {
+    const int material = hs_material_at(model->mesh, cell);
+    if (material == HS_VOID) return 0;
+    return hs_liquid_fraction(&snapshot->materials.laws[material], hs_snapshot_temperature(model, snapshot, cell),
+                              snapshot->enthalpy ? snapshot->enthalpy + hs_place_of(model->mesh, cell) : NULL);
+}
+
+void hs_fields_inflows(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, int side, double *inflows) {
+    double own[HS_PIECE] = {0}, beyond[HS_PIECE] = {0};
+    hs_snapshot_offsets(model, snapshot, piece, own);
+    read_neighbours(model, snapshot, piece, side, beyond);
+    hs_neighbour_conductances_per_area(model, piece, side, inflows);
+    if (model->problem->of_temperature) update_conductances(model, snapshot, piece, side, inflows);
+    for (int32_t i = 0; i < piece.count; i++) inflows[i] *= beyond[i] - own[i];
+    HS_WALK_FACES(at, model, piece) {
+        const hs_exchange exchange = hs_fields_exchange(snapshot, at.condition);
+        for (int32_t i = at.piece.x - piece.x; at.side == side && i < at.piece.x - piece.x + at.piece.count; i++)
+            inflows[i] = hs_exchange_inflow(exchange, own[i]);
+    }
+}
+
+// The heat flux at a cell's centre is the mean of the fluxes through its two faces along each axis.
+static void read_heat_flux(const hs_model *model, const hs_snapshot *snapshot, int64_t first, int64_t count,
+                           double *values) {
+    const int dimensions = model->mesh->grid.dimensions;
+    const int64_t width = model->mesh->grid.cells[0];
+    for (int64_t done = 0; done < count;) {
+        const int64_t x = (first + done) % width;
+        const hs_span piece = {(first + done) / width, (int32_t)x,
+                               (int32_t)hs_min(hs_min(count - done, width - x), HS_PIECE)};
+        for (int axis = 0; axis < dimensions; axis++) {
+            double low[HS_PIECE], high[HS_PIECE];
+            hs_fields_inflows(model, snapshot, piece, 2 * axis, low);
+            hs_fields_inflows(model, snapshot, piece, 2 * axis + 1, high);
+            for (int32_t i = 0; i < piece.count; i++) values[(done + i) * dimensions + axis] = (low[i] - high[i]) / 2;
+        }
+        done += piece.count;
+    }
+}
+
+void hs_snapshot_read(const hs_model *model, const hs_snapshot *snapshot, hs_field field, int64_t first, int64_t count,
+                      double *values) {
+    const int components = field == HS_FIELD_HEAT_FLUX ? model->mesh->grid.dimensions : 1;
+    if (field == HS_FIELD_HEAT_FLUX) {
+        read_heat_flux(model, snapshot, first, count, values);
+    } else if (field == HS_FIELD_LIQUID_FRACTION) {
+        for (int64_t i = 0; i < count; i++) values[i] = hs_fields_liquid_fraction(model, snapshot, first + i);
+    } else {
+        const double reference = snapshot->state.reference;
+        const void *raw = field == HS_FIELD_PEAK_TEMPERATURE ? snapshot->peak : snapshot->field;
+        hs_offsets_read(raw, snapshot->scheme.precision, hs_place_of(model->mesh, first), count, values);
+        for (int64_t i = 0; i < count; i++) values[i] += reference;
+    }
+    if (!hs_mesh_has_voids(model->mesh)) return;
+    for (int64_t i = 0; i < count; i++)
+        for (int k = 0; k < components && hs_material_at(model->mesh, first + i) == HS_VOID; k++)
+            values[i * components + k] = NAN;
+}

@@ -1,0 +1,251 @@
+#include "post/measures.h"
+
+#include "comm/sums.h"
+#include "physics/enthalpy.h"
+#include "physics/exchange.h"
+#include "physics/terms.h"
+#include "post/fields.h"
+
+#include "physics/sources.h"
+#include "post/probes.h"
+
+#include <string.h>
+
+// One array holds the statistics of all sets of cells or faces: the regions, then the boundaries, then the solid.
+static int set_count(const hs_problem *problem) {
+    return problem->region_count + problem->boundary_count + 1;
+}
+
+// The sums also share one array. Each set has the three sums of the first enum, and a boundary keeps its heat flow in
+// the slot for the liquid volume. Then come the four global sums of the second enum, and last the probes.
+enum { WEIGHTED, SIZE, LIQUID, FLOW = LIQUID, PER_SET };
+enum { NET, ENTERING, CONDUCTANCE, ENTHALPY, FIRST_PROBE };
+
+static int64_t sum_of(int set, int which) {
+    return (int64_t)set * PER_SET + which;
+}
+
+typedef struct {
+    const hs_model *model;
+    const hs_snapshot *snapshot;
+    hs_statistics *sets;
+    hs_sums sums;
+    int64_t first_global; // the index of the first global sum
+} measurement;
+
+hs_status hs_measures_create(const hs_model *model, hs_pool *pool, hs_measures *measures, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    HS_POOL_NEW(pool, measures->regions, set_count(problem), error);
+    measures->surfaces = measures->regions + problem->region_count;
+    HS_POOL_NEW(pool, measures->heat_flows, problem->boundary_count, error);
+    HS_POOL_NEW(pool, measures->probes, problem->probe_count, error);
+    return HS_OK;
+}
+
+// The statistics hold temperature offsets until finish_statistics adds the reference.
+static const hs_statistics NOTHING_YET = {.min = INFINITY, .max = -INFINITY};
+static const hs_statistics NOTHING_MEASURED = {NAN, NAN, NAN, {NAN, NAN, NAN}, {NAN, NAN, NAN}, .size = 0};
+
+// Passed as a side, this means the cell's centre.
+enum { CENTRE = -1 };
+
+// Returns the first cell of the piece that has this value, and gives the position of its centre or its face.
+static hs_index locate(const hs_grid *grid, hs_span piece, int side, const double *values, double value,
+                       double position[3]) {
+    int32_t i = 0;
+    while (i + 1 < piece.count && values[i] != value) i++;
+    const hs_index cell = hs_index_of(grid, piece.row, piece.x + i);
+    if (side == CENTRE)
+        hs_cell_centre(grid, cell, position);
+    else
+        hs_face_centre(grid, cell, side, position);
+    return cell;
+}
+
+static void update_extremes(measurement *all, int set, hs_span piece, int side, const double *values) {
+    const hs_grid *grid = &all->model->mesh->grid;
+    hs_statistics *statistics = &all->sets[set];
+    double lowest = statistics->min, highest = statistics->max;
+#pragma omp simd reduction(min : lowest) reduction(max : highest)
+    for (int32_t i = 0; i < piece.count; i++) {
+        lowest = values[i] < lowest ? values[i] : lowest;
+        highest = values[i] > highest ? values[i] : highest;
+    }
+    if (lowest < statistics->min) locate(grid, piece, side, values, statistics->min = lowest, statistics->min_at);
+    if (highest <= statistics->max) return;
+    const hs_index cell = locate(grid, piece, side, values, statistics->max = highest, statistics->max_at);
+    memcpy(statistics->max_cell, cell.at, sizeof cell.at);
+}
+
+static void accumulate(measurement *all, int set, hs_span piece, int side, const double *values, const double *sizes) {
+    double sum = 0, size = 0;
+#pragma omp simd reduction(+ : sum, size)
+    for (int32_t i = 0; i < piece.count; i++) {
+        sum += values[i] * sizes[i];
+        size += sizes[i];
+    }
+    update_extremes(all, set, piece, side, values);
+    hs_sums_add(&all->sums, sum_of(set, WEIGHTED), sum);
+    hs_sums_add(&all->sums, sum_of(set, SIZE), size);
+}
+
+// Gives the surface temperatures of a piece of boundary faces, as offsets, and the heat flux into each in W/m².
+static void read_surface(const measurement *all, const hs_term_walk *at, double *offsets, double *inflows) {
+    const hs_exchange exchange = hs_fields_exchange(all->snapshot, at->condition);
+    hs_snapshot_offsets(all->model, all->snapshot, at->piece, offsets);
+    for (int32_t i = 0; i < at->piece.count; i++) {
+        inflows[i] = hs_exchange_inflow(exchange, offsets[i]);
+        offsets[i] = at->term->boundary->held ? exchange.far : offsets[i] + inflows[i] * exchange.resistance;
+    }
+}
+
+static void merge_extremes(void *earlier, const void *later) {
+    hs_statistics *into = earlier;
+    const hs_statistics *other = later;
+    if (other->min < into->min) into->min = other->min, memcpy(into->min_at, other->min_at, sizeof into->min_at);
+    if (other->max <= into->max) return;
+    into->max = other->max;
+    memcpy(into->max_at, other->max_at, sizeof into->max_at);
+    memcpy(into->max_cell, other->max_cell, sizeof into->max_cell);
+}
+
+// Turns a set's sums into its statistics. `cells` is null for a boundary.
+static void finish_statistics(const measurement *all, int set, const hs_cell_set *cells) {
+    hs_statistics *statistics = &all->sets[set];
+    const double *totals = all->sums.totals + sum_of(set, 0), reference = all->snapshot->state.reference;
+    if (totals[SIZE] == 0) {
+        *statistics = NOTHING_MEASURED;
+        return;
+    }
+    double mean = totals[WEIGHTED] / totals[SIZE];
+    if (isfinite(mean)) mean = fmin(fmax(mean, statistics->min), statistics->max); // undoes round-off
+    statistics->mean = reference + mean;
+    statistics->min += reference;
+    statistics->max += reference;
+    statistics->size = cells ? cells->volume : totals[SIZE];
+    statistics->liquid = cells ? totals[LIQUID] : 0;
+}
+
+static void measure_cells(measurement *all, int set, const hs_cell_set *cells) {
+    const hs_model *model = all->model;
+    const int64_t width = model->mesh->grid.cells[0];
+    const bool melts = hs_problem_melts(model->problem);
+    const hs_range own = HS_OWN_SPANS(model->mesh, cells->spans);
+    for (int64_t i = own.low; i < own.high; i++) {
+        const hs_span span = cells->spans.items[i];
+
+        for (int64_t done = 0; done < span.count; done += HS_PIECE) {
+            const hs_span piece = hs_span_piece(span, done);
+            double offsets[HS_PIECE], volumes[HS_PIECE], liquid = 0;
+            hs_snapshot_offsets(model, all->snapshot, piece, offsets);
+            hs_mesh_volumes(model->mesh, piece, 1, volumes);
+            accumulate(all, set, piece, CENTRE, offsets, volumes);
+            for (int32_t k = 0; melts && k < piece.count; k++)
+                liquid += volumes[k] * hs_fields_liquid_fraction(model, all->snapshot, piece.row * width + piece.x + k);
+            hs_sums_add(&all->sums, sum_of(set, LIQUID), liquid);
+        }
+        HS_WALK_FACES(at, model, span) {
+            double offsets[HS_PIECE], inflows[HS_PIECE];
+            read_surface(all, &at, offsets, inflows);
+            update_extremes(all, set, at.piece, at.side, offsets);
+        }
+    }
+}
+
+static void measure_faces(measurement *all, const hs_term_walk *at) {
+    const hs_problem *problem = all->model->problem;
+    const int set = problem->region_count + (int)(at->term->boundary - problem->boundaries);
+    double offsets[HS_PIECE], inflows[HS_PIECE], areas[HS_PIECE], area = 0, flow = 0, entering = 0;
+    read_surface(all, at, offsets, inflows);
+    hs_term_weights(at, areas);
+    for (int32_t i = 0; i < at->piece.count; i++) {
+        area += areas[i];
+        flow += areas[i] * inflows[i];
+        entering += areas[i] * hs_greater(inflows[i], 0);
+    }
+    hs_sums_add(&all->sums, all->first_global + CONDUCTANCE,
+                area * hs_fields_exchange(all->snapshot, at->condition).conductance);
+    hs_sums_add(&all->sums, all->first_global + NET, flow);
+    hs_sums_add(&all->sums, all->first_global + ENTERING, entering);
+    hs_sums_add(&all->sums, sum_of(set, FLOW), flow);
+    accumulate(all, set, at->piece, at->side, offsets, areas);
+}
+
+static void measure_energy(const hs_model *model, const hs_state *state, const double *totals, hs_measures *measures) {
+    const hs_heat_flows constant = hs_constant_sources(model);
+    measures->surface_inflow = totals[ENTERING];
+    measures->surface_outflow = totals[ENTERING] - totals[NET];
+    measures->surface_conductance = totals[CONDUCTANCE];
+    measures->sources = state->source_energy + constant.net * state->time;
+    if (model->problem->time.steady) {
+        const double net = totals[NET] + constant.net + state->power,
+                     entering = totals[ENTERING] + (constant.net + constant.gross) / 2 + state->power_in;
+        measures->stored = 0;
+        measures->imbalance = net == 0 ? 0 : net / fmax(fmax(entering, entering - net), state->least_flow);
+    } else {
+        measures->stored = totals[ENTHALPY] - state->initial_enthalpy;
+        measures->imbalance = NAN;
+    }
+    if (!model->problem->has_watts) measures->stored = measures->sources = NAN;
+}
+
+static hs_status accumulate_all(measurement *all, hs_error *error) {
+    const hs_model *model = all->model;
+    const hs_problem *problem = model->problem;
+    const int sets = set_count(problem);
+    HS_TRY(hs_sums_start(model->mesh->slab.comm, all->first_global + FIRST_PROBE + problem->probe_count, &all->sums,
+                         error));
+    for (int i = 0; i < sets; i++) all->sets[i] = NOTHING_YET;
+    measure_cells(all, sets - 1, &model->mesh->solid);
+    for (int i = 0; i < problem->region_count; i++) measure_cells(all, i, &model->mesh->regions[i]);
+    for (hs_range rows = hs_slab_rows(&model->mesh->slab); rows.low < rows.high; rows.low++)
+        HS_WALK_FACES(at, model, hs_whole_row(model->mesh, rows.low)) measure_faces(all, &at);
+    for (int i = 0; i < problem->probe_count; i++)
+        if (model->mesh->probes[i].count)
+            hs_sums_add(&all->sums, all->first_global + FIRST_PROBE + i, hs_probe_read(model, all->snapshot, i));
+    if (!problem->time.steady) hs_enthalpy_add(model, NULL, all->snapshot, &all->sums, all->first_global + ENTHALPY);
+    HS_TRY(hs_sums_finish(&all->sums, error));
+    return hs_comm_reduce(model->mesh->slab.comm, all->sets, sets, sizeof *all->sets, merge_extremes, error);
+}
+
+static void finish_measures(const measurement *all, hs_measures *measures) {
+    const hs_model *model = all->model;
+    const hs_problem *problem = model->problem;
+    const double *totals = all->sums.totals;
+    const int solid = set_count(problem) - 1;
+    finish_statistics(all, solid, &model->mesh->solid);
+    measures->solid = all->sets[solid];
+    for (int i = 0; i < problem->region_count; i++) finish_statistics(all, i, &model->mesh->regions[i]);
+    for (int i = 0; i < problem->boundary_count; i++) {
+        finish_statistics(all, problem->region_count + i, NULL);
+        measures->heat_flows[i] = problem->has_watts ? totals[sum_of(problem->region_count + i, FLOW)] : NAN;
+    }
+    for (int i = 0; i < problem->probe_count; i++) measures->probes[i] = totals[all->first_global + FIRST_PROBE + i];
+    measure_energy(model, &all->snapshot->state, totals + all->first_global, measures);
+}
+
+void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measures *measures) {
+    const hs_problem *problem = model->problem;
+    measures->solid = NOTHING_MEASURED;
+    measures->solid.liquid = NAN;
+    for (int i = 0; i < set_count(problem); i++) measures->regions[i] = measures->solid;
+    for (int i = 0; i < problem->boundary_count; i++) measures->heat_flows[i] = NAN;
+    memcpy(measures->probes, probes, (size_t)problem->probe_count * sizeof *probes);
+    measures->stored = measures->sources = NAN;
+}
+
+hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    const hs_state *state = &snapshot->state;
+    measurement all = {model, snapshot, measures->regions, .first_global = sum_of(set_count(problem), 0)};
+    const hs_status status = accumulate_all(&all, error);
+    if (status == HS_OK) finish_measures(&all, measures);
+    hs_sums_free(&all.sums);
+    HS_TRY(status);
+    if (isfinite(measures->solid.mean) && isfinite(hs_rounded(measures->solid.max, problem->precision))) return HS_OK;
+    return HS_FAIL(error,
+                   "the temperature is no longer finite at t = %g %s (step %lld); look for a power, flux or "
+                   "temperature that is far too large%s",
+                   state->time / problem->units.time, problem->units.time_name, (long long)state->step,
+                   problem->precision == HS_SINGLE ? " for single precision" : "");
+}

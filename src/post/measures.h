@@ -1,0 +1,35 @@
+// Measures the temperature statistics, heat flows and energies of a snapshot. Sums run along each row and then over the
+// rows in order, so they give the same bits on any number of threads and ranks.
+#pragma once
+
+#include "physics/snapshot.h"
+
+// Temperature statistics of a set of cells or faces. The extremes of a set of cells include its boundary faces. For an
+// empty set, the temperatures and positions are NaN and `size` is zero.
+typedef struct {
+    double min, mean, max;
+    double min_at[3], max_at[3]; // m
+    double size;                 // volume or area
+    double liquid;               // the molten volume
+    int64_t max_cell[3];         // the cell that has the highest value, at its centre or on a face
+} hs_statistics;
+
+// Everything that is measured from a snapshot. The arrays are indexed like the problem's regions, boundaries and
+// probes. Heat flows and energies are NaN if the problem has no watts, as when a material gives only its diffusivity.
+typedef struct {
+    hs_statistics solid;
+    hs_statistics *regions;
+    hs_statistics *surfaces;                // of the boundaries
+    double *heat_flows;                     // through the boundaries, W into the solid
+    double surface_inflow, surface_outflow; // W, summed over the faces where heat enters, and where it leaves
+    double surface_conductance;             // from the cells to all fixed and ambient temperatures, W/K
+    double *probes;
+    double stored, sources; // J since time zero
+    double imbalance;       // in a steady state, the net heat flow over the gross flow; otherwise NaN
+} hs_measures;
+
+hs_status hs_measures_create(const hs_model *model, hs_pool *pool, hs_measures *measures, hs_error *error);
+// Fails if the field is not finite.
+hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error);
+// Fills in a sample that holds only the probes. The other series get NaN.
+void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measures *measures);

@@ -1,0 +1,160 @@
+#include "problem/time_course.h"
+
+#include "problem/expression.h"
+
+double hs_value_mean(const hs_value *value, const double position[3], double from, double to) {
+    if (!value->of_time || to <= from) return hs_value_at(value, position, from);
+    if (value->kind == HS_VALUE_TABLE) return hs_table_mean(&value->table, from, to);
+    hs_expression *expression = value->expression;
+    if (!value->of_position) return hs_timeline_mean(expression, &expression->timeline, from, to);
+    hs_expression_set_position(expression, position); // the pieces depend on the position, so none are stored
+    return hs_timeline_mean(expression, NULL, from, to);
+}
+
+hs_table hs_value_breakpoints(const hs_value *value) {
+    if (value->kind == HS_VALUE_TABLE) return value->table;
+    const hs_timeline *timeline = &value->expression->timeline;
+    return (hs_table){.rows = timeline->breakpoints.count, .times = timeline->breakpoints.items};
+}
+
+hs_status hs_value_scan(hs_value *value, double end, hs_error *error) {
+    hs_timeline *timeline = &value->expression->timeline;
+    HS_TRY(hs_timeline_find(value, NULL, end, timeline, error));
+    value->lowest = timeline->lowest;
+    value->highest = timeline->highest;
+    return HS_OK;
+}
+
+bool hs_value_lists_breakpoints(const hs_value *value) {
+    return value->kind == HS_VALUE_TABLE || (!value->of_position && !value->expression->timeline.is_unlisted);
+}
+
+int64_t hs_value_breakpoints_until(const hs_value *value, double time) {
+    const hs_table breakpoints = hs_value_breakpoints(value);
+    return hs_times_count_until(breakpoints.times, breakpoints.rows, time);
+}
+
+double hs_value_breakpoint_after(const hs_value *value, double time) {
+    const hs_table breakpoints = hs_value_breakpoints(value);
+    const int64_t next = hs_value_breakpoints_until(value, time);
+    return next < breakpoints.rows ? breakpoints.times[next] : INFINITY;
+}
+
+hs_status hs_value_at_stage(const hs_value *value, const double position[3], const hs_stage_times *when, double *number,
+                            hs_error *error) {
+    *number = 0;
+    if (value->kind == HS_VALUE_ABSENT) return HS_OK;
+    const bool is_mean = when->stage == HS_WHOLE_STEP;
+    const double time = is_mean ? when->from : when->times[when->stage];
+    *number = hs_value_mean(value, position, time, is_mean ? when->to : time);
+    HS_TRY(hs_value_check(value, *number, position, time, error));
+    if (is_mean || !value->of_time || when->from == when->to) return HS_OK;
+    const int other = 1 - when->stage;
+    const double sum =
+        when->weights[when->stage] * *number + when->weights[other] * hs_value_at(value, position, when->times[other]);
+    *number += hs_value_mean(value, position, when->from, when->to) - sum;
+    if (*number < value->least) *number = value->least;
+    return isfinite(*number) ? HS_OK : hs_value_check(value, *number, position, time, error);
+}
+
+// ---- Load sampling.
+
+// The initial number of bins is prime, so that no round period divides them evenly.
+enum { FIRST_BINS = 509, SPLIT = 8, MARGIN = 2 };
+static const double NEGLIGIBLE = 1e-5; // as a fraction of the load's range
+
+typedef struct {
+    const hs_load_sampling *sampling;
+    const hs_timeline *timeline; // null unless the value depends on position
+    hs_table breakpoints;
+    hs_bin_visitor *visit;
+    void *context;
+    double negligible;
+} bin_scanner;
+
+// Whether the second difference of three consecutive means is larger than a smooth, well-resolved curve would give. A
+// bin outside the run has a NaN mean, for which the answer is false.
+static bool is_underresolved(const bin_scanner *scan, const double *mean) {
+    const double before = mean[0] - mean[-1], after = mean[1] - mean[0], bend = fabs(after - before);
+    return bend > scan->negligible && bend > fmax(fabs(before), fabs(after)) / 4;
+}
+
+// Whether the load, at a breakpoint within the bin, lies well outside the range of the means of that bin and its
+// neighbours. The means alone would not show a short pulse on a changing load.
+static bool hides_pulse(const bin_scanner *scan, double from, double to, const double *mean) {
+    const hs_table *points = &scan->breakpoints;
+    const double low = fmin(fmin(mean[-1], mean[0]), mean[1]), high = fmax(fmax(mean[-1], mean[0]), mean[1]);
+    const double margin = (high - low) / 2 + scan->negligible;
+    for (int64_t i = hs_times_count_until(points->times, points->rows, from); i < points->rows && points->times[i] < to;
+         i++) {
+        const double number = hs_value_at(scan->sampling->value, scan->sampling->position, points->times[i]);
+        if (number < low - margin || number > high + margin) return true;
+    }
+    return false;
+}
+
+// Fills means[-MARGIN] to means[count + MARGIN - 1].
+static void take_means(const bin_scanner *scan, double from, double to, int count, double *means) {
+    const hs_load_sampling *sampling = scan->sampling;
+    const double width = (to - from) / count;
+    for (int i = -MARGIN; i < count + MARGIN; i++) {
+        const double start = from + i * width, middle = start + width / 2;
+        const double first = fmax(start, 0), last = fmin(start + width, sampling->end);
+        means[i] = middle < 0 || middle > sampling->end ? NAN
+                   : scan->timeline ? hs_timeline_mean(sampling->value->expression, scan->timeline, first, last)
+                                    : hs_value_mean(sampling->value, NULL, first, last);
+    }
+}
+
+static void scan_bins(const bin_scanner *scan, double from, double to, int count, const double *means) {
+    const double width = (to - from) / count;
+    const bool splits = width > fmax(scan->sampling->finest, 1e-12 * scan->sampling->end);
+    for (int i = 0; i < count; i++) {
+        const double start = from + i * width, end = i + 1 == count ? to : from + (i + 1) * width;
+        // A jump in the middle of a bin shows only in its neighbours.
+        if (splits && (is_underresolved(scan, means + i - 1) || is_underresolved(scan, means + i) ||
+                       is_underresolved(scan, means + i + 1) || hides_pulse(scan, start, end, means + i))) {
+            double parts[SPLIT + 2 * MARGIN];
+            take_means(scan, start, end, SPLIT, parts + MARGIN);
+            scan_bins(scan, start, end, SPLIT, parts + MARGIN);
+        } else {
+            scan->visit(scan->context, start, end, means[i]);
+        }
+    }
+}
+
+static void widen(void *context, double from, double to, double mean) {
+    (void)from;
+    (void)to;
+    hs_load_range *extent = context;
+    *extent = (hs_load_range){fmin(extent->lowest, mean), fmax(extent->highest, mean), extent->bins + 1};
+}
+
+static void scan_run(bin_scanner *scan) {
+    double means[FIRST_BINS + 2 * MARGIN];
+    take_means(scan, 0, scan->sampling->end, FIRST_BINS, means + MARGIN);
+    hs_load_range extent = {INFINITY, -INFINITY, 0};
+    for (int i = 0; i < FIRST_BINS; i++) widen(&extent, 0, 0, means[MARGIN + i]);
+    const double noise = 1e-8 * fmax(fabs(extent.lowest), fabs(extent.highest));
+    scan->negligible = fmax(NEGLIGIBLE * (extent.highest - extent.lowest), noise);
+    scan_bins(scan, 0, scan->sampling->end, FIRST_BINS, means + MARGIN);
+}
+
+void hs_load_sampling_scan(const hs_load_sampling *sampling, hs_bin_visitor *visit, void *context) {
+    bin_scanner scan = {sampling, NULL, hs_value_breakpoints(sampling->value), visit, context, 0};
+    hs_timeline local = {0};
+    if (!sampling->value->of_position) {
+        scan_run(&scan);
+    } else if (hs_timeline_find(sampling->value, sampling->position, sampling->end, &local, &(hs_error){""}) == HS_OK) {
+        scan.timeline = &local;
+        scan.breakpoints = (hs_table){.rows = local.breakpoints.count, .times = local.breakpoints.items};
+        scan_run(&scan);
+    }
+    hs_timeline_free(&local);
+}
+
+hs_load_range hs_load_sampling_extent(const hs_load_sampling *sampling) {
+    hs_load_range extent = {INFINITY, -INFINITY, 0};
+    hs_load_sampling_scan(sampling, widen, &extent);
+    return extent;
+}

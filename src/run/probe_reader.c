@@ -1,0 +1,126 @@
+#include "run/probe_reader.h"
+
+#include "physics/exchange.h"
+#include "physics/terms.h"
+#include "post/probes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef HS_LIST(int64_t) cell_list;
+
+// A probe needs each cell that it touches, and that cell's neighbour on the probe's side along each axis.
+static hs_status list_own_cells(const hs_model *model, cell_list *cells, hs_error *error) {
+    const hs_grid *grid = &model->mesh->grid;
+    for (int probe = 0; probe < model->problem->probe_count; probe++) {
+        const hs_probe_site *site = &model->mesh->probes[probe];
+        for (int i = 0; i < site->count; i++) {
+            HS_LIST_PUSH(*cells, hs_cell_number(grid, site->cells[i].cell), error);
+            for (int axis = 0; axis < grid->dimensions; axis++) {
+                hs_index next = site->cells[i].cell;
+                next.at[axis] = hs_neighbour_index(grid, next.at[axis], 2 * axis + (site->cells[i].offset[axis] > 0));
+                if (next.at[axis] >= 0) HS_LIST_PUSH(*cells, hs_cell_number(grid, next), error);
+            }
+        }
+    }
+    return HS_OK;
+}
+
+static int compare_cells(const void *a, const void *b) {
+    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
+    return (first > second) - (first < second);
+}
+
+static hs_status join_into_spans(hs_probe_reader *reader, int64_t *cells, int64_t count, hs_error *error) {
+    const int64_t width = reader->model->mesh->grid.cells[0];
+    if (count) qsort(cells, (size_t)count, sizeof *cells, compare_cells);
+    for (int64_t i = 0; i < count; i++) {
+        if (i > 0 && cells[i] == cells[i - 1]) continue;
+        if (i == 0 || cells[i] != cells[i - 1] + 1 || cells[i] % width == 0)
+            HS_LIST_PUSH(reader->spans, ((hs_span){cells[i] / width, (int32_t)(cells[i] % width), 0}), error);
+        reader->spans.items[reader->spans.count - 1].count++;
+        reader->cells++;
+    }
+    return HS_OK;
+}
+
+hs_status hs_probe_reader_open(const hs_model *model, hs_scheme scheme, hs_probe_reader *reader, hs_error *error) {
+    reader->model = model;
+    reader->sparse.scheme = scheme;
+    cell_list own = {0};
+    void *all = NULL;
+    hs_status status = list_own_cells(model, &own, error);
+    if (status == HS_OK)
+        status = hs_comm_allgather(model->mesh->slab.comm, own.items, &own.count, sizeof *own.items, &all, error);
+    if (status == HS_OK) status = join_into_spans(reader, all, own.count, error);
+    free(own.items);
+    free(all);
+    HS_TRY(status);
+
+    // The field has its full size, but the operating system commits only the pages that are written.
+    const size_t size = hs_precision_size(reader->sparse.scheme.precision);
+    reader->sparse.field = calloc((size_t)hs_slab_held_cells(&model->mesh->slab), size);
+    reader->sparse.exchanges = calloc((size_t)model->varying.count + 1, sizeof *reader->sparse.exchanges);
+    reader->fetched = calloc((size_t)reader->cells + 1, size);
+    return reader->sparse.field && reader->sparse.exchanges && reader->fetched ? HS_OK : HS_OUT_OF_MEMORY(error);
+}
+
+void hs_probe_reader_close(hs_probe_reader *reader) {
+    free(reader->spans.items);
+    free(reader->fetched);
+    hs_snapshot_free(&reader->sparse);
+}
+
+// Each value comes from one rank, and is all zero bits on the others, so a bitwise OR merges them exactly.
+static void merge_byte(void *into, const void *later) {
+    *(unsigned char *)into |= *(const unsigned char *)later;
+}
+
+static hs_status share_among_ranks(const hs_model *model, void *values, size_t bytes, hs_error *error) {
+    return hs_comm_reduce(model->mesh->slab.comm, values, (int64_t)bytes, 1, merge_byte, error);
+}
+
+static hs_status fetch_cells(hs_probe_reader *reader, const hs_stepper *stepper, hs_error *error) {
+    const hs_model *model = reader->model;
+    const size_t size = hs_precision_size(reader->sparse.scheme.precision);
+    const hs_range own = HS_OWN_SPANS(model->mesh, reader->spans);
+    char *first_own = memset(reader->fetched, 0, (size_t)reader->cells * size);
+    for (int64_t i = 0; i < own.low; i++) first_own += (size_t)reader->spans.items[i].count * size;
+    HS_TRY(hs_stepper_gather(stepper, reader->spans.items + own.low, own.high - own.low, first_own, error));
+    HS_TRY(share_among_ranks(model, reader->fetched, (size_t)reader->cells * size, error));
+
+    const char *next = reader->fetched;
+    for (int64_t i = 0; i < reader->spans.count; i++) {
+        const hs_span span = reader->spans.items[i];
+        const size_t bytes = (size_t)span.count * size;
+        if (hs_slab_reaches(&model->mesh->slab, span.row / model->mesh->slab.layer_rows, model->mesh->slab.margin))
+            memcpy((char *)reader->sparse.field + (size_t)hs_span_place(model->mesh, span) * size, next, bytes);
+        next += bytes;
+    }
+    return HS_OK;
+}
+
+static hs_status update_exchanges(hs_probe_reader *reader, const hs_probe_site *site, hs_error *error) {
+    const hs_model *model = reader->model;
+    for (int i = 0; model->varying.count && i < site->count; i++) {
+        const hs_index cell = site->cells[i].cell;
+        HS_WALK_FACES(at, model, ((hs_span){hs_row_of(&model->mesh->grid, cell), (int32_t)cell.at[0], 1})) {
+            if (at.condition->channel >= 0)
+                HS_TRY(hs_exchange_update(model, &reader->sparse, at.condition->channel, error));
+        }
+    }
+    return HS_OK;
+}
+
+hs_status hs_probe_reader_read(hs_probe_reader *reader, const hs_stepper *stepper, const hs_state *state,
+                               double *temperatures, hs_error *error) {
+    const hs_model *model = reader->model;
+    const int count = model->problem->probe_count;
+    reader->sparse.state = *state;
+    HS_TRY(fetch_cells(reader, stepper, error));
+    for (int i = 0; i < count; i++) {
+        HS_TRY(update_exchanges(reader, &model->mesh->probes[i], error));
+        temperatures[i] = model->mesh->probes[i].count ? hs_probe_read(model, &reader->sparse, i) : 0;
+    }
+    return share_among_ranks(model, temperatures, (size_t)count * sizeof *temperatures, error);
+}

@@ -1,0 +1,182 @@
+#include "solve/loads.h"
+
+#include "physics/conduction.h"
+
+#include "physics/offsets.h"
+#include "physics/terms.h"
+
+#include <stdlib.h>
+
+// Nonlinear faces share a face channel if they have the same values and the same resistance.
+static int64_t find_face_channel(const hs_channels *channels, const hs_condition *condition) {
+    for (int64_t i = channels->faces.count - 1; i >= 0 && !condition->term->of_position; i--)
+        if (channels->faces.items[i]->term == condition->term &&
+            channels->faces.items[i]->resistance == condition->resistance)
+            return i;
+    return channels->faces.count;
+}
+
+hs_status hs_channels_assign(const hs_model *model, hs_channels *channels, hs_error *error) {
+    HS_POOL_NEW(&channels->pool, channels->of_condition, model->varying.count, error);
+    HS_POOL_NEW(&channels->pool, channels->of_source, model->term_count, error);
+    for (int64_t i = 0; i < model->varying.count; i++) {
+        const hs_condition *condition = hs_varying_condition(model, i);
+        channels->of_condition[i] = condition->nonlinear ? find_face_channel(channels, condition) : channels->count++;
+        if (!condition->nonlinear)
+            HS_LIST_PUSH(channels->linear, condition, error);
+        else if (channels->of_condition[i] == channels->faces.count)
+            HS_LIST_PUSH(channels->faces, condition, error);
+    }
+    for (int i = 0; i < model->term_count; i++)
+        channels->of_source[i] = model->terms[i].cells && !model->terms[i].is_constant ? channels->count++ : -1;
+    return HS_OK;
+}
+
+void hs_channels_free(hs_channels *channels) {
+    free((void *)channels->linear.items);
+    free((void *)channels->faces.items);
+    hs_pool_free(&channels->pool);
+}
+
+// While a row is assembled, each cell's terms form a linked list, with the latest term first.
+typedef struct {
+    hs_load_term term;
+    bool is_nonlinear;
+    int64_t earlier; // one plus the index of the previous node, or zero at the end of the list
+} term_node;
+
+typedef struct {
+    const hs_model *model;
+    const hs_channels *channels;
+    int64_t *latest; // the head of each cell's list, encoded like `earlier`
+    HS_LIST(term_node) nodes;
+    HS_LIST(hs_load) loads;
+    HS_LIST(hs_load_term) terms;
+    hs_pool pool;
+} load_list;
+
+static hs_status add_nodes(load_list *list, const hs_term_walk *at, hs_error *error) {
+    const hs_span piece = at->piece;
+    const int64_t channel = at->condition ? list->channels->of_condition[at->condition->channel]
+                                          : list->channels->of_source[at->term - list->model->terms];
+    double weights[HS_PIECE], capacities[HS_PIECE];
+    hs_term_weights(at, weights);
+    hs_capacities(list->model, piece, capacities);
+    for (int32_t i = 0; i < piece.count; i++) {
+        if (weights[i] == 0) continue;
+        const term_node node = {{weights[i] / capacities[i], channel},
+                                at->condition && at->condition->nonlinear,
+                                list->latest[piece.x + i]};
+        HS_LIST_PUSH(list->nodes, node, error);
+        list->latest[piece.x + i] = list->nodes.count;
+    }
+    return HS_OK;
+}
+
+static bool same_terms(const load_list *list, const hs_load *a, const hs_load *b) {
+    bool same = a->terms == b->terms && a->faces == b->faces;
+    for (int32_t i = 0; same && i < a->terms + a->faces; i++) {
+        const hs_load_term first = list->terms.items[a->first_term + i], second = list->terms.items[b->first_term + i];
+        same = first.weight == second.weight && first.channel == second.channel;
+    }
+    return same;
+}
+
+// Appends one cell's load. If its terms equal those of the previous load it shares them, and if the cells are also
+// adjacent the two loads are merged.
+static hs_status add_load(load_list *list, hs_load load, int64_t latest, hs_error *error) {
+    load.first_term = list->terms.count;
+    for (int nonlinear = 0; nonlinear < 2; nonlinear++) {
+        for (int64_t node = latest; node; node = list->nodes.items[node - 1].earlier) {
+            if (list->nodes.items[node - 1].is_nonlinear != nonlinear) continue;
+            HS_LIST_PUSH(list->terms, list->nodes.items[node - 1].term, error);
+            ++*(nonlinear ? &load.faces : &load.terms);
+        }
+    }
+    hs_load *last = list->loads.count ? &list->loads.items[list->loads.count - 1] : NULL;
+    if (last && same_terms(list, last, &load)) {
+        list->terms.count = load.first_term;
+        load.first_term = last->first_term;
+        if (last->row == load.row && last->x + last->count == load.x) {
+            last->count++;
+            return HS_OK;
+        }
+    }
+    HS_LIST_PUSH(list->loads, load, error);
+    return HS_OK;
+}
+
+static hs_status list_row(load_list *list, const hs_window *window, int64_t row, hs_error *error) {
+    const hs_span cells = hs_whole_row(list->model->mesh, hs_window_grid_row(window, row));
+    list->nodes.count = 0;
+    HS_WALK_TERMS(at, list->model, cells) {
+        if (!hs_piece_is_constant(&at)) HS_TRY(add_nodes(list, &at, error));
+    }
+    if (!list->nodes.count) return HS_OK;
+    for (int32_t x = 0; x < window->cells[0]; x++) {
+        const int64_t latest = list->latest[hs_window_grid_index(window, 0, x)];
+        if (latest) HS_TRY(add_load(list, (hs_load){.row = row, .x = x, .count = 1}, latest, error));
+    }
+    for (int32_t x = 0; x < cells.count; x++) list->latest[x] = 0;
+    return HS_OK;
+}
+
+static void copy_tops(const hs_mesh *mesh, const hs_window *window, int32_t *tops) {
+    for (int64_t y = 0; y < window->cells[1]; y++) {
+        const int32_t *row = mesh->tops + hs_window_grid_index(window, 1, y) * mesh->grid.cells[0];
+        for (int64_t x = 0; x < window->cells[0]; x++) {
+            const int64_t z = row[hs_window_grid_index(window, 0, x)] - window->first[2];
+            tops[y * window->cells[0] + x] = z >= 0 && z < window->cells[2] ? (int32_t)z : -1;
+        }
+    }
+}
+
+static hs_status list_loads(load_list *list, const hs_lowering *lowering, hs_loads *loads, hs_error *error) {
+    const hs_model *model = list->model;
+    const hs_window *window = &lowering->window;
+    const bool has_channels = list->channels->count || list->channels->faces.count;
+    HS_POOL_NEW(&list->pool, list->latest, model->mesh->grid.cells[0], error);
+    for (int64_t row = 0; has_channels && row < window->cells[1] * window->cells[2]; row++)
+        HS_TRY(list_row(list, window, row, error));
+    int32_t *tops = NULL;
+    if (model->mesh->tops) HS_POOL_NEW(&list->pool, tops, window->cells[0] * window->cells[1], error);
+    if (tops) copy_tops(model->mesh, window, tops);
+    *loads = (hs_loads){.loads = list->loads.items,
+                        .load_count = list->loads.count,
+                        .terms = list->terms.items,
+                        .term_count = list->terms.count,
+                        .channels = list->channels->count,
+                        .face_channels = list->channels->faces.count,
+                        .reference = lowering->reference - hs_bias(model->problem->precision),
+                        .absolute_zero = model->problem->units.absolute_zero,
+                        .has_losses = model->convection_varies,
+                        .tops = tops};
+    return HS_OK;
+}
+
+hs_status hs_loads_set(const hs_lowering *lowering, const hs_channels *channels, const hs_backend *backend,
+                       hs_engine *engine, hs_error *error) {
+    load_list list = {.model = lowering->model, .channels = channels};
+    hs_loads loads;
+    hs_status status = list_loads(&list, lowering, &loads, error);
+    if (status == HS_OK && (loads.channels || loads.face_channels || loads.tops))
+        status = backend->set_loads(engine, &loads, error);
+    free(list.nodes.items);
+    free(list.loads.items);
+    free(list.terms.items);
+    hs_pool_free(&list.pool);
+    return status;
+}
+
+double hs_loads_bytes(const hs_model *model) {
+    const hs_mesh *mesh = model->mesh;
+    // Within a piece of one material, cells share a load unless their volumes or their profile differ.
+    const bool graded = !model->problem->domain.cells[0] || mesh->grid.axisymmetric;
+    int64_t loads = 0;
+    for (int64_t i = 0; i < mesh->solid.spans.count; i++) {
+        HS_WALK_TERMS(at, model, mesh->solid.spans.items[i]) {
+            if (!hs_piece_is_constant(&at)) loads += graded || at.term->profile.value ? at.piece.count : 1;
+        }
+    }
+    return (double)loads * (sizeof(hs_load) + sizeof(hs_load_term));
+}
