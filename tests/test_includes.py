@@ -1,0 +1,75 @@
+"""The C and CUDA sources include one another in one direction only, as docs/architecture.md lays out."""
+
+import re
+from graphlib import CycleError, TopologicalSorter
+
+
+import pytest
+
+from harness import ROOT
+
+pytestmark = pytest.mark.quick
+
+
+# A folder may include its own files, and those of the folders before it.
+ORDER = [
+    "src/base",
+    "kernels",
+    "src/comm",
+    "src/geometry",
+    "src/problem",
+    "src/config",
+    "src/mesh",
+    "src/physics",
+    "src/solve",
+    "src/post",
+    "src/io",
+    "src/run",
+    "viz",
+    "src/cli",
+]
+FORBIDDEN = {("src/post", "src/solve"), ("src/io", "src/solve"), ("src/geometry", "src/comm")}
+SUFFIXES = {".c", ".h", ".cu", ".cuh", ".cpp", ".hpp"}
+SOURCES = [path for top in ("src", "kernels", "viz") for path in (ROOT / top).rglob("*") if path.suffix in SUFFIXES]
+
+
+def folder_of(path):
+    return next(folder for folder in ORDER if path.is_relative_to(ROOT / folder))
+
+
+def included_by(path):
+    """Leaves out the headers that the build generates."""
+    for name in re.findall(r'^\s*#\s*include\s+"([^"]+)"', path.read_text(), re.MULTILINE):
+        places = [ROOT / "src" / name, ROOT / "kernels" / name, ROOT / "viz" / name, path.parent / name]
+        yield from [place.resolve() for place in places if place.exists()][:1]
+
+
+INCLUDES = [(path, header) for path in SOURCES for header in included_by(path)]
+
+
+def test_includes_follow_the_order_of_the_folders():
+    assert len(INCLUDES) > len(SOURCES)
+    wrong = [
+        f"{path.relative_to(ROOT)} includes {header.relative_to(ROOT)}"
+        for path, header in INCLUDES
+        if ORDER.index(folder_of(header)) > ORDER.index(folder_of(path))
+        or (folder_of(path), folder_of(header)) in FORBIDDEN
+    ]
+    assert wrong == []
+
+
+def test_no_files_form_a_circle():
+    """A source file and the header of the same name count as one."""
+    needs = {}
+    for path, header in INCLUDES:
+        if path.with_suffix("") != header.with_suffix(""):
+            needs.setdefault(path.with_suffix(""), set()).add(header.with_suffix(""))
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as circle:
+        pytest.fail(" -> ".join(str(module.relative_to(ROOT)) for module in reversed(circle.args[1])))
+
+
+def test_the_solvers_read_no_settings_of_a_boundary_or_a_source():
+    settings = re.compile(r"->(boundaries|boundary_count|source_count)\b|problem->sources|boundary->")
+    assert [path.name for path in SOURCES if folder_of(path) == "src/solve" and settings.search(path.read_text())] == []
