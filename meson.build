@@ -73,6 +73,7 @@ endif
 
 subdir('src/base')
 subdir('src/comm')
+subdir('src/geometry')
 subdir('src/problem')
 subdir('src/config')
 subdir('src/mesh')

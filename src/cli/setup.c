@@ -9,6 +9,7 @@
 #include "mesh/grid_lines.h"
 #include "physics/assembly.h"
 #include "post/diagnostics.h"
+#include "post/outputs.h"
 #include "solve/linear_explicit.h"
 
 #include <inttypes.h>
@@ -118,8 +119,8 @@ static hs_status place_model(const hs_options *options, const hs_warnings *warni
 
 hs_status hs_setup_load(const hs_options *options, const hs_warnings *warnings, hs_setup *setup, hs_error *error) {
     if (!hs_comm_is_first(options->comm)) warnings = &IGNORED_WARNINGS;
-    HS_TRY(
-        hs_config_load(options->config, options->overrides, options->override_count, warnings, &setup->problem, error));
+    HS_TRY(hs_config_load(options->config, options->overrides, options->override_count, hs_output_choices(), warnings,
+                          &setup->problem, error));
     const hs_problem *problem = setup->problem;
     HS_TRY(hs_ranks_check_same_input(options->comm, problem, error));
     setup->file = options->output ? options->output : problem->output.file;

@@ -94,10 +94,10 @@ static hs_status load(hs_reader *reader, const char *path, const char *const *ov
     return hs_tree_write_physics(reader->root, &problem->pool, &problem->physics, reader->error);
 }
 
-hs_status hs_config_load(const char *path, const char *const *overrides, int override_count,
+hs_status hs_config_load(const char *path, const char *const *overrides, int override_count, hs_field_choices fields,
                          const hs_warnings *warnings, hs_problem **problem, hs_error *error) {
     *problem = NULL;
-    hs_reader reader = {.problem = calloc(1, sizeof **problem), .warnings = warnings, .error = error};
+    hs_reader reader = {.problem = calloc(1, sizeof **problem), .fields = fields, .warnings = warnings, .error = error};
     if (!reader.problem) return HS_OUT_OF_MEMORY(error);
     reader.converter.units = &reader.problem->units;
     const hs_status status = load(&reader, path, overrides, override_count);

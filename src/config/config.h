@@ -4,7 +4,7 @@
 #include "problem/problem.h"
 
 // Each override is KEY=VALUE, as typed after --set. On failure *problem is null.
-hs_status hs_config_load(const char *path, const char *const *overrides, int override_count,
+hs_status hs_config_load(const char *path, const char *const *overrides, int override_count, hs_field_choices fields,
                          const hs_warnings *warnings, hs_problem **problem, hs_error *error);
 
 // Replaces a leading ~ or ~USER/ with that home folder, as a shell does. Returns null when there is no memory.

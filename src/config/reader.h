@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     hs_problem *problem;
+    hs_field_choices fields;
     const hs_warnings *warnings;
     hs_error *error;
     hs_pool scratch; // for what the problem does not keep

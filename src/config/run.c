@@ -55,7 +55,7 @@ static hs_status read_field(hs_reader *reader, hs_node *node, void *target) {
     hs_output *output = target;
     bool *const flags[] = {&output->heat_flux, &output->peak_temperature, &output->liquid_fraction};
     int field = 0;
-    HS_TRY(hs_read_keyword(reader, node, HS_NAMES("heat_flux", "peak_temperature", "liquid_fraction"), &field));
+    HS_TRY(hs_read_keyword(reader, node, reader->fields, &field));
     *flags[field] = true;
     if (flags[field] == &output->liquid_fraction && !hs_problem_melts(reader->problem))
         return HS_REFUSE(reader, node, "nothing in this model melts; give a material `latent_heat` and `melting`");

@@ -65,8 +65,7 @@ static uLong state_checksum(const hs_snapshot *snapshot) {
     return sum;
 }
 
-static hid_t open_or_create_array(hs_hdf *hdf, const hs_model *model, const hs_snapshot *snapshot,
-                                  hs_state_array array) {
+static hid_t open_or_create_array(hs_hdf *hdf, const hs_model *model, const hs_snapshot *snapshot, int array) {
     static const char *const names[HS_RAW_ARRAYS] = {"field", "peak", "heat"};
     const int64_t *cells = model->mesh->grid.cells;
     if (!hdf->writing) return hs_hdf_hold(hdf, H5Dopen2(hdf->file, names[array], H5P_DEFAULT));
@@ -102,7 +101,7 @@ static uint32_t transfer_arrays(hs_hdf *hdf, const hs_model *model, const hs_sna
     uLong sum = state_checksum(snapshot);
     void *piece = malloc(HS_GATHER_PIECE * sizeof(double));
     hs_hdf_check(hdf, piece ? 0 : -1);
-    for (hs_state_array array = 0; array < HS_RAW_ARRAYS && !hdf->failed; array++) {
+    for (int array = 0; array < HS_RAW_ARRAYS && !hdf->failed; array++) {
         if (!hs_state_array_data(snapshot, array)) continue;
         const hid_t dataset = open_or_create_array(hdf, model, snapshot, array);
         for (int64_t first = 0, count = 0; first < hs_grid_count(grid) && !hdf->failed; first += count) {

@@ -8,13 +8,9 @@ enum { DONE, FIELD, MATERIALS, PICK, GET, PUT };
 // A request from the first rank. A PICK request is followed by a message with its cell numbers, and a PUT request by
 // one with its values.
 typedef struct {
-    int32_t kind, which; // `which` is the hs_field or the hs_state_array
+    int32_t kind, which; // `which` is the hs_field or the index of a state array
     int64_t first, count;
 } gather_request;
-
-void *hs_state_array_data(const hs_snapshot *snapshot, hs_state_array array) {
-    return array == HS_RAW_FIELD ? snapshot->field : array == HS_RAW_PEAK ? snapshot->peak : snapshot->enthalpy;
-}
 
 static size_t cell_bytes(const hs_model *model, const hs_snapshot *snapshot, gather_request asked) {
     if (asked.kind == MATERIALS) return sizeof(int16_t);
@@ -35,7 +31,7 @@ static void handle_request(const hs_model *model, const hs_snapshot *snapshot, g
     }
     if (asked.kind != GET && asked.kind != PUT) return;
     const size_t size = cell_bytes(model, snapshot, asked);
-    char *own = (char *)hs_state_array_data(snapshot, (hs_state_array)asked.which) +
+    char *own = (char *)hs_state_array_data(snapshot, asked.which) +
                 (size_t)hs_slab_local_index(&model->mesh->slab, asked.first) * size;
     memcpy(asked.kind == GET ? values : own, asked.kind == GET ? own : values, (size_t)asked.count * size);
 }
@@ -113,12 +109,12 @@ void hs_gather_temperatures(const hs_model *model, const hs_snapshot *snapshot, 
              temperatures);
 }
 
-void hs_gather_array(const hs_model *model, const hs_snapshot *snapshot, hs_state_array array, int64_t first,
-                     int64_t count, void *values) {
+void hs_gather_array(const hs_model *model, const hs_snapshot *snapshot, int array, int64_t first, int64_t count,
+                     void *values) {
     ask_owners(model, snapshot, (gather_request){GET, (int32_t)array, first, count}, values);
 }
 
-void hs_scatter_array(const hs_model *model, const hs_snapshot *snapshot, hs_state_array array, int64_t first,
-                      int64_t count, const void *values) {
+void hs_scatter_array(const hs_model *model, const hs_snapshot *snapshot, int array, int64_t first, int64_t count,
+                      const void *values) {
     ask_owners(model, snapshot, (gather_request){PUT, (int32_t)array, first, count}, (void *)values);
 }

@@ -21,10 +21,8 @@ void hs_gather_materials(const hs_model *model, int64_t first, int64_t count, in
 void hs_gather_temperatures(const hs_model *model, const hs_snapshot *snapshot, const int64_t *cells, int64_t count,
                             double *temperatures);
 
-typedef enum { HS_RAW_FIELD, HS_RAW_PEAK, HS_RAW_ENTHALPY, HS_RAW_ARRAYS } hs_state_array;
-void *hs_state_array_data(const hs_snapshot *snapshot, hs_state_array array); // null if the snapshot lacks that array
 // These read and write a range of a raw array, in the model's precision, for checkpoints.
-void hs_gather_array(const hs_model *model, const hs_snapshot *snapshot, hs_state_array array, int64_t first,
-                     int64_t count, void *values);
-void hs_scatter_array(const hs_model *model, const hs_snapshot *snapshot, hs_state_array array, int64_t first,
-                      int64_t count, const void *values);
+void hs_gather_array(const hs_model *model, const hs_snapshot *snapshot, int array, int64_t first, int64_t count,
+                     void *values);
+void hs_scatter_array(const hs_model *model, const hs_snapshot *snapshot, int array, int64_t first, int64_t count,
+                      const void *values);

@@ -48,3 +48,7 @@ void hs_snapshot_free(hs_snapshot *snapshot) {
     free(snapshot->exchanges);
     free(snapshot->probe_log);
 }
+
+void *hs_state_array_data(const hs_snapshot *snapshot, int array) {
+    return array == HS_RAW_FIELD ? snapshot->field : array == HS_RAW_PEAK ? snapshot->peak : snapshot->enthalpy;
+}

@@ -113,3 +113,6 @@ static inline double hs_snapshot_temperature(const hs_model *model, const hs_sna
     hs_offsets_read(snapshot->field, snapshot->scheme.precision, hs_place_of(model->mesh, cell), 1, &offset);
     return snapshot->state.reference + offset;
 }
+
+enum { HS_RAW_FIELD, HS_RAW_PEAK, HS_RAW_ENTHALPY, HS_RAW_ARRAYS };
+void *hs_state_array_data(const hs_snapshot *snapshot, int array); // null if the snapshot lacks that array

@@ -3,6 +3,7 @@ core_sources += files(
   'fields.c',
   'layers.c',
   'measures.c',
+  'outputs.c',
   'probe_extremes.c',
   'probes.c',
 )

@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "numerics/boundary_laws.h"
 #include "numerics/conduction.h"
+#include "problem/output.h"
+#include "problem/shape.h"
 #include "problem/value.h"
 
 // Materials and regions are numbered in 16 bits.
@@ -36,25 +38,6 @@ static inline bool hs_conductivity_varies(const hs_material *material) {
     return material->varying[0].of_temperature || material->varying[1].of_temperature ||
            material->varying[2].of_temperature;
 }
-
-// Closed bounds with from <= to. An axis without bounds, such as z in 2D, runs from minus to plus infinity.
-typedef struct {
-    double from[3], to[3];
-} hs_bounds;
-
-typedef enum { HS_SHAPE_BOX, HS_SHAPE_CIRCLE, HS_SHAPE_POLYGON, HS_SHAPE_WHERE, HS_SHAPE_IMAGE } hs_shape_kind;
-
-typedef struct {
-    hs_shape_kind kind;
-    hs_origin origin;
-    hs_bounds bounds; // the box itself, or the bounding box of a circle or polygon, and any `z`
-    double center[2], radius;
-    const double (*corners)[2];
-    int corner_count;
-    hs_value where; // the shape is wherever this is not zero
-    const char *file;
-    uint32_t color; // 0xRRGGBB
-} hs_shape;
 
 typedef struct {
     const char *name;
@@ -126,15 +109,6 @@ typedef struct {
 
 // Reads "auto", "cpu", "cuda" or "cuda:N", in any letter case.
 hs_status hs_device_parse(const char *text, const hs_origin *origin, hs_device_choice *choice, hs_error *error);
-
-// Intervals that are not given are zero.
-typedef struct {
-    hs_origin origin;
-    const char *file; // with the default filled in
-    double every, sample_every;
-    int64_t every_steps;
-    bool heat_flux, peak_temperature, liquid_fraction;
-} hs_output;
 
 typedef struct {
     int64_t every_steps;  // zero if checkpoints are written by wall time instead

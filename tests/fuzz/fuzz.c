@@ -6,6 +6,7 @@
 #include "io/recording.h"
 #include "physics/assembly.h"
 #include "physics/initial.h"
+#include "post/outputs.h"
 #include "problem/time_course.h"
 
 #include <assert.h>
@@ -49,7 +50,8 @@ static hs_problem *load(const char *text, const char *const *overrides, int coun
     hs_problem *problem = NULL;
     hs_error error;
     save(text, strlen(text));
-    const hs_status status = hs_config_load(INPUT, overrides, count, &(hs_warnings){ignore, NULL}, &problem, &error);
+    const hs_status status =
+        hs_config_load(INPUT, overrides, count, hs_output_choices(), &(hs_warnings){ignore, NULL}, &problem, &error);
     assert(status != HS_FAILED);
     return problem;
 }

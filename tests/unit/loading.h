@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "post/outputs.h"
 
 #include <ftw.h>
 #include <math.h>
@@ -62,8 +63,8 @@ static inline hs_status load(bench *test, const char *text, const char *const *o
     const char *path = save(test, "model.cfg", text); // first, since `text` may belong to the latest problem
     hs_problem_destroy(test->problem);
     test->warnings = 0;
-    return hs_config_load(path, overrides, override_count, &(hs_warnings){count_warning, test}, &test->problem,
-                          &test->error);
+    return hs_config_load(path, overrides, override_count, hs_output_choices(), &(hs_warnings){count_warning, test},
+                          &test->problem, &test->error);
 }
 
 static inline const hs_problem *must_load(bench *test, const char *text) {

@@ -3,6 +3,7 @@
 #include "io/readers.h"
 #include "physics/assembly.h"
 #include "physics/initial.h"
+#include "post/outputs.h"
 #include "solve/linear_explicit.h"
 #include "solve/method.h"
 #include "solve/schedule.h"
@@ -36,7 +37,8 @@ static hs_problem *load(const char *const *overrides, int count) {
     snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
     hs_problem *problem = NULL;
     hs_error error;
-    if (hs_config_load(path, overrides, count, &(hs_warnings){fail_on_warning, NULL}, &problem, &error) != HS_OK)
+    if (hs_config_load(path, overrides, count, hs_output_choices(), &(hs_warnings){fail_on_warning, NULL}, &problem,
+                       &error) != HS_OK)
         fail_msg("%s", error.message);
     fclose(file);
     return problem;

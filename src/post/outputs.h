@@ -1,0 +1,6 @@
+// The list of output fields.
+#pragma once
+
+#include "problem/output.h"
+
+hs_field_choices hs_output_choices(void);
