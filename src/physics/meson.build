@@ -16,3 +16,4 @@ core_sources += files(
   'terms.c',
   'uniform.c',
 )
+unit_tests += ['terms']
