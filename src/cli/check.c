@@ -125,7 +125,7 @@ static void print_grid(const hs_model *model) {
 // surface a staircase, which overstates its area.
 static bool acts_on_staircase(const hs_problem *problem, const hs_boundary *boundary) {
     for (int i = 0; !boundary->held && i < boundary->void_count; i++)
-        if (problem->regions[boundary->voids[i]].shape.kind != HS_SHAPE_BOX) return true;
+        if (!problem->regions[boundary->voids[i]].shape.type->is_box) return true;
     return false;
 }
 

@@ -1,0 +1,20 @@
+# The table of shapes. Each name is a setting of a region, and has a file NAME.c that defines hs_NAME_shape.
+shapes = [
+  'box',
+  'circle',
+  'polygon',
+  'where',
+  'image',
+]
+
+configure_file(
+  output: 'shape_table.h',
+  configuration: {
+    'HS_SHAPE_TABLE(X)': 'X(' + ') X('.join(shapes) + ')',
+    'HS_SHAPE_NAMES': '"' + '", "'.join(shapes) + '"',
+  },
+)
+foreach name : shapes + ['shape']
+  core_sources += files(name + '.c')
+endforeach
+unit_tests += ['geometry']

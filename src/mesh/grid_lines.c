@@ -8,7 +8,7 @@ typedef struct {
     double at;
     const hs_origin *origin; // null for the domain's edge
     bool fine;               // the cells beside it start small
-    int curved;              // the number of circles and polygons that start here, minus the number that end here
+    int curved;              // the number of curved shapes that start here, minus the number that end here
     double starts[2];        // the starting cell widths below and above the line
 } grid_line;
 
@@ -55,9 +55,8 @@ static hs_status find_lines(const hs_problem *problem, int axis, line_list *line
     }
     for (int i = 0; i < problem->region_count; i++) {
         const hs_region *region = &problem->regions[i];
-        const bool curved =
-            axis < 2 && (region->shape.kind == HS_SHAPE_CIRCLE || region->shape.kind == HS_SHAPE_POLYGON);
-        HS_TRY(add_bounds(domain, axis, &region->shape.bounds, &region->origin, curved, lines, error));
+        HS_TRY(
+            add_bounds(domain, axis, &region->shape.bounds, &region->origin, region->shape.curved[axis], lines, error));
     }
     for (int i = 0; i < problem->boundary_count; i++) {
         const hs_boundary *boundary = &problem->boundaries[i];
@@ -114,7 +113,7 @@ static interval_cells fill_interval(graded_interval space, int64_t most, double 
     return (interval_cells){counts[0] + counts[1], {outermost[0] * shrink, outermost[1] * shrink}};
 }
 
-// Returns the interval from a line to the next. `curved` is the number of circles and polygons that span it.
+// Returns the interval from a line to the next. `curved` is the number of curved shapes that span it.
 static graded_interval interval_above(const hs_domain *domain, int axis, const grid_line *line, int curved) {
     return (graded_interval){line[1].at - line->at,
                              {line->starts[1], line[1].starts[0]},

@@ -4,6 +4,7 @@
 
 #include "comm/sums.h"
 #include "mesh/bits.h"
+#include "mesh/sampler.h"
 #include "mesh/shapes.h"
 
 #include <stdlib.h>
@@ -25,6 +26,7 @@ typedef struct {
     hs_pool pool;
     hs_placed_shape *placed_shapes;
     HS_LIST(void *) pictures;
+    hs_scanline line;
     int *in_layer, in_layer_count; // the regions that reach the current z layer, last region first
     size_t words;
     uint64_t *shape, *claimed, *solid; // bit sets of the row: in the current shape, given a material, and solid
@@ -48,15 +50,16 @@ bool hs_paint_needs_owners(const hs_problem *problem) {
 
 static hs_status find_picture(rasteriser *paint, int region, hs_error *error) {
     hs_placed_shape *placed = &paint->placed_shapes[region];
+    const char *file = placed->shape->picture_file;
     for (const hs_placed_shape *earlier = paint->placed_shapes; earlier < placed; earlier++) {
-        if (earlier->picture.pixels && strcmp(earlier->shape->file, placed->shape->file) == 0) {
+        if (earlier->shape->picture_file && strcmp(earlier->shape->picture_file, file) == 0) {
             placed->picture = earlier->picture;
             return HS_OK;
         }
     }
     HS_LIST_RESERVE(paint->pictures, paint->pictures.count + 1, error);
-    HS_TRY(paint->mesh->readers->picture(placed->shape->file, &placed->shape->origin, &placed->picture, error));
-    paint->pictures.items[paint->pictures.count++] = placed->picture.pixels;
+    HS_TRY(hs_picture_place(paint->mesh, file, &placed->shape->origin, &placed->picture, error));
+    paint->pictures.items[paint->pictures.count++] = placed->picture.picture.pixels;
     return HS_OK;
 }
 
@@ -89,8 +92,7 @@ static hs_status prepare(rasteriser *paint, hs_error *error) {
         for (int axis = 0; axis < 3; axis++)
             placed->cells[axis] = hs_centres_within(&mesh->grid, &problem->domain, axis, shape->bounds.from[axis],
                                                     shape->bounds.to[axis]);
-        if (shape->kind == HS_SHAPE_POLYGON) HS_POOL_NEW(&paint->pool, placed->crossings, shape->corner_count, error);
-        if (shape->kind == HS_SHAPE_IMAGE) HS_TRY(find_picture(paint, i, error));
+        if (shape->picture_file) HS_TRY(find_picture(paint, i, error));
     }
     return HS_OK;
 }
@@ -146,16 +148,12 @@ static void note_loss(rasteriser *paint, int region, int64_t row) {
     }
 }
 
-static bool has_drawn_bounds(const hs_shape *shape) {
-    return shape->kind != HS_SHAPE_WHERE && shape->kind != HS_SHAPE_IMAGE;
-}
-
 // Records the lost volume and the bounds of the region's shape in this row, before later regions' cells are removed
 // from it.
 static void inspect_shape(rasteriser *paint, int region, int64_t row) {
     if (!hs_owns_row(paint->mesh, row)) return;
     if (paint->is_heated[region]) note_loss(paint, region, row);
-    if (has_drawn_bounds(paint->placed_shapes[region].shape)) return;
+    if (paint->placed_shapes[region].shape->type->bounds) return;
     const hs_range cells = paint->placed_shapes[region].cells[0];
     const hs_index start = hs_index_of(&paint->mesh->grid, row, 0);
     for (hs_range run = hs_bits_run(paint->shape, cells.low, cells.high); run.low < run.high;
@@ -183,7 +181,7 @@ static hs_status paint_region(rasteriser *paint, int region, int64_t row, hs_err
     const int64_t start = hs_span_place(mesh, (hs_span){.row = row});
     uint64_t *shape = paint->shape;
     for (int64_t word = words.low; word < words.high; word++) shape[word] = 0;
-    HS_TRY(hs_shape_mark(mesh, placed, row, shape, error));
+    HS_TRY(hs_shape_mark(mesh, placed, row, &paint->line, shape, error));
     inspect_shape(paint, region, row);
     for (int64_t word = words.low; word < words.high; word++) shape[word] &= ~paint->claimed[word];
 
@@ -250,7 +248,7 @@ static hs_status finish_findings(rasteriser *paint, hs_error *error) {
         set->loss = paint->findings[i].loss;
         set->loss.volume = paint->lost_volumes.totals[i];
         set->bounds = paint->findings[i].marked;
-        for (int axis = 0; has_drawn_bounds(placed->shape) && axis < 3; axis++) {
+        for (int axis = 0; placed->shape->type->bounds && axis < 3; axis++) {
             set->bounds.low[axis] = placed->cells[axis].low;
             set->bounds.high[axis] = placed->cells[axis].high;
         }
@@ -302,6 +300,8 @@ hs_status hs_paint_regions(hs_mesh *mesh, hs_error *error) {
     const hs_status status = paint_grid(&paint, error);
     for (int64_t i = 0; i < paint.pictures.count; i++) free(paint.pictures.items[i]);
     free(paint.pictures.items);
+    free(paint.line.chords.items);
+    free(paint.line.crossings.items);
     free(paint.region_runs.items);
     hs_sums_free(&paint.volumes);
     hs_sums_free(&paint.lost_volumes);

@@ -2,25 +2,9 @@
 // readers, so the model knows no file format.
 #pragma once
 
+#include "geometry/picture.h"
 #include "problem/input_field.h"
 #include "problem/problem.h"
-
-// The caller owns the pixels, which come from malloc. Rows run from the top of the picture.
-typedef struct {
-    int64_t width, height;
-    uint16_t (*pixels)[4]; // red, green, blue and opacity, each from 0 to 65535
-} hs_picture;
-
-// Returns the colour as 0xRRGGBB.
-static inline uint32_t hs_pixel_color(const uint16_t pixel[4]) {
-    uint32_t color = 0;
-    for (int channel = 0; channel < 3; channel++) color = color << 8 | (pixel[channel] + 128U) / 257;
-    return color;
-}
-
-static inline bool hs_pixel_is_opaque(const uint16_t pixel[4]) {
-    return pixel[3] > UINT16_MAX / 2;
-}
 
 // The config reader has already checked that each path is a regular file. A damaged file is reported as bad input, at
 // the setting that names it.

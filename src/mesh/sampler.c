@@ -26,37 +26,36 @@ static hs_status check_grey(const hs_value *value, const hs_picture *picture, hs
     return HS_OK;
 }
 
+hs_status hs_picture_place(const hs_mesh *mesh, const char *path, const hs_origin *origin, hs_placed_picture *placed,
+                           hs_error *error) {
+    const hs_domain *domain = &mesh->problem->domain;
+    for (int axis = 0; axis < 2; axis++) {
+        placed->low[axis] = domain->low[axis];
+        placed->size[axis] = domain->size[axis];
+        placed->tolerance[axis] = hs_tolerance(domain, axis);
+    }
+    return mesh->readers->picture(path, origin, &placed->picture, error);
+}
+
 hs_status hs_sampler_open(const hs_mesh *mesh, const hs_value *value, int region, hs_sampler *sampler,
                           hs_error *error) {
     *sampler = (hs_sampler){.value = value};
     if (value->kind == HS_VALUE_DATASET) return hs_remap_create(mesh, value, region, &sampler->remap, error);
     if (value->kind != HS_VALUE_IMAGE) return HS_OK;
-    HS_TRY(mesh->readers->picture(value->file, &value->origin, &sampler->picture, error));
-    return check_grey(value, &sampler->picture, error);
+    HS_TRY(hs_picture_place(mesh, value->file, &value->origin, &sampler->picture, error));
+    return check_grey(value, &sampler->picture.picture, error);
 }
 
 void hs_sampler_close(hs_sampler *sampler) {
-    free(sampler->picture.pixels);
+    free(sampler->picture.picture.pixels);
     hs_remap_destroy(sampler->remap);
     *sampler = (hs_sampler){0};
 }
 
-// A centre on the line between two pixels takes the one at the higher coordinate.
-static int64_t pixel_along(const hs_mesh *mesh, int axis, int64_t cell, int64_t pixels) {
-    const hs_domain *domain = &mesh->problem->domain;
-    const double from_low = mesh->grid.centres[axis][cell] - domain->low[axis] + hs_tolerance(domain, axis);
-    return hs_min((int64_t)(from_low / domain->size[axis] * (double)pixels), pixels - 1);
-}
-
-const uint16_t *hs_picture_at(const hs_mesh *mesh, const hs_picture *picture, hs_index cell) {
-    const int64_t line = picture->height - 1 - pixel_along(mesh, 1, cell.at[1], picture->height);
-    return picture->pixels[line * picture->width + pixel_along(mesh, 0, cell.at[0], picture->width)];
-}
-
 // A slightly tinted pixel is converted by its luma (ITU-R BT.601), in integers so that a pure grey keeps its exact
 // level. A transparent pixel has no value, because the colour stored under it is not what the user sees.
-static double picture_value(const hs_mesh *mesh, const hs_sampler *sampler, hs_index cell) {
-    const uint16_t *pixel = hs_picture_at(mesh, &sampler->picture, cell);
+static double picture_value(const hs_sampler *sampler, const double point[3]) {
+    const uint16_t *pixel = hs_picture_at(&sampler->picture, point);
     if (!hs_pixel_is_opaque(pixel)) return NAN;
     const double brightness = (299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2]) / (1000.0 * UINT16_MAX);
     return (1 - brightness) * sampler->value->black + brightness * sampler->value->white;
@@ -72,7 +71,7 @@ void hs_sampler_read(const hs_mesh *mesh, const hs_sampler *sampler, hs_span cel
     for (int32_t i = 0; i < cells.count; i++, cell.at[0]++) {
         double centre[3];
         hs_cell_centre(&mesh->grid, cell, centre);
-        values[i] = value->kind == HS_VALUE_IMAGE     ? picture_value(mesh, sampler, cell)
+        values[i] = value->kind == HS_VALUE_IMAGE     ? picture_value(sampler, centre)
                     : value->kind == HS_VALUE_DATASET ? hs_remap_at(sampler->remap, cell)
                                                       : hs_value_at(value, centre, 0);
     }

@@ -6,7 +6,7 @@
 
 typedef struct {
     const hs_value *value;
-    hs_picture picture;
+    hs_placed_picture picture;
     struct hs_remap *remap;
 } hs_sampler;
 
@@ -20,5 +20,6 @@ void hs_sampler_read(const hs_mesh *mesh, const hs_sampler *sampler, hs_span cel
 hs_status hs_sampler_read_checked(const hs_mesh *mesh, const hs_sampler *sampler, hs_span cells, double *values,
                                   hs_error *error);
 
-// Returns the pixel under a cell's centre. The picture is stretched over the domain, with its top at high y.
-const uint16_t *hs_picture_at(const hs_mesh *mesh, const hs_picture *picture, hs_index cell);
+// Reads a picture and stretches it over the domain. The caller frees its pixels.
+hs_status hs_picture_place(const hs_mesh *mesh, const char *path, const hs_origin *origin, hs_placed_picture *placed,
+                           hs_error *error);

@@ -6,11 +6,11 @@
 // A shape, with what is needed to rasterise it on the grid.
 typedef struct {
     const hs_shape *shape;
-    hs_range cells[3];  // the cells whose centres lie within the shape's bounds
-    hs_picture picture; // of an image shape; borrowed
-    double *crossings;  // working space for a polygon, with one number for each vertex
+    hs_range cells[3];         // the cells whose centres lie within the shape's bounds
+    hs_placed_picture picture; // if the shape has one; its pixels are borrowed
 } hs_placed_shape;
 
-// Sets the bits of the row's cells that are in the shape. They all lie within placed->cells[0].
-hs_status hs_shape_mark(const hs_mesh *mesh, const hs_placed_shape *placed, int64_t row, uint64_t *bits,
-                        hs_error *error);
+// Sets the bits of the row's cells that are in the shape. They all lie within placed->cells[0]. `line` is working
+// space.
+hs_status hs_shape_mark(const hs_mesh *mesh, const hs_placed_shape *placed, int64_t row, hs_scanline *line,
+                        uint64_t *bits, hs_error *error);

@@ -26,9 +26,7 @@ static const char *why_empty(const hs_model *model, const hs_shape *shape) {
     }
     if (between_centres)
         return "it is too thin to hold a cell's centre; use smaller cells, or a graded grid (domain.cell_size)";
-    if (shape->kind == HS_SHAPE_IMAGE)
-        return "no solid cell has exactly its color, or later regions cover it; check the color, or move it down the "
-               "list";
+    if (shape->type->why_empty) return shape->type->why_empty;
     return "its shape holds no solid cell's centre, or later regions cover it; check the shape, use smaller cells, or "
            "move it down the list";
 }

@@ -41,7 +41,8 @@ static bool only_measures(const hs_problem *problem, int region) {
 static void diagnose_region(const hs_mesh *mesh, int index, hs_warning_counter *tally) {
     const hs_region *region = &mesh->problem->regions[index];
     if (!mesh->regions[index].cells || only_measures(mesh->problem, index)) return;
-    for (int axis = region->shape.kind == HS_SHAPE_BOX ? 0 : 2; axis < mesh->grid.dimensions; axis++) {
+    for (int axis = 0; axis < mesh->grid.dimensions; axis++) {
+        if (region->shape.curved[axis]) continue;
         const layer_thickness layer =
             measure(mesh, axis, region->shape.bounds.from[axis], region->shape.bounds.to[axis]);
         if (changed(mesh, axis, layer)) warn(mesh, tally, region, "this layer", axis, layer);
@@ -49,7 +50,7 @@ static void diagnose_region(const hs_mesh *mesh, int index, hs_warning_counter *
 }
 
 static bool paints_box(const hs_region *region) {
-    return region->shape.kind == HS_SHAPE_BOX && region->material != HS_UNSET;
+    return region->shape.type->is_box && region->material != HS_UNSET;
 }
 
 // Returns the material that the box regions give a point, before meshing. Outside the domain it returns HS_UNSET.

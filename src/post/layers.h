@@ -1,4 +1,4 @@
-// Warns of layers whose thickness a uniform grid changes: boxes, the z extents of other shapes, and the gaps between
+// Warns of layers whose thickness a uniform grid changes: boxes, the z extents of flat shapes, and the gaps between
 // the sides of boxes.
 #pragma once
 

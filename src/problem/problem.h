@@ -4,10 +4,10 @@
 
 #include "base/grid.h"
 #include "base/memory.h"
+#include "geometry/shape.h"
 #include "numerics/boundary_laws.h"
 #include "numerics/conduction.h"
 #include "problem/output.h"
-#include "problem/shape.h"
 #include "problem/value.h"
 
 // Materials and regions are numbered in 16 bits.

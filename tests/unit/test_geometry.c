@@ -1,0 +1,419 @@
+// Shapes with no grid, and then the mesh on tiny grids, against exact answers. The seeded tests draw their shapes from
+// the settings that each type declares, so they cover a new shape as soon as it is in the table.
+#include "geometry/shape_table.h"
+#include "loading.h"
+#include "mesh/build.h"
+
+#include <glib.h>
+
+#define SQUARE(cells) "size = [1, 1]; cells = [" #cells ", " #cells "];"
+#define CUBE(cells) "size = [1, 1, 1]; cells = [" #cells ", " #cells ", " #cells "];"
+#define REGION(settings) "regions = ({ name = \"r\"; " settings " });"
+#define SURFACES "boundaries = ({ name = \"outer\"; on = \"all\"; }, { name = \"inner\"; on = \"void\"; });"
+
+static const char *const shape_names[] = {HS_SHAPE_NAMES};
+static const double TOLERANCE = 1e-9; // of a domain of unit size
+
+// Stands in for a file. Its top row is red and blue, and its bottom row is transparent red and red.
+static hs_status read_picture(const char *path, const hs_origin *origin, hs_picture *picture, hs_error *error) {
+    (void)path, (void)origin;
+    static const uint16_t pixels[4][4] = {
+        {65535, 0, 0, 65535}, {0, 0, 65535, 65535}, {65535, 0, 0, 0}, {65535, 0, 0, 65535}};
+    *picture = (hs_picture){2, 2, malloc(sizeof pixels)};
+    if (!picture->pixels) return HS_OUT_OF_MEMORY(error);
+    memcpy(picture->pixels, pixels, sizeof pixels);
+    return HS_OK;
+}
+
+static const hs_readers readers = {.picture = read_picture};
+static hs_placed_picture unit_picture = {.size = {1, 1}, .tolerance = {1e-9, 1e-9}};
+
+static int open_geometry(void **state) {
+    if (open_bench(state) != 0) return -1;
+    save(*state, "picture.png", "read_picture ignores this");
+    return read_picture(NULL, NULL, &unit_picture.picture, &(hs_error){0}) == HS_OK ? 0 : -1;
+}
+
+static int close_geometry(void **state) {
+    free(unit_picture.picture.pixels);
+    return close_bench(state);
+}
+
+static const hs_problem *load_model(bench *test, const char *domain, const char *rest) {
+    char text[4096];
+    snprintf(text, sizeof text, "domain = { %s material = \"copper\"; }; initial = 0; time = { end = 1; }; %s", domain,
+             rest);
+    return must_load(test, text);
+}
+
+static const hs_shape *load_shape(bench *test, const char *domain, const char *region) {
+    return &load_model(test, domain, region)->regions[0].shape;
+}
+
+static hs_mesh *load_mesh(bench *test, const char *domain, const char *rest) {
+    hs_mesh *mesh = NULL;
+    if (hs_mesh_create(load_model(test, domain, rest), &readers, NULL, &mesh, &test->error) != HS_OK)
+        fail_msg("%s", test->error.message);
+    return mesh;
+}
+
+static hs_shape_query query_at(double x, double y, double z, hs_error *error) {
+    return (hs_shape_query){{x, y, z}, {TOLERANCE, TOLERANCE, TOLERANCE}, &unit_picture, HS_OK, error};
+}
+
+static bool is_in_bounds(const hs_shape *shape, const double point[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        if (point[axis] < shape->bounds.from[axis] - TOLERANCE || point[axis] > shape->bounds.to[axis] + TOLERANCE)
+            return false;
+    return true;
+}
+
+static bool holds(const hs_shape *shape, double x, double y, double z) {
+    hs_error error;
+    hs_shape_query query = query_at(x, y, z, &error);
+    const bool inside = is_in_bounds(shape, query.point) && shape->type->inside(shape->settings, &query);
+    assert_int_equal(query.status, HS_OK);
+    return inside;
+}
+
+static hs_scanline scan(const hs_shape *shape, double y, double z) {
+    hs_error error;
+    hs_scanline line = {0};
+    const hs_shape_query query = query_at(0, y, z, &error);
+    assert_int_equal(shape->type->chords(shape->settings, &query, &line), HS_OK);
+    free(line.crossings.items);
+    return line;
+}
+
+// The total length of the chords. Those that only mark an edge add no more than the tolerance.
+static double width_at(const hs_shape *shape, double y) {
+    const hs_scanline line = scan(shape, y, 0);
+    double width = 0;
+    for (int64_t i = 0; i < line.chords.count; i++) width += line.chords.items[i].to - line.chords.items[i].from;
+    free(line.chords.items);
+    return width;
+}
+
+// ---- Shapes, with no grid.
+
+static void a_circle_holds_its_edge_and_has_exact_chords(void **state) {
+    const hs_shape *circle = load_shape(*state, SQUARE(1), REGION("circle = { center = [0.1, 0.2]; radius = 0.5; };"));
+    assert_true(holds(circle, 0.4, 0.6, 0) && holds(circle, -0.3, -0.1, 0) && holds(circle, 0.1, 0.7, 0));
+    assert_false(holds(circle, 0.4 + 1e-8, 0.6, 0) || holds(circle, 0.1, 0.7 + 1e-8, 0));
+    expect_near("diameter", width_at(circle, 0.2), 1, 1e-15);
+    expect_near("chord", width_at(circle, 0.5), 0.8, 1e-8);
+    assert_true(circle->curved[0] && circle->curved[1] && !circle->curved[2]);
+}
+
+static void a_polygon_follows_the_even_odd_rule(void **state) {
+    const hs_shape *notched =
+        load_shape(*state, SQUARE(1), REGION("polygon = ([0, 0], [4, 0], [4, 3], [2, 1], [0, 3]);"));
+    assert_true(holds(notched, 1, 2, 0) && holds(notched, 2, 1, 0) && holds(notched, 3, 0, 0));
+    assert_false(holds(notched, 2, 1 + 1e-8, 0) || holds(notched, 2, 3, 0));
+    expect_near("through the notch", width_at(notched, 2), 2, 1e-8);
+    expect_near("through its corner", width_at(notched, 1), 4, 1e-8);
+
+    const hs_shape *star =
+        load_shape(*state, SQUARE(1), REGION("polygon = ([0, 5], [3, -4], [-5, 2], [5, 2], [-3, -4]);"));
+    assert_true(holds(star, 0, 3, 0) && holds(star, 3, 1.5, 0));
+    assert_false(holds(star, 0, 0, 0)); // the outline winds twice round it
+}
+
+static void z_cuts_any_shape_short(void **state) {
+    const char *const regions[] = {
+        REGION("box = { from = [0, 0]; to = [1, 1]; }; z = [0.2, 0.4];"),
+        REGION("box = { from = [0, 0, 0.2]; to = [1, 1, 0.4]; };"),
+        REGION("circle = { center = [0.5, 0.5]; radius = 0.1; z = [0.2, 0.4]; };"),
+        REGION("where = \"x > z\"; z = [0.2, 0.4];"),
+    };
+    for (size_t i = 0; i < COUNT(regions); i++) {
+        const hs_shape *shape = load_shape(*state, CUBE(1), regions[i]);
+        assert_true(holds(shape, 0.5, 0.5, 0.2) && holds(shape, 0.5, 0.5, 0.4));
+        assert_false(holds(shape, 0.5, 0.5, 0.19) || holds(shape, 0.5, 0.5, 0.41) || shape->curved[2]);
+    }
+}
+
+static void an_image_holds_the_opaque_pixels_of_its_colour(void **state) {
+    const hs_shape *red =
+        load_shape(*state, SQUARE(1), REGION("image = { file = \"picture.png\"; color = \"#FF0000\"; };"));
+    assert_true(holds(red, 0.25, 0.75, 0) && holds(red, 0.75, 0.25, 0));
+    assert_false(holds(red, 0.75, 0.75, 0) || holds(red, 0.25, 0.25, 0));
+    assert_true(holds(red, 0.5, 0.25, 0) && holds(red, 0.25, 0.5, 0)); // the pixel at the higher coordinate counts
+}
+
+static void a_condition_with_no_value_stops_the_mesh(void **state) {
+    bench *test = *state;
+    const hs_problem *problem = load_model(test, SQUARE(2), REGION("where = \"sqrt(x - 0.5)\";"));
+    hs_mesh *mesh = NULL;
+    expect_refusal(test, hs_mesh_create(problem, &readers, NULL, &mesh, &test->error), "where",
+                   "regions.r.where: is not a number at x = 0.25, y = 0.25 m");
+    hs_mesh_destroy(mesh);
+}
+
+// ---- Every shape in the table, with seeded settings.
+
+// Half of the numbers are multiples of 0.05, so that outlines often pass through the centres of cells 0.1 wide.
+static double draw(GRand *random, double from, double to) {
+    const double number = g_rand_double_range(random, from, to);
+    return g_rand_boolean(random) ? round(number * 20) / 20 : number;
+}
+
+static void write_point(GString *text, GRand *random, int axes, double from, double to) {
+    for (int axis = 0; axis < axes; axis++)
+        g_string_append_printf(text, "%s%.17e", axis ? ", " : "[", draw(random, from, to));
+    g_string_append(text, "]");
+}
+
+// Later points lie higher, as a box needs.
+static void write_setting(GString *text, GRand *random, hs_setting_kind kind, int index, int dimensions) {
+    switch (kind) {
+    case HS_SETTING_POINT:
+    case HS_SETTING_FLAT_POINT:
+        write_point(text, random, kind == HS_SETTING_POINT ? dimensions : 2, 0.5 * index, 0.5 * (index + 1));
+        break;
+    case HS_SETTING_LENGTH:
+        g_string_append_printf(text, "%.17e", draw(random, 0.1, 0.6));
+        break;
+    case HS_SETTING_CORNERS:
+        for (int i = 0, count = g_rand_int_range(random, 3, 9); i < count; i++) {
+            g_string_append(text, i ? ", " : "(");
+            write_point(text, random, 2, -0.1, 1.1);
+        }
+        g_string_append(text, ")");
+        break;
+    case HS_SETTING_CONDITION:
+        g_string_append_printf(text, "\"x * y < %.17e\"", draw(random, 0.1, 0.6));
+        break;
+    case HS_SETTING_COLOR:
+        g_string_append(text, g_rand_boolean(random) ? "\"#ff0000\"" : "\"#0000ff\"");
+        break;
+    case HS_SETTING_PICTURE:
+        g_string_append(text, "\"picture.png\"");
+        break;
+    }
+}
+
+// A unit square or cube, 10 cells wide, with one region of the given type.
+static hs_mesh *random_mesh(bench *test, GRand *random, size_t type, int dimensions) {
+    const hs_shape_setting *settings = hs_shape_types[type]->settings;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "regions = ({ name = \"r\"; material = \"aluminium\"; %s = %s", shape_names[type],
+                    settings->name ? "{ " : "");
+    for (int i = 0; i < HS_MAX_SHAPE_SETTINGS && settings[i].kind; i++) {
+        if (settings->name) g_string_append_printf(text, "%s = ", settings[i].name);
+        write_setting(text, random, settings[i].kind, i, dimensions);
+        g_string_append(text, "; ");
+    }
+    g_string_append(text, settings->name ? "}; });" : "});");
+    hs_mesh *mesh = load_mesh(test, dimensions == 2 ? SQUARE(10) : CUBE(10), text->str);
+    g_string_free(text, true);
+    return mesh;
+}
+
+static bool is_on_chord(const hs_shape *shape, const double point[3]) {
+    const hs_scanline line = scan(shape, point[1], point[2]);
+    bool found = false;
+    for (int64_t i = 0; i < line.chords.count; i++)
+        found |= point[0] >= line.chords.items[i].from - TOLERANCE && point[0] <= line.chords.items[i].to + TOLERANCE;
+    free(line.chords.items);
+    return found;
+}
+
+static void check_points(bench *test, GRand *random, const hs_shape *shape, int dimensions) {
+    for (int i = 0; i < 200; i++) {
+        hs_shape_query query = query_at(0, 0, 0, &test->error);
+        for (int axis = 0; axis < dimensions; axis++) query.point[axis] = draw(random, 0, 1);
+        const double *point = query.point;
+        const bool inside = shape->type->inside(shape->settings, &query), bounded = is_in_bounds(shape, point);
+        if (inside && !bounded && !shape->type->is_box)
+            fail_msg("the bounds leave out (%g, %g, %g): %s", point[0], point[1], point[2], test->problem->text);
+        if (bounded && shape->type->chords && is_on_chord(shape, point) != inside)
+            fail_msg("the chords are wrong at (%g, %g, %g): %s", point[0], point[1], point[2], test->problem->text);
+    }
+}
+
+static void check_cells(const hs_mesh *mesh) {
+    const hs_shape *shape = &mesh->problem->regions[0].shape;
+    for (int64_t cell = 0; cell < hs_grid_count(&mesh->grid); cell++) {
+        const hs_index index = hs_cell_index(&mesh->grid, cell);
+        double centre[3];
+        hs_cell_centre(&mesh->grid, index, centre);
+        if (hs_owner_at(mesh, cell) != holds(shape, centre[0], centre[1], centre[2]))
+            fail_msg("the cell at %s is wrong: %s", hs_cell_format(mesh, index).text, mesh->problem->text);
+    }
+}
+
+static void bounds_chords_and_cells_agree_with_inside(void **state) {
+    GRand *random = g_rand_new_with_seed(1);
+    for (size_t type = 0; type < COUNT(shape_names); type++) {
+        int64_t cells = 0;
+        for (int trial = 0; trial < 60; trial++) {
+            const int dimensions = 2 + trial % 2;
+            hs_mesh *mesh = random_mesh(*state, random, type, dimensions);
+            check_points(*state, random, &mesh->problem->regions[0].shape, dimensions);
+            check_cells(mesh);
+            cells += mesh->regions[0].cells;
+            hs_mesh_destroy(mesh);
+        }
+        if (!cells) fail_msg("no %s has any cells", shape_names[type]);
+    }
+    g_rand_free(random);
+}
+
+// ---- The mesh.
+
+// The centres are a lattice. 81 of its points lie within 5 spacings of one of them, 12 of those on the circle (Gauss's
+// circle problem), and a right triangle with legs of 10 spacings holds 11 * 12 / 2.
+static void centres_on_an_edge_are_inside(void **state) {
+    const struct {
+        const char *region;
+        int cells;
+    } cases[] = {
+        {REGION("circle = { center = [0.55, 0.55]; radius = 0.5; };"), 81},
+        {REGION("polygon = ([0.05, 0.05], [1.05, 0.05], [0.05, 1.05]);"), 66},
+        {REGION("box = { from = [0.15, 0.35]; to = [0.35, 0.65]; };"), 12},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        hs_mesh *mesh = load_mesh(*state, "size = [1.2, 1.2]; cells = [12, 12];", cases[i].region);
+        assert_int_equal(mesh->regions[0].cells, cases[i].cells);
+        hs_mesh_destroy(mesh);
+    }
+}
+
+static double patch_area(const hs_mesh *mesh, int boundary) {
+    double total = 0;
+    for (int64_t i = 0; i < mesh->patches.count; i++) {
+        const hs_patch *patch = &mesh->patches.items[i];
+        double areas[HS_PIECE];
+        assert_in_range(patch->span.count, 1, HS_PIECE);
+        hs_mesh_areas(mesh, patch->span, patch->side, areas);
+        for (int k = 0; k < patch->span.count && patch->boundary == boundary; k++) total += areas[k];
+    }
+    return total;
+}
+
+#define HOLE(from, to) REGION("material = \"void\"; box = { from = " from "; to = " to "; };")
+#define GRADED "cell_size = { min = 0.11; max = 0.6; growth = 1.5; };"
+#define AROUND "{ name = \"outer\"; on = [\"xmin\", \"xmax\", \"ymin\", \"ymax\"]; }"
+#define FLAT_SURFACES "boundaries = (" AROUND ", { name = \"inner\"; on = \"void\"; });"
+
+static void volumes_and_areas_are_exact(void **state) {
+    const struct {
+        const char *domain, *rest;
+        double whole, hole, outer_area, inner_area;
+    } cases[] = {
+        {"size = [4, 3]; cells = [8, 3]; thickness = 0.5;", HOLE("[1, 1]", "[3, 2]") FLAT_SURFACES, 6, 1, 7, 3},
+        {"size = [4, 3]; thickness = 0.5;" GRADED, HOLE("[0.7, 1.3]", "[2.7, 2.3]") FLAT_SURFACES, 6, 1, 7, 3},
+        // A cylinder of radius 4 and height 3, less a ring from radius 1 to 3 and of height 1.
+        {"size = [4, 3]; cells = [8, 3]; geometry = \"axisymmetric\";", HOLE("[1, 1]", "[3, 2]") SURFACES, 48 * M_PI,
+         8 * M_PI, 56 * M_PI, 24 * M_PI},
+        {"size = [4, 3]; geometry = \"axisymmetric\";" GRADED, HOLE("[1, 1.3]", "[3, 2.3]") SURFACES, 48 * M_PI,
+         8 * M_PI, 56 * M_PI, 24 * M_PI},
+        {"size = [4, 3, 5]; cells = [8, 3, 5];", HOLE("[1, 1, 1]", "[3, 2, 4]") SURFACES, 60, 6, 94, 22},
+        {"size = [4, 3, 5];" GRADED, HOLE("[0.7, 1.3, 0.9]", "[2.7, 2.3, 3.9]") SURFACES, 60, 6, 94, 22},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        hs_mesh *mesh = load_mesh(*state, cases[i].domain, cases[i].rest);
+        double whole = 0;
+        for (int64_t cell = 0; cell < hs_grid_count(&mesh->grid); cell++) whole += hs_mesh_volume(mesh, cell);
+        expect_near(cases[i].domain, whole, cases[i].whole, 1e-12);
+        expect_near(cases[i].domain, mesh->solid.volume, cases[i].whole - cases[i].hole, 1e-12);
+        expect_near(cases[i].domain, mesh->regions[0].volume, cases[i].hole, 1e-12);
+        for (int boundary = 0; boundary < 2; boundary++) {
+            const double area = boundary ? cases[i].inner_area : cases[i].outer_area;
+            expect_near(cases[i].domain, mesh->surfaces[boundary].area, area, 1e-12);
+            expect_near(cases[i].domain, patch_area(mesh, boundary), area, 1e-12);
+        }
+        hs_mesh_destroy(mesh);
+    }
+}
+
+// Returns the boundary of SURFACES that a cell's face should have, or HS_UNSET if the face is not exposed.
+static int exposure(const hs_mesh *mesh, hs_index cell, int side) {
+    if (hs_material_at(mesh, hs_cell_number(&mesh->grid, cell)) == HS_VOID) return HS_UNSET;
+    cell.at[side / 2] = hs_neighbour_index(&mesh->grid, cell.at[side / 2], side);
+    if (cell.at[side / 2] < 0) return 0;
+    return hs_material_at(mesh, hs_cell_number(&mesh->grid, cell)) == HS_VOID ? 1 : HS_UNSET;
+}
+
+static void patches_tile_the_exposed_surface(void **state) {
+    hs_mesh *mesh = load_mesh(
+        *state, CUBE(8) "periodic = [\"x\"];",
+        "regions = ({ name = \"lid\"; material = \"aluminium\"; polygon = ([0, 1], [1, 1], [0.5, 0.4]); },"
+        "{ name = \"bore\"; material = \"void\"; circle = { center = [0.1, 0.6]; radius = 0.3; }; z = [0.3, 1]; },"
+        "{ name = \"pores\"; material = \"void\"; where = \"sin(40 * x + 90 * y * z) > 0.6\"; });" SURFACES);
+    int covered[8 * 8 * 8][HS_SIDES] = {0};
+    for (int64_t i = 0; i < mesh->patches.count; i++) {
+        const hs_patch *patch = &mesh->patches.items[i];
+        for (int k = 0; k < patch->span.count; k++) {
+            const hs_index index = hs_index_of(&mesh->grid, patch->span.row, patch->span.x + k);
+            const int64_t cell = hs_cell_number(&mesh->grid, index);
+            assert_int_equal(patch->boundary, exposure(mesh, index, patch->side));
+            assert_int_equal(patch->material, hs_material_at(mesh, cell));
+            covered[cell][patch->side]++;
+        }
+    }
+    for (int64_t cell = 0; cell < hs_grid_count(&mesh->grid); cell++)
+        for (int side = 0; side < HS_SIDES; side++)
+            assert_int_equal(covered[cell][side], exposure(mesh, hs_cell_index(&mesh->grid, cell), side) != HS_UNSET);
+    assert_true(mesh->surfaces[0].faces > 0 && mesh->surfaces[1].faces > 0);
+    hs_mesh_destroy(mesh);
+}
+
+static void later_entries_take_what_overlaps(void **state) {
+    hs_mesh *mesh = load_mesh(
+        *state, SQUARE(10) "thickness = 1;",
+        "regions = ({ name = \"heater\"; material = \"aluminium\"; box = { from = [0, 0]; to = [0.6, 0.5]; }; },"
+        "           { name = \"cover\"; material = \"copper\"; box = { from = [0.4, 0.2]; to = [1, 1]; }; },"
+        "           { name = \"gauge\"; box = { from = [0, 0]; to = [0.2, 0.2]; }; });"
+        "sources = ({ name = \"s\"; region = \"heater\"; power = 1; });"
+        "boundaries = ({ name = \"side\"; on = \"xmin\"; },"
+        "              { name = \"spot\"; on = \"xmin\"; within = { from = [0, 0.2]; to = [0, 0.5]; }; });");
+    const hs_cell_set *heater = &mesh->regions[0];
+    assert_true(heater->cells == 24 && mesh->regions[1].cells == 48 && mesh->regions[2].cells == 4);
+    assert_true(heater->loss.covering_count == 1 && heater->loss.covering_regions[0] == 1);
+    expect_near("lost volume", heater->loss.volume, 0.06, 1e-12);
+
+    assert_true(mesh->surfaces[0].faces == 7 && mesh->surfaces[0].faces_lost == 3 && mesh->surfaces[1].faces == 3);
+    assert_int_equal(mesh->overlaps.count, 1);
+    const hs_overlap overlap = mesh->overlaps.items[0];
+    assert_true(overlap.earlier == 0 && overlap.later == 1 && overlap.faces == 3);
+    hs_mesh_destroy(mesh);
+}
+
+static void a_probe_touches_the_solid_cells_round_its_point(void **state) {
+    hs_mesh *mesh = load_mesh(*state, "size = [4, 4]; cells = [4, 4];",
+                              HOLE("[3, 3]", "[4, 4]") "probes = ({ name = \"within\"; at = [1.75, 0.25]; },"
+                                                       "{ name = \"face\"; at = [2, 0.5]; },"
+                                                       "{ name = \"node\"; at = [1, 1]; },"
+                                                       "{ name = \"notch\"; at = [3, 3]; },"
+                                                       "{ name = \"corner\"; at = [4, 0]; });");
+    const int counts[] = {1, 2, 4, 3, 1};
+    for (size_t i = 0; i < COUNT(counts); i++) {
+        const hs_probe_site *site = &mesh->probes[i];
+        assert_int_equal(site->count, counts[i]);
+        for (int k = 0; k < site->count; k++)
+            for (int axis = 0; axis < 2; axis++) {
+                const double centre = (double)site->cells[k].cell.at[axis] + 0.5, offset = site->cells[k].offset[axis];
+                assert_true(fabs(offset) <= 1 && centre + offset / 2 == mesh->problem->probes[i].at[axis]);
+            }
+    }
+    hs_mesh_destroy(mesh);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_circle_holds_its_edge_and_has_exact_chords),
+        cmocka_unit_test(a_polygon_follows_the_even_odd_rule),
+        cmocka_unit_test(z_cuts_any_shape_short),
+        cmocka_unit_test(an_image_holds_the_opaque_pixels_of_its_colour),
+        cmocka_unit_test(a_condition_with_no_value_stops_the_mesh),
+        cmocka_unit_test(bounds_chords_and_cells_agree_with_inside),
+        cmocka_unit_test(centres_on_an_edge_are_inside),
+        cmocka_unit_test(volumes_and_areas_are_exact),
+        cmocka_unit_test(patches_tile_the_exposed_surface),
+        cmocka_unit_test(later_entries_take_what_overlaps),
+        cmocka_unit_test(a_probe_touches_the_solid_cells_round_its_point),
+    };
+    return cmocka_run_group_tests(tests, open_geometry, close_geometry);
+}
