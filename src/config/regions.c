@@ -41,7 +41,7 @@ static hs_status read_corners(hs_reader *reader, hs_node *list, hs_corners *corn
 static hs_status evaluate_condition(const void *value, const double point[3], bool *holds, hs_error *error) {
     const double number = hs_value_at(value, point, 0);
     *holds = number != 0;
-    return hs_value_check(value, number, point, 0, error);
+    return isfinite(number) ? HS_OK : hs_value_check(value, number, point, 0, error);
 }
 
 static hs_status read_condition(hs_reader *reader, hs_node *node, hs_shape_condition *condition) {

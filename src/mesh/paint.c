@@ -26,6 +26,7 @@ typedef struct {
     hs_pool pool;
     hs_placed_shape *placed_shapes;
     HS_LIST(void *) pictures;
+    hs_shape_query query; // its point is on the current row
     hs_scanline line;
     int *in_layer, in_layer_count; // the regions that reach the current z layer, last region first
     size_t words;
@@ -181,7 +182,7 @@ static hs_status paint_region(rasteriser *paint, int region, int64_t row, hs_err
     const int64_t start = hs_span_place(mesh, (hs_span){.row = row});
     uint64_t *shape = paint->shape;
     for (int64_t word = words.low; word < words.high; word++) shape[word] = 0;
-    HS_TRY(hs_shape_mark(mesh, placed, row, &paint->line, shape, error));
+    HS_TRY(hs_shape_mark(mesh, placed, &paint->query, &paint->line, shape));
     inspect_shape(paint, region, row);
     for (int64_t word = words.low; word < words.high; word++) shape[word] &= ~paint->claimed[word];
 
@@ -202,6 +203,7 @@ static hs_status paint_row(rasteriser *paint, int64_t row, int64_t y, hs_error *
     memset(paint->claimed, 0, paint->words * sizeof(uint64_t));
     memset(paint->solid, 0, paint->words * sizeof(uint64_t));
     paint->region_runs.count = 0;
+    hs_cell_centre(&mesh->grid, hs_index_of(&mesh->grid, row, 0), paint->query.point);
     for (int i = 0; i < paint->in_layer_count; i++) {
         const hs_range rows = paint->placed_shapes[paint->in_layer[i]].cells[1];
         if (y >= rows.low && y < rows.high) HS_TRY(paint_region(paint, paint->in_layer[i], row, error));
@@ -296,7 +298,8 @@ static hs_status paint_grid(rasteriser *paint, hs_error *error) {
 }
 
 hs_status hs_paint_regions(hs_mesh *mesh, hs_error *error) {
-    rasteriser paint = {.mesh = mesh};
+    rasteriser paint = {.mesh = mesh, .query.error = error};
+    for (int axis = 0; axis < 3; axis++) paint.query.tolerance[axis] = hs_tolerance(&mesh->problem->domain, axis);
     const hs_status status = paint_grid(&paint, error);
     for (int64_t i = 0; i < paint.pictures.count; i++) free(paint.pictures.items[i]);
     free(paint.pictures.items);

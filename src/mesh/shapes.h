@@ -10,7 +10,7 @@ typedef struct {
     hs_placed_picture picture; // if the shape has one; its pixels are borrowed
 } hs_placed_shape;
 
-// Sets the bits of the row's cells that are in the shape. They all lie within placed->cells[0]. `line` is working
-// space.
-hs_status hs_shape_mark(const hs_mesh *mesh, const hs_placed_shape *placed, int64_t row, hs_scanline *line,
-                        uint64_t *bits, hs_error *error);
+// Sets the bits of the cells that are in the shape, in the row through the query's point. They all lie within
+// placed->cells[0]. `line` is working space.
+hs_status hs_shape_mark(const hs_mesh *mesh, const hs_placed_shape *placed, hs_shape_query *query, hs_scanline *line,
+                        uint64_t *bits);
