@@ -38,10 +38,10 @@ static hs_status read_corners(hs_reader *reader, hs_node *list, hs_corners *corn
     return HS_OK;
 }
 
-static hs_status evaluate_condition(const void *value, const double point[3], bool *holds, hs_error *error) {
-    const double number = hs_value_at(value, point, 0);
-    *holds = number != 0;
-    return isfinite(number) ? HS_OK : hs_value_check(value, number, point, 0, error);
+static bool is_not_zero(const void *value, hs_shape_query *query) {
+    const double number = hs_value_at(value, query->point, 0);
+    if (!isfinite(number)) query->status = hs_value_check(value, number, query->point, 0, query->error);
+    return number != 0;
 }
 
 static hs_status read_condition(hs_reader *reader, hs_node *node, hs_shape_condition *condition) {
@@ -49,7 +49,7 @@ static hs_status read_condition(hs_reader *reader, hs_node *node, hs_shape_condi
         return hs_read_mismatch(reader, node, "a condition in quotes, such as \"x^2 + y^2 < 1\"");
     hs_value *value = NULL;
     HS_POOL_NEW(&reader->problem->pool, value, 1, reader->error);
-    *condition = (hs_shape_condition){evaluate_condition, value};
+    *condition = (hs_shape_condition){is_not_zero, value};
     return hs_read_value(reader, node, HS_OF_POSITION, HS_ANY_QUANTITY, value);
 }
 

@@ -19,11 +19,6 @@ typedef struct {
     int count;
 } hs_corners;
 
-typedef struct {
-    hs_status (*evaluate)(const void *context, const double point[3], bool *holds, hs_error *error);
-    const void *context;
-} hs_shape_condition;
-
 // What a setting holds, and the C type in which the config reader stores it.
 typedef enum {
     HS_SETTING_POINT = 1,  // double[3]: a number for each axis of the model, so that z is zero in 2D
@@ -54,6 +49,11 @@ typedef struct {
 static inline double hs_query_distance(const hs_shape_query *query, int axis, double position) {
     return fmax(fabs(query->point[axis] - position) - query->tolerance[axis], 0);
 }
+
+typedef struct {
+    bool (*holds)(const void *context, hs_shape_query *query);
+    const void *context;
+} hs_shape_condition;
 
 typedef struct {
     double from, to;

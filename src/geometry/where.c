@@ -3,9 +3,7 @@
 
 static bool inside(const void *settings, hs_shape_query *query) {
     const hs_shape_condition *condition = settings;
-    bool holds = false;
-    query->status = condition->evaluate(condition->context, query->point, &holds, query->error);
-    return holds;
+    return condition->holds(condition->context, query);
 }
 
 const hs_shape_type hs_where_shape = {
