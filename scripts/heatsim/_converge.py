@@ -19,7 +19,6 @@ import xarray as xr
 from ._batch import Batch, Case, numbers_of
 from ._config import Config, PathLike, Settings, call_on, folder_for
 from ._errors import BadInput, warn
-from ._probes import read_probes
 from ._program import Listener, Report, ignore
 from ._result import open
 from ._run import check, run_flags
@@ -32,7 +31,8 @@ TRIAL_FRAMES = 10
 TOLERANCE = 2e-4  # of an implicit step on the coarsest grid, as a part of the temperature range
 SOLVED = 1e-6  # a linear solver leaves this much, in place of round-off
 ROUND_OFF = 1e-10  # of the largest value of the same kind
-_LOOSE = (
+SAME_PLACE = 1e-9  # of the domain's size
+_OFF_THE_LINES = (
     "; the cause may be the probe's place in its cell, which changes with the grid: "
     "put it on lines of the coarsest grid, or start from a finer one"
 )
@@ -139,6 +139,18 @@ def _estimate_flows(
     return found
 
 
+def _probes_off_the_lines(file: str, refine: int) -> set[str]:
+    """Those whose place in their cell changes with the grid, since they are not on lines of the unrefined one."""
+    found: set[str] = set()
+    with open(file) as data:
+        for axis in (axis for axis in "xyz" if f"probe_{axis}" in data.coords):
+            lines = data[f"{axis}_edges"].values[::refine]
+            for name, at in zip(data["probe"].values, data[f"probe_{axis}"].values, strict=True):
+                if abs(lines - at).min() > SAME_PLACE * (lines[-1] - lines[0]):
+                    found.add(str(name))
+    return found
+
+
 def _table(
     summaries: Sequence[Report], refine: Sequence[int], ratio: float, gross_flow: Callable[[], float]
 ) -> pd.DataFrame:
@@ -147,18 +159,13 @@ def _table(
     least = SOLVED if summaries[0]["iterations"] else ROUND_OFF
     temperatures = [name for name in names if name.startswith("probes.")] + ["temperature.mean", "temperature.max"]
     flows = [name for name in names if name.startswith("boundaries.") and name.endswith(".heat_flow")]
-    plain = {name: [summary["probes"][name] for summary in summaries] for name in summaries[0]["probes"]}
-    files = [summary["file"] for summary in summaries]
     round_off = ROUND_OFF * values.loc[temperatures].abs().max().max()
-    probes = read_probes(files, plain, round_off)
-    for name, readings in probes.items():
-        values.loc[f"probes.{name}"] = readings.values
     spread = summaries[-1]["temperature"]["max"] - summaries[-1]["temperature"]["min"]
     estimates = {name: estimate(list(values.loc[name]), ratio, max(round_off, least * spread)) for name in temperatures}
     estimates |= _estimate_flows(values.loc[flows], ratio, least, gross_flow)
-    for name, readings in probes.items():
-        if readings.is_loose and not (found := estimates[f"probes.{name}"]).converging:
-            estimates[f"probes.{name}"] = found._replace(note=found.note + _LOOSE)
+    for name in _probes_off_the_lines(summaries[-1]["file"], refine[-1]):
+        if not (found := estimates[f"probes.{name}"]).converging:
+            estimates[f"probes.{name}"] = found._replace(note=found.note + _OFF_THE_LINES)
     table = values.loc[list(estimates)].add_prefix("refine=")
     return table.join(pd.DataFrame(list(estimates.values()), list(estimates))).rename_axis("quantity")
 

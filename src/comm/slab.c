@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
-enum { MIN_LAYERS = 3, MIN_MARGIN = 2 };
+enum { MIN_LAYERS = 3 };
 // The least number of a slab's layers for each layer of halo. The strips at a slab's ends are three halos thick and are
 // stepped separately, so on a thin slab a deep halo costs more than it saves.
 enum { LAYERS_PER_DEPTH = 16 };
@@ -45,18 +45,18 @@ hs_status hs_slab_cut(hs_comm *comm, int dimensions, const int64_t cells[3], con
                          most_ranks == 1 ? "" : "s", axis);
     // MPI counts a message's bytes in an int.
     const int64_t sendable = INT_MAX / (int64_t)sizeof(double) / slab->layer_cells;
-    if (sendable < MIN_MARGIN)
+    if (sendable < 1)
         return HS_REJECT(error, origin,
                          "the grid is cut along %c, and its layers of %" PRId64 " cells are too large to exchange; "
                          "at most %d are allowed, so turn the model to have its longest side along %c",
-                         axis, slab->layer_cells, INT_MAX / (int)sizeof(double) / MIN_MARGIN, axis);
+                         axis, slab->layer_cells, INT_MAX / (int)sizeof(double), axis);
     double least = deepest, most = deepest;
     HS_TRY(hs_comm_range(comm, &least, &most, error));
     slab->comm = comm;
     slab->periodic = periodic[slab->axis];
     slab->own = hs_slab_of_rank(slab, rank_info.rank);
     slab->depth = hs_max(hs_min(hs_min((int64_t)least, sendable), thinnest / LAYERS_PER_DEPTH), 1);
-    slab->margin = hs_max(slab->depth, MIN_MARGIN);
+    slab->margin = hs_max(slab->depth, HS_PROBE_NODES);
     if (rank_info.rank > 0 || slab->periodic)
         slab->neighbours[0] = (rank_info.rank + rank_info.ranks - 1) % rank_info.ranks;
     if (rank_info.rank + 1 < rank_info.ranks || slab->periodic)
@@ -64,11 +64,14 @@ hs_status hs_slab_cut(hs_comm *comm, int dimensions, const int64_t cells[3], con
     return HS_OK;
 }
 
+// The layers go one at a time, from the slab outwards, so that a thin slab can pass on what it has just received.
 hs_status hs_slab_fill_margins(const hs_slab *slab, void *array, size_t size, hs_error *error) {
-    if (!slab->margin) return HS_OK;
-    const size_t bytes = (size_t)(slab->margin * slab->layer_cells) * size;
-    char *start = array, *end = start + (size_t)hs_slab_held_cells(slab) * size;
-    hs_comm_start_exchange(slab->comm, slab->neighbours,
-                           &(hs_halo_buffers){{start + bytes, end - 2 * bytes}, {start, end - bytes}}, bytes);
-    return hs_comm_finish_exchange(slab->comm, error);
+    const size_t bytes = (size_t)slab->layer_cells * size, margin = (size_t)slab->margin * bytes;
+    char *first = (char *)array + margin, *last = first + (size_t)(slab->own.high - slab->own.low - 1) * bytes;
+    for (size_t done = 0; done < margin; done += bytes) {
+        const hs_halo_buffers buffers = {{first + done, last - done}, {first - done - bytes, last + done + bytes}};
+        hs_comm_start_exchange(slab->comm, slab->neighbours, &buffers, bytes);
+        HS_TRY(hs_comm_finish_exchange(slab->comm, error));
+    }
+    return HS_OK;
 }

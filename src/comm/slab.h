@@ -7,6 +7,8 @@
 #include "base/grid.h"
 #include "comm/comm.h"
 
+enum { HS_PROBE_NODES = 6 }; // the most cells that a probe reads along an axis
+
 typedef struct {
     hs_comm *comm;
     int axis;
@@ -14,7 +16,7 @@ typedef struct {
     int64_t layers, layer_rows, layer_cells;
     hs_range own;
     // The layers in an explicit run's halo, and the ghost layers held on each side. The margin is at least `depth`, and
-    // at least the two layers that a probe may read. Both are zero on a single rank.
+    // at least HS_PROBE_NODES, so it may be thicker than a slab. Both are zero on a single rank.
     int64_t depth;
     int64_t margin;
     int neighbours[2];
@@ -55,9 +57,11 @@ static inline bool hs_slab_reaches(const hs_slab *slab, int64_t layer, int64_t r
            (slab->periodic && (hs_range_has(near, layer - slab->layers) || hs_range_has(near, layer + slab->layers)));
 }
 
+// On a short periodic axis a layer may fit both margins. It then takes the place that is nearer to the slab.
 static inline int64_t hs_slab_local_index(const hs_slab *slab, int64_t cell) {
-    if (!slab->margin) return cell;
     const int64_t place = cell - (slab->own.low - slab->margin) * slab->layer_cells;
+    if (!slab->periodic) return place;
     const int64_t round = slab->layers * slab->layer_cells;
-    return place < 0 ? place + round : place >= hs_slab_held_cells(slab) ? place - round : place;
+    const int64_t first = (slab->own.low + slab->own.high - slab->layers) / 2 * slab->layer_cells;
+    return cell < first ? place + round : cell >= first + round ? place - round : place;
 }

@@ -56,13 +56,25 @@ typedef struct {
     int64_t faces;
 } hs_overlap;
 
-// The solid cells that a probe's point touches.
+// A solid cell that a point touches.
 typedef struct {
-    int count;
-    struct {
-        hs_index cell;
-        double offset[3]; // of the point from the cell's centre, in half widths
-    } cells[8];
+    hs_index cell;
+    double offset[3]; // of the point from the cell's centre, in half widths
+} hs_probe_cell;
+
+// The nodes of a probe's polynomial along one axis: the centres, from the nearest outwards, and then a face if the
+// probe lies beyond the last centre. An axis without a polynomial has one node, at the probe itself.
+typedef struct {
+    int centres, count;
+    int steps[HS_PROBE_NODES + 1];       // the nodes' cells, counted from the probe's own
+    double nodes[HS_PROBE_NODES], probe; // positions from that cell's centre, in its widths
+} hs_probe_stencil;
+
+// The points at which a probe reads the field are all combinations of its stencils' nodes, with x fastest.
+typedef struct {
+    hs_probe_stencil stencils[3];
+    int count, cells_per_point;
+    hs_probe_cell *cells; // of each point in turn
 } hs_probe_site;
 
 // The two geometry edges that lie closest together on a graded axis. A null origin stands for the domain's edge.

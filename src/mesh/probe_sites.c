@@ -1,5 +1,7 @@
 #include "mesh/probe_sites.h"
 
+enum { FEWEST_CENTRES = 4 }; // for a polynomial
+
 // The one or two cells along an axis that a position touches, and its offset from each centre in half widths.
 typedef struct {
     int count;
@@ -22,30 +24,119 @@ static touched_cells touch_axis(const hs_mesh *mesh, int axis, double position) 
     return (touched_cells){beyond < 0 ? 1 : 2, {cell, beyond}, {sign, -sign}};
 }
 
-static int site_material(const hs_mesh *mesh, const hs_probe_site *site, int index) {
-    return hs_material_at(mesh, hs_cell_number(&mesh->grid, site->cells[index].cell));
+static int64_t wrap(const hs_grid *grid, int axis, int64_t index) {
+    return (index % grid->cells[axis] + grid->cells[axis]) % grid->cells[axis];
+}
+
+// The indices may run past the ends of a periodic axis.
+static int material_of(const hs_mesh *mesh, hs_index cell) {
+    for (int axis = 0; axis < 3; axis++) cell.at[axis] = wrap(&mesh->grid, axis, cell.at[axis]);
+    return hs_material_at(mesh, hs_cell_number(&mesh->grid, cell));
 }
 
 // Lists the touching cells that the probe may read. Returns whether the point touches any solid cell at all, even one
 // that is not of the probe's material.
-static bool find_cells(const hs_mesh *mesh, const hs_probe *probe, hs_probe_site *site) {
-    touched_cells axes[3];
-    for (int axis = 0; axis < 3; axis++) axes[axis] = touch_axis(mesh, axis, probe->at[axis]);
+static bool find_cells(const hs_mesh *mesh, const hs_probe *probe, const touched_cells axes[3], hs_probe_site *site) {
     bool any_solid = false;
     for (int corner = 0; corner < 8; corner++) {
         bool touched = true;
+        hs_probe_cell found;
         for (int axis = 0; axis < 3; axis++) {
             const int which = corner >> axis & 1;
             touched &= which < axes[axis].count;
-            site->cells[site->count].cell.at[axis] = axes[axis].cells[which];
-            site->cells[site->count].offset[axis] = axes[axis].offsets[which];
+            found.cell.at[axis] = axes[axis].cells[which];
+            found.offset[axis] = axes[axis].offsets[which];
         }
-        const int material = touched ? site_material(mesh, site, site->count) : HS_VOID;
+        const int material = touched ? material_of(mesh, found.cell) : HS_VOID;
         if (material == HS_VOID) continue;
         any_solid = true;
-        site->count += probe->material == HS_UNSET || material == probe->material;
+        if (probe->material == HS_UNSET || material == probe->material) site->cells[site->count++] = found;
     }
     return any_solid;
+}
+
+// Whether two layers across an axis have the same materials, cell for cell, within the box's cross-section.
+static bool layers_match(const hs_mesh *mesh, hs_box box, int axis, int64_t own, int64_t other) {
+    if (!mesh->grid.periodic[axis] && wrap(&mesh->grid, axis, other) != other) return false;
+    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    hs_index cell, beside;
+    for (cell.at[u] = box.low[u]; cell.at[u] < box.high[u]; cell.at[u]++) {
+        for (cell.at[v] = box.low[v]; cell.at[v] < box.high[v]; cell.at[v]++) {
+            cell.at[axis] = own;
+            beside = cell;
+            beside.at[axis] = other;
+            if (material_of(mesh, cell) != material_of(mesh, beside)) return false;
+        }
+    }
+    return true;
+}
+
+// A probe at a centre needs no polynomial. One on a line of the unrefined grid, or on an interface, is read from the
+// flux through its face.
+static bool wants_polynomial(const hs_mesh *mesh, hs_box box, int axis, touched_cells touched) {
+    const hs_domain *domain = &mesh->problem->domain;
+    const int64_t own = touched.cells[0];
+    const double offset = fabs(touched.offsets[0]);
+    if (offset < 1) return offset * hs_mesh_half_width(mesh, axis, own) > hs_tolerance(domain, axis);
+    return (own + (touched.offsets[0] > 0)) % domain->refine && layers_match(mesh, box, axis, own, own + 1);
+}
+
+// Adds the centre that lies `step` cells from the probe's own, if its layer adjoins the box and has the same materials.
+static void add_centre(const hs_mesh *mesh, hs_box *box, int axis, int64_t own, int step, hs_probe_stencil *stencil) {
+    const hs_grid *grid = &mesh->grid;
+    const int64_t next = own + step, index = wrap(grid, axis, next), periods = (next - index) / grid->cells[axis];
+    if (next < box->low[axis] - 1 || next > box->high[axis] || !layers_match(mesh, *box, axis, own, next)) return;
+    box->low[axis] = hs_min(box->low[axis], next);
+    box->high[axis] = hs_max(box->high[axis], next + 1);
+    const double centre = grid->centres[axis][index] + (double)periods * mesh->problem->domain.size[axis];
+    stencil->steps[stencil->centres] = step;
+    stencil->nodes[stencil->centres++] = (centre - grid->centres[axis][own]) / grid->widths[axis][own];
+}
+
+// Grows a box from the touched cells, by one layer on each side in turn, starting on the probe's side.
+static void grow_stencils(const hs_mesh *mesh, const touched_cells axes[3], hs_probe_stencil stencils[3]) {
+    hs_box box;
+    bool wanted[3];
+    for (int axis = 0; axis < 3; axis++) {
+        box.low[axis] = axes[axis].cells[0] - (axes[axis].count == 2 && axes[axis].offsets[0] < 0);
+        box.high[axis] = box.low[axis] + axes[axis].count;
+        stencils[axis] = (hs_probe_stencil){.centres = 1, .probe = axes[axis].offsets[0] / 2};
+    }
+    for (int axis = 0; axis < 3; axis++) wanted[axis] = wants_polynomial(mesh, box, axis, axes[axis]);
+    for (int turn = 0; turn < 2 * (HS_PROBE_NODES - 1); turn++) {
+        const int step = turn % 2 ? -(turn / 2 + 1) : turn / 2 + 1; // 1, -1, 2, -2, ...
+        for (int axis = 0; axis < 3; axis++)
+            if (wanted[axis] && stencils[axis].centres < HS_PROBE_NODES)
+                add_centre(mesh, &box, axis, axes[axis].cells[0], stencils[axis].probe > 0 ? step : -step,
+                           &stencils[axis]);
+    }
+    for (hs_probe_stencil *stencil = stencils; stencil < stencils + 3; stencil++) {
+        if (stencil->centres < FEWEST_CENTRES) stencil->centres = 1;
+        const bool beyond_last_centre = stencil->centres > 1 && stencil->nodes[1] * stencil->probe < 0;
+        stencil->count = stencil->centres + beyond_last_centre;
+    }
+}
+
+// Replaces the cells that the probe touches by those that the points of its stencils touch.
+static hs_status list_points(hs_mesh *mesh, const hs_probe *probe, const touched_cells axes[3], hs_probe_site *site,
+                             hs_error *error) {
+    const hs_probe_stencil *stencils = site->stencils;
+    const int points = stencils[0].count * stencils[1].count * stencils[2].count;
+    HS_POOL_NEW(&mesh->pool, site->cells, points * site->count, error);
+    site->count = 0;
+    for (int point = 0; point < points; point++) {
+        touched_cells moved[3] = {axes[0], axes[1], axes[2]};
+        for (int axis = 0, rest = point; axis < 3; rest /= stencils[axis++].count) {
+            const hs_probe_stencil *stencil = &stencils[axis];
+            const int node = rest % stencil->count;
+            if (stencil->count == 1) continue;
+            const int64_t cell = wrap(&mesh->grid, axis, axes[axis].cells[0] + stencil->steps[node]);
+            moved[axis] = (touched_cells){1, {cell}, {node < stencil->centres ? 0 : copysign(1, stencil->probe)}};
+        }
+        find_cells(mesh, probe, moved, site);
+    }
+    site->cells_per_point = site->count / points;
+    return HS_OK;
 }
 
 static hs_status reject_outside(const hs_mesh *mesh, const hs_probe *probe, hs_error *error) {
@@ -66,17 +157,19 @@ static hs_status reject_outside(const hs_mesh *mesh, const hs_probe *probe, hs_e
                      hs_position_format(problem, high).text);
 }
 
-static hs_status place_probe(const hs_mesh *mesh, const hs_probe *probe, hs_probe_site *site, hs_error *error) {
+static hs_status place_probe(hs_mesh *mesh, const hs_probe *probe, hs_probe_site *site, hs_error *error) {
     const hs_problem *problem = mesh->problem;
-    const int axis = mesh->slab.axis;
-    if (!hs_range_has(mesh->slab.own, touch_axis(mesh, axis, probe->at[axis]).cells[0])) return HS_OK;
-    if (!find_cells(mesh, probe, site)) return reject_outside(mesh, probe, error);
+    touched_cells axes[3];
+    for (int axis = 0; axis < 3; axis++) axes[axis] = touch_axis(mesh, axis, probe->at[axis]);
+    if (!hs_range_has(mesh->slab.own, axes[mesh->slab.axis].cells[0])) return HS_OK;
+    HS_POOL_NEW(&mesh->pool, site->cells, 8, error);
+    if (!find_cells(mesh, probe, axes, site)) return reject_outside(mesh, probe, error);
     if (!site->count)
         return HS_REJECT(error, &probe->origin, "%s touches no cell of %s; move it, or change its material",
                          hs_position_format(problem, probe->at).text, problem->materials[probe->material].name);
     for (int i = 0; i < site->count; i++) {
         for (int k = 0; k < i; k++) {
-            const int first = site_material(mesh, site, k), second = site_material(mesh, site, i);
+            const int first = material_of(mesh, site->cells[k].cell), second = material_of(mesh, site->cells[i].cell);
             if (hs_contact_resistance(problem->contacts, problem->contact_count, first, second) > 0)
                 return HS_REJECT(error, &probe->origin,
                                  "%s lies on a contact, where the temperature has two values; choose a side with "
@@ -85,7 +178,8 @@ static hs_status place_probe(const hs_mesh *mesh, const hs_probe *probe, hs_prob
                                  problem->materials[second].name);
         }
     }
-    return HS_OK;
+    grow_stencils(mesh, axes, site->stencils);
+    return list_points(mesh, probe, axes, site, error);
 }
 
 hs_status hs_probe_sites_find(hs_mesh *mesh, hs_error *error) {

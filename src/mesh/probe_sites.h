@@ -1,4 +1,4 @@
-// Finds the solid cells that each probe's point touches, and rejects a probe that has no single temperature.
+// Finds the stencils and cells that each probe reads, and rejects a probe that has no single temperature.
 #pragma once
 
 #include "mesh/mesh.h"

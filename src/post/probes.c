@@ -1,44 +1,96 @@
 #include "post/probes.h"
 
 #include "physics/conduction.h"
-
 #include "physics/terms.h"
 #include "post/fields.h"
+
+// With this factor, a probe follows a quenched face fully once the cell has gone about a tenth of the way to it.
+enum { FACE_PULL = 8 };
+enum { MOST_NODES = HS_PROBE_NODES + 1 }; // the centres and a face
 
 // Returns one cell's estimate of the temperature offset at a point. In a corner between two quenched sides, the two
 // corrections together would carry the estimate past the far-field temperature, so they are scaled to just reach it. A
 // boundary whose values depend on position is exempt, because there the estimate may rightly go further.
-static double estimate_from_cell(const hs_model *model, const hs_snapshot *snapshot, hs_index cell,
-                                 const double offsets[3]) {
-    const hs_span span = {hs_row_of(&model->mesh->grid, cell), (int32_t)cell.at[0], 1};
-    // For each boundary face, how far its temperature lies from the cell's towards the far-field one, from 0 to 1.
-    double far_fractions[HS_SIDES] = {0};
-    HS_WALK_FACES(at, model, span) {
-        const hs_exchange exchange = hs_fields_exchange(snapshot, at.condition);
-        if (!at.term->of_position) far_fractions[at.side] = exchange.resistance * exchange.conductance;
-    }
+static double estimate_from_cell(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_cell *from) {
+    const hs_span span = {hs_row_of(&model->mesh->grid, from->cell), (int32_t)from->cell.at[0], 1};
     double temperature = 0, boundary_correction = 0, total_fraction = 0;
     hs_snapshot_offsets(model, snapshot, span, &temperature);
-    for (int axis = 0; axis < model->mesh->grid.dimensions; axis++) {
-        const int side = 2 * axis + (offsets[axis] > 0);
-        double inflow = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        if (from->offset[axis] == 0) continue;
+        const int side = 2 * axis + (from->offset[axis] > 0);
+        // How far a boundary face's temperature lies from the cell's towards the far-field one, from 0 to 1.
+        double far_fraction = 0, inflow = 0;
+        HS_WALK_FACES(at, model, span) {
+            const hs_exchange exchange = hs_fields_exchange(snapshot, at.condition);
+            if (at.side == side && !at.term->of_position) far_fraction = exchange.resistance * exchange.conductance;
+        }
         hs_fields_inflows(model, snapshot, span, side, &inflow);
-        const double correction = fabs(offsets[axis]) * hs_fields_rise_to_face(model, snapshot, cell, axis, inflow);
-        *(far_fractions[side] > 0 ? &boundary_correction : &temperature) += correction;
-        total_fraction += fabs(offsets[axis]) * far_fractions[side];
+        const double share = fabs(from->offset[axis]);
+        const double correction = share * hs_fields_rise_to_face(model, snapshot, from->cell, axis, inflow);
+        *(far_fraction > 0 ? &boundary_correction : &temperature) += correction;
+        total_fraction += share * far_fraction;
     }
     return temperature + boundary_correction / fmax(total_fraction, 1);
 }
 
-double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int probe) {
-    const hs_probe_site *site = &model->mesh->probes[probe];
+static double read_point(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_cell *cells, int count) {
     double sum = 0, weights = 0;
-    for (int i = 0; i < site->count; i++) {
-        const int material = hs_material_at(model->mesh, hs_cell_number(&model->mesh->grid, site->cells[i].cell));
+    for (int i = 0; i < count; i++) {
+        const int material = hs_material_at(model->mesh, hs_cell_number(&model->mesh->grid, cells[i].cell));
         double weight = 0;
         for (int axis = 0; axis < 3; axis++) weight += hs_conductivity(model, material, axis);
-        sum += weight * estimate_from_cell(model, snapshot, site->cells[i].cell, site->cells[i].offset);
+        sum += weight * estimate_from_cell(model, snapshot, &cells[i]);
         weights += weight;
     }
-    return snapshot->state.reference + sum / weights;
+    return sum / weights;
+}
+
+static double clamp(double value, double low, double high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+static double evaluate(const hs_probe_stencil *stencil, const double *differences, double position) {
+    double sum = 0;
+    for (int k = stencil->centres - 1; k >= 0; k--)
+        sum = differences[k] + sum * (position - stencil->nodes[k]) / (k + 1);
+    return sum;
+}
+
+// Interpolates along one axis, and overwrites the values. The numbered limits are those in probes.h.
+static double interpolate(const hs_probe_stencil *stencil, double *values) {
+    const int centres = stencil->centres;
+    const bool at_face = stencil->count > centres;
+    const double own = values[0], beyond = values[at_face ? centres : 1];
+    double differences[HS_PROBE_NODES] = {own}, roughness = 0;
+    for (int k = 1; k < centres; k++) {
+        for (int i = centres - 1; i >= k; i--)
+            values[i] = k * (values[i] - values[i - 1]) / (stencil->nodes[i] - stencil->nodes[i - k]);
+        const double most = k < 3 ? INFINITY : fmax(fabs(differences[k - 1]), fabs(differences[k - 2]));
+        differences[k] = clamp(values[k], -most, most); // limit 1
+        if (k >= 3) roughness = fmax(roughness, fabs(values[k]));
+    }
+    // Four values cannot tell a smooth extreme from a plateau of two cells.
+    const double allowance = centres > 4 ? fmax(fabs(differences[2]) / 2 - roughness, 0) : 0;
+    double result = evaluate(stencil, differences, stencil->probe);
+    if (at_face) { // limit 2
+        const double miss = beyond - evaluate(stencil, differences, copysign(0.5, stencil->probe));
+        const double most = FACE_PULL * fabs(differences[1]);
+        result += 2 * fabs(stencil->probe) * clamp(miss - clamp(miss, -allowance, allowance), -most, most);
+    }
+    return clamp(result, fmin(own, beyond) - (differences[2] > 0 ? allowance : 0),
+                 fmax(own, beyond) + (differences[2] < 0 ? allowance : 0)); // limit 3
+}
+
+double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int probe) {
+    const hs_probe_site *site = &model->mesh->probes[probe];
+    double values[MOST_NODES * MOST_NODES * MOST_NODES];
+    int points = 0;
+    for (int first = 0; first < site->count; first += site->cells_per_point)
+        values[points++] = read_point(model, snapshot, site->cells + first, site->cells_per_point);
+    for (const hs_probe_stencil *stencil = site->stencils; stencil < site->stencils + 3; stencil++) {
+        points /= stencil->count;
+        for (int i = 0; stencil->count > 1 && i < points; i++)
+            values[i] = interpolate(stencil, &values[(ptrdiff_t)i * stencil->count]);
+    }
+    return snapshot->state.reference + values[0];
 }

@@ -9,7 +9,7 @@
 
 typedef HS_LIST(int64_t) cell_list;
 
-// A probe needs each cell that it touches, and that cell's neighbour on the probe's side along each axis.
+// A probe needs each cell of its site, and that cell's neighbour along each axis on which the point is off its centre.
 static hs_status list_own_cells(const hs_model *model, cell_list *cells, hs_error *error) {
     const hs_grid *grid = &model->mesh->grid;
     for (int probe = 0; probe < model->problem->probe_count; probe++) {
@@ -17,6 +17,7 @@ static hs_status list_own_cells(const hs_model *model, cell_list *cells, hs_erro
         for (int i = 0; i < site->count; i++) {
             HS_LIST_PUSH(*cells, hs_cell_number(grid, site->cells[i].cell), error);
             for (int axis = 0; axis < grid->dimensions; axis++) {
+                if (site->cells[i].offset[axis] == 0) continue;
                 hs_index next = site->cells[i].cell;
                 next.at[axis] = hs_neighbour_index(grid, next.at[axis], 2 * axis + (site->cells[i].offset[axis] > 0));
                 if (next.at[axis] >= 0) HS_LIST_PUSH(*cells, hs_cell_number(grid, next), error);
@@ -105,7 +106,7 @@ static hs_status update_exchanges(hs_probe_reader *reader, const hs_probe_site *
     for (int i = 0; model->varying.count && i < site->count; i++) {
         const hs_index cell = site->cells[i].cell;
         HS_WALK_FACES(at, model, ((hs_span){hs_row_of(&model->mesh->grid, cell), (int32_t)cell.at[0], 1})) {
-            if (at.condition->channel >= 0)
+            if (at.condition->channel >= 0 && site->cells[i].offset[at.side / 2] != 0)
                 HS_TRY(hs_exchange_update(model, &reader->sparse, at.condition->channel, error));
         }
     }
