@@ -138,6 +138,7 @@ def test_the_solid_ahead_of_a_melting_front_stays_at_the_melting_point(heatsim):
     """This is Stefan's problem with one phase, whose front is at 2 λ √t with λ = 0.62, here at 3.9."""
     config = block([12, 1], [12, 1]) | {
         "materials": {"solid": material(1, 1) | {"melting": 0, "latent_heat": 1}},
+        "initial": -1e-10,
         "boundaries": [{"name": "wall", "on": "xmin", "temperature": 1}],
         "time": {"end": 10},
     }
