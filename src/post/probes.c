@@ -83,7 +83,7 @@ static double interpolate(const hs_probe_stencil *stencil, double *values) {
 
 double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int probe) {
     const hs_probe_site *site = &model->mesh->probes[probe];
-    double values[MOST_NODES * MOST_NODES * MOST_NODES];
+    double values[MOST_NODES * MOST_NODES * MOST_NODES] = {0};
     int points = 0;
     for (int first = 0; first < site->count; first += site->cells_per_point)
         values[points++] = read_point(model, snapshot, site->cells + first, site->cells_per_point);
