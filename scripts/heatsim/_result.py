@@ -17,7 +17,6 @@ from ._errors import BadInput, Error
 from ._held_file import HeldFile
 
 FORMAT_VERSION = 1
-FIELDS = ("temperature", "peak_temperature", "heat_flux", "liquid_fraction")
 _STATISTICS = {"min": "lowest", "mean": "mean", "max": "highest"}
 
 
@@ -105,10 +104,11 @@ def _read_fields(source: _Source, file: h5py.File) -> xr.Dataset:
         data.coords[name] = (name, file[name][()], _labels(file[name]))
     if "component" in file:
         data.coords["component"] = axes[::-1]
-    for name in filter(file.__contains__, FIELDS):
-        field = file[name]
-        stored = _Stored(source, name, (frames, *field.shape[1:]), field.dtype)
-        data[name] = _lazy(["time", *axes, "component"][: field.ndim], stored, _labels(field))
+    scalar = file["temperature"].shape
+    for name, field in file["/"].items():  # only the root group, not the file, lists them in the order of creation
+        if isinstance(field, h5py.Dataset) and field.shape in (scalar, (*scalar, len(axes))):
+            stored = _Stored(source, name, (frames, *field.shape[1:]), field.dtype)
+            data[name] = _lazy(["time", *axes, "component"][: field.ndim], stored, _labels(field))
     material = file["material"]
     labels = {**_labels(material), "names": np.atleast_1d(material.attrs["names"]).tolist()}
     data["material"] = _lazy(axes, _Stored(source, "material", material.shape, material.dtype), labels)

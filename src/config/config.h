@@ -3,7 +3,7 @@
 
 #include "problem/problem.h"
 
-// Each override is KEY=VALUE, as typed after --set. On failure *problem is null.
+// Each override is KEY=VALUE, as typed after --set. `fields` is hs_output_choices(). On failure *problem is null.
 hs_status hs_config_load(const char *path, const char *const *overrides, int override_count, hs_field_choices fields,
                          const hs_warnings *warnings, hs_problem **problem, hs_error *error);
 

@@ -53,13 +53,14 @@ hs_status hs_read_solver(hs_reader *reader, hs_node *group) {
 
 static hs_status read_field(hs_reader *reader, hs_node *node, void *target) {
     hs_output *output = target;
-    bool *const flags[] = {&output->heat_flux, &output->peak_temperature, &output->liquid_fraction};
-    int field = 0;
-    HS_TRY(hs_read_keyword(reader, node, reader->fields, &field));
-    *flags[field] = true;
-    if (flags[field] == &output->liquid_fraction && !hs_problem_melts(reader->problem))
+    int choice = 0;
+    HS_TRY(hs_read_keyword(reader, node, reader->fields.names + 1, &choice));
+    const unsigned field = (unsigned)choice + 1, needs = reader->fields.needs[field];
+    output->fields |= 1U << field;
+    if (needs & HS_NEEDS_PEAK) output->peak_temperature = true;
+    if ((needs & HS_NEEDS_MELTING) && !hs_problem_melts(reader->problem))
         return HS_REFUSE(reader, node, "nothing in this model melts; give a material `latent_heat` and `melting`");
-    return field ? HS_OK : hs_read_needs_watts(reader, node);
+    return needs & HS_NEEDS_WATTS ? hs_read_needs_watts(reader, node) : HS_OK;
 }
 
 static const char *default_file(hs_pool *pool, const char *config) {
@@ -81,6 +82,7 @@ hs_status hs_read_output(hs_reader *reader, hs_node *group) {
     HS_TRY(hs_read_number(reader, hs_node_find(group, "every"), HS_POSITIVE, unit, &output->every));
     HS_TRY(hs_read_count(reader, hs_node_find(group, "every_steps"), most_steps, &output->every_steps));
     HS_TRY(hs_read_number(reader, hs_node_find(group, "sample_every"), HS_POSITIVE, unit, &output->sample_every));
+    output->fields = 1U << HS_TEMPERATURE_FIELD;
     return hs_read_each(reader, hs_node_find(group, "fields"), read_field, output);
 }
 

@@ -2,7 +2,6 @@
 // for each sample.
 #pragma once
 
-#include "post/fields.h"
 #include "post/measures.h"
 
 typedef enum { HS_ONCE, HS_EACH_FRAME, HS_EACH_SAMPLE } hs_dataset_frequency;
@@ -15,21 +14,19 @@ typedef enum {
     HS_FRAME_STEP,
     HS_SAMPLE_TIME,
     HS_FIELD_VALUES,
+    HS_SOLID_VALUE,
     HS_PROBE_VALUE,
-    HS_MINIMUM,
-    HS_MEAN,
-    HS_MAXIMUM,
-    HS_LIQUID_VOLUME,
-    HS_HEAT_FLOW,
-    HS_STORED_ENERGY,
-    HS_SOURCE_ENERGY,
+    HS_REGION_VALUE,
+    HS_BOUNDARY_VALUE,
+    HS_ENERGY_VALUE,
 } hs_result_quantity;
 
 typedef struct {
     const char *name, *description;
     const char *units; // may be null
     hs_result_quantity quantity;
-    int index; // which hs_field, probe, boundary or region; HS_UNSET for the whole solid
+    int index;     // which output field, probe, region or boundary
+    size_t member; // for a series, the position of its value in the struct that holds it
     hs_dataset_frequency frequency;
     bool is_integer;
     int components;     // the values in each cell, for a field
@@ -52,6 +49,3 @@ void hs_datasets_free(hs_datasets *datasets);
 // Returns a series dataset's value for the current sample, in the user's units.
 double hs_dataset_sample(const hs_dataset *dataset, const hs_units *units, const hs_state *state,
                          const hs_measures *measures);
-
-// The temperature scale as the CF conventions spell it.
-const char *hs_temperature_units(const hs_units *units);

@@ -40,10 +40,9 @@ static char *existing_parent(const char *path) {
 }
 
 double hs_file_space_available(const char *path) {
-    char *parent = existing_parent(path);
+    g_autofree char *parent = existing_parent(path);
     struct statvfs system;
     const bool known = statvfs(parent, &system) == 0 && system.f_blocks > 0;
-    g_free(parent);
     return known ? (double)system.f_bavail * (double)system.f_frsize : INFINITY;
 }
 
@@ -105,19 +104,13 @@ static hs_status check_is_regular_file(const char *path, hs_error *error) {
 // result must lead to the same lock, so a symbolic link is followed. A path such as "new/../a.h5" is resolved too,
 // because it will mean a.h5 once the folder "new" has been created.
 static char *resolve_path(const char *path) {
-    char *parent = existing_parent(path), *real = realpath(parent, NULL);
+    g_autofree char *parent = existing_parent(path);
+    g_autofree char *real = realpath(parent, NULL);
     const bool is_prefix = g_str_has_prefix(path, parent) && path[strlen(parent)] == '/';
     const char *rest = path + (is_prefix ? strlen(parent) + 1 : 0);
-    char *found = real && strstr(rest, "/../") ? g_canonicalize_filename(rest, real) : g_strdup(path);
-    g_free(parent);
-    free(real);
-    real = g_file_test(found, G_FILE_TEST_IS_SYMLINK) ? realpath(found, NULL) : NULL;
-    if (real) {
-        g_free(found);
-        found = g_strdup(real);
-        free(real);
-    }
-    return found;
+    g_autofree char *found = real && strstr(rest, "/../") ? g_canonicalize_filename(rest, real) : g_strdup(path);
+    char *target = g_file_test(found, G_FILE_TEST_IS_SYMLINK) ? realpath(found, NULL) : NULL;
+    return target ? target : g_strdup(found);
 }
 
 // The caller frees the copy with g_free.

@@ -8,26 +8,25 @@ enum { DONE, FIELD, MATERIALS, PICK, GET, PUT };
 // A request from the first rank. A PICK request is followed by a message with its cell numbers, and a PUT request by
 // one with its values.
 typedef struct {
-    int32_t kind, which; // `which` is the hs_field or the index of a state array
+    int32_t kind, which; // `which` is the index of an output field or of a state array
     int64_t first, count;
 } gather_request;
 
 static size_t cell_bytes(const hs_model *model, const hs_snapshot *snapshot, gather_request asked) {
     if (asked.kind == MATERIALS) return sizeof(int16_t);
     if (asked.kind == GET || asked.kind == PUT) return hs_precision_size(snapshot->scheme.precision);
-    const bool is_vector = asked.kind == FIELD && asked.which == HS_FIELD_HEAT_FLUX;
-    return sizeof(double) * (size_t)(is_vector ? model->mesh->grid.dimensions : 1);
+    return sizeof(double) * (size_t)hs_output_components(model, asked.which);
 }
 
 // Carries out a request on this rank's own cells. For PICK, each cell number in `values` is replaced by that cell's
-// temperature.
+// value of a scalar field.
 static void handle_request(const hs_model *model, const hs_snapshot *snapshot, gather_request asked, void *values) {
-    if (asked.kind == FIELD) hs_snapshot_read(model, snapshot, (hs_field)asked.which, asked.first, asked.count, values);
+    if (asked.kind == FIELD) hs_output_read(model, snapshot, asked.which, asked.first, asked.count, values);
     if (asked.kind == MATERIALS) hs_mesh_materials(model->mesh, asked.first, asked.count, values);
     for (int64_t i = 0; asked.kind == PICK && i < asked.count; i++) {
         int64_t cell = 0;
         memcpy(&cell, (double *)values + i, sizeof cell);
-        hs_snapshot_read(model, snapshot, HS_FIELD_TEMPERATURE, cell, 1, (double *)values + i);
+        hs_output_read(model, snapshot, asked.which, cell, 1, (double *)values + i);
     }
     if (asked.kind != GET && asked.kind != PUT) return;
     const size_t size = cell_bytes(model, snapshot, asked);
@@ -92,7 +91,7 @@ hs_status hs_gather_run(const hs_model *model, const hs_snapshot *snapshot, hs_j
     return hs_comm_agree(comm, status, error);
 }
 
-void hs_gather_field(const hs_model *model, const hs_snapshot *snapshot, hs_field field, int64_t first, int64_t count,
+void hs_gather_field(const hs_model *model, const hs_snapshot *snapshot, int field, int64_t first, int64_t count,
                      double *values) {
     ask_owners(model, snapshot, (gather_request){FIELD, (int32_t)field, first, count}, values);
 }
@@ -105,8 +104,8 @@ void hs_gather_temperatures(const hs_model *model, const hs_snapshot *snapshot, 
                             double *temperatures) {
     const hs_slab *slab = &model->mesh->slab;
     memcpy(temperatures, cells, (size_t)count * sizeof *cells);
-    ask_rank(model, snapshot, hs_slab_owner(slab, cells[0] / slab->layer_cells), (gather_request){PICK, 0, 0, count},
-             temperatures);
+    ask_rank(model, snapshot, hs_slab_owner(slab, cells[0] / slab->layer_cells),
+             (gather_request){PICK, HS_TEMPERATURE_FIELD, 0, count}, temperatures);
 }
 
 void hs_gather_array(const hs_model *model, const hs_snapshot *snapshot, int array, int64_t first, int64_t count,

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/worker.h"
-#include "post/fields.h"
+#include "post/outputs.h"
 
 // All ranks call this together. The first rank runs `job`, while the others answer its requests from their own
 // snapshots. The gather functions below may be called only from within such a job.
@@ -13,8 +13,8 @@ hs_status hs_gather_run(const hs_model *model, const hs_snapshot *snapshot, hs_j
 
 enum { HS_GATHER_PIECE = 1 << 16 }; // the most values in one call; few enough to stay in cache
 
-// These work like hs_snapshot_read and hs_mesh_materials, but for the cells of any rank.
-void hs_gather_field(const hs_model *model, const hs_snapshot *snapshot, hs_field field, int64_t first, int64_t count,
+// These work like hs_output_read and hs_mesh_materials, but for the cells of any rank.
+void hs_gather_field(const hs_model *model, const hs_snapshot *snapshot, int field, int64_t first, int64_t count,
                      double *values);
 void hs_gather_materials(const hs_model *model, int64_t first, int64_t count, int16_t *materials);
 // Reads the temperatures of the listed cells, which must all lie in one layer.

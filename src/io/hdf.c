@@ -37,6 +37,10 @@ void hs_hdf_release(hs_hdf *hdf, int mark) {
     }
 }
 
+void hs_hdf_leave(const hs_hdf_scope *scope) {
+    hs_hdf_release(scope->hdf, scope->mark);
+}
+
 // Initialises `hdf`, and returns the file access property list.
 static hid_t start(hs_hdf *hdf, bool writing) {
     *hdf = (hs_hdf){.file = H5I_INVALID_HID, .writing = writing};
@@ -65,6 +69,7 @@ void hs_hdf_create(hs_hdf *hdf, const char *path, bool checksummed) {
 
 void hs_hdf_open(hs_hdf *hdf, const char *path) {
     const hid_t access = start(hdf, false);
+    hs_hdf_check(hdf, g_file_test(path, G_FILE_TEST_IS_REGULAR) ? 0 : -1);
     if (!hdf->failed) hdf->file = hs_hdf_hold(hdf, H5Fopen(path, H5F_ACC_RDONLY, access));
 }
 
@@ -86,25 +91,22 @@ hid_t hs_hdf_text_type(hs_hdf *hdf) {
 
 void hs_hdf_put(hs_hdf *hdf, hid_t object, const char *name, hid_t type, hsize_t count, const void *values) {
     if (hdf->failed) return;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t space = hs_hdf_space(hdf, count > 0, &count);
     const hid_t attribute = hs_hdf_hold(hdf, H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
     hs_hdf_check(hdf, H5Awrite(attribute, type, values));
-    hs_hdf_release(hdf, mark);
 }
 
 void hs_hdf_put_text(hs_hdf *hdf, hid_t object, const char *name, const char *text) {
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     hs_hdf_put(hdf, object, name, hs_hdf_text_type(hdf), 0, &text);
-    hs_hdf_release(hdf, mark);
 }
 
 void hs_hdf_put_fixed_text(hs_hdf *hdf, hid_t object, const char *name, const char *text) {
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t type = hs_hdf_hold(hdf, H5Tcopy(H5T_C_S1));
     hs_hdf_check(hdf, H5Tset_size(type, strlen(text) + 1));
     hs_hdf_put(hdf, object, name, type, 0, text);
-    hs_hdf_release(hdf, mark);
 }
 
 bool hs_hdf_has(hs_hdf *hdf, hid_t object, const char *name) {
@@ -125,10 +127,9 @@ void hs_hdf_get(hs_hdf *hdf, hid_t object, const char *name, hid_t type, void *v
 
 void hs_hdf_get_many(hs_hdf *hdf, hid_t object, const char *name, hid_t type, int count, void *values) {
     if (hdf->failed) return;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t attribute = hs_hdf_hold(hdf, H5Aopen(object, name, H5P_DEFAULT));
     hs_hdf_check(hdf, values_in(hdf, H5Aget_space(attribute)) == count ? H5Aread(attribute, type, values) : -1);
-    hs_hdf_release(hdf, mark);
 }
 
 static char *read_text(hs_hdf *hdf, hid_t attribute, hid_t type) {
@@ -150,30 +151,31 @@ static char *read_text(hs_hdf *hdf, hid_t attribute, hid_t type) {
 
 char *hs_hdf_get_text(hs_hdf *hdf, hid_t object, const char *name) {
     if (!hs_hdf_has(hdf, object, name)) return NULL;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t attribute = hs_hdf_hold(hdf, H5Aopen(object, name, H5P_DEFAULT));
     const hid_t type = hs_hdf_hold(hdf, H5Aget_type(attribute));
     const bool is_text = H5Tget_class(type) == H5T_STRING && values_in(hdf, H5Aget_space(attribute)) == 1;
-    char *text = is_text ? read_text(hdf, attribute, type) : NULL;
-    hs_hdf_release(hdf, mark);
-    return text;
+    return is_text ? read_text(hdf, attribute, type) : NULL;
+}
+
+bool hs_hdf_has_shape(hs_hdf *hdf, hid_t dataset, int rank, const hsize_t *shape) {
+    HS_HDF_SCOPE(hdf);
+    hsize_t found[H5S_MAX_RANK];
+    const int found_rank = H5Sget_simple_extent_dims(hs_hdf_hold(hdf, H5Dget_space(dataset)), found, NULL);
+    return hs_hdf_check(hdf, found_rank) && found_rank == rank &&
+           memcmp(found, shape, (size_t)rank * sizeof *found) == 0;
 }
 
 void hs_hdf_expect_shape(hs_hdf *hdf, hid_t dataset, int rank, const hsize_t *shape) {
-    const int mark = hdf->count;
-    hsize_t found[H5S_MAX_RANK];
-    const bool has_rank = H5Sget_simple_extent_dims(hs_hdf_hold(hdf, H5Dget_space(dataset)), found, NULL) == rank;
-    hs_hdf_check(hdf, has_rank && memcmp(found, shape, (size_t)rank * sizeof *found) == 0 ? 0 : -1);
-    hs_hdf_release(hdf, mark);
+    hs_hdf_check(hdf, hs_hdf_has_shape(hdf, dataset, rank, shape) ? 0 : -1);
 }
 
 void hs_hdf_read(hs_hdf *hdf, const char *name, hid_t type, int64_t count, void *values) {
     if (hdf->failed) return;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t dataset = hs_hdf_hold(hdf, H5Dopen2(hdf->file, name, H5P_DEFAULT));
     const bool fits = values_in(hdf, H5Dget_space(dataset)) == count;
     hs_hdf_check(hdf, fits ? H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) : -1);
-    hs_hdf_release(hdf, mark);
 }
 
 static hid_t select_box(hs_hdf *hdf, hid_t dataset, const hsize_t *start, const hsize_t *shape, int rank) {
@@ -186,19 +188,17 @@ static hid_t select_box(hs_hdf *hdf, hid_t dataset, const hsize_t *start, const 
 void hs_hdf_write_box(hs_hdf *hdf, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape, int rank,
                       const void *values) {
     if (hdf->failed) return;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t box = select_box(hdf, dataset, start, shape, rank), memory = hs_hdf_space(hdf, rank, shape);
     if (!hdf->failed) hs_hdf_check(hdf, H5Dwrite(dataset, type, memory, box, H5P_DEFAULT, values));
-    hs_hdf_release(hdf, mark);
 }
 
 void hs_hdf_read_box(hs_hdf *hdf, hid_t dataset, hid_t type, const hsize_t *start, const hsize_t *shape, int rank,
                      void *values) {
     if (hdf->failed) return;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t box = select_box(hdf, dataset, start, shape, rank), memory = hs_hdf_space(hdf, rank, shape);
     if (!hdf->failed) hs_hdf_check(hdf, H5Dread(dataset, type, memory, box, H5P_DEFAULT, values));
-    hs_hdf_release(hdf, mark);
 }
 
 int64_t hs_hdf_contiguous_box(const int64_t cells[3], int64_t first, int64_t most, hsize_t start[3], hsize_t shape[3]) {

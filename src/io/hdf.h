@@ -24,7 +24,8 @@ typedef struct {
 } hs_hdf;
 
 // Create a file for writing, or open one for reading. Neither takes HDF5's own file lock, which would shut readers out.
-// With `checksummed`, HDF5 stores checksums of the file's metadata.
+// With `checksummed`, HDF5 stores checksums of the file's metadata. Only a regular file is opened, since anything else,
+// such as a named pipe, could block for ever.
 void hs_hdf_create(hs_hdf *hdf, const char *path, bool checksummed);
 void hs_hdf_open(hs_hdf *hdf, const char *path);
 // Returns true if every call succeeded. A file that failed while being written is left open, since closing it can crash
@@ -37,6 +38,14 @@ bool hs_hdf_check(hs_hdf *hdf, int64_t result);
 hid_t hs_hdf_hold(hs_hdf *hdf, hid_t handle);
 // Closes the handles that were held after `mark`, which is an earlier value of hdf->count.
 void hs_hdf_release(hs_hdf *hdf, int mark);
+
+// Releases, at the end of the enclosing block, the handles that are held from here on.
+#define HS_HDF_SCOPE(hdf) __attribute__((cleanup(hs_hdf_leave), unused)) const hs_hdf_scope scope = {hdf, (hdf)->count}
+typedef struct {
+    hs_hdf *hdf;
+    int mark;
+} hs_hdf_scope;
+void hs_hdf_leave(const hs_hdf_scope *scope);
 
 // These two return handles that `hdf` already holds. A rank of zero makes a scalar dataspace.
 hid_t hs_hdf_space(hs_hdf *hdf, int rank, const hsize_t *shape);
@@ -53,6 +62,7 @@ void hs_hdf_get_many(hs_hdf *hdf, hid_t object, const char *name, hid_t type, in
 // Returns a string that the caller frees, or null if the attribute is missing or is not a single string.
 char *hs_hdf_get_text(hs_hdf *hdf, hid_t object, const char *name);
 
+bool hs_hdf_has_shape(hs_hdf *hdf, hid_t dataset, int rank, const hsize_t *shape);
 // Fails unless the dataset has this shape.
 void hs_hdf_expect_shape(hs_hdf *hdf, hid_t dataset, int rank, const hsize_t *shape);
 // Reads a whole dataset, and fails unless it has `count` values.

@@ -2,20 +2,13 @@
 
 #include "io/checkpoint.h"
 #include "io/layout.h"
-#include "io/paraview.h"
 
 #include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-// Only regular files are opened. Opening anything else, such as a named pipe, could block for ever.
-static bool is_regular(const char *path) {
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
-}
-
 bool hs_is_result(const char *path) {
-    if (!is_regular(path)) return false;
     hs_result_header heading = hs_result_header_read(path);
     const bool recognised = heading.version != 0;
     hs_result_header_free(&heading);
@@ -24,7 +17,6 @@ bool hs_is_result(const char *path) {
 
 // Returns a text attribute of the file, which the caller frees, or null.
 static char *read_attribute(const char *path, const char *name) {
-    if (!is_regular(path)) return NULL;
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
     char *text = hs_hdf_get_text(&hdf, hdf.file, name);
@@ -34,19 +26,18 @@ static char *read_attribute(const char *path, const char *name) {
 }
 
 bool hs_is_checkpoint(const char *path) {
-    return is_regular(path) && hs_checkpoint_header_read(path).method != HS_METHOD_AUTO;
+    return hs_checkpoint_header_read(path).method != HS_METHOD_AUTO;
 }
 
 bool hs_is_checkpoint_of(const char *path, const char *result) {
-    char *owner = read_attribute(path, "checkpoint_of"), *run_id = owner ? read_attribute(result, "run_id") : NULL;
-    const bool same = owner && run_id && strcmp(owner, run_id) == 0;
-    free(owner);
-    free(run_id);
-    return same;
+    g_autofree char *owner = read_attribute(path, "checkpoint_of");
+    g_autofree char *run_id = owner ? read_attribute(result, "run_id") : NULL;
+    return run_id && strcmp(owner, run_id) == 0;
 }
 
+// Only a regular file is opened, since a named pipe could block for ever.
 static bool read_start(const char *path, char *bytes, size_t count) {
-    FILE *file = is_regular(path) ? fopen(path, "rbe") : NULL;
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
     if (!file) return false;
     const bool whole = fread(bytes, 1, count, file) == count;
     fclose(file);

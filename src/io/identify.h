@@ -3,6 +3,11 @@
 
 #include <stdbool.h>
 
+// Every ParaView file begins with this.
+#define HS_PARAVIEW_HEADER                                                                                             \
+    "<?xml version='1.0' encoding='UTF-8'?>\n<Xdmf Version='2.0'><Domain>\n"                                           \
+    "<Grid Name='heatsim' GridType='Collection' CollectionType='Temporal'>\n"
+
 // Each is false for a file that is missing or cannot be read.
 bool hs_is_result(const char *path);
 bool hs_is_checkpoint(const char *path);

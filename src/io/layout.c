@@ -11,6 +11,8 @@
 
 enum { MAX_RANK = 5, PIECE = HS_GATHER_PIECE };
 
+static const char *const LABELS[] = {"device", "config", "physics", "run_id", "set_aside"}; // as hs_result_attributes
+
 // One entry of a scale's REFERENCE_LIST attribute, as HDF5's dimension scale specification defines it.
 typedef struct {
     hobj_ref_t handle;
@@ -59,13 +61,12 @@ static void attach_scales(hs_hdf *hdf, hid_t handle, const dataset_axes *along) 
 
 static void finish_scale(hs_hdf *hdf, const dimension_scale *finished) {
     if (!finished->uses->len || hdf->failed) return;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t handle = hs_hdf_hold(hdf, H5Dopen2(hdf->file, finished->name, H5P_DEFAULT));
     const hid_t type = hs_hdf_hold(hdf, H5Tcreate(H5T_COMPOUND, sizeof(scale_use)));
     hs_hdf_check(hdf, H5Tinsert(type, "dataset", offsetof(scale_use, handle), H5T_STD_REF_OBJ));
     hs_hdf_check(hdf, H5Tinsert(type, "dimension", offsetof(scale_use, dimension), H5T_NATIVE_INT));
     hs_hdf_put(hdf, handle, "REFERENCE_LIST", type, finished->uses->len, finished->uses->data);
-    hs_hdf_release(hdf, mark);
 }
 
 // Creates a dataset and returns its handle, which `hdf` holds. If `fill` is null, no fill value is written. A 1D
@@ -102,7 +103,7 @@ static void add_positions(layout_builder *b, const char *name, dimension_scale *
                           int64_t count) {
     hs_hdf *hdf = &b->hdf;
     const hs_units *units = &b->model->problem->units;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     along->length = (hsize_t)count;
     const hid_t handle =
         create_hdf_dataset(hdf, name, H5T_NATIVE_DOUBLE, &(dataset_axes){1, {along}}, NULL, H5D_ALLOC_TIME_EARLY);
@@ -113,25 +114,25 @@ static void add_positions(layout_builder *b, const char *name, dimension_scale *
         for (hsize_t i = 0; i < size; i++) piece[i] = hs_units_from_si(metres[first + i], units->length);
         hs_hdf_write_box(hdf, handle, H5T_NATIVE_DOUBLE, &first, &size, 1, piece);
     }
-    hs_hdf_release(hdf, mark);
 }
 
-static void add_coordinates(layout_builder *b) {
+static void add_coordinates(layout_builder *b, const hs_datasets *datasets) {
     static const char *const names[] = {"x", "y", "z"}, *const edges[] = {"x_edges", "y_edges", "z_edges"};
     const hs_grid *grid = &b->model->mesh->grid;
     for (int axis = 0; axis < MIN(grid->dimensions, 3); axis++) {
         add_positions(b, names[axis], &b->scales[axis], grid->centres[axis], grid->cells[axis]);
         add_positions(b, edges[axis], &b->scales[EDGES_X + axis], grid->edges[axis], grid->cells[axis] + 1);
     }
-    if (!b->model->problem->output.heat_flux) return;
+    bool has_vector = false;
+    for (int64_t i = 0; i < datasets->list.count; i++) has_vector |= datasets->list.items[i].components > 1;
+    if (!has_vector) return;
     dimension_scale *components = &b->scales[COMPONENTS];
     components->length = (hsize_t)grid->dimensions;
-    const int mark = b->hdf.count;
+    HS_HDF_SCOPE(&b->hdf);
     const hid_t type = hs_hdf_text_type(&b->hdf);
     const hid_t handle =
         create_hdf_dataset(&b->hdf, "component", type, &(dataset_axes){1, {components}}, NULL, H5D_ALLOC_TIME_LATE);
     hs_hdf_write_box(&b->hdf, handle, type, &(hsize_t){0}, &components->length, 1, names);
-    hs_hdf_release(&b->hdf, mark);
 }
 
 static void add_cell_axes(layout_builder *b, dataset_axes *along) {
@@ -157,7 +158,7 @@ static void write_materials(layout_builder *b, hid_t handle) {
 static void add_materials(layout_builder *b) {
     hs_hdf *hdf = &b->hdf;
     const hs_problem *problem = b->model->problem;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     dataset_axes along = {0};
     add_cell_axes(b, &along);
     // A dataset that is never written takes no space, and reads as its fill value.
@@ -171,7 +172,6 @@ static void add_materials(layout_builder *b) {
     for (int i = 0; i < problem->material_count; i++) names[i] = problem->materials[i].name;
     hs_hdf_put(hdf, handle, "names", hs_hdf_text_type(hdf), (hsize_t)problem->material_count, names);
     g_free(names);
-    hs_hdf_release(hdf, mark);
 }
 
 static hid_t dataset_type(const hs_dataset *dataset, const hs_model *model) {
@@ -188,7 +188,7 @@ static void add_position(hs_hdf *hdf, hid_t handle, const hs_problem *problem, c
 
 static void add_dataset(layout_builder *b, hs_dataset *dataset) {
     hs_hdf *hdf = &b->hdf;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     dataset_axes along = {0};
     if (dataset->frequency != HS_ONCE)
         along.scales[along.rank++] = &b->scales[dataset->frequency == HS_EACH_FRAME ? FRAMES : SAMPLES];
@@ -202,7 +202,6 @@ static void add_dataset(layout_builder *b, hs_dataset *dataset) {
     if (dataset->quantity == HS_PROBE_VALUE) add_position(hdf, handle, problem, problem->probes[dataset->index].at);
     dataset->offset = (int64_t)H5Dget_offset(handle);
     hs_hdf_check(hdf, dataset->offset);
-    hs_hdf_release(hdf, mark);
 }
 
 static void add_attributes(hs_hdf *hdf, const hs_model *model, hs_method method, const hs_result_attributes *labels) {
@@ -214,23 +213,19 @@ static void add_attributes(hs_hdf *hdf, const hs_model *model, hs_method method,
     hs_hdf_put_text(hdf, hdf->file, "method", hs_method_name(method));
     hs_hdf_put(hdf, hdf->file, "format_version", H5T_NATIVE_INT64, 0, &(int64_t){HS_FORMAT_VERSION});
     hs_hdf_put_text(hdf, hdf->file, "heatsim_version", HS_VERSION);
-    hs_hdf_put_text(hdf, hdf->file, "device", labels->device);
-    hs_hdf_put_text(hdf, hdf->file, "config", labels->config);
-    hs_hdf_put_text(hdf, hdf->file, "physics", labels->physics);
-    hs_hdf_put_text(hdf, hdf->file, "run_id", labels->run_id);
-    if (labels->set_aside) hs_hdf_put_text(hdf, hdf->file, "set_aside", labels->set_aside);
+    for (size_t i = 0; i < G_N_ELEMENTS(LABELS); i++)
+        if (labels->all[i]) hs_hdf_put_text(hdf, hdf->file, LABELS[i], labels->all[i]);
 }
 
 // Creates the series groups even if they stay empty, so that a script can always loop over them. Like the root, they
 // record the order in which their members are created, and so do the intermediate groups created for a dataset.
 static void add_groups(hs_hdf *hdf) {
     static const char *const names[] = {"series", "series/probes", "series/regions", "series/boundaries"};
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t root = hs_hdf_hold(hdf, H5Gopen2(hdf->file, "/", H5P_DEFAULT));
     const hid_t creation = hs_hdf_hold(hdf, H5Gget_create_plist(root));
     for (size_t i = 0; i < G_N_ELEMENTS(names) && !hdf->failed; i++)
         hs_hdf_hold(hdf, H5Gcreate2(hdf->file, names[i], H5P_DEFAULT, creation, H5P_DEFAULT));
-    hs_hdf_release(hdf, mark);
 }
 
 int hs_layout_create(const char *path, const hs_model *model, hs_method method, const hs_result_attributes *labels,
@@ -241,7 +236,7 @@ int hs_layout_create(const char *path, const hs_model *model, hs_method method, 
     b.scales[SAMPLES].length = (hsize_t)datasets->length[HS_EACH_SAMPLE];
     hs_hdf_create(&b.hdf, path, false);
     add_groups(&b.hdf);
-    add_coordinates(&b);
+    add_coordinates(&b, datasets);
     for (int64_t i = 0; i < datasets->list.count && !b.hdf.failed; i++) add_dataset(&b, &datasets->list.items[i]);
     add_materials(&b);
     add_attributes(&b.hdf, model, method, labels);
@@ -279,7 +274,7 @@ static void expect_dataset_shape(hs_hdf *hdf, hid_t handle, const hs_grid *grid,
 // Finds a dataset's offset. The run will write raw bytes there, so the dataset must be stored in this file rather than
 // linked from another, and must have exactly the expected type.
 static bool locate_dataset(hs_hdf *hdf, const hs_model *model, hs_dataset *dataset, hs_datasets *datasets) {
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t handle = hs_hdf_hold(hdf, H5Dopen2(hdf->file, dataset->name, H5P_DEFAULT));
     const int64_t bytes = (int64_t)H5Dget_storage_size(handle);
     const bool as_written = hs_hdf_hold(hdf, H5Iget_file_id(handle)) == hdf->file &&
@@ -289,7 +284,6 @@ static bool locate_dataset(hs_hdf *hdf, const hs_model *model, hs_dataset *datas
     if (dataset->quantity == HS_FRAME_TIME || dataset->quantity == HS_SAMPLE_TIME)
         datasets->length[dataset->frequency] = bytes / dataset->item_bytes;
     expect_dataset_shape(hdf, handle, &model->mesh->grid, dataset, datasets->length[dataset->frequency]);
-    hs_hdf_release(hdf, mark);
     return !hdf->failed && as_written;
 }
 
@@ -319,11 +313,7 @@ hs_result_header hs_result_header_read(const char *path) {
         hs_hdf_read(&hdf, "series/samples_written", H5T_NATIVE_INT64, 1, &heading.samples_written);
         hs_hdf_read(&hdf, "finished", H5T_NATIVE_INT64, 1, &heading.finished);
         hs_result_attributes *labels = &heading.labels;
-        labels->run_id = hs_hdf_get_text(&hdf, hdf.file, "run_id");
-        labels->config = hs_hdf_get_text(&hdf, hdf.file, "config");
-        labels->physics = hs_hdf_get_text(&hdf, hdf.file, "physics");
-        labels->device = hs_hdf_get_text(&hdf, hdf.file, "device");
-        labels->set_aside = hs_hdf_get_text(&hdf, hdf.file, "set_aside");
+        for (size_t i = 0; i < G_N_ELEMENTS(LABELS); i++) labels->all[i] = hs_hdf_get_text(&hdf, hdf.file, LABELS[i]);
         whole = labels->run_id && labels->config && labels->physics && labels->device &&
                 is_count(heading.frames_written) && is_count(heading.samples_written);
     }
@@ -332,10 +322,6 @@ hs_result_header hs_result_header_read(const char *path) {
 }
 
 void hs_result_header_free(hs_result_header *heading) {
-    free(heading->labels.run_id);
-    free(heading->labels.config);
-    free(heading->labels.physics);
-    free(heading->labels.device);
-    free(heading->labels.set_aside);
+    for (size_t i = 0; i < G_N_ELEMENTS(LABELS); i++) free(heading->labels.all[i]);
     *heading = (hs_result_header){0};
 }

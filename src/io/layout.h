@@ -6,10 +6,13 @@
 #include "io/hdf.h"
 
 // The text attributes that differ from run to run, as valid UTF-8.
-typedef struct {
-    char *run_id; // a checkpoint has the same run_id as its result
-    char *config, *physics, *device;
-    char *set_aside; // the text from hs_set_aside_record, or null
+typedef union {
+    struct {
+        char *device, *config, *physics;
+        char *run_id;    // a checkpoint has the same run_id as its result
+        char *set_aside; // the text from hs_set_aside_record, or null
+    };
+    char *all[5];
 } hs_result_attributes;
 
 // The header of an existing result: its version, progress and text attributes. It is all zero if the file is not a

@@ -14,14 +14,13 @@ typedef struct {
     double at[3]; // NaN if the result does not record the position
 } hs_probe_marker;
 
+// A scalar field, or one component of a vector field, or its magnitude.
 typedef struct {
     const char *name, *unit; // for display
     const char *dataset;
     int components; // the number of components in the dataset
     int component;  // the one to show, or -1 for the magnitude
 } hs_quantity_shown;
-
-enum { HS_MAX_QUANTITIES = 7 };
 
 typedef struct {
     const char *title, *length_unit, *time_unit;
@@ -30,7 +29,7 @@ typedef struct {
     hs_axis axes[3]; // in 2D the third has one cell, centred on zero
     const char **materials;
     hs_probe_marker *probes;
-    hs_quantity_shown quantities[HS_MAX_QUANTITIES]; // the temperature comes first
+    hs_quantity_shown *quantities; // the temperature comes first
     int material_count, probe_count, quantity_count;
 } hs_model_description;
 

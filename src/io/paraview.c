@@ -5,6 +5,7 @@
 #include "io/paraview.h"
 
 #include "io/files.h"
+#include "io/identify.h"
 #include "io/recording.h"
 
 #include <errno.h>
@@ -20,13 +21,15 @@ enum { MAX_LISTED_FRAMES = 10000, GRID_BYTES = 900, FIELD_BYTES = 450 };
 typedef struct {
     FILE *out;
     const char *name; // the result's file name, escaped for XML
+    const hs_model_description *description;
     const hs_frames *frames;
     double thickness;          // of a 2D result's one layer
     const char *layer;         // the prefix that makes a shape 3D: "1 " in 2D, and otherwise empty
     char cells[80], nodes[80]; // the numbers of cells and of nodes along each axis, slowest-varying first
 } xdmf_writer;
 
-double hs_paraview_size(int64_t frames, int fields) {
+double hs_paraview_size(const hs_output *output, int64_t frames) {
+    const int fields = __builtin_popcount(output->fields);
     return (double)(GRID_BYTES + fields * FIELD_BYTES) * (double)(MIN(frames, MAX_LISTED_FRAMES) + 1);
 }
 
@@ -38,12 +41,12 @@ static void put_dataset(const xdmf_writer *l, const char *dataset, const char *t
 
 static void put_grid(const xdmf_writer *l) {
     static const char *const edges[] = {"x_edges", "y_edges", "z_edges"};
-    const int dimensions = MIN(l->frames->dimensions, 3);
+    const int dimensions = MIN(l->description->dimensions, 3);
     fprintf(l->out, "  <Topology TopologyType='3DRectMesh' Dimensions='%s%s'/>\n  <Geometry GeometryType='VXVYVZ'>",
             dimensions == 2 ? "2 " : "", l->nodes);
     for (int axis = 0; axis < dimensions; axis++) {
         char count[24];
-        snprintf(count, sizeof count, "%" PRId64, l->frames->cells[axis] + 1);
+        snprintf(count, sizeof count, "%" PRId64, l->description->axes[axis].cells + 1);
         put_dataset(l, edges[axis], "Float", sizeof(double), count);
     }
     if (dimensions == 2)
@@ -59,9 +62,9 @@ static void put_grid(const xdmf_writer *l) {
 // A hyperslab is given as three rows of numbers: its start, its stride and its shape.
 static void put_field(const xdmf_writer *l, const char *dataset, bool is_vector, int64_t frame) {
     const hs_frames *frames = l->frames;
-    const int rank = 1 + frames->dimensions + is_vector;
+    const int rank = 1 + l->description->dimensions + is_vector;
     char slab[96], whole[128];
-    snprintf(slab, sizeof slab, "%s%s", l->cells, !is_vector ? "" : frames->dimensions == 3 ? " 3" : " 2");
+    snprintf(slab, sizeof slab, "%s%s", l->cells, !is_vector ? "" : l->description->dimensions == 3 ? " 3" : " 2");
     snprintf(whole, sizeof whole, "%" PRId64 " %s", frames->planned, slab);
     fprintf(l->out,
             "  <Attribute Name='%s' Center='Cell' AttributeType='%s'>"
@@ -76,30 +79,16 @@ static void put_field(const xdmf_writer *l, const char *dataset, bool is_vector,
 static void put_frame(const xdmf_writer *l, int64_t frame) {
     fprintf(l->out, "<Grid Name='frame' GridType='Uniform'>\n  <Time Value='%.17g'/>\n", l->frames->times[frame]);
     put_grid(l);
-    put_field(l, "temperature", false, frame);
-    if (l->frames->has_peak) put_field(l, "peak_temperature", false, frame);
-    if (l->frames->has_liquid) put_field(l, "liquid_fraction", false, frame);
-    if (l->frames->has_flux) put_field(l, "heat_flux", true, frame);
+    for (int i = 0; i < l->description->quantity_count; i++) {
+        const hs_quantity_shown *quantity = &l->description->quantities[i];
+        if (quantity->component == 0) put_field(l, quantity->dataset, quantity->components > 1, frame);
+    }
     fputs("</Grid>\n", l->out);
 }
 
-static void put_shape(const hs_frames *frames, int more, char text[80]) {
-    for (int axis = frames->dimensions - 1; axis >= 0; axis--)
-        text += snprintf(text, 24, "%" PRId64 "%s", frames->cells[axis] + more, axis ? " " : "");
-}
-
-// Returns zero on success, and otherwise an errno.
-static int write_xdmf(const char *path, const char *name, const hs_frames *frames, double thickness) {
-    xdmf_writer l = {fopen(path, "wx"), name, frames, thickness, .layer = frames->dimensions == 2 ? "1 " : ""};
-    if (!l.out) return errno;
-    put_shape(frames, 0, l.cells);
-    put_shape(frames, 1, l.nodes);
-    fputs(HS_PARAVIEW_HEADER, l.out);
-    const int64_t listed = MIN(frames->written, MAX_LISTED_FRAMES);
-    for (int64_t i = 0; i < listed; i++) put_frame(&l, i * (frames->written - 1) / MAX(listed - 1, 1));
-    fputs("</Grid>\n</Domain></Xdmf>\n", l.out);
-    const bool failed = ferror(l.out);
-    return fclose(l.out) != 0 || failed ? errno : 0;
+static void put_shape(const hs_model_description *description, int more, char text[80]) {
+    for (int axis = description->dimensions - 1; axis >= 0; axis--)
+        text += snprintf(text, 24, "%" PRId64 "%s", description->axes[axis].cells + more, axis ? " " : "");
 }
 
 static double narrowest_cell(const hs_model_description *description) {
@@ -107,6 +96,27 @@ static double narrowest_cell(const hs_model_description *description) {
     for (const hs_axis *axis = description->axes; axis < description->axes + description->dimensions; axis++)
         for (int64_t i = 0; i < axis->cells; i++) narrowest = fmin(narrowest, axis->edges[i + 1] - axis->edges[i]);
     return narrowest;
+}
+
+// Returns zero on success, and otherwise an errno.
+static int write_xdmf(const char *path, const char *name, const hs_model_description *description,
+                      const hs_frames *frames) {
+    g_autofree char *escaped = g_markup_escape_text(name, -1);
+    xdmf_writer l = {fopen(path, "wx"),
+                     escaped,
+                     description,
+                     frames,
+                     narrowest_cell(description),
+                     .layer = description->dimensions == 2 ? "1 " : ""};
+    if (!l.out) return errno;
+    put_shape(description, 0, l.cells);
+    put_shape(description, 1, l.nodes);
+    fputs(HS_PARAVIEW_HEADER, l.out);
+    const int64_t listed = MIN(frames->written, MAX_LISTED_FRAMES);
+    for (int64_t i = 0; i < listed; i++) put_frame(&l, i * (frames->written - 1) / MAX(listed - 1, 1));
+    fputs("</Grid>\n</Domain></Xdmf>\n", l.out);
+    const bool failed = ferror(l.out);
+    return fclose(l.out) != 0 || failed ? errno : 0;
 }
 
 static bool is_valid_xdmf_name(const char *name) {
@@ -127,12 +137,8 @@ hs_status hs_paraview_write(const char *result, const char *temporary, const cha
     hs_status status = hs_recording_frames(result, &pool, &frames, error);
     if (status == HS_OK && !frames.written) status = HS_REJECT(error, &origin, "there is no whole frame yet");
     if (status == HS_OK) status = hs_recording_description(result, &pool, &description, error);
-    if (status == HS_OK) {
-        char *escaped = g_markup_escape_text(name, -1);
-        const int cause = write_xdmf(temporary, escaped, &frames, narrowest_cell(&description));
-        g_free(escaped);
-        if (cause) status = hs_file_write_failed(path, cause, error);
-    }
+    const int cause = status == HS_OK ? write_xdmf(temporary, name, &description, &frames) : 0;
+    if (cause) status = hs_file_write_failed(path, cause, error);
     hs_pool_free(&pool);
     return status;
 }

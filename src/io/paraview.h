@@ -2,17 +2,10 @@
 // result's complete frames.
 #pragma once
 
-#include "base/error.h"
-
-#include <stdint.h>
-
-// Every such file begins with this.
-#define HS_PARAVIEW_HEADER                                                                                             \
-    "<?xml version='1.0' encoding='UTF-8'?>\n<Xdmf Version='2.0'><Domain>\n"                                           \
-    "<Grid Name='heatsim' GridType='Collection' CollectionType='Temporal'>\n"
+#include "problem/output.h"
 
 // An estimate of the file's size, in bytes.
-double hs_paraview_size(int64_t frames, int fields);
+double hs_paraview_size(const hs_output *output, int64_t frames);
 // Writes the file at `temporary`, for the caller to rename to `path` beside the result. If the result cannot be read,
 // or XDMF cannot express its name, this returns HS_BAD_INPUT and writes nothing.
 hs_status hs_paraview_write(const char *result, const char *temporary, const char *path, hs_error *error);

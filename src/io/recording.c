@@ -1,5 +1,8 @@
 #include "io/recording.h"
 
+#include "post/outputs.h"
+#include "problem/names.h"
+
 #include <errno.h>
 #include <float.h>
 #include <glib.h>
@@ -37,19 +40,13 @@ static void *check_allocation(hs_hdf *hdf, void *memory) {
     return memory;
 }
 
+// Returns zeroed memory from the pool, or null if this or anything before it has failed.
+static void *allocate(hs_hdf *hdf, hs_pool *pool, int64_t count, size_t size) {
+    return hdf->failed ? NULL : check_allocation(hdf, hs_pool_alloc(pool, (size_t)count, size));
+}
+
 static hid_t open_dataset(hs_hdf *hdf, hid_t group, const char *name) {
     return hdf->failed ? H5I_INVALID_HID : hs_hdf_hold(hdf, H5Dopen2(group, name, H5P_DEFAULT));
-}
-
-static bool exists(hs_hdf *hdf, const char *name) {
-    const htri_t found = H5Lexists(hdf->file, name, H5P_DEFAULT);
-    return hs_hdf_check(hdf, found) && found;
-}
-
-// Takes ownership of a dataspace, and returns its number of values. More than `most` counts as a failure.
-static int64_t count_values(hs_hdf *hdf, hid_t space, int64_t most) {
-    const int64_t count = H5Sget_simple_extent_npoints(hs_hdf_hold(hdf, space));
-    return hs_hdf_check(hdf, count > most ? -1 : count) ? count : 0;
 }
 
 // Returns an empty string if the attribute is missing.
@@ -60,20 +57,22 @@ static const char *read_text(hs_hdf *hdf, hs_pool *pool, hid_t object, const cha
     return kept ? kept : "";
 }
 
-static void read_axis(hs_hdf *hdf, hs_pool *pool, const char *name, int64_t cells, hs_axis *axis) {
-    const int64_t count = cells + 1;
-    double *edges = check_allocation(hdf, hs_pool_alloc(pool, (size_t)count, sizeof *edges));
+// The axis must have its number of cells already.
+static void read_edges(hs_hdf *hdf, hs_pool *pool, const char *name, hs_axis *axis) {
+    const int64_t count = axis->cells + 1;
+    double *edges = allocate(hdf, pool, count, sizeof *edges);
     hs_hdf_read(hdf, name, H5T_NATIVE_DOUBLE, count, edges);
     for (int64_t i = 1; i < count && !hdf->failed; i++)
         hs_hdf_check(hdf, edges[i] > edges[i - 1] && isfinite(edges[i] - edges[0]) ? 0 : -1);
-    *axis = (hs_axis){cells, edges};
+    axis->edges = edges;
 }
 
 static void read_material_names(hs_hdf *hdf, hs_pool *pool, hs_model_description *description) {
     const hid_t dataset = open_dataset(hdf, hdf->file, "material");
     const hid_t attribute = hs_hdf_hold(hdf, H5Aopen(dataset, "names", H5P_DEFAULT));
-    const int count = (int)count_values(hdf, H5Aget_space(attribute), HS_MAX_ITEMS);
-    char **names = check_allocation(hdf, hs_pool_alloc(pool, (size_t)count, sizeof *names));
+    const int64_t count = H5Sget_simple_extent_npoints(hs_hdf_hold(hdf, H5Aget_space(attribute)));
+    if (!hs_hdf_check(hdf, count > HS_MAX_ITEMS ? -1 : count)) return;
+    char **names = allocate(hdf, pool, count, sizeof *names);
     if (!names || !hs_hdf_check(hdf, H5Aread(attribute, hs_hdf_text_type(hdf), names))) return;
     for (int i = 0; i < count; i++) {
         char *stored = names[i];
@@ -81,84 +80,97 @@ static void read_material_names(hs_hdf *hdf, hs_pool *pool, hs_model_description
         hs_hdf_check(hdf, H5free_memory(stored));
     }
     description->materials = (const char **)names;
-    description->material_count = count;
+    description->material_count = (int)count;
 }
 
-static void read_probe(hs_hdf *hdf, hs_pool *pool, hid_t group, int index, hs_model_description *description) {
-    const int mark = hdf->count;
-    hs_probe_marker *probe = &description->probes[index];
-    const ssize_t length = H5Lget_name_by_idx(group, ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, index, NULL, 0, H5P_DEFAULT);
-    char *name = hs_hdf_check(hdf, length) ? check_allocation(hdf, hs_pool_alloc(pool, (size_t)length + 1, 1)) : NULL;
-    if (!name) return;
-    hs_hdf_check(hdf, H5Lget_name_by_idx(group, ".", H5_INDEX_CRT_ORDER, H5_ITER_INC, index, name, (size_t)length + 1,
-                                         H5P_DEFAULT));
-    *probe = (hs_probe_marker){name, {NAN, NAN, 0}};
-    const hid_t dataset = open_dataset(hdf, group, name);
-    if (hs_hdf_has(hdf, dataset, "position"))
-        hs_hdf_get_many(hdf, dataset, "position", H5T_NATIVE_DOUBLE, description->dimensions, probe->at);
-    hs_hdf_release(hdf, mark);
+static int count_members(hs_hdf *hdf, hid_t group) {
+    H5G_info_t info;
+    return hs_hdf_check(hdf, H5Gget_info(group, &info)) ? (int)MIN(info.nlinks, HS_MAX_ITEMS) : 0;
+}
+
+// Returns an empty string after a failure.
+static const char *member_name(hs_hdf *hdf, hs_pool *pool, hid_t group, H5_index_t order, int index) {
+    const ssize_t size = H5Lget_name_by_idx(group, ".", order, H5_ITER_INC, index, NULL, 0, H5P_DEFAULT) + 1;
+    char *name = hs_hdf_check(hdf, size - 1) ? allocate(hdf, pool, size, 1) : NULL;
+    if (name) hs_hdf_check(hdf, H5Lget_name_by_idx(group, ".", order, H5_ITER_INC, index, name, size, H5P_DEFAULT));
+    return name ? name : "";
 }
 
 static void read_probes(hs_hdf *hdf, hs_pool *pool, hs_model_description *description) {
     const hid_t group = hs_hdf_hold(hdf, H5Gopen2(hdf->file, "series/probes", H5P_DEFAULT));
-    H5G_info_t info;
-    if (!hs_hdf_check(hdf, H5Gget_info(group, &info))) return;
-    description->probe_count = (int)MIN(info.nlinks, HS_MAX_ITEMS);
-    description->probes =
-        check_allocation(hdf, hs_pool_alloc(pool, (size_t)description->probe_count, sizeof *description->probes));
-    for (int i = 0; i < description->probe_count && !hdf->failed; i++) read_probe(hdf, pool, group, i, description);
+    const int count = description->probe_count = count_members(hdf, group);
+    description->probes = allocate(hdf, pool, count, sizeof *description->probes);
+    for (int i = 0; i < count && !hdf->failed; i++) {
+        HS_HDF_SCOPE(hdf);
+        hs_probe_marker *probe = &description->probes[i];
+        *probe = (hs_probe_marker){member_name(hdf, pool, group, H5_INDEX_CRT_ORDER, i), {NAN, NAN, 0}};
+        const hid_t dataset = open_dataset(hdf, group, probe->name);
+        if (hs_hdf_has(hdf, dataset, "position"))
+            hs_hdf_get_many(hdf, dataset, "position", H5T_NATIVE_DOUBLE, description->dimensions, probe->at);
+    }
 }
 
-static void list_quantities(hs_hdf *hdf, hs_pool *pool, const hs_frames *frames, hs_model_description *description) {
-    static const char *const fluxes[] = {"heat flux", "heat flux along x", "heat flux along y", "heat flux along z"};
-    const char *degrees = hs_degrees_symbol(read_text(hdf, pool, open_dataset(hdf, hdf->file, "temperature"), "units"));
-    hs_quantity_shown *next = description->quantities;
-    *next++ = (hs_quantity_shown){"temperature", degrees, "temperature", 1, 0};
-    if (frames->has_peak) *next++ = (hs_quantity_shown){"peak temperature", degrees, "peak_temperature", 1, 0};
-    if (frames->has_liquid) *next++ = (hs_quantity_shown){"liquid fraction", "", "liquid_fraction", 1, 0};
-    for (int k = 0; k <= MIN(description->dimensions, 3) && frames->has_flux; k++)
-        *next++ = (hs_quantity_shown){fluxes[k], "W/m²", "heat_flux", description->dimensions, k - 1};
-    description->quantity_count = (int)(next - description->quantities);
+// Returns a dataset's units as people write them.
+static const char *read_unit_symbol(hs_hdf *hdf, hs_pool *pool, hid_t dataset) {
+    static const char *const symbols[][2] = {{"degC", "°C"}, {"^2", "²"}, {"^3", "³"}};
+    g_autoptr(GString) unit = g_string_new(read_text(hdf, pool, dataset, "units"));
+    for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++) g_string_replace(unit, symbols[i][0], symbols[i][1], 0);
+    return strcmp(unit->str, "1") == 0 ? "" : check_allocation(hdf, hs_pool_print(pool, "%s", unit->str));
 }
 
-static void expect_shape(hs_hdf *hdf, const char *name, int rank, const hsize_t *shape) {
-    const int mark = hdf->count;
-    hs_hdf_expect_shape(hdf, open_dataset(hdf, hdf->file, name), rank, shape);
-    hs_hdf_release(hdf, mark);
+// Lists a dataset's quantities if it is a field: numbers under a plain name, with the temperature's shape or, for a
+// vector, all of `shape`. Whatever else a user has added is passed over, unless it has the name of an output field.
+static void add_quantities(hs_hdf *hdf, hs_pool *pool, const char *name, const hsize_t *shape,
+                           hs_model_description *description) {
+    HS_HDF_SCOPE(hdf);
+    const int dimensions = description->dimensions;
+    const bool is_ours = hs_names_find(hs_output_choices().names, name) >= 0;
+    const hid_t dataset = name[hs_name_length(name)] ? H5I_INVALID_HID : H5Dopen2(hdf->file, name, H5P_DEFAULT);
+    if (dataset < 0 && !is_ours) return;
+    const H5T_class_t type = H5Tget_class(hs_hdf_hold(hdf, H5Dget_type(hs_hdf_hold(hdf, dataset))));
+    const int components = hs_hdf_has_shape(hdf, dataset, dimensions + 2, shape) ? dimensions : 1;
+    const bool is_field = (type == H5T_FLOAT || type == H5T_INTEGER) &&
+                          (components > 1 || hs_hdf_has_shape(hdf, dataset, dimensions + 1, shape));
+    hs_hdf_check(hdf, is_ours && !is_field ? -1 : 0);
+    for (int k = components > 1 ? -1 : 0; is_field && k < components; k++) {
+        const char *label = read_text(hdf, pool, dataset, "long_name");
+        if (!*label) label = name;
+        if (components > 1 && k >= 0) label = check_allocation(hdf, hs_pool_print(pool, "%s along %c", label, 'x' + k));
+        description->quantities[description->quantity_count++] =
+            (hs_quantity_shown){label, read_unit_symbol(hdf, pool, dataset), name, components, k};
+    }
+}
+
+// The temperature comes first. The rest go by name, since a copied file may not record the order of their creation, and
+// backwards, which puts the heat flux and its components last.
+static void list_quantities(hs_hdf *hdf, hs_pool *pool, const hsize_t *shape, hs_model_description *description) {
+    const int count = count_members(hdf, hdf->file);
+    description->quantities = allocate(hdf, pool, count + 1, sizeof(hs_quantity_shown[4]));
+    if (!hdf->failed) add_quantities(hdf, pool, "temperature", shape, description);
+    for (int i = count - 1; i >= 0 && !hdf->failed; i--) {
+        const char *name = member_name(hdf, pool, hdf->file, H5_INDEX_NAME, i);
+        if (strcmp(name, "temperature") != 0) add_quantities(hdf, pool, name, shape, description);
+    }
 }
 
 // Takes the sizes from the temperature dataset, and checks the shapes of the other datasets against them before any is
-// read.
-static void read_layout(hs_hdf *hdf, hs_frames *frames) {
+// read. Starts the description with its dimensions, its numbers of cells and its quantities.
+static void read_layout(hs_hdf *hdf, hs_pool *pool, hs_frames *frames, hs_model_description *description) {
     const hid_t dataset = open_dataset(hdf, hdf->file, "temperature");
     hsize_t shape[H5S_MAX_RANK] = {0};
-    const int rank = exists(hdf, "z") ? 4 : 3;
+    const htri_t has_z = H5Lexists(hdf->file, "z", H5P_DEFAULT);
+    const int rank = hs_hdf_check(hdf, has_z) && has_z ? 4 : 3;
     hs_hdf_check(hdf, H5Sget_simple_extent_dims(hs_hdf_hold(hdf, H5Dget_space(dataset)), shape, NULL) == rank ? 0 : -1);
     for (int i = 0; i < rank; i++) hs_hdf_check(hdf, shape[i] > HS_MAX_AXIS_CELLS || (i > 0 && !shape[i]) ? -1 : 0);
-    frames->dimensions = rank - 1;
+    *description = (hs_model_description){.dimensions = rank - 1, .axes[2] = hs_flat_axis()};
     if (hdf->failed) return;
-    for (int axis = 0; axis < rank - 1; axis++) frames->cells[axis] = (int64_t)shape[rank - 1 - axis];
+    for (int axis = 0; axis < rank - 1; axis++) description->axes[axis].cells = (int64_t)shape[rank - 1 - axis];
     frames->value_bytes = H5Tget_size(hs_hdf_hold(hdf, H5Dget_type(dataset))) == sizeof(float) ? 4 : 8;
     frames->planned = (int64_t)shape[0];
-    frames->has_peak = exists(hdf, "peak_temperature");
-    frames->has_liquid = exists(hdf, "liquid_fraction");
-    frames->has_flux = exists(hdf, "heat_flux");
-    shape[rank] = (hsize_t)frames->dimensions;
-    expect_shape(hdf, "time", 1, shape);
-    expect_shape(hdf, "material", rank - 1, shape + 1);
-    if (frames->has_peak) expect_shape(hdf, "peak_temperature", rank, shape);
-    if (frames->has_liquid) expect_shape(hdf, "liquid_fraction", rank, shape);
-    if (frames->has_flux) expect_shape(hdf, "heat_flux", rank + 1, shape);
-}
-
-static void read_frames(hs_hdf *hdf, hs_pool *pool, hs_frames *frames) {
-    read_layout(hdf, frames);
-    if (hdf->failed) return;
-    // A copy that xarray has cut down to a few frames still has the original's frames_written, which is then too large.
-    frames->written = MIN(frames->written, frames->planned);
-    double *times = check_allocation(hdf, hs_pool_alloc(pool, (size_t)frames->planned, sizeof *times));
-    hs_hdf_read(hdf, "time", H5T_NATIVE_DOUBLE, frames->planned, times);
-    frames->times = times;
+    shape[rank] = (hsize_t)description->dimensions;
+    hs_hdf_expect_shape(hdf, open_dataset(hdf, hdf->file, "time"), 1, shape);
+    hs_hdf_expect_shape(hdf, open_dataset(hdf, hdf->file, "material"), rank - 1, shape + 1);
+    list_quantities(hdf, pool, shape, description);
 }
 
 hs_status hs_recording_frames(const char *path, hs_pool *pool, hs_frames *frames, hs_error *error) {
@@ -169,7 +181,12 @@ hs_status hs_recording_frames(const char *path, hs_pool *pool, hs_frames *frames
     HS_TRY(status);
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
-    read_frames(&hdf, pool, frames);
+    read_layout(&hdf, pool, frames, &(hs_model_description){0});
+    // A copy that xarray has cut down to a few frames still has the original's frames_written, which is then too large.
+    frames->written = MIN(frames->written, frames->planned);
+    double *times = allocate(&hdf, pool, frames->planned, sizeof *times);
+    hs_hdf_read(&hdf, "time", H5T_NATIVE_DOUBLE, frames->planned, times);
+    frames->times = times;
     return close_and_report(&hdf, path, "the frames", error);
 }
 
@@ -177,20 +194,17 @@ hs_status hs_recording_description(const char *path, hs_pool *pool, hs_model_des
                                    hs_error *error) {
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
-    hs_frames frames = {0};
-    read_layout(&hdf, &frames);
-    *description = (hs_model_description){.dimensions = frames.dimensions, .axes[2] = hs_flat_axis()};
+    read_layout(&hdf, pool, &(hs_frames){0}, description);
     description->title = read_text(&hdf, pool, hdf.file, "title");
     description->axisymmetric = strcmp(read_text(&hdf, pool, hdf.file, "geometry"), "axisymmetric") == 0;
     description->steady = strcmp(read_text(&hdf, pool, hdf.file, "method"), "steady") == 0;
     description->length_unit = read_text(&hdf, pool, open_dataset(&hdf, hdf.file, "x"), "units");
     description->time_unit = read_text(&hdf, pool, open_dataset(&hdf, hdf.file, "time"), "units");
-    read_axis(&hdf, pool, "x_edges", frames.cells[0], &description->axes[0]);
-    read_axis(&hdf, pool, "y_edges", frames.cells[1], &description->axes[1]);
-    if (description->dimensions == 3) read_axis(&hdf, pool, "z_edges", frames.cells[2], &description->axes[2]);
+    read_edges(&hdf, pool, "x_edges", &description->axes[0]);
+    read_edges(&hdf, pool, "y_edges", &description->axes[1]);
+    if (description->dimensions == 3) read_edges(&hdf, pool, "z_edges", &description->axes[2]);
     read_material_names(&hdf, pool, description);
     read_probes(&hdf, pool, description);
-    list_quantities(&hdf, pool, &frames, description);
     return close_and_report(&hdf, path, "the grid, the fields, the materials or the probes", error);
 }
 
@@ -216,9 +230,8 @@ hs_status hs_recording_materials(const char *path, const hs_model_description *d
 
 static void read_items(hs_hdf *hdf, hid_t group, const char *name, hid_t type, hsize_t first, hsize_t count,
                        void *values) {
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     hs_hdf_read_box(hdf, open_dataset(hdf, group, name), type, &first, &count, 1, values);
-    hs_hdf_release(hdf, mark);
 }
 
 static double number_at(const void *piece, bool single, int64_t i) {

@@ -10,6 +10,7 @@ bool hs_recording_recognise(const char *path);
 // Reads the header. Rejects a file that is not a result, or has a newer format version. The caller must free the
 // header, even if this fails.
 hs_status hs_recording_header(const char *path, hs_result_header *heading, hs_error *error);
+// The fields are found by their shapes, so the description includes any that this program does not write.
 hs_status hs_recording_description(const char *path, hs_pool *pool, hs_model_description *description, hs_error *error);
 // Reads each cell's material index into an array that the caller frees. *materials is null if one material fills the
 // grid.
@@ -18,10 +19,9 @@ hs_status hs_recording_materials(const char *path, const hs_model_description *d
 
 // How a result's frames are stored, and how many of the planned frames have been written.
 typedef struct {
-    int dimensions, value_bytes;
-    int64_t cells[3], planned, written;
+    int value_bytes;
+    int64_t planned, written;
     const double *times; // one for each planned frame
-    bool has_peak, has_flux, has_liquid;
 } hs_frames;
 
 hs_status hs_recording_frames(const char *path, hs_pool *pool, hs_frames *frames, hs_error *error);

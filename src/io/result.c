@@ -57,13 +57,6 @@ static hs_status write_at(const hs_result *result, int64_t offset, const void *d
     return HS_OK;
 }
 
-static hs_status read_at(const hs_result *result, int descriptor, int64_t offset, void *data, int64_t bytes,
-                         hs_error *error) {
-    const ssize_t got = pread(descriptor, data, (size_t)bytes, offset);
-    if (got == bytes) return HS_OK;
-    return HS_FAIL(error, "cannot read %s: %s", result->name, strerror(got < 0 ? errno : EIO));
-}
-
 static int64_t item_offset(const hs_dataset *dataset, int64_t item) {
     return dataset->offset + item * dataset->item_bytes;
 }
@@ -93,7 +86,9 @@ static hs_status copy_datasets(hs_result *result, int source, const hs_datasets 
         const int64_t total = items_up_to(old, state) * old->item_bytes, most = PIECE * sizeof(double);
         for (int64_t done = 0; done < total; done += most) {
             const int64_t bytes = hs_min(most, total - done);
-            HS_TRY(read_at(result, source, old->offset + done, result->piece, bytes, error));
+            const ssize_t got = pread(source, result->piece, (size_t)bytes, old->offset + done);
+            if (got != bytes)
+                return HS_FAIL(error, "cannot read %s: %s", result->name, strerror(got < 0 ? errno : EIO));
             HS_TRY(write_at(result, new->offset + done, result->piece, bytes, error));
         }
     }
@@ -169,7 +164,7 @@ static hs_status write_field(hs_result *result, const hs_dataset *dataset, const
     const int64_t cell_bytes = dataset->item_bytes / cells, start = item_offset(dataset, snapshot->state.frames - 1);
     for (int64_t first = 0; first < cells; first += most) {
         const int64_t count = hs_min(most, cells - first);
-        hs_gather_field(result->model, snapshot, (hs_field)dataset->index, first, count, result->piece);
+        hs_gather_field(result->model, snapshot, dataset->index, first, count, result->piece);
         const void *values = result->piece;
         if (precision == HS_SINGLE) {
             for (int64_t i = 0; i < count * dataset->components; i++) result->narrowed[i] = (float)result->piece[i];
@@ -204,15 +199,4 @@ hs_status hs_result_sync(hs_result *result, hs_error *error) {
 hs_status hs_result_finish(hs_result *result, hs_error *error) {
     HS_TRY(set_counter(result, HS_FINISHED, 1, error));
     return hs_result_sync(result, error);
-}
-
-hs_status hs_result_has_sample(const hs_result *result, const hs_state *state, bool *answer, hs_error *error) {
-    const int descriptor = open(result->name, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return HS_FAIL(error, "cannot read %s: %s", result->name, strerror(errno));
-    const int64_t offset = item_offset(&result->datasets.list.items[HS_SAMPLE_TIME], state->samples - 1);
-    double time = NAN;
-    const hs_status status = read_at(result, descriptor, offset, &time, sizeof time, error);
-    close(descriptor);
-    *answer = time == hs_units_from_si(state->time, result->model->problem->units.time);
-    return status;
 }

@@ -34,7 +34,5 @@ hs_status hs_result_frame(hs_result *result, const hs_snapshot *snapshot, hs_err
 // Returns once everything written so far is on disk.
 hs_status hs_result_sync(hs_result *result, hs_error *error);
 hs_status hs_result_finish(hs_result *result, hs_error *error);
-// Sets *answer to whether the last sample that `state` counts was taken at state->time.
-hs_status hs_result_has_sample(const hs_result *result, const hs_state *state, bool *answer, hs_error *error);
 
 void hs_result_close(hs_result *result);

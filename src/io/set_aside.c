@@ -52,8 +52,7 @@ static double time_of_checkpoint(const char *checkpoint, const char *result) {
 static bool is_untouched(const hs_set_aside *aside, hs_earlier_result *earlier) {
     g_autofree char *path = name_of(aside, earlier->number, HS_RESULT_ENDING);
     g_autofree char *checkpoint = name_of(aside, earlier->number, HS_CHECKPOINT_ENDING);
-    hs_result_header heading =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? hs_result_header_read(path) : (hs_result_header){0};
+    hs_result_header heading = hs_result_header_read(path);
     const bool is_same_run = g_strcmp0(heading.labels.run_id, earlier->run_id) == 0;
     earlier->finished = heading.finished;
     hs_result_header_free(&heading);

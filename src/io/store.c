@@ -5,11 +5,11 @@
 
 #include "io/files.h"
 #include "io/identify.h"
-#include "io/layout.h"
 #include "io/optional_file.h"
 #include "io/orphans.h"
 #include "io/paraview.h"
 #include "io/preview.h"
+#include "io/recording.h"
 #include "io/result.h"
 #include "io/set_aside.h"
 #include "io/settings.h"
@@ -42,17 +42,13 @@ hs_status hs_io_start(hs_error *error) {
     return HS_OK;
 }
 
-static double paraview_file_size(const hs_model *model, int64_t frames) {
-    const hs_output *output = &model->problem->output;
-    return hs_paraview_size(frames, 1 + output->peak_temperature + output->heat_flux + output->liquid_fraction);
-}
-
 static double disk_needed(const hs_model *model, hs_scheme scheme, hs_datasets datasets, int64_t frames,
                           int64_t samples) {
     datasets.length[HS_EACH_FRAME] = frames;
     datasets.length[HS_EACH_SAMPLE] = samples;
     return hs_layout_size(model, &datasets) +
-           2 * (hs_checkpoint_size(model, scheme) + paraview_file_size(model, frames)) + HS_PREVIEW_BYTES;
+           2 * (hs_checkpoint_size(model, scheme) + hs_paraview_size(&model->problem->output, frames)) +
+           HS_PREVIEW_BYTES;
 }
 
 hs_disk_space hs_store_disk(const hs_model *model, hs_scheme scheme, const char *path, int64_t frames,
@@ -66,16 +62,11 @@ hs_disk_space hs_store_disk(const hs_model *model, hs_scheme scheme, const char 
     return disk;
 }
 
-// Whether the result exists. The caller must close `files` in either case. A failure to name the files is ignored here,
-// since hs_store_open will report it.
-static bool result_exists(const char *path, hs_files *files) {
-    return hs_files_name(files, path, &(hs_error){""}) == HS_OK && hs_file_exists(files->result);
-}
-
+// A failure to name the files is ignored here, since hs_store_open will report it.
 hs_checkpoint_header hs_store_checkpoint_header(const char *path) {
     hs_files files;
-    const hs_checkpoint_header header =
-        result_exists(path, &files) ? hs_checkpoint_header_read(files.checkpoint) : HS_NO_CHECKPOINT;
+    const bool exists = hs_files_name(&files, path, &(hs_error){""}) == HS_OK && hs_file_exists(files.result);
+    const hs_checkpoint_header header = exists ? hs_checkpoint_header_read(files.checkpoint) : HS_NO_CHECKPOINT;
     hs_files_close(&files);
     return header;
 }
@@ -250,9 +241,10 @@ static hs_status claim_space(hs_store *store, bool in_place, int64_t frames, int
     hs_files *files = &store->files;
     // Space is needed for two checkpoints, but a resumed run already has one of them on disk.
     const double checkpoint = hs_checkpoint_size(store->model, store->scheme);
-    const double needed = in_place ? checkpoint + paraview_file_size(store->model, frames) + HS_PREVIEW_BYTES
-                                   : disk_needed(store->model, store->scheme, store->result.datasets, frames, samples) -
-                                         (store->resumed ? checkpoint : 0);
+    const double needed = in_place
+                              ? checkpoint + hs_paraview_size(&store->model->problem->output, frames) + HS_PREVIEW_BYTES
+                              : disk_needed(store->model, store->scheme, store->result.datasets, frames, samples) -
+                                    (store->resumed ? checkpoint : 0);
     const double available = hs_file_space_available(files->result) + hs_file_space_held(files->temporary);
     // Files that will be replaced anyway are deleted early, but only if the run would not fit otherwise.
     const bool replaces = !store->resumed && !store->keeps_earlier;
@@ -342,8 +334,9 @@ hs_status hs_store_checkpoint(hs_store *store, const hs_snapshot *snapshot, hs_e
 // Finishes an unfinished result whose run was resumed with its end time at the checkpoint, which is on a frame. If the
 // file was laid out for a later end, it may have no sample at that time, and one is added.
 static hs_status end_at_checkpoint(hs_store *store, hs_snapshot last, const hs_measures *measures, hs_error *error) {
-    bool has_sample = false;
-    HS_TRY(hs_result_has_sample(&store->result, &last.state, &has_sample, error));
+    double sampled = NAN;
+    HS_TRY(hs_recording_series(store->files.result, NULL, 0, last.state.samples - 1, 1, &sampled, error));
+    const bool has_sample = sampled == hs_units_from_si(last.state.time, store->model->problem->units.time);
     last.state.samples += !has_sample;
     HS_TRY(hs_store_begin(store, last.state.frames, last.state.samples, NULL, error));
     if (has_sample) return HS_OK;
@@ -381,10 +374,6 @@ void hs_store_close(hs_store *store) {
     hs_files_close(&store->files);
     hs_result_header_free(&store->earlier);
     hs_set_aside_free(&store->set_aside);
-    g_free(store->labels.set_aside);
-    g_free(store->labels.run_id);
-    g_free(store->labels.config);
-    g_free(store->labels.physics);
-    g_free(store->labels.device);
+    for (size_t i = 0; i < G_N_ELEMENTS(store->labels.all); i++) g_free(store->labels.all[i]);
     free(store);
 }

@@ -54,13 +54,6 @@ static void update_conductances(const hs_model *model, const hs_snapshot *snapsh
     }
 }
 
-double hs_fields_liquid_fraction(const hs_model *model, const hs_snapshot *snapshot, int64_t cell) {
-    const int material = hs_material_at(model->mesh, cell);
-    if (material == HS_VOID) return 0;
-    return hs_liquid_fraction(&snapshot->materials.laws[material], hs_snapshot_temperature(model, snapshot, cell),
-                              snapshot->enthalpy ? snapshot->enthalpy + hs_place_of(model->mesh, cell) : NULL);
-}
-
 void hs_fields_inflows(const hs_model *model, const hs_snapshot *snapshot, hs_span piece, int side, double *inflows) {
     double own[HS_PIECE] = {0}, beyond[HS_PIECE] = {0};
     hs_snapshot_offsets(model, snapshot, piece, own);
@@ -73,42 +66,4 @@ void hs_fields_inflows(const hs_model *model, const hs_snapshot *snapshot, hs_sp
         for (int32_t i = at.piece.x - piece.x; at.side == side && i < at.piece.x - piece.x + at.piece.count; i++)
             inflows[i] = hs_exchange_inflow(exchange, own[i]);
     }
-}
-
-// The heat flux at a cell's centre is the mean of the fluxes through its two faces along each axis.
-static void read_heat_flux(const hs_model *model, const hs_snapshot *snapshot, int64_t first, int64_t count,
-                           double *values) {
-    const int dimensions = model->mesh->grid.dimensions;
-    const int64_t width = model->mesh->grid.cells[0];
-    for (int64_t done = 0; done < count;) {
-        const int64_t x = (first + done) % width;
-        const hs_span piece = {(first + done) / width, (int32_t)x,
-                               (int32_t)hs_min(hs_min(count - done, width - x), HS_PIECE)};
-        for (int axis = 0; axis < dimensions; axis++) {
-            double low[HS_PIECE], high[HS_PIECE];
-            hs_fields_inflows(model, snapshot, piece, 2 * axis, low);
-            hs_fields_inflows(model, snapshot, piece, 2 * axis + 1, high);
-            for (int32_t i = 0; i < piece.count; i++) values[(done + i) * dimensions + axis] = (low[i] - high[i]) / 2;
-        }
-        done += piece.count;
-    }
-}
-
-void hs_snapshot_read(const hs_model *model, const hs_snapshot *snapshot, hs_field field, int64_t first, int64_t count,
-                      double *values) {
-    const int components = field == HS_FIELD_HEAT_FLUX ? model->mesh->grid.dimensions : 1;
-    if (field == HS_FIELD_HEAT_FLUX) {
-        read_heat_flux(model, snapshot, first, count, values);
-    } else if (field == HS_FIELD_LIQUID_FRACTION) {
-        for (int64_t i = 0; i < count; i++) values[i] = hs_fields_liquid_fraction(model, snapshot, first + i);
-    } else {
-        const double reference = snapshot->state.reference;
-        const void *raw = field == HS_FIELD_PEAK_TEMPERATURE ? snapshot->peak : snapshot->field;
-        hs_offsets_read(raw, snapshot->scheme.precision, hs_place_of(model->mesh, first), count, values);
-        for (int64_t i = 0; i < count; i++) values[i] += reference;
-    }
-    if (!hs_mesh_has_voids(model->mesh)) return;
-    for (int64_t i = 0; i < count; i++)
-        for (int k = 0; k < components && hs_material_at(model->mesh, first + i) == HS_VOID; k++)
-            values[i * components + k] = NAN;
 }

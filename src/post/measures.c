@@ -3,10 +3,10 @@
 #include "comm/sums.h"
 #include "physics/enthalpy.h"
 #include "physics/exchange.h"
+#include "physics/sources.h"
 #include "physics/terms.h"
 #include "post/fields.h"
-
-#include "physics/sources.h"
+#include "post/outputs.h"
 #include "post/probes.h"
 
 #include <string.h>
@@ -128,7 +128,6 @@ static void finish_statistics(const measurement *all, int set, const hs_cell_set
 
 static void measure_cells(measurement *all, int set, const hs_cell_set *cells) {
     const hs_model *model = all->model;
-    const int64_t width = model->mesh->grid.cells[0];
     const bool melts = hs_problem_melts(model->problem);
     const hs_range own = HS_OWN_SPANS(model->mesh, cells->spans);
     for (int64_t i = own.low; i < own.high; i++) {
@@ -136,12 +135,12 @@ static void measure_cells(measurement *all, int set, const hs_cell_set *cells) {
 
         for (int64_t done = 0; done < span.count; done += HS_PIECE) {
             const hs_span piece = hs_span_piece(span, done);
-            double offsets[HS_PIECE], volumes[HS_PIECE], liquid = 0;
+            double offsets[HS_PIECE], volumes[HS_PIECE], fractions[HS_PIECE], liquid = 0;
             hs_snapshot_offsets(model, all->snapshot, piece, offsets);
             hs_mesh_volumes(model->mesh, piece, 1, volumes);
             accumulate(all, set, piece, CENTRE, offsets, volumes);
-            for (int32_t k = 0; melts && k < piece.count; k++)
-                liquid += volumes[k] * hs_fields_liquid_fraction(model, all->snapshot, piece.row * width + piece.x + k);
+            if (melts) hs_liquid_fraction_output.evaluate(model, all->snapshot, piece, fractions);
+            for (int32_t k = 0; melts && k < piece.count; k++) liquid += volumes[k] * fractions[k];
             hs_sums_add(&all->sums, sum_of(set, LIQUID), liquid);
         }
         HS_WALK_FACES(at, model, span) {

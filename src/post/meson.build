@@ -7,3 +7,18 @@ core_sources += files(
   'probe_extremes.c',
   'probes.c',
 )
+
+# The table of output fields. Each NAME is defined in outputs/NAME.c. The temperature must stay first.
+output_fields = [
+  'temperature',
+  'heat_flux',
+  'peak_temperature',
+  'liquid_fraction',
+]
+
+output_list = []
+foreach name : output_fields
+  core_sources += files('outputs/@0@.c'.format(name))
+  output_list += 'X(@0@)'.format(name)
+endforeach
+configure_file(output: 'output_list.h', configuration: {'HS_EACH_OUTPUT(X)': ' '.join(output_list)})

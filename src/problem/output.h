@@ -6,8 +6,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// The fields that `output.fields` may name.
-typedef const char *const *hs_field_choices;
+// What an output field may need: a model that has watts, a material that melts, or a stepper that tracks the peak.
+enum { HS_NEEDS_WATTS = 1, HS_NEEDS_MELTING = 2, HS_NEEDS_PEAK = 4 };
+enum { HS_TEMPERATURE_FIELD = 0, HS_MAX_FIELDS = 32 };
+
+// The output fields, in the order of post/outputs.h. `output.fields` may name any that follows the temperature.
+typedef struct {
+    const char *names[HS_MAX_FIELDS]; // ends with a null
+    unsigned needs[HS_MAX_FIELDS];
+} hs_field_choices;
 
 // Intervals that are not given are zero.
 typedef struct {
@@ -15,5 +22,6 @@ typedef struct {
     const char *file; // with the default filled in
     double every, sample_every;
     int64_t every_steps;
-    bool heat_flux, peak_temperature, liquid_fraction;
+    uint32_t fields;       // bit i is set if field i is written
+    bool peak_temperature; // the stepper tracks each cell's peak
 } hs_output;

@@ -39,11 +39,13 @@ hs_status hs_describe_model(const hs_model *model, const char *warnings, hs_scen
         .dimensions = problem->domain.dimensions,
         .axisymmetric = problem->domain.axisymmetric,
         .steady = problem->time.steady,
-        .quantities = {{.name = "temperature", .unit = hs_degrees_symbol(problem->units.temperature_name)}},
         .material_count = problem->material_count,
         .probe_count = problem->probe_count,
         .quantity_count = 1,
     };
+    HS_POOL_NEW(&scene->pool, scene->description.quantities, 1, error);
+    scene->description.quantities[0] =
+        (hs_quantity_shown){"temperature", .unit = hs_degrees_symbol(problem->units.temperature_name)};
     HS_TRY(copy_axes(&model->mesh->grid, &problem->units, scene, error));
     HS_TRY(copy_names(problem, scene, error));
     return copy_text(&scene->pool, warnings, &scene->warnings, error);

@@ -10,17 +10,16 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from .._errors import BadInput, warn
-from .._result import FIELDS, open
+from .._result import open
 from .._run import Run
 
 Result = str | os.PathLike[str] | xr.Dataset | Run
 Values = NDArray[np.float64]
 
-_SYMBOLS = {"degC": "°C", "W/m^2": "W/m²", "um": "µm", "us": "µs", "1": ""}
+_SYMBOLS = {"degC": "°C", "um": "µm", "us": "µs", "1": ""}
 _MOST_IN_LEGEND, _TITLE_WIDTH = 16, 64
 _FAR_FROM_FRAME = 0.05  # of the time from the first frame to the one asked for
 _ALONG = {
-    "time": FIELDS,
     "probe": ("probes", "probe_x", "probe_y", "probe_z"),
     "region": ("region_min", "region_mean", "region_max"),
     "boundary": ("heat_flow",),
@@ -43,7 +42,8 @@ def dataset_of(result: Result) -> xr.Dataset:
             'for a field of your own, use field(data.assign(mine=values), "mine")'
         )
     data = result.data if isinstance(result, Run) else result if isinstance(result, xr.Dataset) else open(result)
-    for dimension, names in _ALONG.items():
+    fields = [str(name) for name, values in data.items() if name != "material" and {"x", "y", "z"} & set(values.dims)]
+    for dimension, names in {"time": fields, **_ALONG}.items():
         data = _with_dimension(data, dimension, names)
     return data
 
@@ -71,7 +71,7 @@ def edges_of(data: xr.Dataset, axis: str) -> Values:
 
 def unit_of(values: xr.DataArray) -> str:
     unit = str(values.attrs.get("units", ""))
-    return _SYMBOLS.get(unit, unit)
+    return _SYMBOLS.get(unit, unit).replace("^2", "²").replace("^3", "³")
 
 
 def axis_name(data: xr.Dataset, axis: str) -> str:
