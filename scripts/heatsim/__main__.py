@@ -45,7 +45,9 @@ def _parser() -> argparse.ArgumentParser:
     animate = add("animate", "every frame in turn", "GIF or MP4 (default: NAME.gif beside the result)")
     for command in (field, line, animate):
         command.add_argument("--name", help="temperature (the default), or a field that output.fields named")
-        command.add_argument("--component", choices=["x", "y", "z"], help="of a vector field, in place of its magnitude")
+        command.add_argument(
+            "--component", choices=["x", "y", "z"], help="of a vector field, in place of its magnitude"
+        )
     field.add_argument("--time", type=float, help="the frame nearest to this (default: the last)")
     _add_field_options(field)
     line.add_argument("--time", type=float, nargs="+", help="the frames nearest to these (default: the last)")

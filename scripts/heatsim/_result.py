@@ -106,7 +106,8 @@ def _read_fields(source: _Source, file: h5py.File) -> xr.Dataset:
         data.coords["component"] = axes[::-1]
     scalar = file["temperature"].shape
     for name, field in file["/"].items():  # only the root group, not the file, lists them in the order of creation
-        if isinstance(field, h5py.Dataset) and field.shape in (scalar, (*scalar, len(axes))):
+        has_numbers = isinstance(field, h5py.Dataset) and field.dtype.kind in "fiu"
+        if has_numbers and field.shape in (scalar, (*scalar, len(axes))):
             stored = _Stored(source, name, (frames, *field.shape[1:]), field.dtype)
             data[name] = _lazy(["time", *axes, "component"][: field.ndim], stored, _labels(field))
     material = file["material"]

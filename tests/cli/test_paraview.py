@@ -188,3 +188,19 @@ def test_a_steady_state_with_a_melt(heatsim):
     }
     view = Paraview(heatsim.run(config).file.with_suffix(".xdmf2"))
     np.testing.assert_allclose(view.values(0, "liquid_fraction"), [0, 0.25, 0.75, 1], atol=1e-5)
+
+
+def test_fields_are_found_by_their_shape(heatsim):
+    run = heatsim.run(weld(6))
+    with h5py.File(run.file, "r+") as file:
+        shape = file["temperature"].shape
+        file["stress"] = np.full(shape, 3.0)
+        file["drift"] = np.broadcast_to([4.0, 5.0], (*shape, 2))
+        file["profile"], file["words"] = np.zeros(shape[:-1]), np.full(shape, b"a")
+        file["it's <mine>"], file["broken"] = np.zeros(shape), h5py.SoftLink("/nowhere")
+    assert heatsim.call("paraview", run.file).returncode == 0
+    listing = run.file.with_suffix(".xdmf2")
+    listed = {each.get("Name") for each in ElementTree.parse(listing).iter("Attribute")}
+    assert listed == {"material", "temperature", "peak_temperature", "heat_flux", "stress", "drift"}
+    view = Paraview(listing)
+    assert (view.values(0, "stress") == 3).all() and (view.values(0, "drift")[:, :2] == [4, 5]).all()

@@ -15,6 +15,7 @@ import heatsim
 from cli.interruptions import wait_until
 from cli.results import mark
 from harness import PROGRAM, ROOT, to_config
+from heatsim import plot
 from python.parts import block, endless, run
 
 RICH = block(
@@ -208,3 +209,20 @@ def test_melting():
     data = run(RICH, {"materials.unit": wax, "output.fields": ["liquid_fraction"]}).data
     np.testing.assert_allclose(data.liquid_fraction.isel(time=-1), 0.25)
     assert (data.liquid_volume[-1], *data.region_liquid_volume[:, -1]) == pytest.approx((2, 1, 1))
+
+
+@pytest.mark.quick
+def test_fields_are_found_by_their_shape():
+    path = run(RICH).summary["file"]
+    with h5py.File(path, "r+") as file:
+        shape = file["temperature"].shape
+        file["stress"], file["drift"] = np.full(shape, 3.0), np.broadcast_to([3.0, 4.0], (*shape, 2))
+        file["drift"].attrs.update(long_name="drift of heat", units="W/m^3")
+        file["profile"], file["broken"] = np.zeros(shape[:-1]), h5py.SoftLink("/nowhere")
+    data = heatsim.open(path)
+    fields = [name for name, values in data.items() if "time" in values.dims]
+    assert fields == ["temperature", "peak_temperature", "heat_flux", "stress", "drift"]
+    assert (data.stress == 3).all() and (data.drift.sel(component="y") == 4).all()
+    ax = plot.field(data.isel(time=-1), "drift")
+    assert (ax.collections[0].get_array() == 5).all() and ax.get_title("left").endswith("t = 2 s")
+    assert ax.collections[0].colorbar.ax.get_ylabel() == "Drift of heat (W/m³)"

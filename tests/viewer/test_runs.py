@@ -104,6 +104,19 @@ def test_a_replay_offers_each_stored_field(show, heatsim, precision):
         window.press("v")
 
 
+def test_a_replay_offers_a_field_that_this_program_does_not_write(show, heatsim):
+    result = heatsim.run(still(time={"step": 1, "steps": 1})).file
+    with h5py.File(result, "r+") as file:
+        file["stress"] = np.full(file["temperature"].shape, 42.0)
+        file["stress"].attrs.update(long_name="thermal stress", units="MPa")
+    window = show("view", result)
+    window.read(HEADER, "at the end")
+    window.point(window.places(8, 4)(2.5, 1.5))
+    window.press("v")
+    window.read(CAPTION, "thermal stress")
+    window.read(STATUS, "^42 MPa")
+
+
 def test_a_replay_plots_a_peak_and_a_dip_of_one_sample(show, heatsim):
     pulses = "10*((t > 700) - 2*(t > 701) + (t > 702) - (t > 2100) + 2*(t > 2101) - (t > 2102))"
     config = still(
