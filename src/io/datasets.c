@@ -8,23 +8,23 @@
 // The table of series. Each name follows the path of the probe, region or boundary, if there is one. Null units are
 // those of temperatures.
 static const struct series {
-    hs_result_quantity quantity;
     const char *name, *description, *units;
     size_t member;
+    hs_result_quantity quantity;
     bool needs_melting;
 } SERIES[] = {
-    {HS_SOLID_VALUE, "/temperature/min", "lowest temperature", .member = offsetof(hs_measures, solid.min)},
-    {HS_SOLID_VALUE, "/temperature/mean", "mean temperature", .member = offsetof(hs_measures, solid.mean)},
-    {HS_SOLID_VALUE, "/temperature/max", "highest temperature", .member = offsetof(hs_measures, solid.max)},
-    {HS_SOLID_VALUE, "/liquid_volume", "liquid volume", "m^3", offsetof(hs_measures, solid.liquid), true},
-    {HS_PROBE_VALUE, "", "temperature", .member = 0},
-    {HS_REGION_VALUE, "/min", "lowest temperature", .member = offsetof(hs_statistics, min)},
-    {HS_REGION_VALUE, "/mean", "mean temperature", .member = offsetof(hs_statistics, mean)},
-    {HS_REGION_VALUE, "/max", "highest temperature", .member = offsetof(hs_statistics, max)},
-    {HS_REGION_VALUE, "/liquid_volume", "liquid volume", "m^3", offsetof(hs_statistics, liquid), true},
-    {HS_BOUNDARY_VALUE, "/heat_flow", "heat flow into the solid", "W", .member = 0},
-    {HS_ENERGY_VALUE, "/stored", "heat stored since time zero", "J", .member = offsetof(hs_measures, stored)},
-    {HS_ENERGY_VALUE, "/sources", "heat from sources since time zero", "J", .member = offsetof(hs_measures, sources)},
+    {"/temperature/min", "lowest temperature", NULL, offsetof(hs_measures, solid.min), HS_SOLID_VALUE, false},
+    {"/temperature/mean", "mean temperature", NULL, offsetof(hs_measures, solid.mean), HS_SOLID_VALUE, false},
+    {"/temperature/max", "highest temperature", NULL, offsetof(hs_measures, solid.max), HS_SOLID_VALUE, false},
+    {"/liquid_volume", "liquid volume", "m^3", offsetof(hs_measures, solid.liquid), HS_SOLID_VALUE, true},
+    {"", "temperature", NULL, 0, HS_PROBE_VALUE, false},
+    {"/min", "lowest temperature", NULL, offsetof(hs_statistics, min), HS_REGION_VALUE, false},
+    {"/mean", "mean temperature", NULL, offsetof(hs_statistics, mean), HS_REGION_VALUE, false},
+    {"/max", "highest temperature", NULL, offsetof(hs_statistics, max), HS_REGION_VALUE, false},
+    {"/liquid_volume", "liquid volume", "m^3", offsetof(hs_statistics, liquid), HS_REGION_VALUE, true},
+    {"/heat_flow", "heat flow into the solid", "W", 0, HS_BOUNDARY_VALUE, false},
+    {"/stored", "heat stored since time zero", "J", offsetof(hs_measures, stored), HS_ENERGY_VALUE, false},
+    {"/sources", "heat from sources since time zero", "J", offsetof(hs_measures, sources), HS_ENERGY_VALUE, false},
 };
 
 // Replaces null units with the config's temperature scale, as the CF conventions spell it.
