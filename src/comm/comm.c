@@ -3,7 +3,6 @@
 #include "base/grid.h"
 #include "base/memory.h"
 #include "comm/launch.h"
-#include "comm/transport.h"
 
 #include <limits.h>
 #include <math.h>

@@ -6,10 +6,7 @@
 // failed. An early return through HS_TRY therefore never leaves another rank waiting.
 #pragma once
 
-#include "base/error.h"
-
-#include <stdbool.h>
-#include <stdint.h>
+#include "comm/transport.h"
 
 typedef struct hs_comm hs_comm;
 
@@ -17,13 +14,6 @@ typedef struct hs_comm hs_comm;
 // hs_comm_close even if this fails.
 hs_status hs_comm_open(uint64_t key, const hs_warnings *warnings, hs_comm **comm, hs_error *error);
 void hs_comm_close(hs_comm *comm); // accepts null
-
-typedef struct {
-    int rank, ranks;
-    int node_rank, node_ranks; // this rank's index among, and the number of, the launch's processes on this node
-    int core_sharers;          // ranks that may run on the same cores, this one included
-    bool device_buffers;       // MPI can send from and receive into GPU memory
-} hs_rank_info;
 
 hs_rank_info hs_comm_rank_info(const hs_comm *comm);
 static inline bool hs_comm_is_parallel(const hs_comm *comm) {
@@ -62,12 +52,7 @@ hs_status hs_comm_allgather(hs_comm *comm, const void *items, int64_t *count, si
 void hs_comm_send(hs_comm *comm, int rank, const void *data, size_t bytes);
 void hs_comm_receive(hs_comm *comm, int rank, void *data, size_t bytes);
 
-// ---- Halo exchange between neighbouring ranks. Each pair is (low side, high side).
-
-enum { HS_NO_RANK = -1 };
-typedef struct {
-    void *out[2], *in[2];
-} hs_halo_buffers;
+// ---- Halo exchange between neighbouring ranks.
 
 // Every start must be followed by a finish, even if something fails in between.
 void hs_comm_start_exchange(hs_comm *comm, const int neighbours[2], const hs_halo_buffers *buffers, size_t bytes);

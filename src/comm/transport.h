@@ -2,7 +2,23 @@
 // once.
 #pragma once
 
-#include "comm/comm.h"
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int rank, ranks;
+    int node_rank, node_ranks; // this rank's index among, and the number of, the launch's processes on this node
+    int core_sharers;          // ranks that may run on the same cores, this one included
+    bool device_buffers;       // MPI can send from and receive into GPU memory
+} hs_rank_info;
+
+// In a halo exchange, each pair of neighbours or of buffers is (low side, high side).
+enum { HS_NO_RANK = -1 };
+typedef struct {
+    void *out[2], *in[2];
+} hs_halo_buffers;
 
 typedef struct hs_connection hs_connection;
 

@@ -2,9 +2,10 @@
 // x, y, z, t, T, pi and functions, and never an assignment. The resulting text also stands for the expression in the
 // record of the physics.
 #include "config/reader.h"
-#include "problem/expression.h"
+#include "problem/parser.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ typedef struct {
     const hs_node *node;
     unsigned may_depend, depends;
     const char *in;
-    FILE *out;
+    GString *out;
     bool after_value; // the last token was a value, so another value needs a space before it
 } name_resolver;
 
@@ -82,7 +83,8 @@ static hs_status reject_variable(const name_resolver *state, const char *name) {
 
 static hs_status check_function(const name_resolver *state, const char *name) {
     const char *names[64] = {NULL};
-    for (int i = 0; i + 1 < (int)(sizeof names / sizeof *names); i++) names[i] = hs_expression_function(i);
+    for (int i = 0; i + 1 < (int)G_N_ELEMENTS(names) && hs_function_numbered(i); i++)
+        names[i] = hs_function_numbered(i)->name;
     if (hs_names_find(names, name) >= 0) return HS_OK;
     return HS_REJECT_UNKNOWN(state->reader->error, &state->node->origin, "function", name, names);
 }
@@ -112,7 +114,7 @@ static hs_status copy_parameter(name_resolver *state, const char *name) {
         if (strcmp(parameter->node->key, name) != 0) continue;
         HS_TRY(evaluate_parameter(reader, parameter));
         parameter->is_used = true;
-        fprintf(state->out, parameter->value < 0 ? "(%s)" : "%s", hs_digits_of(parameter->value).text);
+        g_string_append_printf(state->out, parameter->value < 0 ? "(%s)" : "%s", hs_digits_of(parameter->value).text);
         return HS_OK;
     }
     return reject_variable(state, name);
@@ -130,7 +132,7 @@ static hs_status copy_name(name_resolver *state) {
         HS_TRY(check_variable(state, name));
     else if (strcmp(name, "pi") != 0)
         return copy_parameter(state, name);
-    fputs(name, state->out);
+    g_string_append(state->out, name);
     return HS_OK;
 }
 
@@ -144,7 +146,7 @@ static hs_status copy_number(name_resolver *state) {
     if (stop == state->in) return reject_formula(state, "a point stands alone");
     if (!isfinite(number)) return reject_formula(state, "a number is too large");
     state->in = stop;
-    fputs(hs_digits_of(number).text, state->out);
+    g_string_append(state->out, hs_digits_of(number).text);
     return HS_OK;
 }
 
@@ -155,7 +157,7 @@ static hs_status copy_operator(name_resolver *state) {
     for (; *operators; operators++) {
         if (strncmp(state->in, *operators, strlen(*operators)) != 0) continue;
         state->in += strlen(*operators);
-        fputs(*operators, state->out);
+        g_string_append(state->out, *operators);
         return HS_OK;
     }
     if (*state->in == '=') return reject_formula(state, "= would assign; compare with ==");
@@ -171,24 +173,11 @@ static hs_status copy_tokens(name_resolver *state) {
             continue;
         }
         const bool is_value = isalnum(first) || first == '.';
-        if (is_value && state->after_value) fputc(' ', state->out);
+        if (is_value && state->after_value) g_string_append_c(state->out, ' ');
         HS_TRY(isalpha(first) ? copy_name(state) : is_value ? copy_number(state) : copy_operator(state));
         state->after_value = is_value;
     }
     return HS_OK;
-}
-
-static hs_status resolve(name_resolver *state, const char **resolved) {
-    hs_reader *reader = state->reader;
-    char *buffer = NULL;
-    size_t size = 0;
-    state->out = open_memstream(&buffer, &size);
-    if (!state->out) return HS_OUT_OF_MEMORY(reader->error);
-    const hs_status status = copy_tokens(state);
-    const bool written = !ferror(state->out);
-    *resolved = fclose(state->out) == 0 && written ? hs_pool_print(&reader->scratch, "%s", buffer) : NULL;
-    free(buffer);
-    return *resolved ? status : HS_OUT_OF_MEMORY(reader->error);
 }
 
 hs_status hs_read_formula(hs_reader *reader, hs_node *node, unsigned may_depend, hs_value *value) {
@@ -196,8 +185,9 @@ hs_status hs_read_formula(hs_reader *reader, hs_node *node, unsigned may_depend,
     if (strlen(node->text) > MAX_LENGTH)
         return HS_REFUSE(reader, node, "an expression may have %d characters at most; a table can be longer",
                          MAX_LENGTH);
-    name_resolver state = {.reader = reader, .node = node, .may_depend = may_depend, .in = node->text};
-    HS_TRY(resolve(&state, &node->meaning));
+    g_autoptr(GString) resolved = g_string_new(NULL);
+    name_resolver state = {.reader = reader, .node = node, .may_depend = may_depend, .in = node->text, .out = resolved};
+    HS_TRY(copy_tokens(&state));
     value->of_position = state.depends & HS_OF_POSITION;
     value->of_time = state.depends & HS_OF_TIME;
     value->of_temperature = state.depends & HS_OF_TEMPERATURE;
@@ -205,17 +195,17 @@ hs_status hs_read_formula(hs_reader *reader, hs_node *node, unsigned may_depend,
 
     hs_expression *temporary = NULL, **chain = state.depends ? &problem->expressions : &temporary;
     const hs_status status =
-        hs_expression_create(node->meaning, node->text, &problem->units, &node->origin, chain, reader->error);
-    if (state.depends) {
-        value->expression = problem->expressions;
-        if (status == HS_OK) value->expression->variables[4] = problem->nominal;
-        return status;
-    }
-    if (status == HS_OK) value->constant = hs_expression_at(temporary, 0) + 0.0;
+        hs_expression_create(resolved->str, node->text, &problem->units, &node->origin, chain, reader->error);
+    if (status == HS_OK && temporary) value->constant = hs_expression_at(temporary, 0) + 0.0;
     hs_expression_destroy(temporary);
     HS_TRY(status);
-    if (!isfinite(value->constant))
+    if (state.depends) {
+        value->expression = problem->expressions;
+        hs_expression_set(value->expression, HS_VARIABLE_TEMPERATURE, problem->nominal);
+    } else if (!isfinite(value->constant)) {
         return HS_REFUSE(reader, node, "\"%.300s\" does not give a finite number", node->text);
-    node->meaning = hs_pool_print(&reader->scratch, "%s", hs_digits_of(value->constant).text);
+    }
+    node->meaning =
+        hs_pool_print(&reader->scratch, "%s", state.depends ? resolved->str : hs_digits_of(value->constant).text);
     return node->meaning ? HS_OK : HS_OUT_OF_MEMORY(reader->error);
 }

@@ -2,14 +2,13 @@
 #include "config/fields.h"
 #include "config/reader.h"
 #include "problem/curves.h"
-#include "problem/expression.h"
 #include "problem/time_course.h"
 
 #include <math.h>
 
 static hs_status scan(hs_reader *reader, hs_value *value) {
-    HS_TRY(hs_value_scan(value, reader->problem->time.end, reader->error));
-    if (value->expression->timeline.is_unlisted)
+    HS_TRY(hs_value_scan(value, reader->problem->time.end, &reader->problem->pool, reader->error));
+    if (value->has_unlisted_breakpoints)
         hs_warn(
             reader->warnings, &value->origin,
             "this swings millions of times in the run, and following it takes minutes or hours; give its mean instead");
@@ -54,9 +53,7 @@ static hs_status read_value(hs_reader *reader, hs_node *node, unsigned may_depen
         return hs_read_mismatch(reader, node, "a number, an expression in quotes or a table");
     value->kind = HS_VALUE_TABLE;
     HS_TRY(hs_read_table(reader, node, may_depend, quantity, value));
-    if (value->of_temperature) return hs_curve_of_table(reader->problem, value, reader->error);
-    hs_table_range(&value->table, problem->time.end, &value->lowest, &value->highest);
-    return HS_OK;
+    return value->of_temperature ? hs_curve_of_table(reader->problem, value, reader->error) : scan(reader, value);
 }
 
 hs_status hs_read_value(hs_reader *reader, hs_node *node, unsigned may_depend, hs_quantity_kind quantity,

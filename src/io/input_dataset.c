@@ -1,7 +1,7 @@
 #include "io/input_dataset.h"
 
+#include "base/search.h"
 #include "io/dimensions.h"
-#include "mesh/cells.h"
 #include "problem/field_units.h"
 #include "problem/heading.h"
 

@@ -1,6 +1,7 @@
 // The indices, positions and neighbours of the cells of a rectilinear grid.
 #pragma once
 
+#include "base/search.h"
 #include "problem/problem.h"
 
 #include <math.h>
@@ -52,19 +53,6 @@ static inline void hs_face_centre(const hs_grid *grid, hs_index cell, int side, 
     const int axis = side / 2;
     hs_cell_centre(grid, cell, position);
     if (axis < grid->dimensions) position[axis] = grid->edges[axis][cell.at[axis] + side % 2];
-}
-
-// How many of the ascending `values` are below `limit`.
-static inline int64_t hs_count_below(const double *values, int64_t count, double limit) {
-    int64_t low = 0;
-    while (low < count) {
-        const int64_t middle = low + (count - low) / 2;
-        if (values[middle] < limit)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
 }
 
 // Returns the cells along an axis whose centres lie between two positions, both ends included.

@@ -5,8 +5,6 @@
 // comparisons. Such an operation counts as smooth if the bounds of its operands show that it stays on one branch.
 #include "problem/bounds.h"
 
-#include "problem/calculus.h"
-
 #include <string.h>
 
 // Two arguments of min or max that agree to this relative tolerance are treated as the same function.

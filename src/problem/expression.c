@@ -1,8 +1,6 @@
 // Evaluates an expression at one point.
 #include "problem/expression.h"
 
-#include "problem/parser.h"
-
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -133,25 +131,10 @@ bool hs_expression_can_jump(const hs_expression *expression, hs_variable variabl
     return false;
 }
 
-const char *hs_expression_function(int index) {
-    const hs_function *function = hs_function_numbered(index);
-    return function ? function->name : NULL;
-}
-
-hs_status hs_expression_create(const char *formula, const char *written, const hs_units *units, const hs_origin *origin,
-                               hs_expression **chain, hs_error *error) {
-    hs_expression *expression = malloc(sizeof *expression);
-    if (!expression) return HS_OUT_OF_MEMORY(error);
-    *expression = (hs_expression){.next = *chain, .length_unit = units->length, .time_unit = units->time};
-    *chain = expression;
-    return hs_expression_parse(expression, formula, written, origin, error);
-}
-
 void hs_expression_destroy(hs_expression *chain) {
     while (chain) {
         hs_expression *next = chain->next;
         free(chain->terms.items);
-        hs_timeline_free(&chain->timeline);
         free(chain);
         chain = next;
     }

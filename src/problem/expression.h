@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "problem/functions.h"
-#include "problem/timeline.h"
+#include "problem/units.h"
 
 // The numbers 0, 1 and 2 stand for x, y and z.
 typedef enum { HS_VARIABLE_TIME = 3, HS_VARIABLE_TEMPERATURE = 4, HS_VARIABLES = 5 } hs_variable;
@@ -22,6 +22,7 @@ static inline bool hs_term_depends_on(const hs_formula_term *term, hs_variable v
     return term->variables >> (unsigned)variable & 1U;
 }
 
+typedef struct hs_expression hs_expression;
 struct hs_expression {
     hs_expression *next;
     HS_LIST(hs_formula_term) terms;
@@ -31,17 +32,9 @@ struct hs_expression {
     // A hash of the branches that comparisons and functions such as floor, mod and abs took in the latest evaluation.
     // If it differs at two times, the formula switches from one branch to another between them.
     uint64_t branch;
-    hs_timeline timeline; // set for a formula that depends on time, but not on position
 };
 
-// The name of function number `index`, or null past the last one.
-const char *hs_expression_function(int index);
-
-// Parses `formula`, which may contain numbers, x, y, z, t, T, pi, functions and operators. The new expression is put at
-// the head of the list `chain`, even on failure. Messages quote `written`, the user's own spelling.
-hs_status hs_expression_create(const char *formula, const char *written, const hs_units *units, const hs_origin *origin,
-                               hs_expression **chain, hs_error *error);
-void hs_expression_destroy(hs_expression *chain); // accepts null
+void hs_expression_destroy(hs_expression *chain); // frees the whole list, and accepts null
 
 // Whether the formula may jump as this variable changes and the others do not: whether the variable enters a condition,
 // floor, ceil, round, sign, mod or atan2. The kinks of abs, min and max do not count, and nor do poles.
@@ -59,6 +52,3 @@ void hs_expression_set(hs_expression *expression, hs_variable variable, double n
 double hs_expression_term(hs_expression *expression, int term);
 // Applies a term's operation to the given values of its operands.
 double hs_term_apply(const hs_formula_term *term, double first, double second);
-
-// The mean over an interval of time with no switch or narrow pulse in it.
-double hs_expression_smooth_mean(hs_expression *expression, double from, double to);

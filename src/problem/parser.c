@@ -198,8 +198,12 @@ static hs_status parse_choice(formula_parser *state, int *index) {
     return add_term(state, choice, index);
 }
 
-hs_status hs_expression_parse(hs_expression *expression, const char *formula, const char *written,
-                              const hs_origin *origin, hs_error *error) {
+hs_status hs_expression_create(const char *formula, const char *written, const hs_units *units, const hs_origin *origin,
+                               hs_expression **chain, hs_error *error) {
+    hs_expression *expression = malloc(sizeof *expression);
+    if (!expression) return HS_OUT_OF_MEMORY(error);
+    *expression = (hs_expression){.next = *chain, .length_unit = units->length, .time_unit = units->time};
+    *chain = expression;
     formula_parser state = {expression, formula, written, origin, error};
     if (!*formula) return reject(&state, "it is empty");
     HS_TRY(check_brackets(&state));

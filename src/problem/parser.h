@@ -3,7 +3,8 @@
 
 #include "problem/expression.h"
 
-// Sets the expression's terms and root. The caller must have checked that each name in `formula` is a variable, a
-// function or pi.
-hs_status hs_expression_parse(hs_expression *expression, const char *formula, const char *written,
-                              const hs_origin *origin, hs_error *error);
+// Parses `formula`, in which the caller has checked that each name is x, y, z, t, T, pi or a function. The new
+// expression is put at the head of the list `chain`, even on failure. Messages quote `written`, the user's own
+// spelling.
+hs_status hs_expression_create(const char *formula, const char *written, const hs_units *units, const hs_origin *origin,
+                               hs_expression **chain, hs_error *error);

@@ -5,7 +5,7 @@
 //
 // The 3-point Gauss rule and its 7-point Kronrod extension differ by about the error of the former, which is far larger
 // than that of the latter. An interval is halved until they agree.
-#include "problem/expression.h"
+#include "problem/quadrature.h"
 
 #include <float.h>
 #include <math.h>

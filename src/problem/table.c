@@ -1,21 +1,9 @@
 // Tables of time, with linear interpolation or a zero-order hold between rows. The mean over an interval is the sum of
 // the midpoint rule over its spans, which is exact for both. Rows that share a time make a jump, and the value at that
 // time is that of the last of them.
-#include "problem/value.h"
+#include "problem/table.h"
 
 #include <math.h>
-
-int64_t hs_times_count_until(const double *times, int64_t count, double time) {
-    int64_t low = 0, high = count;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (times[middle] <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
 
 // Span n lies between rows n - 1 and n; the first and last spans lie beyond the table's ends.
 static int64_t span_at(const hs_table *table, double time) {

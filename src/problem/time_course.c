@@ -2,42 +2,40 @@
 
 #include "problem/expression.h"
 
+#include <string.h>
+
 double hs_value_mean(const hs_value *value, const double position[3], double from, double to) {
     if (!value->of_time || to <= from) return hs_value_at(value, position, from);
     if (value->kind == HS_VALUE_TABLE) return hs_table_mean(&value->table, from, to);
-    hs_expression *expression = value->expression;
-    if (!value->of_position) return hs_timeline_mean(expression, &expression->timeline, from, to);
-    hs_expression_set_position(expression, position); // the pieces depend on the position, so none are stored
-    return hs_timeline_mean(expression, NULL, from, to);
+    if (value->of_position) hs_expression_set_position(value->expression, position);
+    return hs_timeline_mean(value->expression, hs_value_lists_breakpoints(value) ? &value->table : NULL, from, to);
 }
 
-hs_table hs_value_breakpoints(const hs_value *value) {
-    if (value->kind == HS_VALUE_TABLE) return value->table;
-    const hs_timeline *timeline = &value->expression->timeline;
-    return (hs_table){.rows = timeline->breakpoints.count, .times = timeline->breakpoints.items};
-}
-
-hs_status hs_value_scan(hs_value *value, double end, hs_error *error) {
-    hs_timeline *timeline = &value->expression->timeline;
-    HS_TRY(hs_timeline_find(value, NULL, end, timeline, error));
-    value->lowest = timeline->lowest;
-    value->highest = timeline->highest;
-    return HS_OK;
-}
-
-bool hs_value_lists_breakpoints(const hs_value *value) {
-    return value->kind == HS_VALUE_TABLE || (!value->of_position && !value->expression->timeline.is_unlisted);
+hs_status hs_value_scan(hs_value *value, double end, hs_pool *pool, hs_error *error) {
+    if (value->kind == HS_VALUE_TABLE) {
+        hs_table_range(&value->table, end, &value->lowest, &value->highest);
+        return HS_OK;
+    }
+    hs_timeline timeline = {0};
+    const hs_status status = hs_timeline_find(value, NULL, end, &timeline, error);
+    const int64_t count = status == HS_OK ? timeline.breakpoints.count : 0;
+    double *times = hs_pool_alloc(pool, (size_t)count, sizeof *times);
+    if (times && count) memcpy(times, timeline.breakpoints.items, (size_t)count * sizeof *times);
+    value->table = (hs_table){.rows = count, .times = times};
+    value->has_unlisted_breakpoints = timeline.is_unlisted;
+    value->lowest = timeline.lowest;
+    value->highest = timeline.highest;
+    hs_timeline_free(&timeline);
+    return times ? status : HS_OUT_OF_MEMORY(error);
 }
 
 int64_t hs_value_breakpoints_until(const hs_value *value, double time) {
-    const hs_table breakpoints = hs_value_breakpoints(value);
-    return hs_times_count_until(breakpoints.times, breakpoints.rows, time);
+    return hs_times_count_until(value->table.times, value->table.rows, time);
 }
 
 double hs_value_breakpoint_after(const hs_value *value, double time) {
-    const hs_table breakpoints = hs_value_breakpoints(value);
     const int64_t next = hs_value_breakpoints_until(value, time);
-    return next < breakpoints.rows ? breakpoints.times[next] : INFINITY;
+    return next < value->table.rows ? value->table.times[next] : INFINITY;
 }
 
 hs_status hs_value_at_stage(const hs_value *value, const double position[3], const hs_stage_times *when, double *number,
@@ -65,8 +63,7 @@ static const double NEGLIGIBLE = 1e-5; // as a fraction of the load's range
 
 typedef struct {
     const hs_load_sampling *sampling;
-    const hs_timeline *timeline; // null unless the value depends on position
-    hs_table breakpoints;
+    hs_value value; // the sampled value, fixed at the position
     hs_bin_visitor *visit;
     void *context;
     double negligible;
@@ -82,12 +79,12 @@ static bool is_underresolved(const bin_scanner *scan, const double *mean) {
 // Whether the load, at a breakpoint within the bin, lies well outside the range of the means of that bin and its
 // neighbours. The means alone would not show a short pulse on a changing load.
 static bool hides_pulse(const bin_scanner *scan, double from, double to, const double *mean) {
-    const hs_table *points = &scan->breakpoints;
+    const hs_table *points = &scan->value.table;
     const double low = fmin(fmin(mean[-1], mean[0]), mean[1]), high = fmax(fmax(mean[-1], mean[0]), mean[1]);
     const double margin = (high - low) / 2 + scan->negligible;
     for (int64_t i = hs_times_count_until(points->times, points->rows, from); i < points->rows && points->times[i] < to;
          i++) {
-        const double number = hs_value_at(scan->sampling->value, scan->sampling->position, points->times[i]);
+        const double number = hs_value_at(&scan->value, NULL, points->times[i]);
         if (number < low - margin || number > high + margin) return true;
     }
     return false;
@@ -100,9 +97,7 @@ static void take_means(const bin_scanner *scan, double from, double to, int coun
     for (int i = -MARGIN; i < count + MARGIN; i++) {
         const double start = from + i * width, middle = start + width / 2;
         const double first = fmax(start, 0), last = fmin(start + width, sampling->end);
-        means[i] = middle < 0 || middle > sampling->end ? NAN
-                   : scan->timeline ? hs_timeline_mean(sampling->value->expression, scan->timeline, first, last)
-                                    : hs_value_mean(sampling->value, NULL, first, last);
+        means[i] = middle < 0 || middle > sampling->end ? NAN : hs_value_mean(&scan->value, NULL, first, last);
     }
 }
 
@@ -141,13 +136,14 @@ static void scan_run(bin_scanner *scan) {
 }
 
 void hs_load_sampling_scan(const hs_load_sampling *sampling, hs_bin_visitor *visit, void *context) {
-    bin_scanner scan = {sampling, NULL, hs_value_breakpoints(sampling->value), visit, context, 0};
+    bin_scanner scan = {sampling, *sampling->value, visit, context, 0};
     hs_timeline local = {0};
     if (!sampling->value->of_position) {
         scan_run(&scan);
     } else if (hs_timeline_find(sampling->value, sampling->position, sampling->end, &local, &(hs_error){""}) == HS_OK) {
-        scan.timeline = &local;
-        scan.breakpoints = (hs_table){.rows = local.breakpoints.count, .times = local.breakpoints.items};
+        scan.value.of_position = false; // the expression keeps the position that the search set
+        scan.value.has_unlisted_breakpoints = local.is_unlisted;
+        scan.value.table = (hs_table){.rows = local.breakpoints.count, .times = local.breakpoints.items};
         scan_run(&scan);
     }
     hs_timeline_free(&local);

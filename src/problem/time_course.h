@@ -1,24 +1,28 @@
 // A value's course in time: its means, its breakpoints, and its sampling in bins. Every stepper and every estimate of
 // steps learns of a value's changes from here. A breakpoint is a time at which the value may jump or change slope, and
-// where a step should therefore end.
+// where a step should therefore end. The work is done by table.c for a table, and by timeline.c for an expression.
 #pragma once
 
 #include "problem/timeline.h"
 
 #include <math.h>
 
-// Prepares an expression that depends on time, but not on position, for the functions below. It finds the timeline up
-// to `end`, checks the values, and sets `lowest` and `highest`.
-hs_status hs_value_scan(hs_value *value, double end, hs_error *error);
+// Prepares a value that depends on time, but not on position, for the functions below, and sets its `lowest` and
+// `highest` up to `end`. An expression's values are checked, and its breakpoints are allocated from `pool`.
+hs_status hs_value_scan(hs_value *value, double end, hs_pool *pool, hs_error *error);
 
 // The mean from one time to a later one. It includes every pulse, however short, and does not depend on earlier calls.
 double hs_value_mean(const hs_value *value, const double position[3], double from, double to);
 
 // The times of a table's rows, or the breakpoints of an expression's timeline. They are returned as a table, whose
 // `values` may be null. A value that depends on position has none.
-hs_table hs_value_breakpoints(const hs_value *value);
+static inline hs_table hs_value_breakpoints(const hs_value *value) {
+    return value->table;
+}
 // Whether that table has all of the breakpoints, which an expression may have too many of.
-bool hs_value_lists_breakpoints(const hs_value *value);
+static inline bool hs_value_lists_breakpoints(const hs_value *value) {
+    return !value->of_position && !value->has_unlisted_breakpoints;
+}
 int64_t hs_value_breakpoints_until(const hs_value *value, double time); // counts them
 double hs_value_breakpoint_after(const hs_value *value, double time);   // the next one, or infinity
 

@@ -10,6 +10,7 @@
 
 #include "base/grid.h"
 #include "problem/pieces.h"
+#include "problem/quadrature.h"
 
 #include <stdlib.h>
 
@@ -98,14 +99,14 @@ static bool add_to_mean(void *context, const hs_piece *piece) {
     return count_piece(state, piece);
 }
 
-double hs_timeline_mean(hs_expression *expression, const hs_timeline *timeline, double from, double to) {
-    if (!timeline || timeline->is_unlisted) {
+double hs_timeline_mean(hs_expression *expression, const hs_table *breakpoints, double from, double to) {
+    if (!breakpoints) {
         timeline_scan state = {.length = to - from};
         prepare(&state, expression, expression->root);
         return visit_pieces(&state, add_to_mean, from, to, 2 * HS_MAX_PIECES) ? state.mean : NAN;
     }
-    const double *times = timeline->breakpoints.items;
-    const int64_t count = timeline->breakpoints.count;
+    const double *times = breakpoints->times;
+    const int64_t count = breakpoints->rows;
     double mean = 0, start = from;
     for (int64_t next = hs_times_count_until(times, count, from); next < count && times[next] < to; next++) {
         mean += mean_contribution(expression, start, times[next], to - from);
@@ -116,15 +117,11 @@ double hs_timeline_mean(hs_expression *expression, const hs_timeline *timeline, 
 
 // ---- The range of values.
 
-static bool is_of_time_alone(const hs_value *value) {
-    return !value->of_position && !value->of_temperature;
-}
-
 static hs_status include_value(timeline_scan *state, double time, double number) {
     hs_timeline *timeline = state->timeline;
     if (number < timeline->lowest) timeline->lowest = number;
     if (number > timeline->highest) timeline->highest = number;
-    if (!is_of_time_alone(state->value)) return HS_OK; // other values can be checked only during the run
+    if (state->value->of_position || state->value->of_temperature) return HS_OK; // these are checked during the run
     if (isnan(number) && time > 0) number = hs_expression_limit_at(state->search.expression, time);
     return hs_value_check(state->value, number, NULL, time, state->error);
 }
@@ -275,14 +272,9 @@ static hs_status scan_subexpressions(timeline_scan *state, int index, double end
     return HS_OK;
 }
 
-static int compare_times(const void *a, const void *b) {
-    const double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 // Sorts the times, removes duplicates, and returns how many remain.
 static int64_t sort_times(double *times, int64_t count) {
-    if (count) qsort(times, (size_t)count, sizeof *times, compare_times);
+    if (count) qsort(times, (size_t)count, sizeof *times, hs_compare_numbers);
     int64_t kept = 0;
     for (int64_t i = 0; i < count; i++)
         if (!kept || times[i] > times[kept - 1]) times[kept++] = times[i];

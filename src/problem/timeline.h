@@ -25,6 +25,6 @@ hs_status hs_timeline_find(const hs_value *value, const double position[3], doub
                            hs_error *error);
 void hs_timeline_free(hs_timeline *timeline);
 
-// The mean from one time to a later one, at the position that was last set on the expression. Without a listed
-// timeline, this finds the pieces as it goes, and returns NaN if there are too many.
-double hs_timeline_mean(hs_expression *expression, const hs_timeline *timeline, double from, double to);
+// The mean from one time to a later one, at the position that was last set on the expression. If `breakpoints` is null,
+// this finds the pieces as it goes, and returns NaN if there are too many.
+double hs_timeline_mean(hs_expression *expression, const hs_table *breakpoints, double from, double to);

@@ -5,29 +5,10 @@
 
 #include "base/curve.h"
 #include "base/error.h"
+#include "problem/table.h"
 #include "problem/units.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
 typedef struct hs_expression hs_expression;
-
-// A table is linear between rows, or with `hold` keeps each row's value until the next. It is constant beyond its ends.
-typedef struct {
-    int64_t rows;
-    const double *times; // never decreasing
-    const double *values;
-    bool hold;
-} hs_table;
-
-// Counts the times that are no later than `time`. They must be sorted.
-int64_t hs_times_count_until(const double *times, int64_t count, double time);
-
-double hs_table_at(const hs_table *table, double time);
-// The exact mean from one time to a later one.
-double hs_table_mean(const hs_table *table, double from, double to);
-// The lowest and highest values from time zero to `end`.
-void hs_table_range(const hs_table *table, double end, double *lowest, double *highest);
 
 typedef enum {
     HS_VALUE_ABSENT, // evaluates to zero
@@ -51,7 +32,10 @@ typedef struct {
     double constant; // for a value with a curve, its value at the problem's nominal temperature
     hs_curve curve;  // set if the value depends on temperature alone
     hs_expression *expression;
+    // The user's table. For an expression of time that does not depend on position, it has the breakpoints as its
+    // times, and no values, unless there are too many to list.
     hs_table table;
+    bool has_unlisted_breakpoints;
     const char *file, *dataset;
     const struct hs_input_field *field; // what the config knows of that file
     double black, white;

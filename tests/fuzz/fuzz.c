@@ -23,12 +23,13 @@
     "boundaries = ({ name = \"air\"; on = \"all\"; convection = 1; ambient = 0; });"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
-hs_status __real_hs_value_scan(hs_value *value, double end, hs_error *error);
-hs_status __wrap_hs_value_scan(hs_value *value, double end, hs_error *error);
+hs_status __real_hs_value_scan(hs_value *value, double end, hs_pool *pool, hs_error *error);
+hs_status __wrap_hs_value_scan(hs_value *value, double end, hs_pool *pool, hs_error *error);
 
 // An intricate expression of time can take seconds to survey, so only one reader does that.
-hs_status __wrap_hs_value_scan(hs_value *value, double end, hs_error *error) {
-    if (g_strcmp0(getenv("HEATSIM_FUZZ"), "pulse") == 0) return __real_hs_value_scan(value, end, error);
+hs_status __wrap_hs_value_scan(hs_value *value, double end, hs_pool *pool, hs_error *error) {
+    if (value->kind == HS_VALUE_TABLE || g_strcmp0(getenv("HEATSIM_FUZZ"), "pulse") == 0)
+        return __real_hs_value_scan(value, end, pool, error);
     return hs_value_check(value, hs_value_at(value, NULL, end), NULL, end, error);
 }
 // NOLINTEND(bugprone-reserved-identifier)
@@ -42,16 +43,12 @@ static void save(const void *bytes, size_t size) {
     save_as(INPUT, bytes, size);
 }
 
-static void ignore(void *context, const char *message) {
-    (void)context, (void)message;
-}
-
 static hs_problem *load(const char *text, const char *const *overrides, int count) {
     hs_problem *problem = NULL;
     hs_error error;
     save(text, strlen(text));
-    const hs_status status =
-        hs_config_load(INPUT, overrides, count, hs_output_choices(), &(hs_warnings){ignore, NULL}, &problem, &error);
+    const hs_status status = hs_config_load(INPUT, overrides, count, hs_output_choices(),
+                                            &(hs_warnings){hs_ignore_warning, NULL}, &problem, &error);
     assert(status != HS_FAILED);
     return problem;
 }

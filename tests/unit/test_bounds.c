@@ -3,6 +3,7 @@
 #include "numerics/kirchhoff.h"
 #include "problem/bounds.h"
 #include "problem/curves.h"
+#include "problem/parser.h"
 #include "problem/time_course.h"
 
 #include <glib.h>

@@ -1,5 +1,5 @@
 #include "loading.h"
-#include "problem/expression.h"
+#include "problem/parser.h"
 #include "problem/time_course.h"
 
 #define Q(formula) "\"" formula "\""
