@@ -26,6 +26,11 @@ void hs_error_set(hs_error *error, const hs_origin *origin, const char *format, 
     *error = composed;
 }
 
+hs_status hs_error_locate(hs_status status, const hs_origin *origin, hs_error *error) {
+    if (status != HS_OK) hs_error_set(error, origin, "%s", error->message);
+    return status;
+}
+
 void hs_warn(const hs_warnings *warnings, const hs_origin *origin, const char *format, ...) {
     char message[HS_MESSAGE_SIZE];
     va_list arguments;

@@ -26,6 +26,8 @@ typedef struct {
 
 void hs_error_set(hs_error *error, const hs_origin *origin, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+// If `status` is a failure, puts `origin` before its message. Returns `status`.
+hs_status hs_error_locate(hs_status status, const hs_origin *origin, hs_error *error);
 
 // Each of these sets the message, and evaluates to the status that the caller should return.
 #define HS_FAIL(error, ...) (hs_error_set(error, NULL, __VA_ARGS__), HS_FAILED)

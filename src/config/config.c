@@ -1,6 +1,7 @@
 // Loads a config: parses its text, applies the overrides, and reads each section into the problem.
 #include "config/config.h"
 
+#include "base/text_file.h"
 #include "config/reader.h"
 
 #include <stdlib.h>

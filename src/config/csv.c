@@ -1,28 +1,15 @@
 // Reads the numbers in the wanted columns of a CSV file. A number that could be read in two ways is rejected.
-#include "config/csv_table.h"
-#include "config/reader.h"
-#include "problem/heading.h"
+#include "config/csv.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-static hs_status read_cell(const hs_csv_table *table, int64_t row, int column, hs_numeral *numeral) {
-    const char *cell = hs_csv_cell(&table->csv, row, column);
-    if (hs_numeral_read(cell, numeral)) return HS_OK;
-    if (!*cell) return HS_REJECT_ROW(table, row, "column %d is empty; fill it in, or remove the row", column + 1);
-    const bool may_be_stamp = column == table->wanted[0] && row == table->first && !table->request->of_temperature;
-    return HS_REJECT_ROW(table, row, "\"%.100s\" in column %d is not a plain number%s", cell, column + 1,
-                         may_be_stamp ? ", or a date or clock time such as 2024-03-01 10:00:00+01:00" : "");
-}
 
 // Rejects a final row of totals. If the time is not in the first column, such a row has its label there, and its sum in
 // the time column would pass for a time.
 static hs_status check_last_row(const hs_csv_table *table) {
     const int64_t row = table->csv.rows.count - 1;
-    const char *label = hs_csv_cell(&table->csv, row, 0);
+    const char *label = hs_csv_cell(table, row, 0);
     if (table->wanted[0] == 0 || !*label || *label == '#' || hs_cell_is_value(label)) return HS_OK;
-    const bool is_among_numbers = hs_cell_is_value(hs_csv_cell(&table->csv, table->first, 0));
+    const bool is_among_numbers = hs_cell_is_value(hs_csv_cell(table, table->first, 0));
     if (!is_among_numbers && !hs_heading_has_word(label, "total totals sum summe gesamt average mean")) return HS_OK;
     return HS_REJECT_ROW(table, row, "this last row, \"%.100s\", looks like a summary of the others; remove it", label);
 }
@@ -30,24 +17,15 @@ static hs_status check_last_row(const hs_csv_table *table) {
 // Checks every wanted cell, and infers the file's decimal and thousands separators from them.
 static hs_status infer_separators(hs_csv_table *table) {
     for (int64_t row = table->first; row < table->csv.rows.count; row++) {
-        if (hs_csv_is_comment(table, row)) continue;
-        if (table->csv.rows.items[row].width > table->width)
+        if (hs_csv_width(table, row) > table->width)
             return HS_REJECT_ROW(table, row, "this row has %d columns, but the table has %d%s",
-                                 table->csv.rows.items[row].width, table->width,
+                                 hs_csv_width(table, row), table->width,
                                  table->csv.delimiter == ',' ? "; a comma inside a number splits it in two" : "");
-        for (int i = table->has_timestamps; i < table->count; i++) {
-            hs_numeral numeral;
-            HS_TRY(read_cell(table, row, table->wanted[i], &numeral));
-            hs_number_separators_learn(&table->marks, &numeral);
-        }
+        for (int i = table->has_timestamps; i < table->count; i++)
+            if (!hs_csv_learn_separators(table, row, table->wanted[i]))
+                return hs_csv_reject_cell(table, row, table->wanted[i]);
     }
     return HS_OK;
-}
-
-static hs_status read_number(const hs_csv_table *table, int64_t row, int column, double *number) {
-    hs_numeral numeral;
-    HS_TRY(read_cell(table, row, column, &numeral));
-    return hs_csv_resolve_number(&table->csv, row, column, &table->marks, &numeral, number, table->error);
 }
 
 // A spreadsheet counts days from 1900, and saves that count for a date whose cell has lost its format.
@@ -91,25 +69,24 @@ static hs_status find_conversions(const hs_csv_table *table, hs_columns *columns
     return HS_OK;
 }
 
-static hs_status read_table(hs_csv_table *table, hs_pool *pool, hs_columns *columns) {
+static hs_status read_table(hs_csv_table *table, hs_columns *columns) {
     HS_TRY(hs_csv_find_columns(table));
     HS_TRY(infer_separators(table));
     HS_TRY(check_last_row(table));
 
     const int64_t most = table->csv.rows.count - table->first;
-    const bool is_shifted = table->request->heading && table->csv.delimiter == ' ' &&
+    const bool is_shifted = table->request->values.heading && table->csv.delimiter == ' ' &&
                             // a leading # or % is not a column's heading
                             strspn(hs_csv_heading(table, 0), "#% ") == 2;
     *columns = (hs_columns){.count = table->count,
                             .is_interpreted = table->wanted[0] != 0 || table->has_timestamps || is_shifted};
     for (int i = 0; i < table->count; i++) columns->places[i] = table->wanted[i] + 1;
-    if (table->request->converter) HS_TRY(find_conversions(table, columns));
-    HS_POOL_NEW(pool, columns->lines, most, table->error);
-    for (int i = 0; i < table->count; i++) HS_POOL_NEW(pool, columns->numbers[i], most, table->error);
+    HS_TRY(find_conversions(table, columns));
+    HS_POOL_NEW(table->pool, columns->lines, most, table->error);
+    for (int i = 0; i < table->count; i++) HS_POOL_NEW(table->pool, columns->numbers[i], most, table->error);
     for (int64_t row = table->first; row < table->csv.rows.count; row++) {
-        if (hs_csv_is_comment(table, row)) continue;
         for (int i = table->has_timestamps; i < table->count; i++)
-            HS_TRY(read_number(table, row, table->wanted[i], &columns->numbers[i][columns->rows]));
+            HS_TRY(hs_csv_resolve_number(table, row, table->wanted[i], &columns->numbers[i][columns->rows]));
         columns->lines[columns->rows++] = table->csv.rows.items[row].line;
     }
     if (table->has_timestamps) return hs_csv_read_timestamps(table, columns->numbers[0]);
@@ -117,17 +94,10 @@ static hs_status read_table(hs_csv_table *table, hs_pool *pool, hs_columns *colu
     return check_variable_changes(table, columns);
 }
 
-hs_status hs_csv_read(const char *path, const hs_csv_request *request, const hs_origin *origin, hs_csv_cells *latest,
-                      hs_pool *pool, hs_columns *columns, hs_error *error) {
-    hs_status status = HS_OK;
-    if (!latest->path || strcmp(latest->path, path) != 0) {
-        char *text = NULL;
-        status = hs_file_read_text(path, HS_MAX_CSV_BYTES, &text, error);
-        if (status == HS_OK) status = hs_csv_cells_read(text, path, latest, error);
-        free(text);
-    }
-    hs_csv_table table = {.path = path, .request = request, .error = error, .csv = *latest};
-    if (status == HS_OK) status = read_table(&table, pool, columns);
-    if (status != HS_OK) hs_error_set(error, origin, "%s", error->message);
+hs_status hs_csv_read(const hs_csv_cells *cells, const hs_csv_request *request, hs_pool *pool, hs_columns *columns,
+                      hs_error *error) {
+    hs_csv_table table = {.request = request, .pool = pool, .error = error, .csv = *cells};
+    const hs_status status = read_table(&table, columns);
+    hs_pool_free(&table.scratch);
     return status;
 }

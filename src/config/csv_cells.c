@@ -2,10 +2,11 @@
 #include "config/csv_cells.h"
 
 #include "base/grid.h"
+#include "base/text_file.h"
+#include "config/numerals.h"
 #include "config/stamps.h"
 
 #include <csv.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,29 +113,9 @@ static hs_status split_into_cells(const char *text, size_t most_bytes, const cha
     return state.status;
 }
 
-const char *hs_csv_cell(const hs_csv_cells *csv, int64_t row, int column) {
+const char *hs_csv_cells_at(const hs_csv_cells *csv, int64_t row, int column) {
     const hs_csv_row *cells = &csv->rows.items[row];
     return column < cells->width ? csv->text.items + csv->cells.items[cells->first + column] : "";
-}
-
-void hs_number_separators_learn(hs_number_separators *marks, const hs_numeral *numeral) {
-    if (numeral->decimal_mark) marks->decimals[numeral->decimal_mark == ','] = true;
-    if (numeral->thousands_mark) marks->thousands[numeral->thousands_mark == ','] = true;
-}
-
-hs_status hs_csv_resolve_number(const hs_csv_cells *csv, int64_t row, int column, const hs_number_separators *marks,
-                                const hs_numeral *numeral, double *number, hs_error *error) {
-    *number = numeral->value + 0.0;
-    if (!numeral->ambiguous_mark) return HS_OK;
-    const bool is_comma = numeral->ambiguous_mark == ',';
-    const bool by_custom = !is_comma && !strchr(";\t", csv->delimiter);
-    if ((marks->decimals[is_comma] || by_custom) && !marks->decimals[!is_comma] && !marks->thousands[is_comma])
-        return HS_OK;
-    *number = round(1000 * numeral->value);
-    if (marks->thousands[is_comma] && !marks->decimals[is_comma]) return HS_OK;
-    return HS_REJECT(error, (&(hs_origin){csv->path, csv->rows.items[row].line, NULL}),
-                     "\"%s\" is ambiguous: it may be %.3f or %.0f. Write it as %.4f or as %.0f",
-                     hs_csv_cell(csv, row, column), numeral->value, *number, numeral->value, *number);
 }
 
 static bool is_number(const char *text) {
@@ -150,25 +131,26 @@ bool hs_cell_is_value(const char *text) {
 // Whether a row has at least two values, of which one is a number. Unless `may_be_labelled`, its first cell must be a
 // value.
 static bool is_numeric_row(const hs_csv_cells *csv, int64_t row, bool may_be_labelled) {
-    const bool starts_with_value = hs_cell_is_value(hs_csv_cell(csv, row, 0));
+    const bool starts_with_value = hs_cell_is_value(hs_csv_cells_at(csv, row, 0));
     if (!starts_with_value && !may_be_labelled) return false;
     int values = starts_with_value;
-    bool has_number = is_number(hs_csv_cell(csv, row, 0));
+    bool has_number = is_number(hs_csv_cells_at(csv, row, 0));
     for (int column = 1; column < csv->rows.items[row].width && (values < 2 || !has_number); column++) {
-        has_number |= is_number(hs_csv_cell(csv, row, column));
-        values += hs_cell_is_value(hs_csv_cell(csv, row, column));
+        has_number |= is_number(hs_csv_cells_at(csv, row, column));
+        values += hs_cell_is_value(hs_csv_cells_at(csv, row, column));
     }
-    return values >= 2 && has_number && *hs_csv_cell(csv, row, 0) != '#';
+    return values >= 2 && has_number && *hs_csv_cells_at(csv, row, 0) != '#';
 }
 
 int64_t hs_csv_cells_first_data_row(const hs_csv_cells *csv) {
     int64_t row = 0;
     for (; row < csv->rows.count; row++)
-        if (csv->rows.items[row].width >= 2 && is_number(hs_csv_cell(csv, row, 0))) return row;
+        if (csv->rows.items[row].width >= 2 && is_number(hs_csv_cells_at(csv, row, 0))) return row;
     for (row = 0; row < csv->rows.count && !is_numeric_row(csv, row, false);) row++;
     if (row < csv->rows.count) {
         // Rows just above it that start with a timestamp are data rows whose numbers are missing, and not titles.
-        while (row > 0 && csv->rows.items[row - 1].width >= 2 && hs_cell_is_value(hs_csv_cell(csv, row - 1, 0))) row--;
+        while (row > 0 && csv->rows.items[row - 1].width >= 2 && hs_cell_is_value(hs_csv_cells_at(csv, row - 1, 0)))
+            row--;
         return row;
     }
     for (row = 0; row < csv->rows.count && !is_numeric_row(csv, row, true);) row++;
@@ -184,10 +166,9 @@ static int64_t score_delimiter(const hs_csv_cells *csv) {
     return score;
 }
 
-hs_status hs_csv_cells_read(const char *text, const char *path, hs_csv_cells *csv, hs_error *error) {
+static hs_status split_by_best_delimiter(const char *text, const char *path, hs_csv_cells *csv, hs_error *error) {
     // Semicolons and tabs come first: where they fit, any commas are inside the numbers.
     char best = ',';
-    csv->path = NULL;
     int64_t most = 0;
     for (const char *delimiter = ";\t|, "; *delimiter; delimiter++) {
         csv->delimiter = *delimiter;
@@ -197,9 +178,17 @@ hs_status hs_csv_cells_read(const char *text, const char *path, hs_csv_cells *cs
         most = hs_max(most, score);
     }
     csv->delimiter = best;
-    HS_TRY(split_into_cells(text, SIZE_MAX, path, csv, error));
-    csv->path = path;
-    return HS_OK;
+    return split_into_cells(text, SIZE_MAX, path, csv, error);
+}
+
+hs_status hs_csv_cells_read(const char *path, hs_csv_cells *csv, hs_error *error) {
+    if (csv->path && strcmp(csv->path, path) == 0) return HS_OK;
+    char *text = NULL;
+    hs_status status = hs_file_read_text(path, HS_MAX_CSV_BYTES, &text, error);
+    if (status == HS_OK) status = split_by_best_delimiter(text, path, csv, error);
+    free(text);
+    csv->path = status == HS_OK ? path : NULL;
+    return status;
 }
 
 void hs_csv_cells_free(hs_csv_cells *csv) {

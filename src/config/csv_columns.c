@@ -2,16 +2,11 @@
 // message that names both.
 #include "config/csv_table.h"
 #include "config/stamps.h"
-#include "problem/heading.h"
 #include "problem/names.h"
 
 #include <ctype.h>
 #include <glib.h>
 #include <string.h>
-
-static const char *cell(const hs_csv_table *table, int64_t row, int column) {
-    return hs_csv_cell(&table->csv, row, column);
-}
 
 static hs_suggestion advise_headings(const hs_csv_table *table, const char *unknown) {
     const char *headings[HS_MAX_CSV_COLUMNS + 1] = {NULL};
@@ -24,12 +19,12 @@ static hs_suggestion advise_headings(const hs_csv_table *table, const char *unkn
 static hs_status find_requested(const hs_csv_table *table, bool is_variable, int *column) {
     const hs_csv_request *request = table->request;
     const char *setting = is_variable ? "time_column" : "column";
-    const char *name = is_variable ? request->time_heading : request->heading;
-    const int place = is_variable ? request->time_place : request->place;
+    const hs_column_choice choice = is_variable ? request->variable : request->values;
+    const char *name = choice.heading;
     const hs_quantity_kind quantity = is_variable ? hs_csv_variable(table) : request->quantity;
-    if (place > table->width)
-        return HS_REJECT_ROW(table, table->first, "there is no column %d; there are %d", place, table->width);
-    *column = place - 1;
+    if (choice.place > table->width)
+        return HS_REJECT_ROW(table, table->first, "there is no column %d; there are %d", choice.place, table->width);
+    *column = choice.place - 1;
     if (!name) return HS_OK;
     if (table->header < 0)
         return HS_REJECT_ROW(table, table->first,
@@ -50,7 +45,6 @@ static bool rises(const hs_csv_table *table, int column) {
     double before = 0, number = 0;
     bool has_risen = false;
     for (int64_t row = table->first; row < table->csv.rows.count; row++) {
-        if (hs_csv_is_comment(table, row)) continue;
         if (!hs_csv_read_number(table, row, column, &number) || (row > table->first && number < before)) return false;
         has_risen |= row > table->first && number > before;
         before = number;
@@ -79,8 +73,7 @@ static bool is_taken(const hs_csv_table *table, int column) {
 }
 
 static bool ends_higher(const hs_csv_table *table, int column) {
-    int64_t last = table->csv.rows.count - 1;
-    while (hs_csv_is_comment(table, last)) last--;
+    const int64_t last = table->csv.rows.count - 1;
     double first_number = 0, last_number = 0;
     return !hs_csv_read_number(table, table->first, column, &first_number) ||
            !hs_csv_read_number(table, last, column, &last_number) || last_number > first_number;
@@ -96,15 +89,15 @@ static hs_naming rank_column(const hs_csv_table *table, int column, bool may_loo
     const hs_quantity_kind variable = hs_csv_variable(table);
     hs_timestamp stamp;
     if (is_taken(table, column)) return HS_NOT_NAMED;
-    const char *first_cell = cell(table, table->first, column);
-    const char *name = table->top < 0 ? "" : cell(table, table->top, column);
+    const char *first_cell = hs_csv_cell(table, table->first, column);
+    const char *name = table->top < 0 ? "" : hs_csv_cell(table, table->top, column);
     hs_naming rank = hs_heading_names(name, variable);
     if (!rank && variable == HS_TIME && hs_timestamp_read(first_cell, &stamp)) rank = HS_PARTLY_NAMED;
-    for (int64_t row = table->top; table->request->converter && row >= 0 && row < table->first; row++) {
+    for (int64_t row = table->top; row >= 0 && row < table->first; row++) {
         if (!rank && (!may_look_up || hs_heading_has_word(name, HS_INTERVAL_WORDS))) break;
         if (!rank && hs_heading_names(name, other_variable(table)) && strcspn(name, " ([") > 1) break; // Temp (min)
         if (!hs_csv_is_heading_row(table, row)) continue;
-        const hs_heading heading = {cell(table, row, column), .is_unit_row = row > table->top};
+        const hs_heading heading = {hs_csv_cell(table, row, column), .is_unit_row = row > table->top};
         const hs_unit_fit fit = hs_heading_bracketed_unit(table->request->converter, &heading, variable).fit;
         if (fit == HS_WRONG_UNIT && row == table->top) return HS_NOT_NAMED; // t (°C)
         if (fit == HS_RIGHT_UNIT && !rank) rank = HS_NAMED_BY_UNIT;
@@ -134,8 +127,7 @@ static bool holds_milliseconds(const hs_csv_table *table, int column) {
         return false;
     double number = 0;
     for (int64_t row = table->first; row < table->csv.rows.count; row++)
-        if (!hs_csv_is_comment(table, row) && hs_csv_read_number(table, row, column, &number) && number >= 1000)
-            return false;
+        if (hs_csv_read_number(table, row, column, &number) && number >= 1000) return false;
     return true;
 }
 
@@ -143,9 +135,9 @@ static bool holds_milliseconds(const hs_csv_table *table, int column) {
 // second column with the other half.
 static void find_stamps(hs_csv_table *table) {
     hs_timestamp own, other;
-    table->has_timestamps = hs_timestamp_read(cell(table, table->first, table->wanted[0]), &own);
+    table->has_timestamps = hs_timestamp_read(hs_csv_cell(table, table->first, table->wanted[0]), &own);
     for (int i = 0; table->has_timestamps && i < table->width && table->second_time_column < 0; i++)
-        if (hs_timestamp_read(cell(table, table->first, i), &other) && own.has_date != other.has_date &&
+        if (hs_timestamp_read(hs_csv_cell(table, table->first, i), &other) && own.has_date != other.has_date &&
             own.has_clock != other.has_clock)
             table->second_time_column = i;
     const int next = MAX(table->wanted[0], table->second_time_column) + 1;
@@ -162,10 +154,9 @@ static hs_status reject_two_candidates(const hs_csv_table *table, int first, int
 // "x,Dwell (s),P".
 static bool first_column_is_rival(const hs_csv_table *table) {
     const hs_heading first = {.text = hs_csv_heading(table, 0)};
-    hs_converter *converter = table->request->converter;
     if (is_taken(table, 0) || table->has_timestamps) return false;
     if (!rises(table, 0) || hs_csv_counts_rows(table, 0) || (*first.text && has_index_heading(table, 0))) return false;
-    return !converter || hs_heading_bracketed_unit(converter, &first, hs_csv_variable(table)).fit != HS_WRONG_UNIT;
+    return hs_heading_bracketed_unit(table->request->converter, &first, hs_csv_variable(table)).fit != HS_WRONG_UNIT;
 }
 
 // Chooses the first of several columns that are headed like the time. The file is rejected if that column may be only
@@ -179,13 +170,13 @@ static hs_status choose_among(hs_csv_table *table, const int *candidates, int co
     table->wanted[0] = chosen;
     find_stamps(table);
     if (!is_wholly_named && first_column_is_rival(table)) return reject_two_candidates(table, 0, chosen);
-    const bool repeats = table->second_time_column < 0 && table->milliseconds < 0 &&
-                         table->first + 1 < table->csv.rows.count &&
-                         strcmp(cell(table, table->first, chosen), cell(table, table->first + 1, chosen)) == 0;
+    const bool repeats =
+        table->second_time_column < 0 && table->milliseconds < 0 && table->first + 1 < table->csv.rows.count &&
+        strcmp(hs_csv_cell(table, table->first, chosen), hs_csv_cell(table, table->first + 1, chosen)) == 0;
     for (int i = skips_counter + 1; i < count; i++) {
         hs_timestamp stamp;
         const bool is_alike =
-            hs_timestamp_read(cell(table, table->first, candidates[i]), &stamp) == table->has_timestamps;
+            hs_timestamp_read(hs_csv_cell(table, table->first, candidates[i]), &stamp) == table->has_timestamps;
         const bool starts_pair = is_alike && candidates[i] > candidates[i - 1] + 1 && candidates[i] < table->wanted[1];
         if (!is_taken(table, candidates[i]) && (repeats || starts_pair))
             return reject_two_candidates(table, chosen, candidates[i]);
@@ -239,7 +230,7 @@ static hs_status choose_variable(hs_csv_table *table) {
 static int take_remaining(hs_csv_table *table) {
     int remaining[3] = {-1, -1, -1}, count = 0;
     for (int i = 0; i < table->width; i++) {
-        const bool is_empty = !*hs_csv_heading(table, i) && !*cell(table, table->first, i) && table->header >= 0;
+        const bool is_empty = !*hs_csv_heading(table, i) && !*hs_csv_cell(table, table->first, i) && table->header >= 0;
         const bool is_counter = i < table->wanted[0] && table->width > 2 && has_index_heading(table, i);
         if (is_taken(table, i) || is_empty || is_counter || hs_csv_is_column_of_units(table, i)) continue;
         if (count < 3) remaining[count] = i;

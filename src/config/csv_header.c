@@ -1,6 +1,5 @@
 // Tells the header of a CSV file from its titles, comments and rows of numbers.
 #include "config/csv_table.h"
-#include "problem/heading.h"
 
 #include <ctype.h>
 #include <glib.h>
@@ -10,32 +9,9 @@
 
 enum { MOST_HEADING_ROWS = 4 }; // names, units, and what else a logger says of each column
 
-static const char *cell(const hs_csv_table *table, int64_t row, int column) {
-    return hs_csv_cell(&table->csv, row, column);
-}
-
-static int width_of(const hs_csv_table *table, int64_t row) {
-    return table->csv.rows.items[row].width;
-}
-
-// Whether a row starts with what a spreadsheet shows in place of a number, such as #N/A, #REF! or ####.
-static bool starts_with_error_value(const hs_csv_table *table, int64_t row) {
-    const char *text = cell(table, row, 0);
-    if (*text != '#' || width_of(table, row) < 2 || table->csv.delimiter == ' ') return false;
-    return strlen(text) >= 3 && (!text[strspn(text, "#")] || (isupper((unsigned char)text[1]) && strpbrk(text, "/!?")));
-}
-
-bool hs_csv_is_comment(const hs_csv_table *table, int64_t row) {
-    return *cell(table, row, 0) == '#' && !starts_with_error_value(table, row);
-}
-
-bool hs_csv_is_comment_above(const hs_csv_table *table, int64_t row) {
-    return hs_csv_is_comment(table, row) && strcmp(cell(table, row, 0), "#") != 0;
-}
-
 static bool has_any(const hs_csv_table *table, int64_t row, bool (*test)(const char *)) {
-    for (int i = 0; i < width_of(table, row); i++)
-        if (test(cell(table, row, i))) return true;
+    for (int i = 0; i < hs_csv_width(table, row); i++)
+        if (test(hs_csv_cell(table, row, i))) return true;
     return false;
 }
 
@@ -49,7 +25,7 @@ static bool states_units(const hs_csv_table *table, int64_t row) {
 }
 
 static bool is_statement(const hs_csv_table *table, int64_t row) {
-    g_autofree char *units = strpbrk(cell(table, row, 0), ":= ") ? hs_csv_read_statement(table, row) : NULL;
+    g_autofree char *units = strpbrk(hs_csv_cell(table, row, 0), ":= ") ? hs_csv_read_statement(table, row) : NULL;
     return units != NULL;
 }
 
@@ -57,7 +33,7 @@ bool hs_csv_is_heading_row(const hs_csv_table *table, int64_t row) {
     if (row == table->header || row == table->top) return true;
     if (is_statement(table, row)) return false;
     if (!may_be_remark(table, row)) return true;
-    return width_of(table, row) == width_of(table, table->first) && states_units(table, row);
+    return hs_csv_width(table, row) == hs_csv_width(table, table->first) && states_units(table, row);
 }
 
 static bool is_time_word(const char *text) {
@@ -65,8 +41,8 @@ static bool is_time_word(const char *text) {
 }
 
 bool hs_csv_row_names_variable(const hs_csv_table *table, int64_t row) {
-    for (int i = 0; i < width_of(table, row); i++) {
-        const char *text = cell(table, row, i);
+    for (int i = 0; i < hs_csv_width(table, row); i++) {
+        const char *text = hs_csv_cell(table, row, i);
         if (i > 0 && hs_csv_is_comment_above(table, row) && is_time_word(text)) continue; // # first day
         if (hs_heading_names(text, hs_csv_variable(table)) == HS_WHOLLY_NAMED) return true;
     }
@@ -76,12 +52,12 @@ bool hs_csv_row_names_variable(const hs_csv_table *table, int64_t row) {
 // Whether the file starts with the headings that pandas gives to unnamed columns: 0, 1, 2 and so on, after an empty
 // one if it saves its index.
 static bool starts_with_column_numbers(const hs_csv_table *table) {
-    const int skipped = !*cell(table, 0, 0), width = width_of(table, 0);
-    if (table->first > 1 || table->csv.rows.count < 2 || width != width_of(table, 1)) return false;
+    const int skipped = !*hs_csv_cell(table, 0, 0), width = hs_csv_width(table, 0);
+    if (table->first > 1 || table->csv.rows.count < 2 || width != hs_csv_width(table, 1)) return false;
     for (int i = skipped; i < width; i++) {
         char number[16];
         snprintf(number, sizeof number, "%d", i - skipped);
-        if (strcmp(cell(table, 0, i), number) != 0) return false;
+        if (strcmp(hs_csv_cell(table, 0, i), number) != 0) return false;
     }
     return true;
 }
@@ -91,48 +67,29 @@ static bool starts_with_column_numbers(const hs_csv_table *table) {
 static bool may_be_header(const hs_csv_table *table, int64_t row) {
     if (is_statement(table, row)) return false;
     if (!may_be_remark(table, row) || (row == 0 && starts_with_column_numbers(table))) return true;
-    if (width_of(table, row) != width_of(table, table->first)) return false;
+    if (hs_csv_width(table, row) != hs_csv_width(table, table->first)) return false;
     const bool has_numbers = has_any(table, row, hs_cell_is_value);
-    if (!hs_csv_is_comment_above(table, row)) return !has_numbers || !is_time_word(cell(table, row, 0));
+    if (!hs_csv_is_comment_above(table, row)) return !has_numbers || !is_time_word(hs_csv_cell(table, row, 0));
     const bool is_prose = has_any(table, row, hs_heading_is_phrase) || has_any(table, row, is_time_word);
     return !has_numbers && (!is_prose || hs_csv_row_names_variable(table, row) || states_units(table, row));
-}
-
-bool hs_csv_read_number(const hs_csv_table *table, int64_t row, int column, double *number) {
-    hs_numeral numeral;
-    const bool is_number = hs_numeral_read(cell(table, row, column), &numeral);
-    *number = numeral.value;
-    return is_number;
-}
-
-bool hs_csv_counts_rows(const hs_csv_table *table, int column) {
-    double before = 0, number = 0;
-    for (int64_t row = table->first; row < table->csv.rows.count; row++) {
-        if (hs_csv_is_comment(table, row)) continue;
-        if (!hs_csv_read_number(table, row, column, &number) || (row > table->first && number != before + 1))
-            return false;
-        before = number;
-    }
-    return true;
 }
 
 // Matches a heading against a name. A suffix is ignored only if it is the column's unit, so "T" matches T_C, but not
 // T_in.
 static hs_match match_column(const hs_csv_table *table, int64_t row, int column, const char *name,
                              hs_quantity_kind quantity) {
-    const hs_match match = hs_heading_match(cell(table, row, column), name);
+    const hs_match match = hs_heading_match(hs_csv_cell(table, row, column), name);
     if (match != HS_MATCH_EXCEPT_SUFFIX) return match;
     const hs_heading heading = hs_csv_heading_at(table, row, column);
-    hs_converter *converter = table->request->converter;
-    return converter && hs_heading_worded_unit(converter, &heading, quantity).fit != HS_NO_UNIT ? HS_MATCH_EXCEPT_UNIT
-                                                                                                : HS_NO_MATCH;
+    const hs_unit unit = hs_heading_worded_unit(table->request->converter, &heading, quantity);
+    return unit.fit == HS_NO_UNIT ? HS_NO_MATCH : HS_MATCH_EXCEPT_UNIT;
 }
 
 int hs_csv_find_heading(const hs_csv_table *table, int64_t row, const char *name, hs_quantity_kind quantity,
                         int *column) {
     int best = HS_MATCH_EXCEPT_REMARK, count = 0;
-    for (int i = 0; row >= 0 && i < width_of(table, row); i++) {
-        const char *heading = cell(table, row, i);
+    for (int i = 0; row >= 0 && i < hs_csv_width(table, row); i++) {
+        const char *heading = hs_csv_cell(table, row, i);
         int score = (int)match_column(table, row, i, name, quantity);
         if (score && strlen(name) == 1 && heading[strspn(heading, "# ")] == *name) score += HS_EXACT_MATCH;
         if (score < best) continue;
@@ -151,7 +108,8 @@ static int64_t find_row_naming_variable(const hs_csv_table *table, int64_t row) 
         if (row != table->header && !may_be_header(table, row)) continue;
         tried++;
         if (has_any(table, row, hs_cell_is_value)) break;
-        if (!hs_csv_row_names_variable(table, row) || width_of(table, row) < width_of(table, table->first)) continue;
+        if (!hs_csv_row_names_variable(table, row) || hs_csv_width(table, row) < hs_csv_width(table, table->first))
+            continue;
         const bool may_be_prose = table->csv.delimiter == ' ' && has_any(table, row, is_time_word);
         if (!hs_csv_is_comment_above(table, row) && !may_be_prose) return row;
         if (remark < 0) remark = row;
@@ -164,8 +122,8 @@ static int64_t find_row_naming_variable(const hs_csv_table *table, int64_t row) 
 static int64_t find_row_above(const hs_csv_table *table) {
     int64_t row = table->first - 1;
     while (row >= 0 && hs_csv_is_comment(table, row) && !may_be_header(table, row)) row--;
-    if (row < 0 || !may_be_header(table, row) || width_of(table, row) < 2) return -1;
-    return row == table->first - 1 || width_of(table, row) == width_of(table, table->first) ? row : -1;
+    if (row < 0 || !may_be_header(table, row) || hs_csv_width(table, row) < 2) return -1;
+    return row == table->first - 1 || hs_csv_width(table, row) == hs_csv_width(table, table->first) ? row : -1;
 }
 
 // Searches upwards for the row that has a heading `name`. A comment serves only if no other row of its width does.
@@ -174,7 +132,7 @@ static int64_t find_row_naming(const hs_csv_table *table, const char *name, hs_q
     int64_t comment = -1;
     int column = 0;
     for (int64_t row = table->first - 1; row >= 0; row--) {
-        if (comment >= 0 && width_of(table, row) != width_of(table, table->first)) continue;
+        if (comment >= 0 && hs_csv_width(table, row) != hs_csv_width(table, table->first)) continue;
         if (!hs_csv_find_heading(table, row, name, quantity, &column)) continue;
         if (!hs_csv_is_comment_above(table, row)) return row;
         if (comment < 0) comment = row;
@@ -191,7 +149,8 @@ static hs_status settle_column_numbers(hs_csv_table *table) {
     for (int64_t row = 1; table->first == 0 && row < table->csv.rows.count; row++) {
         const bool is_larger = table->csv.rows.count > 2 && hs_csv_read_number(table, row, 1, &number) &&
                                fabs(number) >= far_larger && !table->request->path_dimensions;
-        if (is_larger || g_str_has_suffix(cell(table, row, 0), ".0") || g_str_has_suffix(cell(table, row, 1), ".0"))
+        if (is_larger || g_str_has_suffix(hs_csv_cell(table, row, 0), ".0") ||
+            g_str_has_suffix(hs_csv_cell(table, row, 1), ".0"))
             return HS_REJECT_ROW(table, 0,
                                  "this row counts up from 0, so it may only number the columns, as pandas does. If so, "
                                  "remove it; if it holds data, write its first as 0.0");
@@ -204,7 +163,7 @@ static hs_status check_short_header(const hs_csv_table *table) {
     int64_t row = table->first - 1;
     while (row >= 0 && (hs_csv_is_comment(table, row) || hs_csv_is_row_of_units(table, row))) row--;
     double number = 0;
-    if (row < 0 || width_of(table, row) < 2 || width_of(table, row) != width_of(table, table->first) - 1 ||
+    if (row < 0 || hs_csv_width(table, row) < 2 || hs_csv_width(table, row) != hs_csv_width(table, table->first) - 1 ||
         !hs_csv_row_names_variable(table, row) || has_any(table, row, hs_cell_is_value) ||
         !hs_csv_read_number(table, table->first, 0, &number) ||
         (table->csv.delimiter != ' ' && !hs_csv_counts_rows(table, 0)))
@@ -212,7 +171,7 @@ static hs_status check_short_header(const hs_csv_table *table) {
     return HS_REJECT_ROW(table, row,
                          "this header has %d headings, but the numbers have %d columns. If the first column holds row "
                          "numbers, head it \"row\" or save the table without it; if this is a title, start it with #",
-                         width_of(table, row), width_of(table, table->first));
+                         hs_csv_width(table, row), hs_csv_width(table, table->first));
 }
 
 // The remark "# day one" cannot be told from the header "# day load".
@@ -220,7 +179,7 @@ static hs_status check_is_no_remark(const hs_csv_table *table) {
     const int64_t row = table->header;
     const bool has_spaces = row >= 0 && (table->csv.delimiter == ' ' || has_any(table, row, hs_heading_is_phrase));
     if (!has_spaces || !hs_csv_is_comment_above(table, row) || states_units(table, row) ||
-        !hs_heading_has_only(cell(table, row, 0), "second minute hour day week month year"))
+        !hs_heading_has_only(hs_csv_cell(table, row, 0), "second minute hour day week month year"))
         return HS_OK;
     return HS_REJECT_ROW(table, row,
                          "this comment may be a remark, or a header that gives the unit of time. Add a header without "
@@ -231,11 +190,11 @@ static hs_status check_is_no_remark(const hs_csv_table *table) {
 static hs_status reject_without_numbers(const hs_csv_table *table) {
     hs_error example = {0};
     int64_t row = 0;
-    while (row < table->csv.rows.count && !isdigit((unsigned char)*cell(table, row, 0))) row++;
+    while (row < table->csv.rows.count && !isdigit((unsigned char)*hs_csv_cell(table, row, 0))) row++;
     if (row < table->csv.rows.count)
         hs_error_set(&example, NULL, "; line %d starts with \"%.100s\"", table->csv.rows.items[row].line,
-                     cell(table, row, 0));
-    return HS_REJECT(table->error, &(hs_origin){.file = table->path},
+                     hs_csv_cell(table, row, 0));
+    return HS_REJECT(table->error, &(hs_origin){.file = table->csv.path},
                      "found no row of numbers%s. Each row has a %s and values, without units, separated by commas, "
                      "semicolons or tabs",
                      example.message,
@@ -248,40 +207,43 @@ hs_status hs_csv_find_header(hs_csv_table *table) {
     table->first = hs_csv_cells_first_data_row(&table->csv);
     if (table->first == table->csv.rows.count) return reject_without_numbers(table);
     if (table->first == 0 && starts_with_column_numbers(table)) HS_TRY(settle_column_numbers(table));
-    const char *name = request->path_dimensions ? "x" : request->heading ? request->heading : request->time_heading;
-    const hs_quantity_kind quantity = name == request->time_heading ? hs_csv_variable(table) : request->quantity;
+    HS_TRY(hs_csv_drop_comments(table, hs_csv_is_comment));
+    const char *name = request->path_dimensions  ? "x"
+                       : request->values.heading ? request->values.heading
+                                                 : request->variable.heading;
+    const hs_quantity_kind quantity = name == request->variable.heading ? hs_csv_variable(table) : request->quantity;
     table->header = table->top = -1;
     if (name) table->header = find_row_naming(table, name, quantity);
     table->top = find_row_naming_variable(table, table->header >= 0 ? table->header : table->first - 1);
-    if (table->top < 0 && !request->time_place) HS_TRY(check_short_header(table));
+    if (table->top < 0 && !request->variable.place) HS_TRY(check_short_header(table));
     if (table->header < 0) {
         table->header = table->top >= 0 ? table->top : find_row_above(table);
         HS_TRY(check_is_no_remark(table));
     }
     if (table->top < 0) table->top = table->header;
-    table->width = width_of(table, table->header >= 0 ? table->header : table->first);
-    if (table->csv.delimiter != ' ' || table->width == width_of(table, table->first)) return HS_OK;
+    table->width = hs_csv_width(table, table->header >= 0 ? table->header : table->first);
+    if (table->csv.delimiter != ' ' || table->width == hs_csv_width(table, table->first)) return HS_OK;
     return HS_REJECT_ROW(table, table->header,
                          "this header has %d words, but the numbers have %d columns; separate the columns with commas "
                          "or tabs, or put each heading in quotes",
-                         table->width, width_of(table, table->first));
+                         table->width, hs_csv_width(table, table->first));
 }
 
 hs_status hs_csv_check_row_above(const hs_csv_table *table) {
     int64_t above = table->first - 1;
     while (above > table->header && hs_csv_is_comment(table, above)) above--;
-    if (above < 0 || (above == table->header && table->request->heading) || starts_with_column_numbers(table))
+    if (above < 0 || (above == table->header && table->request->values.heading) || starts_with_column_numbers(table))
         return HS_OK;
-    const char *time = cell(table, above, table->wanted[0]);
-    const int width = width_of(table, above);
+    const char *time = hs_csv_cell(table, above, table->wanted[0]);
+    const int width = hs_csv_width(table, above);
     const bool is_dated_title = table->header < 0 && width < 2 && !table->has_timestamps;
     double number = 0;
     if (is_dated_title ? hs_csv_read_number(table, above, table->wanted[0], &number) : hs_cell_is_value(time))
         return HS_REJECT_ROW(table, above, "this row has a %s but no value, or is otherwise unlike those below it",
                              hs_csv_variable_name(table));
-    const bool is_title = width < 2 || hs_csv_is_comment(table, above) || is_time_word(cell(table, above, 0)) ||
+    const bool is_title = width < 2 || hs_csv_is_comment(table, above) || is_time_word(hs_csv_cell(table, above, 0)) ||
                           (table->csv.delimiter == ' ' && width != table->width);
-    const bool is_damaged = isdigit((unsigned char)*time) || starts_with_error_value(table, above) ||
+    const bool is_damaged = isdigit((unsigned char)*time) || hs_csv_starts_with_error_value(table, above) ||
                             hs_csv_read_number(table, above, table->wanted[1], &number);
     if (is_title || !is_damaged) return HS_OK;
     if (!*time) return HS_REJECT_ROW(table, above, "this row has a value but no %s", hs_csv_variable_name(table));

@@ -9,16 +9,16 @@
 enum { HOUR = 3600, DAY = 86400 };
 
 static const char *time_cell(const hs_csv_table *table, int64_t row) {
-    return hs_csv_cell(&table->csv, row, table->wanted[0]);
+    return hs_csv_cell(table, row, table->wanted[0]);
 }
 
 // Whether the time column's headings, including any row of units, match a regular expression for a format such as
 // dd/mm.
 static bool headings_match(const hs_csv_table *table, const char *pattern) {
     for (int64_t row = table->top; row >= 0 && row < table->first; row++) {
-        const char *second_time_column =
-            table->second_time_column < 0 ? "" : hs_csv_cell(&table->csv, row, table->second_time_column);
-        g_autofree char *both = g_strdup_printf("%.200s;%.200s", time_cell(table, row), second_time_column);
+        const char *other_half =
+            table->second_time_column < 0 ? "" : hs_csv_cell(table, row, table->second_time_column);
+        g_autofree char *both = g_strdup_printf("%.200s;%.200s", time_cell(table, row), other_half);
         if (g_regex_match_simple(pattern, both, G_REGEX_CASELESS | G_REGEX_RAW, 0)) return true;
     }
     return false;
@@ -28,7 +28,7 @@ static hs_status read_stamp(const hs_csv_table *table, int64_t row, hs_timestamp
     const int columns[] = {table->wanted[0], table->second_time_column};
     hs_timestamp parts[2];
     for (int i = 0; i < 2 && (i == 0 || columns[i] >= 0); i++) {
-        const char *text = hs_csv_cell(&table->csv, row, columns[i]);
+        const char *text = hs_csv_cell(table, row, columns[i]);
         if (!hs_timestamp_read(text, &parts[i]))
             return HS_REJECT_ROW(table, row, "\"%.100s\" in column %d is not a date or a clock time like those above",
                                  text, columns[i] + 1);
@@ -72,7 +72,6 @@ static hs_status try_orders(const hs_csv_table *table, const hs_timestamp *first
     for (int order = 0; order < HS_DATE_ORDERS; order++)
         trials[order] = (date_order_trial){hs_timestamp_day(first, (hs_date_order)order), .invalid_row = -1};
     for (int64_t row = table->first; row < table->csv.rows.count; row++) {
-        if (hs_csv_is_comment(table, row)) continue;
         hs_timestamp stamp;
         HS_TRY(read_stamp(table, row, &stamp));
         for (int order = 0; order < HS_DATE_ORDERS; order++) {
@@ -111,7 +110,7 @@ static hs_status choose_order(const hs_csv_table *table, const hs_timestamp *fir
     const int column = is_in_partner ? table->second_time_column : table->wanted[0];
     if (scores[best] == 0)
         return HS_REJECT_ROW(table, invalid_row, "\"%.100s\" is not a date of the calendar, written like those above",
-                             hs_csv_cell(&table->csv, invalid_row, column));
+                             hs_csv_cell(table, invalid_row, column));
     for (int other = best + 1; other < HS_DATE_ORDERS; other++) {
         const int64_t row = differences[best][other];
         if (scores[other] == scores[best] && row)
@@ -119,7 +118,7 @@ static hs_status choose_order(const hs_csv_table *table, const hs_timestamp *fir
                                  "the date \"%.100s\" is ambiguous: the file does not settle the order of day, month "
                                  "and year. Write dates as in 2024-03-01, or add (dd/mm/yyyy) or (mm/dd/yyyy) to the "
                                  "heading",
-                                 hs_csv_cell(&table->csv, row, column));
+                                 hs_csv_cell(table, row, column));
     }
     *chosen = (hs_date_order)best;
     return HS_OK;
@@ -170,7 +169,6 @@ hs_status hs_csv_read_timestamps(const hs_csv_table *table, double *seconds) {
     hs_timestamp before = first;
     int days = 0;
     for (int64_t row = table->first, index = 0; row < table->csv.rows.count; row++) {
-        if (hs_csv_is_comment(table, row)) continue;
         hs_timestamp stamp;
         HS_TRY(read_stamp(table, row, &stamp));
         const bool changes_form = !first.has_date && stamp.is_short != first.is_short && !shows_minutes;

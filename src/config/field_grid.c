@@ -3,6 +3,7 @@
 #include "config/field_csv.h"
 
 #include "base/grid.h"
+#include "config/numerals.h"
 
 #include <glib.h>
 #include <math.h>
@@ -10,20 +11,14 @@
 #include <string.h>
 
 typedef struct {
-    hs_field_csv *file;
-    int top, left;        // how many rows and columns of labels come before the values: none or one
+    hs_csv_table *file;
+    const hs_value *value;
+    const hs_warnings *warnings;
+    int64_t top, bottom;  // the rows of values run from `top` up to `bottom`; one row of labels may come before them
+    int left;             // the first column of values, which is 1 after a column of labels
     bool has_coordinates; // the labels are coordinates
     bool counts_from_zero;
 } value_grid;
-
-// `row` counts the file's rows of numbers, here and below.
-static const char *cell_at(const value_grid *table, int64_t row, int column) {
-    return hs_csv_cell(&table->file->csv, table->file->rows[row], column);
-}
-
-static int width_of(const value_grid *table, int64_t row) {
-    return table->file->csv.rows.items[table->file->rows[row]].width;
-}
 
 // The number in a cell that holds only digits, or -1 for any other cell.
 static int64_t whole_number(const char *cell) {
@@ -41,8 +36,8 @@ typedef struct {
 static int64_t counts_from(const value_grid *table, cell_run cells) {
     int64_t first = -1;
     for (int64_t i = cells.from; i < cells.to; i++) {
-        const int64_t number =
-            whole_number(cells.is_row ? cell_at(table, cells.index, (int)i) : cell_at(table, i, (int)cells.index));
+        const int64_t number = whole_number(cells.is_row ? hs_csv_cell(table->file, cells.index, (int)i)
+                                                         : hs_csv_cell(table->file, i, (int)cells.index));
         if (i == cells.from) first = number;
         if (number < 0 || number != first + i - cells.from) return -1;
     }
@@ -54,7 +49,7 @@ static cell_run first_row(const value_grid *table) {
 }
 
 static cell_run first_column(const value_grid *table) {
-    return (cell_run){false, table->left, table->top, table->file->row_count};
+    return (cell_run){false, table->left, table->top, table->bottom};
 }
 
 static bool is_count_start(int64_t number) {
@@ -63,9 +58,9 @@ static bool is_count_start(int64_t number) {
 
 // Whether none of the cells outside the given first row or column is written as a whole number.
 static bool others_have_decimals(const value_grid *table, cell_run first) {
-    for (int64_t row = table->top + first.is_row; row < table->file->row_count; row++)
-        for (int column = table->left + !first.is_row; column < width_of(table, row); column++) {
-            const char *cell = cell_at(table, row, column);
+    for (int64_t row = table->top + first.is_row; row < table->bottom; row++)
+        for (int column = table->left + !first.is_row; column < hs_csv_width(table->file, row); column++) {
+            const char *cell = hs_csv_cell(table->file, row, column);
             if (whole_number(cell + (*cell == '-')) >= 0) return false;
         }
     return true;
@@ -77,56 +72,56 @@ static hs_status find_index_line(const value_grid *table, cell_run first, bool *
     const int64_t start = counts_from(table, first), length = first.to - first.from;
     cell_run second = first;
     second.index++;
-    const bool has_second = second.index < (first.is_row ? table->file->row_count : table->file->width);
+    const bool has_second = second.index < (first.is_row ? table->bottom : table->file->width);
     if (!is_count_start(start) || length < 2 || !has_second) return HS_OK;
     const bool stands_out = others_have_decimals(table, first);
     const char *kind = first.is_row ? "row" : "column", *others = first.is_row ? "columns" : "rows";
     *is_index = stands_out && length > 2;
     if (*is_index)
-        hs_warn(table->file->request->warnings, &table->file->request->value->origin,
+        hs_warn(table->warnings, &table->value->origin,
                 "the first %s of %s counts up from %d, so it is taken to number the %s and is left out. If it holds "
                 "values, write its first as %d.0",
-                kind, table->file->path, (int)start, others, (int)start);
+                kind, table->file->csv.path, (int)start, others, (int)start);
     const bool is_doubtful = stands_out ? length == 2 : start == 0 && length > 2 && counts_from(table, second) < 0;
     if (!is_doubtful) return HS_OK;
-    return HS_REJECT_FIELD_ROW(table->file, table->file->rows[table->top],
-                               "the first %s counts up from %d, so it may only number the %s. If so, remove it; if it "
-                               "holds values, write its first as %d.0",
-                               kind, (int)start, others, (int)start);
+    return HS_REJECT_ROW(table->file, table->top,
+                         "the first %s counts up from %d, so it may only number the %s. If so, remove it; if it "
+                         "holds values, write its first as %d.0",
+                         kind, (int)start, others, (int)start);
 }
 
 // Checks the row above the numbers. It may be a title, or headings that number the columns, such as V1, V2, V3.
 // Anything else is rejected, since it is either the header of a list of points or a damaged first row of values.
 static hs_status check_row_above(value_grid *table) {
-    const hs_field_csv *file = table->file;
-    int64_t above = file->rows[0] - 1;
+    const hs_csv_table *file = table->file;
+    int64_t above = file->first - 1;
     while (above >= 0 && hs_field_row_is_comment(file, above)) above--;
     if (above < 0) return HS_OK;
-    const int width = file->csv.rows.items[above].width;
-    const char *first = hs_csv_cell(&file->csv, above, 0);
+    const int width = hs_csv_width(file, above);
+    const char *first = hs_csv_cell(file, above, 0);
     const bool is_title = width != file->width || width == 1;
     if (is_title && !g_ascii_isdigit(*first)) return HS_OK;
     for (int column = !*first; column < width; column++) {
-        const char *heading = hs_csv_cell(&file->csv, above, column);
+        const char *heading = hs_csv_cell(file, above, column);
         if (g_regex_match_simple("^[A-Za-z][A-Za-z_ ]*\\d+$", heading, G_REGEX_RAW, 0)) continue;
-        return HS_REJECT_FIELD_ROW(file, above,
-                                   "\"%.100s\" is not a number, and no heading here names a coordinate. Head a list of "
-                                   "points x, y and the value, or start this row with # if it is a title",
-                                   heading);
+        return HS_REJECT_ROW(file, above,
+                             "\"%.100s\" is not a number, and no heading here names a coordinate. Head a list of "
+                             "points x, y and the value, or start this row with # if it is a title",
+                             heading);
     }
     table->left = !*first;
     return HS_OK;
 }
 
 static bool has_values_in_first_column(const value_grid *table, int64_t from) {
-    for (int64_t row = from; row < table->file->row_count; row++)
-        if (hs_field_cell_is_value(cell_at(table, row, 0))) return true;
+    for (int64_t row = from; row < table->bottom; row++)
+        if (hs_field_cell_is_value(hs_csv_cell(table->file, row, 0))) return true;
     return false;
 }
 
 // The corner cell names the coordinate of the rows, and perhaps after a slash that of the columns, as in y\x (mm).
-static void read_corner(const value_grid *table, hs_coordinate_name *rows, hs_coordinate_name *columns) {
-    g_autofree char *corner = g_strdup(cell_at(table, 0, 0));
+static void read_corner(const hs_csv_table *file, hs_coordinate_name *rows, hs_coordinate_name *columns) {
+    g_autofree char *corner = g_strdup(hs_csv_cell(file, file->first, 0));
     *columns = (hs_coordinate_name){.coordinate = HS_NO_COORDINATE};
     for (char *slash = strpbrk(corner, "\\/"); slash; slash = strpbrk(slash + 1, "\\/")) {
         *columns = hs_coordinate_name_read(slash + 1);
@@ -144,52 +139,53 @@ static void read_corner(const value_grid *table, hs_coordinate_name *rows, hs_co
 }
 
 static hs_status find_labels(value_grid *table) {
-    const hs_field_csv *file = table->file;
-    if (!hs_field_cell_is_value(cell_at(table, 0, 0)) && has_values_in_first_column(table, 1)) {
-        table->top = table->left = 1;
+    const hs_csv_table *file = table->file;
+    if (!hs_field_cell_is_value(hs_csv_cell(file, file->first, 0)) &&
+        has_values_in_first_column(table, file->first + 1)) {
+        table->top++;
+        table->left = 1;
         hs_coordinate_name rows, columns;
-        read_corner(table, &rows, &columns);
-        const int64_t row_start = counts_from(table, (cell_run){false, 0, 1, file->row_count});
-        const int64_t column_start = counts_from(table, (cell_run){true, 0, 1, file->width});
-        const bool names_axis = *cell_at(table, 0, 0) && rows.coordinate != HS_NO_COORDINATE;
+        read_corner(file, &rows, &columns);
+        const int64_t row_start = counts_from(table, (cell_run){false, 0, table->top, table->bottom});
+        const int64_t column_start = counts_from(table, (cell_run){true, file->first, 1, file->width});
+        const bool names_axis = *hs_csv_cell(file, file->first, 0) && rows.coordinate != HS_NO_COORDINATE;
         table->has_coordinates = names_axis || !is_count_start(row_start) || !is_count_start(column_start);
         table->counts_from_zero = row_start == 0;
         return HS_OK;
     }
     HS_TRY(check_row_above(table));
     // A first column with no values is a margin, or holds words such as a camera's "Frame 1".
-    if (!has_values_in_first_column(table, 0)) table->left = 1;
+    if (!has_values_in_first_column(table, file->first)) table->left = 1;
     bool numbers_columns = false, numbers_rows = false;
     HS_TRY(find_index_line(table, first_row(table), &numbers_columns));
-    table->top = numbers_columns;
+    table->top += numbers_columns;
     if (!table->left) HS_TRY(find_index_line(table, first_column(table), &numbers_rows));
     table->left |= numbers_rows;
-    table->counts_from_zero = table->left && counts_from(table, (cell_run){false, 0, table->top, file->row_count}) == 0;
+    table->counts_from_zero = table->left && counts_from(table, (cell_run){false, 0, table->top, table->bottom}) == 0;
     return HS_OK;
 }
 
 static hs_status read_coordinates(const value_grid *table, hs_field_axis across, hs_field_axis down,
                                   hs_input_field *field) {
-    hs_field_csv *file = table->file;
+    hs_csv_table *file = table->file;
     hs_coordinate_name rows, columns;
-    read_corner(table, &rows, &columns);
+    read_corner(file, &rows, &columns);
     if (rows.coordinate >= HS_COORDINATE_TIME || columns.coordinate >= HS_COORDINATE_TIME ||
         hs_coordinate_axis(rows.coordinate) == hs_coordinate_axis(columns.coordinate))
-        return HS_REJECT_FIELD_ROW(file, file->rows[0],
-                                   "\"%.100s\" in column 1 is not a number. If this row and that column hold "
-                                   "coordinates, the cell must be empty, or name them as y\\x (mm) does",
-                                   cell_at(table, 0, 0));
+        return HS_REJECT_ROW(file, file->first,
+                             "\"%.100s\" in column 1 is not a number. If this row and that column hold "
+                             "coordinates, the cell must be empty, or name them as y\\x (mm) does",
+                             hs_csv_cell(file, file->first, 0));
     // A grid of values whose first value is missing looks the same, so later messages must say how the file was read.
-    if (!*cell_at(table, 0, 0))
+    if (!*hs_csv_cell(file, file->first, 0))
         field->name = hs_pool_print(file->pool, "%s (whose empty first cell marks a row and a column of coordinates)",
-                                    file->path);
+                                    file->csv.path);
     if (!field->name) return HS_OUT_OF_MEMORY(file->error);
     HS_POOL_NEW(file->pool, across.points, across.count, file->error);
     HS_POOL_NEW(file->pool, down.points, down.count, file->error);
     for (int i = 0; i < across.count; i++)
-        HS_TRY(hs_field_coordinate_read(file, file->rows[0], i + 1, &across.points[i]));
-    for (int64_t i = 0; i < down.count; i++)
-        HS_TRY(hs_field_coordinate_read(file, file->rows[i + 1], 0, &down.points[i]));
+        HS_TRY(hs_field_coordinate_read(file, file->first, i + 1, &across.points[i]));
+    for (int64_t i = 0; i < down.count; i++) HS_TRY(hs_field_coordinate_read(file, table->top + i, 0, &down.points[i]));
     HS_TRY(hs_field_axis_set(file, columns.coordinate, columns.unit, across, field));
     return hs_field_axis_set(file, rows.coordinate, rows.unit, down, field);
 }
@@ -197,32 +193,30 @@ static hs_status read_coordinates(const value_grid *table, hs_field_axis across,
 // Checks that a row is complete. Unless there are labels on both sides, an empty cell at the edge could not be told
 // from a smaller grid, so no empty cell is allowed.
 static hs_status check_filled(const value_grid *table, int64_t row) {
-    const hs_field_csv *file = table->file;
-    const int width = width_of(table, row), first_width = width_of(table, 0);
-    if (table->top && table->left && width <= first_width) return HS_OK;
+    const hs_csv_table *file = table->file;
+    const int width = hs_csv_width(table->file, row), first_width = hs_csv_width(file, file->first);
+    if (table->top > file->first && table->left && width <= first_width) return HS_OK;
     if (width != first_width)
-        return HS_REJECT_FIELD_ROW(file, file->rows[row],
-                                   "this row has %d columns, but line %d has %d. Every row needs the same number, "
-                                   "with nan for a missing value%s",
-                                   width, file->csv.rows.items[file->rows[0]].line, first_width,
-                                   file->csv.delimiter == ',' ? "; a comma inside a number splits it in two" : "");
+        return HS_REJECT_ROW(file, row,
+                             "this row has %d columns, but line %d has %d. Every row needs the same number, "
+                             "with nan for a missing value%s",
+                             width, file->csv.rows.items[file->first].line, first_width,
+                             file->csv.delimiter == ',' ? "; a comma inside a number splits it in two" : "");
     for (int column = table->left; column < width; column++)
-        if (!*cell_at(table, row, column))
-            return HS_REJECT_FIELD_ROW(file, file->rows[row], "column %d is empty; write nan for a missing value",
-                                       column + 1);
+        if (!*hs_csv_cell(table->file, row, column))
+            return HS_REJECT_ROW(file, row, "column %d is empty; write nan for a missing value", column + 1);
     return HS_OK;
 }
 
 // A title or the corner cell may name the scale of temperature: as in "Temperature (K)", or after the word "unit".
-static hs_status find_scale(const hs_field_csv *file, hs_conversion *conversion) {
+static hs_status find_scale(const hs_csv_table *file, hs_conversion *conversion) {
     enum { MOST_TITLES = 100 };
     g_autoptr(GRegex) regex =
         g_regex_new("(?:\\bunits?[\\s:=]+|[(\\[])([^()\\[\\]]+?)[)\\]]?\\s*$", G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    for (int64_t row = hs_max(file->rows[0] - MOST_TITLES, 0);
-         file->request->value->is_temperature && row <= file->rows[0]; row++) {
+    for (int64_t row = hs_max(file->first - MOST_TITLES, 0); row <= file->first; row++) {
         g_autoptr(GString) title = g_string_new(NULL);
-        for (int column = 0; column < (row < file->rows[0] ? file->csv.rows.items[row].width : 1); column++)
-            g_string_append_printf(title, " %.100s", hs_csv_cell(&file->csv, row, column));
+        for (int column = 0; column < (row < file->first ? hs_csv_width(file, row) : 1); column++)
+            g_string_append_printf(title, " %.100s", hs_csv_cell(file, row, column));
         g_autoptr(GMatchInfo) match = NULL;
         if (!g_regex_match(regex, title->str, 0, &match)) continue;
         g_autofree char *text = g_match_info_fetch(match, 1);
@@ -236,32 +230,32 @@ static hs_status find_scale(const hs_field_csv *file, hs_conversion *conversion)
 // A thermal camera may write 20,123 for about 20 degrees. No solid is at 20123 degrees, so such a separator is taken to
 // be decimal.
 static void learn_decimal_mark(const value_grid *table) {
-    if (!table->file->request->value->is_temperature) return;
-    for (int64_t row = table->top; row < table->file->row_count; row++)
-        for (int column = table->left; column < width_of(table, row); column++) {
+    if (!table->value->is_temperature) return;
+    for (int64_t row = table->top; row < table->bottom; row++)
+        for (int column = table->left; column < hs_csv_width(table->file, row); column++) {
             hs_numeral numeral;
-            if (!hs_numeral_read(cell_at(table, row, column), &numeral)) continue;
+            if (!hs_numeral_read(hs_csv_cell(table->file, row, column), &numeral)) continue;
             if (!numeral.ambiguous_mark || fabs(numeral.value) < 10) continue;
-            table->file->marks.decimals[numeral.ambiguous_mark == ','] = true;
+            table->file->marks_decimals[numeral.ambiguous_mark == ','] = true;
             return;
         }
 }
 
 static hs_status read_values(const value_grid *table, hs_input_field *field) {
-    const hs_field_csv *file = table->file;
-    const double count = (double)(file->row_count - table->top) * (file->width - table->left);
-    for (int64_t row = table->top; row < file->row_count; row++) HS_TRY(check_filled(table, row));
+    const hs_csv_table *file = table->file;
+    const double count = (double)(table->bottom - table->top) * (file->width - table->left);
+    for (int64_t row = table->top; row < table->bottom; row++) HS_TRY(check_filled(table, row));
     // Each value takes at least one byte of the file, so only short rows could make the count exceed this.
     if (count > HS_MAX_CSV_BYTES)
-        return HS_REJECT_FIELD_ROW(file, file->rows[0], "a grid may have %d values at most", HS_MAX_CSV_BYTES);
+        return HS_REJECT_ROW(file, file->first, "a grid may have %d values at most", HS_MAX_CSV_BYTES);
     double *values = NULL, number = 0;
     hs_conversion conversion = {1, 0};
-    HS_TRY(find_scale(file, &conversion));
+    if (table->value->is_temperature) HS_TRY(find_scale(file, &conversion));
     HS_POOL_NEW(file->pool, values, count, file->error);
     field->values = values;
-    for (int64_t row = table->top; row < file->row_count; row++)
+    for (int64_t row = table->top; row < table->bottom; row++)
         for (int column = table->left; column < file->width; column++) {
-            HS_TRY(hs_field_cell_read(file, file->rows[row], column, &number));
+            HS_TRY(hs_field_cell_read(file, row, column, &number));
             *values++ = hs_conversion_apply(conversion, number);
         }
     return HS_OK;
@@ -291,31 +285,30 @@ static bool lists_points(const double *values, int64_t rows, int64_t columns) {
 
 // Refuses numbers that are laid out as something other than one grid.
 static hs_status check_is_one_grid(const value_grid *table, const hs_input_field *field) {
-    const hs_field_csv *file = table->file;
+    const hs_csv_table *file = table->file;
     const int64_t rows = field->axes[1].count, columns = field->axes[0].count;
     if (lists_points(field->values, rows, columns))
-        return HS_REJECT_FIELD_ROW(file, file->rows[0],
-                                   "the first columns look like the coordinates of points; if they are, add a header "
-                                   "such as x,y,value. If they are values, save the grid as a .npy file");
+        return HS_REJECT_ROW(file, file->first,
+                             "the first columns look like the coordinates of points; if they are, add a header "
+                             "such as x,y,value. If they are values, save the grid as a .npy file");
     const hs_csv_row *lines = file->csv.rows.items;
-    for (int64_t row = 2; file->request->value->dimensions == 3 && row < file->row_count; row++) {
-        const int64_t *three = file->rows + row - 2;
-        if (lines[three[2]].line - lines[three[1]].line != lines[three[1]].line - lines[three[0]].line)
-            return HS_REJECT_FIELD_ROW(file, three[2],
-                                       "the rows come in blocks, but a grid is one layer. Give a field that varies "
-                                       "along z as columns x, y, z and value, or as a .npy file");
+    for (int64_t row = file->first + 2; table->value->dimensions == 3 && row < table->bottom; row++) {
+        if (lines[row].line - lines[row - 1].line != lines[row - 1].line - lines[row - 2].line)
+            return HS_REJECT_ROW(file, row,
+                                 "the rows come in blocks, but a grid is one layer. Give a field that varies "
+                                 "along z as columns x, y, z and value, or as a .npy file");
     }
     return HS_OK;
 }
 
-hs_status hs_field_grid_read(hs_field_csv *file, hs_input_field *field) {
-    value_grid table = {.file = file};
+hs_status hs_field_grid_read(hs_csv_table *file, const hs_value *value, const hs_warnings *warnings,
+                             hs_input_field *field) {
+    value_grid table = {file, value, warnings, .top = file->first, .bottom = file->csv.rows.count};
     HS_TRY(find_labels(&table));
     const hs_field_axis across = {.count = file->width - table.left, .dimension = 1};
     const hs_field_axis down = {
-        .count = file->row_count - table.top, .dimension = 0, .descending = !table.counts_from_zero};
-    if (across.count < 1)
-        return HS_REJECT_FIELD_ROW(file, file->rows[0], "there are labels, but no values beside them");
+        .count = table.bottom - table.top, .dimension = 0, .descending = !table.counts_from_zero};
+    if (across.count < 1) return HS_REJECT_ROW(file, file->first, "there are labels, but no values beside them");
     learn_decimal_mark(&table);
     HS_TRY(read_values(&table, field));
     if (table.has_coordinates) return read_coordinates(&table, across, down, field);

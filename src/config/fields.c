@@ -1,13 +1,11 @@
 // Reads a setting whose value is a spatial field in an HDF5, .npy, CSV or image file.
-#include "config/fields.h"
-
+#include "base/text_file.h"
 #include "config/field_csv.h"
+#include "config/reader.h"
 
-#include <errno.h>
 #include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 static hs_status read_shade(hs_reader *reader, hs_node *node, const hs_value *value, double *number) {
     HS_TRY(hs_read_number(reader, node, HS_ANY_SIGN, 1, number));
@@ -32,7 +30,7 @@ static hs_status find_format(hs_reader *reader, const hs_value *value, hs_field_
     const char *path = value->file;
     char start[8] = "";
     FILE *file = fopen(path, "rbe");
-    if (!file) return HS_REJECT(reader->error, &value->origin, "cannot read %s: %s", path, strerror(errno));
+    if (!file) return HS_REJECT_UNREADABLE(reader->error, &value->origin, path);
     start[fread(start, 1, sizeof start - 1, file)] = '\0';
     fclose(file);
     const char *fault =
@@ -63,16 +61,28 @@ static hs_status read_hdf5(hs_reader *reader, hs_node *group, hs_value *value, h
     return field->name ? HS_OK : HS_OUT_OF_MEMORY(reader->error);
 }
 
+static hs_status read_either_layout(hs_reader *reader, hs_csv_table *table, const hs_value *value,
+                                    hs_input_field *field) {
+    HS_TRY(hs_csv_cells_read(value->file, &reader->csv, reader->error));
+    table->csv = reader->csv;
+    HS_TRY(hs_field_find_rows(table));
+    table->header = table->top = hs_field_points_find_header(table);
+    if (table->header >= 0) return hs_field_points_read(table, field);
+    if (table->request->values.heading || table->request->values.place)
+        return HS_REJECT_ROW(table, table->first,
+                             "`column` chooses from a list of points, but no header above this row names x or y");
+    return hs_field_grid_read(table, value, reader->warnings, field);
+}
+
 static hs_status read_csv(hs_reader *reader, hs_node *group, const hs_value *value, hs_input_field *field) {
-    hs_node *column = hs_node_find(group, "column");
-    hs_field_request request = {.value = value, .warnings = reader->warnings, .converter = &reader->converter};
-    if (column && column->kind == HS_NODE_NUMBER)
-        HS_TRY(hs_read_count(reader, column, HS_MAX_CSV_COLUMNS, &request.place));
-    else
-        HS_TRY(hs_read_text(reader, column, &request.heading));
-    const hs_status status = hs_field_csv_read(&request, &reader->problem->pool, field, reader->error);
-    if (status != HS_OK) hs_error_set(reader->error, &value->origin, "%s", reader->error->message);
-    return status;
+    // A source's profile has no unit.
+    hs_csv_request request = {.quantity = value->is_temperature ? HS_TEMPERATURE : HS_ANY_QUANTITY,
+                              .converter = &reader->converter};
+    HS_TRY(hs_read_column(reader, hs_node_find(group, "column"), &request.values));
+    hs_csv_table table = {.request = &request, .pool = &reader->problem->pool, .error = reader->error, .wanted = {-1}};
+    const hs_status status = read_either_layout(reader, &table, value, field);
+    hs_pool_free(&table.scratch);
+    return hs_error_locate(status, &value->origin, reader->error);
 }
 
 static bool is_same_upside_down(const hs_input_field *field) {

@@ -1,5 +1,4 @@
-// Parses a number that may have a decimal point or a decimal comma, and separators between its thousands.
-#include "config/csv_cells.h"
+#include "config/numerals.h"
 
 #include <ctype.h>
 #include <math.h>

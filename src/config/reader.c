@@ -185,6 +185,14 @@ hs_status hs_read_count(hs_reader *reader, hs_node *node, int64_t most, int64_t 
     return node->meaning ? HS_OK : HS_OUT_OF_MEMORY(reader->error);
 }
 
+hs_status hs_read_column(hs_reader *reader, hs_node *node, hs_column_choice *column) {
+    if (!node || node->kind != HS_NODE_NUMBER) return hs_read_text(reader, node, &column->heading);
+    int64_t place = 0;
+    HS_TRY(hs_read_count(reader, node, HS_MAX_CSV_COLUMNS, &place));
+    column->place = (int)place;
+    return HS_OK;
+}
+
 hs_status hs_read_check_list_length(hs_reader *reader, const hs_node *node, int count) {
     if (node->kind != HS_NODE_LIST) {
         char expected[64];

@@ -5,7 +5,7 @@
 // a resumed run must share with its checkpoint.
 #pragma once
 
-#include "config/csv_cells.h"
+#include "config/csv_table.h"
 #include "config/tree.h"
 #include "problem/names.h"
 #include "problem/problem.h"
@@ -85,6 +85,8 @@ bool hs_node_is_word(const hs_node *node, const char *word);
 hs_status hs_read_number(hs_reader *reader, hs_node *node, hs_sign sign, double unit, double *number);
 // A whole number from one to `most`.
 hs_status hs_read_count(hs_reader *reader, hs_node *node, int64_t most, int64_t *count);
+// A column of a CSV file, by its heading or by its number.
+hs_status hs_read_column(hs_reader *reader, hs_node *node, hs_column_choice *column);
 // Checks that a node is a list of `count` items.
 hs_status hs_read_check_list_length(hs_reader *reader, const hs_node *node, int count);
 hs_status hs_read_numbers(hs_reader *reader, hs_node *node, int count, hs_sign sign, double unit, double *numbers);
@@ -103,7 +105,7 @@ hs_status hs_read_warn_of_parameters(hs_reader *reader);
 // Reads a text node as an expression. It sets the value's kind, what it depends on, and its constant or expression.
 hs_status hs_read_formula(hs_reader *reader, hs_node *node, unsigned may_depend, hs_value *value);
 
-// Varying values: values.c, tables.c
+// Varying values: values.c, tables.c, fields.c
 
 // Reads a value that may vary. One that may depend only on position can be a dataset or an image, and one that may
 // depend on time or temperature can be a table.
@@ -114,11 +116,11 @@ hs_status hs_read_table(hs_reader *reader, hs_node *node, unsigned may_depend, h
                         hs_value *value);
 // Reads the path of a moving source: a table of t, x, y and perhaps z.
 hs_status hs_read_path(hs_reader *reader, hs_node *node, hs_gaussian *gaussian);
+// Reads { file = ...; } or { image = ...; }.
+hs_status hs_read_field(hs_reader *reader, hs_node *group, hs_value *value);
 
 // Files: files.c
 
-// Reads a whole text file, without any byte-order mark. The caller frees `text`, even on failure.
-hs_status hs_file_read_text(const char *path, size_t most_bytes, char **text, hs_error *error);
 hs_status hs_read_file_name(hs_reader *reader, const hs_node *node, const char **name);
 // Finds a file named relative to the config, and lists it among the inputs.
 hs_status hs_read_input(hs_reader *reader, hs_node *node, size_t most_bytes, const char **path);

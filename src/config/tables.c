@@ -48,15 +48,6 @@ static hs_status read_rows(hs_reader *reader, hs_node *rows, int path_dimensions
     return HS_OK;
 }
 
-// A column is chosen by its heading or by its number.
-static hs_status read_column(hs_reader *reader, hs_node *node, const char **heading, int *place) {
-    if (!node || node->kind != HS_NODE_NUMBER) return hs_read_text(reader, node, heading);
-    int64_t number = 0;
-    HS_TRY(hs_read_count(reader, node, HS_MAX_CSV_COLUMNS, &number));
-    *place = (int)number;
-    return HS_OK;
-}
-
 // A resumed run must read the file in the same way. The record of the physics therefore lists the columns and their
 // conversions, unless the file is read at face value.
 static hs_status record_reading(hs_reader *reader, hs_node *file, const hs_columns *columns) {
@@ -76,15 +67,17 @@ static hs_status read_file(hs_reader *reader, hs_node *group, int path_dimension
                               .of_temperature = result->of_temperature,
                               .quantity = result->quantity,
                               .converter = &reader->converter};
-    HS_TRY(read_column(reader, hs_node_find(group, "column"), &request.heading, &request.place));
-    HS_TRY(read_column(reader, time_column, &request.time_heading, &request.time_place));
+    HS_TRY(hs_read_column(reader, hs_node_find(group, "column"), &request.values));
+    HS_TRY(hs_read_column(reader, time_column, &request.variable));
     hs_read_omit_from_physics(time_column); // record_reading gives the column that it chose
     HS_TRY(hs_read_input(reader, file, HS_MAX_CSV_BYTES, &result->file));
     const char *extension = strrchr(result->file, '.');
     if (extension && strcasecmp(extension, ".epw") == 0)
         return HS_REFUSE(reader, file, "weather files are not supported; save the times and the values as a CSV file");
-    HS_TRY(hs_csv_read(result->file, &request, &result->origin, &reader->csv, &reader->problem->pool, &result->columns,
-                       reader->error));
+    hs_status status = hs_csv_cells_read(result->file, &reader->csv, reader->error);
+    if (status == HS_OK)
+        status = hs_csv_read(&reader->csv, &request, &reader->problem->pool, &result->columns, reader->error);
+    HS_TRY(hs_error_locate(status, &result->origin, reader->error));
     return record_reading(reader, file, &result->columns);
 }
 

@@ -1,5 +1,4 @@
 // Reads values that may vary: numbers, expressions, tables, datasets and images.
-#include "config/fields.h"
 #include "config/reader.h"
 #include "problem/curves.h"
 #include "problem/time_course.h"

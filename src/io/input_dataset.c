@@ -2,7 +2,6 @@
 
 #include "base/search.h"
 #include "io/dimensions.h"
-#include "problem/field_units.h"
 #include "problem/heading.h"
 
 #include <glib.h>

@@ -2,11 +2,11 @@
 // the raw array. The header is the text of a Python dict with the keys descr, fortran_order and shape.
 #include "io/npy.h"
 
-#include <errno.h>
+#include "base/text_file.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum { MAGIC_BYTES = 6, LATEST_VERSION = 3, MAX_HEADER_BYTES = 4096, MAX_RANK = 8, PIECE = 4096 };
@@ -89,7 +89,7 @@ static uint64_t bits_of(const unsigned char *bytes, int size, bool is_big_endian
 // The caller must close npy->file if it is not null, even if this fails.
 static hs_status open_npy(const char *path, npy_file *npy, hs_error *error) {
     *npy = (npy_file){.path = path, .file = fopen(path, "rbe")};
-    if (!npy->file) return HS_REJECT(error, NULL, "cannot read %s: %s", path, strerror(errno));
+    if (!npy->file) return HS_REJECT_UNREADABLE(error, NULL, path);
     unsigned char lead[MAGIC_BYTES + 2], length_bytes[4];
     if (fread(lead, sizeof lead, 1, npy->file) != 1) return refuse_damaged(npy, "it ends too soon", error);
     const int version = lead[MAGIC_BYTES], length_size = version == 1 ? 2 : 4;

@@ -1,14 +1,12 @@
 #include "io/picture.h"
 
-#include "base/memory.h"
+#include "base/text_file.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <glib.h>
 #include <inttypes.h>
 #include <png.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum { MAX_SIDE = 1000000, MAX_PIXELS = 16384 * 16384, PNG_SIGNATURE = 8 };
@@ -146,7 +144,7 @@ static hs_status read_png_or_pgm(picture_reader *s) {
 hs_status hs_picture_read(const char *path, const hs_origin *origin, hs_picture *picture, hs_error *error) {
     *picture = (hs_picture){0};
     picture_reader s = {fopen(path, "rbe"), path, origin, picture, error};
-    if (!s.file) return HS_REJECT(error, origin, "cannot read %s: %s", path, strerror(errno));
+    if (!s.file) return HS_REJECT_UNREADABLE(error, origin, path);
     const hs_status status = read_png_or_pgm(&s);
     fclose(s.file);
     if (status != HS_OK) {

@@ -4,25 +4,18 @@
 #include "io/npy.h"
 #include "io/picture.h"
 
-// The field readers' messages say what is wrong with a file. This adds the location of the setting that names the file.
-static hs_status at_setting(const hs_value *value, hs_status status, hs_error *error) {
-    if (status != HS_OK) hs_error_set(error, &value->origin, "%s", error->message);
-    return status;
-}
-
 static hs_status read_field_axes(const hs_value *value, hs_pool *pool, hs_input_field *field, hs_error *error) {
-    return at_setting(value,
-                      field->format == HS_FILE_NPY ? hs_npy_read_axes(value, field, error)
-                                                   : hs_input_dataset_read_axes(value, pool, field, error),
-                      error);
+    const hs_status status = field->format == HS_FILE_NPY ? hs_npy_read_axes(value, field, error)
+                                                          : hs_input_dataset_read_axes(value, pool, field, error);
+    return hs_error_locate(status, &value->origin, error);
 }
 
 static hs_status read_field_values(const hs_value *value, const hs_input_field *field, hs_box box, double *values,
                                    hs_error *error) {
-    return at_setting(value,
-                      (field->format == HS_FILE_NPY ? hs_npy_read_values
-                                                    : hs_input_dataset_read_values)(value, field, box, values, error),
-                      error);
+    const hs_status status = field->format == HS_FILE_NPY
+                                 ? hs_npy_read_values(value, field, box, values, error)
+                                 : hs_input_dataset_read_values(value, field, box, values, error);
+    return hs_error_locate(status, &value->origin, error);
 }
 
 const hs_readers *hs_io_readers(void) {

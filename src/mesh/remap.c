@@ -1,5 +1,6 @@
 #include "mesh/remap.h"
 
+#include "config/field_layout.h"
 #include "mesh/stencils.h"
 
 #include <inttypes.h>
@@ -130,70 +131,6 @@ static hs_status check_direction(hs_remap *remap, hs_error *error) {
     return HS_OK;
 }
 
-// A list of positions and values with no header would be read as a grid of two columns. It is recognised, and rejected,
-// by a first column that rises from one side of the domain to the other.
-static hs_status check_is_no_list(const hs_remap *remap, hs_error *error) {
-    const hs_input_field *field = &remap->field;
-    const int64_t rows = field->axes[1].count;
-    if (!field->values || field->axes[0].placement != HS_PLACED_EVENLY || field->axes[0].count != 2 || rows < 3)
-        return HS_OK;
-    for (int64_t row = 1; row < rows; row++)
-        if (!(field->values[2 * row] > field->values[2 * row - 2])) return HS_OK;
-    const hs_grid *grid = &remap->mesh->grid;
-    const double unit = remap->mesh->problem->units.length;
-    const double first = field->values[0] * unit, last = field->values[2 * rows - 2] * unit;
-    const double slack = 0.75 * (last - first) / (double)(rows - 1); // cell centres stop half a spacing short
-    for (int axis = 0; axis < grid->dimensions; axis++)
-        if (fabs(first - grid->edges[axis][0]) < slack && fabs(last - grid->edges[axis][grid->cells[axis]]) < slack)
-            return REFUSE(remap, error,
-                          "the first column of %s looks like positions along %c; if it is, add a header such as "
-                          "%c,value. If it holds values, save the grid as a .npy file",
-                          field->name, "xyz"[axis], "xyz"[axis]);
-    return HS_OK;
-}
-
-// Whether `count` numbers, `stride` apart, are evenly spaced positions that span `from` to `to`, as cell centres, nodes
-// or low edges do. They may descend.
-static bool spans_evenly(const double *numbers, int64_t count, int64_t stride, double from, double to) {
-    if (count < 3) return false;
-    const double first = numbers[0], last = numbers[(count - 1) * stride], step = (last - first) / (double)(count - 1);
-    const double slack = 0.02, low = (fmin(first, last) - from) / fabs(step),
-                 high = (to - fmax(first, last)) / fabs(step);
-    if (first == 0 && step == 1) return false; // a count is judged when the file is read
-    for (int64_t i = 1; i < count; i++)
-        if (!(fabs(numbers[i * stride] - first - (double)i * step) < slack * fabs(step))) return false;
-    return hypot(low - 0.5, high - 0.5) < slack || hypot(low, high) < slack || hypot(low, high - 1) < slack;
-}
-
-// A CSV grid may have coordinates in its first row or column, and no empty corner cell to show it. That is recognised,
-// and rejected, if they span the domain or the region, and the next row or column does not.
-static hs_status check_has_no_coordinates(const hs_remap *remap, hs_error *error) {
-    const hs_mesh *mesh = remap->mesh;
-    const hs_field_axis *axes = remap->field.axes;
-    if (!remap->field.values || axes[0].placement != HS_PLACED_EVENLY || axes[0].count < 2 || axes[1].count < 2)
-        return HS_OK;
-    const hs_box *box = &hs_mesh_cells_of(mesh, remap->region)->bounds;
-    const int64_t strides[] = {1, axes[0].count};
-    const double units[] = {mesh->problem->units.length, 1};
-    for (int axis = 0; axis < 2; axis++) {
-        const double from = mesh->grid.edges[axis][box->low[axis]], to = mesh->grid.edges[axis][box->high[axis]];
-        bool has_positions = false;
-        for (int corner = 0; corner < 2; corner++) {
-            const double *first = remap->field.values + corner * strides[axis], *next = first + strides[1 - axis];
-            const int64_t count = axes[axis].count - corner;
-            for (int i = 0; i < 2; i++)
-                has_positions |= spans_evenly(first, count, strides[axis], from / units[i], to / units[i]) &&
-                                 !spans_evenly(next, count, strides[axis], from / units[i], to / units[i]);
-        }
-        if (has_positions)
-            return REFUSE(remap, error,
-                          "the first %s of %s looks like positions along %c. If it is, remove it, or give both x and y "
-                          "with an empty first cell. If it holds values, save the grid as a .npy file",
-                          axis ? "column" : "row", remap->field.name, "xy"[axis]);
-    }
-    return HS_OK;
-}
-
 // Lists the slowest axis first, as NumPy prints a shape.
 static message_part format_shape(const int64_t cells[3], int rank) {
     message_part shape = {""};
@@ -239,17 +176,23 @@ static message_part format_extent(const hs_problem *problem, const hs_bounds *bo
     return extent;
 }
 
-static hs_status refuse_extent(const hs_remap *remap, int region, const char *fault, hs_error *error) {
-    const hs_mesh *mesh = remap->mesh;
-    const hs_problem *problem = mesh->problem;
+static hs_bounds extent_of(const hs_mesh *mesh, int region) {
     const hs_box *box = &hs_mesh_cells_of(mesh, region)->bounds;
-    hs_bounds covered, needed;
+    hs_bounds extent;
+    for (int axis = 0; axis < 3; axis++) {
+        extent.from[axis] = mesh->grid.edges[axis][box->low[axis]];
+        extent.to[axis] = mesh->grid.edges[axis][box->high[axis]];
+    }
+    return extent;
+}
+
+static hs_status refuse_extent(const hs_remap *remap, int region, const char *fault, hs_error *error) {
+    const hs_problem *problem = remap->mesh->problem;
+    hs_bounds covered, needed = extent_of(remap->mesh, region);
     bool lacks_unit = false;
     for (int axis = 0; axis < 3; axis++) {
         covered.from[axis] = remap->overlaps[axis].from;
         covered.to[axis] = remap->overlaps[axis].to;
-        needed.from[axis] = mesh->grid.edges[axis][box->low[axis]];
-        needed.to[axis] = mesh->grid.edges[axis][box->high[axis]];
         const hs_field_axis *along = &remap->field.axes[axis];
         lacks_unit |= along->placement == HS_PLACED_BY_COORDINATES && !along->has_unit;
     }
@@ -367,8 +310,8 @@ static hs_status place_field(hs_remap *remap, hs_error *error) {
     drop_cell_numbers(remap);
     HS_TRY(check_shape(remap, error));
     HS_TRY(check_direction(remap, error));
-    HS_TRY(check_is_no_list(remap, error));
-    HS_TRY(check_has_no_coordinates(remap, error));
+    const hs_bounds extent = extent_of(mesh, remap->region);
+    HS_TRY(hs_field_layout_check(remap->value, &mesh->problem->domain, &extent, error));
     for (int axis = 0; axis < 3; axis++)
         HS_TRY(hs_stencils_find(mesh, remap->region, axis, field_axis(remap, axis), &remap->pool,
                                 &remap->overlaps[axis], error));

@@ -4,7 +4,6 @@ core_sources += files(
   'conversion.c',
   'curves.c',
   'expression.c',
-  'field_units.c',
   'functions.c',
   'heading.c',
   'input_field.c',

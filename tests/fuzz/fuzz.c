@@ -1,6 +1,6 @@
 // Gives libFuzzer's bytes to the reader that HEATSIM_FUZZ names, through a file in the working directory.
 #include "config/config.h"
-#include "config/csv_cells.h"
+#include "config/csv.h"
 #include "io/picture.h"
 #include "io/readers.h"
 #include "io/recording.h"
@@ -96,17 +96,20 @@ static void read_csv(char *text, size_t size) {
     const size_t length = strlen(text);
     static const hs_units units = {"m", "s", "C", 1, 1, -273.15};
     static hs_converter converter = {.units = &units};
-    const hs_csv_request requests[] = {
-        {.of_temperature = true, .quantity = HS_CONDUCTIVITY, .converter = &converter},
-        {.heading = length < size ? text + length + 1 : "power", .quantity = HS_TOTAL_POWER, .converter = &converter},
-        {.place = 3, .quantity = HS_TEMPERATURE, .converter = &converter},
-        {.path_dimensions = 3, .quantity = HS_LENGTH, .converter = &converter}};
+    const hs_csv_request requests[] = {{.of_temperature = true, .quantity = HS_CONDUCTIVITY, .converter = &converter},
+                                       {.values.heading = length < size ? text + length + 1 : "power",
+                                        .quantity = HS_TOTAL_POWER,
+                                        .converter = &converter},
+                                       {.values.place = 3, .quantity = HS_TEMPERATURE, .converter = &converter},
+                                       {.path_dimensions = 3, .quantity = HS_LENGTH, .converter = &converter}};
     hs_pool pool = {0};
     hs_csv_cells csv = {0};
     save(text, length);
-    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
+    const hs_status split = hs_csv_cells_read(INPUT, &csv, &(hs_error){0});
+    assert(split != HS_FAILED);
+    for (size_t i = 0; split == HS_OK && i < G_N_ELEMENTS(requests); i++) {
         hs_columns columns;
-        const hs_status status = hs_csv_read(INPUT, &requests[i], NULL, &csv, &pool, &columns, &(hs_error){0});
+        const hs_status status = hs_csv_read(&csv, &requests[i], &pool, &columns, &(hs_error){0});
         assert(status == HS_OK ? columns.rows > 0 : status == HS_BAD_INPUT);
     }
     hs_csv_cells_free(&csv);
