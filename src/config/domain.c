@@ -19,19 +19,17 @@ static hs_status read_unit(hs_reader *reader, hs_node *node, const char *const *
 }
 
 hs_status hs_read_units(hs_reader *reader, hs_node *group) {
-    static const char *const lengths[] = {"m", "cm", "mm", "um", "nm", NULL};
-    static const double metres[] = {1, 1e-2, 1e-3, 1e-6, 1e-9};
     static const char *const times[] = {"s", "ms", "us", "ns", "min", "h", "d", NULL};
     static const double seconds[] = {1, 1e-3, 1e-6, 1e-9, 60, 3600, 86400};
     static const char *const scales[] = {"C", "K", NULL};
     static const double zeros[] = {-273.15, 0};
     int length = 0, time = 0, scale = 0;
     HS_TRY(hs_read_group(reader, group, HS_NAMES("length", "time", "temperature"), NULL));
-    HS_TRY(read_unit(reader, hs_node_find(group, "length"), lengths, &length));
+    HS_TRY(read_unit(reader, hs_node_find(group, "length"), hs_length_names, &length));
     HS_TRY(read_unit(reader, hs_node_find(group, "time"), times, &time));
     HS_TRY(read_unit(reader, hs_node_find(group, "temperature"), scales, &scale));
-    reader->problem->units =
-        (hs_units){lengths[length], times[time], scales[scale], metres[length], seconds[time], zeros[scale]};
+    reader->problem->units = (hs_units){hs_length_names[length], times[time],   scales[scale],
+                                        hs_length_sizes[length], seconds[time], zeros[scale]};
     return HS_OK;
 }
 

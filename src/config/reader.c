@@ -1,10 +1,9 @@
 // The building blocks of the section readers: checks on groups and lists, and readers of plain values.
 #include "config/reader.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 // An empty (), [] or {} is accepted as either a list or a group, since users write all three.
@@ -52,39 +51,22 @@ hs_status hs_read_list(hs_reader *reader, const hs_node *list, int *count) {
     return HS_OK;
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static hs_status check_unique(hs_reader *reader, const hs_node *list, const char **names, int count) {
-    const char **sorted = NULL, *repeated = NULL;
-    HS_POOL_NEW(&reader->scratch, sorted, count, reader->error);
-    memcpy(sorted, names, (size_t)count * sizeof *sorted);
-    qsort(sorted, (size_t)count, sizeof *sorted, compare_names);
-    for (int i = 1; i < count && !repeated; i++)
-        if (strcmp(sorted[i - 1], sorted[i]) == 0) repeated = sorted[i];
-    int seen = 0;
-    HS_EACH_CHILD(item, list) {
-        if (repeated && strcmp(hs_node_name(item), repeated) == 0 && seen++)
-            return HS_REFUSE(reader, hs_node_find(item, "name"),
-                             "duplicate name: \"%s\" is already one of the %s; each needs its own", repeated,
-                             list->key);
-    }
-    return HS_OK;
-}
-
 hs_status hs_read_named_list(hs_reader *reader, const hs_node *list, int *count, const char ***names) {
     HS_TRY(hs_read_list(reader, list, count));
     HS_POOL_NEW(&reader->problem->pool, *names, *count + 1, reader->error);
     const char **name = *names;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     HS_EACH_CHILD(item, list) {
         hs_node *node = hs_node_find(item, "name");
         if (!node) return HS_REFUSE(reader, item, "the setting `name` is missing");
         HS_TRY(hs_read_text(reader, node, name));
-        HS_TRY(hs_name_check(*name++, &node->origin, reader->error));
+        HS_TRY(hs_name_check(*name, &node->origin, reader->error));
+        if (!g_hash_table_add(seen, (void *)*name++))
+            return HS_REFUSE(reader, node, "duplicate name: \"%s\" is already one of the %s; each needs its own",
+                             node->text, list->key);
         hs_read_omit_from_physics(node); // the name is already in the label of each of the item's settings
     }
-    return check_unique(reader, list, *names, *count);
+    return HS_OK;
 }
 
 hs_status hs_read_exclusive(hs_reader *reader, const hs_node *group, const char *key, const char *const *rivals) {

@@ -31,6 +31,9 @@ static hs_status prefix_row_location(hs_reader *reader, const input_table *sourc
     return HS_BAD_INPUT;
 }
 
+#define REJECT_ROW(reader, source, row, ...)                                                                           \
+    (hs_error_set((reader)->error, NULL, __VA_ARGS__), prefix_row_location(reader, source, row))
+
 static hs_status read_rows(hs_reader *reader, hs_node *rows, int path_dimensions, hs_columns *columns) {
     if (rows->kind != HS_NODE_LIST || !rows->first || rows->first->kind != HS_NODE_LIST)
         return HS_REFUSE(reader, rows, "a table is a list of one or more rows, such as %s",
@@ -103,11 +106,9 @@ static hs_status convert_times(hs_reader *reader, const input_table *source) {
         const double time = times[row];
         times[row] = hs_conversion_apply(source->columns.conversions[0], time);
         if (time < before)
-            hs_error_set(reader->error, NULL, "the %s goes back, from %.15g to %.15g; rows must be in order", what,
-                         before, time);
-        else if (!isfinite(2 * times[row]))
-            hs_error_set(reader->error, NULL, "the %s %g is too large", what, time);
-        if (time < before || !isfinite(2 * times[row])) return prefix_row_location(reader, source, row);
+            return REJECT_ROW(reader, source, row, "the %s goes back, from %.15g to %.15g; rows must be in order", what,
+                              before, time);
+        if (!isfinite(2 * times[row])) return REJECT_ROW(reader, source, row, "the %s %g is too large", what, time);
         before = time;
     }
     return HS_OK;
@@ -119,9 +120,9 @@ static hs_status convert_values(hs_reader *reader, const input_table *source) {
         for (int64_t row = 0; row < columns->rows; row++) {
             const double number = columns->numbers[i][row];
             columns->numbers[i][row] = source->scale * hs_conversion_apply(columns->conversions[i], number) + 0.0;
-            if (isfinite(columns->numbers[i][row])) continue;
-            hs_error_set(reader->error, NULL, "the value %g is too large once it is converted and scaled", number);
-            return prefix_row_location(reader, source, row);
+            if (!isfinite(columns->numbers[i][row]))
+                return REJECT_ROW(reader, source, row, "the value %g is too large once it is converted and scaled",
+                                  number);
         }
     }
     return HS_OK;
@@ -138,13 +139,13 @@ static hs_status check_start(hs_reader *reader, const input_table *source, doubl
     if (source->of_temperature || problem->time.steady || span == 0 || (wait <= most_spans * span && !is_unix_time))
         return HS_OK;
     const hs_units *units = &problem->units;
-    hs_error_set(reader->error, NULL,
-                 "the table starts at t = %.15g %s and spans %.15g %s, but the run ends at %.15g %s. Times count from "
-                 "the start of the run: if these are Unix times or a spreadsheet's day numbers, subtract the first "
-                 "from each, or save them as dates",
-                 hs_units_from_si(times[0], units->time), units->time_name, hs_units_from_si(span, units->time),
-                 units->time_name, hs_units_from_si(problem->time.end, units->time), units->time_name);
-    return prefix_row_location(reader, source, 0);
+    return REJECT_ROW(
+        reader, source, 0,
+        "the table starts at t = %.15g %s and spans %.15g %s, but the run ends at %.15g %s. Times count from "
+        "the start of the run: if these are Unix times or a spreadsheet's day numbers, subtract the first "
+        "from each, or save them as dates",
+        hs_units_from_si(times[0], units->time), units->time_name, hs_units_from_si(span, units->time),
+        units->time_name, hs_units_from_si(problem->time.end, units->time), units->time_name);
 }
 
 // Copies the rows once for each period, from time zero until past the end of the run. A row's time does not depend on

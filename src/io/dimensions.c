@@ -233,6 +233,37 @@ static hs_status attach_neighbour(coordinate_search *state, hs_coordinate coordi
     return HS_OK;
 }
 
+// Identifies each unnamed dimension by its position in the order (time, z, y, x). If any dimension is named, unnamed
+// dimensions of length one are skipped.
+static void identify_unnamed_dimensions(const hs_netcdf_variable *data, int model_dimensions,
+                                        hs_dimension *dimensions) {
+    bool any_named = false;
+    for (int i = 0; i < data->rank; i++) any_named |= dimensions[i].coordinate != HS_NO_COORDINATE;
+    int place = 0;
+    for (int i = data->rank - 1; i >= 0; i--) {
+        hs_dimension *dimension = &dimensions[i];
+        const bool is_unnamed = dimension->coordinate == HS_NO_COORDINATE;
+        if (dimension->coordinate == HS_COORDINATE_TIME || (is_unnamed && any_named && data->shape[i] == 1)) continue;
+        if (is_unnamed) {
+            dimension->coordinate = place < model_dimensions ? (hs_coordinate)place : HS_COORDINATE_TIME;
+            dimension->is_assumed = true;
+            if (dimension->coordinate == HS_COORDINATE_TIME || data->shape[i] == 1) dimension->positions = NULL;
+        }
+        place++;
+    }
+}
+
+// Whether there is an axis in space, and no two dimensions are the same axis or are both the time.
+static bool has_distinct_axes(const coordinate_search *state) {
+    bool has_space = false;
+    for (int i = 0; i < state->data->rank; i++) {
+        const hs_coordinate coordinate = state->dimensions[i].coordinate;
+        if (coordinate != HS_NO_COORDINATE && dimension_of(state, coordinate) != i) return false;
+        has_space |= coordinate < HS_COORDINATE_TIME;
+    }
+    return has_space;
+}
+
 hs_status hs_dimensions_find(const hs_netcdf_variable *data, const char *path, int model_dimensions, hs_pool *pool,
                              hs_dimension *dimensions, hs_error *error) {
     hs_hdf *hdf = data->hdf;
@@ -254,5 +285,9 @@ hs_status hs_dimensions_find(const hs_netcdf_variable *data, const char *path, i
         HS_TRY(attach_neighbour(&state, order[i], in_usual_order, error));
         hs_hdf_release(hdf, mark);
     }
-    return hs_netcdf_variable_check(data, error);
+    HS_TRY(hs_netcdf_variable_check(data, error));
+    identify_unnamed_dimensions(data, model_dimensions, dimensions);
+    if (has_distinct_axes(&state)) return HS_OK;
+    return HS_REJECT(error, NULL, "%s has %d axes; this model needs (%sy, x), or frames of that", data->name,
+                     data->rank, model_dimensions == 3 ? "z, " : "");
 }

@@ -7,7 +7,7 @@
 #include "problem/input_field.h"
 
 typedef struct {
-    hs_coordinate coordinate; // HS_NO_COORDINATE if the file does not say
+    hs_coordinate coordinate; // HS_NO_COORDINATE for a spare dimension of length one
     const char *scale;        // the path of its dimension scale, or null
     const char *positions;    // the path of its coordinates, or null
     int along;                // the dimension of the `positions` dataset along which the coordinate varies

@@ -166,31 +166,6 @@ static hs_status read_other_positions(dataset_reader *s, const hs_dimension *dim
     return read_line(s, &list, 0, ZERO_INDEX, &axis->points, error);
 }
 
-static hs_status refuse_axes(const dataset_reader *s, hs_error *error) {
-    return HS_REJECT(error, NULL, "%s has %d axes; this model needs (%sy, x), or frames of that", s->data.name,
-                     s->data.rank, s->value->dimensions == 3 ? "z, " : "");
-}
-
-// Identifies each unnamed dimension by its position in the order (time, z, y, x). If any dimension is named, unnamed
-// dimensions of length one are skipped.
-static hs_status identify_unnamed_dimensions(dataset_reader *s, hs_error *error) {
-    bool any_named = false;
-    for (int i = 0; i < s->data.rank; i++) any_named |= s->dimensions[i].coordinate != HS_NO_COORDINATE;
-    int place = 0;
-    for (int i = s->data.rank - 1; i >= 0; i--) {
-        hs_dimension *dimension = &s->dimensions[i];
-        const bool is_unnamed = dimension->coordinate == HS_NO_COORDINATE;
-        if (dimension->coordinate == HS_COORDINATE_TIME || (is_unnamed && any_named && s->data.shape[i] == 1)) continue;
-        if (is_unnamed) {
-            dimension->coordinate = place < s->value->dimensions ? (hs_coordinate)place : HS_COORDINATE_TIME;
-            dimension->is_assumed = true;
-            if (dimension->coordinate == HS_COORDINATE_TIME || s->data.shape[i] == 1) dimension->positions = NULL;
-        }
-        place++;
-    }
-    return place ? HS_OK : refuse_axes(s, error);
-}
-
 // Chooses the latest frame. That is the last one in the file, or the first if the times decrease.
 static hs_status choose_frame(dataset_reader *s, int index, hs_input_field *field, hs_error *error) {
     const hs_dimension *dimension = &s->dimensions[index];
@@ -211,10 +186,8 @@ static hs_status choose_frame(dataset_reader *s, int index, hs_input_field *fiel
 static hs_status read_dimension(dataset_reader *s, int index, hs_input_field *field, hs_error *error) {
     const hs_dimension *dimension = &s->dimensions[index];
     if (dimension->coordinate == HS_NO_COORDINATE) return HS_OK;
-    if (dimension->coordinate == HS_COORDINATE_TIME)
-        return field->time_dimension == HS_NO_DIMENSION ? choose_frame(s, index, field, error) : refuse_axes(s, error);
+    if (dimension->coordinate == HS_COORDINATE_TIME) return choose_frame(s, index, field, error);
     hs_field_axis *axis = &field->axes[hs_coordinate_axis(dimension->coordinate)];
-    if (axis->dimension != HS_NO_DIMENSION) return refuse_axes(s, error);
     field->x_is_radius |= dimension->coordinate == HS_COORDINATE_RADIUS;
     *axis = (hs_field_axis){.count = (int64_t)MIN(s->data.shape[index], INT64_MAX), .dimension = index};
     if (!dimension->positions) return HS_OK;
@@ -253,7 +226,6 @@ static hs_status check_result(dataset_reader *s, hs_input_field *field, hs_error
 static hs_status read_axes(dataset_reader *s, hs_input_field *field, hs_error *error) {
     HS_TRY(open_dataset(s, field, error));
     HS_TRY(hs_dimensions_find(&s->data, s->value->dataset, s->value->dimensions, s->pool, s->dimensions, error));
-    HS_TRY(identify_unnamed_dimensions(s, error));
     for (int i = 0; i < s->data.rank; i++) {
         const int mark = s->hdf.count;
         HS_TRY(read_dimension(s, i, field, error));

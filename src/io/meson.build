@@ -2,7 +2,6 @@ core_sources += files(
   'checkpoint.c',
   'colours.c',
   'datasets.c',
-  'defaults.c',
   'dimensions.c',
   'files.c',
   'gather.c',

@@ -7,6 +7,10 @@ typedef struct {
     double absolute_zero;                                   // on the user's scale
 } hs_units;
 
+// The units of length that a config may choose, in a list that ends with a null, and the size of each in metres.
+extern const char *const hs_length_names[];
+extern const double hs_length_sizes[];
+
 // Converts a length or time from the user's unit to SI. It rounds only once, so that 9 mm is the same number as 0.009
 // m.
 double hs_units_to_si(double value, double unit);
