@@ -8,7 +8,7 @@ typedef struct {
     int64_t rows;
     int count;
     double *numbers[4];           // as written, except that timestamps become seconds since the first row
-    hs_conversion conversions[4]; // for each column; set only if the request has a converter
+    hs_conversion conversions[4]; // for each column
     int places[4];                // each column's number in the file, counted from one
     // False if the file is read at face value: the independent variable is in the first column, each column lies under
     // the heading with the same index, and every number is in the config's units.
