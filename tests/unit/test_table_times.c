@@ -115,6 +115,7 @@ static void a_time_in_doubt_is_refused_with_its_cause(void **state) {
         {"Flux (kW/m2)\n0,7\n60,8\n", "", "names a unit"},
         {",a,load\n0,0,7\n1,60,8\n", LOAD, "looks like row numbers"},
         {"No.,t,load\n1,0,7\n2,60,8\nTotal,60,15\n", LOAD, "load.csv:4: this last row, \"Total\""},
+        {"No.,t,load\n1,0,7\n2,60,8\nTotal,60,15\n# note\n", LOAD, "load.csv:4: this last row, \"Total\""},
         {"time,load\n10:00,n/a\n10:01,8\n", "", "load.csv:2: \"n/a\""},
         {"t,load_in,load_out\n0,1,2\n", LOAD, "unknown column \"load\""},
         {"load,a\n7,0\n8,60\n", LOAD, "`time_column`"},
