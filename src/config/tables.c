@@ -31,6 +31,9 @@ static hs_status prefix_row_location(hs_reader *reader, const input_table *sourc
     return HS_BAD_INPUT;
 }
 
+#define REJECT_ROW(reader, source, row, ...)                                                                           \
+    (hs_error_set((reader)->error, NULL, __VA_ARGS__), prefix_row_location(reader, source, row))
+
 static hs_status read_rows(hs_reader *reader, hs_node *rows, int path_dimensions, hs_columns *columns) {
     if (rows->kind != HS_NODE_LIST || !rows->first || rows->first->kind != HS_NODE_LIST)
         return HS_REFUSE(reader, rows, "a table is a list of one or more rows, such as %s",
@@ -45,15 +48,6 @@ static hs_status read_rows(hs_reader *reader, hs_node *rows, int path_dimensions
         for (int i = 0; i < columns->count; i++) columns->numbers[i][columns->rows] = numbers[i];
         columns->lines[columns->rows++] = row->origin.line;
     }
-    return HS_OK;
-}
-
-// A column is chosen by its heading or by its number.
-static hs_status read_column(hs_reader *reader, hs_node *node, const char **heading, int *place) {
-    if (!node || node->kind != HS_NODE_NUMBER) return hs_read_text(reader, node, heading);
-    int64_t number = 0;
-    HS_TRY(hs_read_count(reader, node, HS_MAX_CSV_COLUMNS, &number));
-    *place = (int)number;
     return HS_OK;
 }
 
@@ -76,15 +70,17 @@ static hs_status read_file(hs_reader *reader, hs_node *group, int path_dimension
                               .of_temperature = result->of_temperature,
                               .quantity = result->quantity,
                               .converter = &reader->converter};
-    HS_TRY(read_column(reader, hs_node_find(group, "column"), &request.heading, &request.place));
-    HS_TRY(read_column(reader, time_column, &request.time_heading, &request.time_place));
+    HS_TRY(hs_read_column(reader, hs_node_find(group, "column"), &request.values));
+    HS_TRY(hs_read_column(reader, time_column, &request.variable));
     hs_read_omit_from_physics(time_column); // record_reading gives the column that it chose
     HS_TRY(hs_read_input(reader, file, HS_MAX_CSV_BYTES, &result->file));
     const char *extension = strrchr(result->file, '.');
     if (extension && strcasecmp(extension, ".epw") == 0)
         return HS_REFUSE(reader, file, "weather files are not supported; save the times and the values as a CSV file");
-    HS_TRY(hs_csv_read(result->file, &request, &result->origin, &reader->csv, &reader->problem->pool, &result->columns,
-                       reader->error));
+    hs_status status = hs_csv_cells_read(result->file, &reader->csv, reader->error);
+    if (status == HS_OK)
+        status = hs_csv_read(&reader->csv, &request, &reader->problem->pool, &result->columns, reader->error);
+    HS_TRY(hs_error_locate(status, &result->origin, reader->error));
     return record_reading(reader, file, &result->columns);
 }
 
@@ -110,11 +106,9 @@ static hs_status convert_times(hs_reader *reader, const input_table *source) {
         const double time = times[row];
         times[row] = hs_conversion_apply(source->columns.conversions[0], time);
         if (time < before)
-            hs_error_set(reader->error, NULL, "the %s goes back, from %.15g to %.15g; rows must be in order", what,
-                         before, time);
-        else if (!isfinite(2 * times[row]))
-            hs_error_set(reader->error, NULL, "the %s %g is too large", what, time);
-        if (time < before || !isfinite(2 * times[row])) return prefix_row_location(reader, source, row);
+            return REJECT_ROW(reader, source, row, "the %s goes back, from %.15g to %.15g; rows must be in order", what,
+                              before, time);
+        if (!isfinite(2 * times[row])) return REJECT_ROW(reader, source, row, "the %s %g is too large", what, time);
         before = time;
     }
     return HS_OK;
@@ -126,9 +120,9 @@ static hs_status convert_values(hs_reader *reader, const input_table *source) {
         for (int64_t row = 0; row < columns->rows; row++) {
             const double number = columns->numbers[i][row];
             columns->numbers[i][row] = source->scale * hs_conversion_apply(columns->conversions[i], number) + 0.0;
-            if (isfinite(columns->numbers[i][row])) continue;
-            hs_error_set(reader->error, NULL, "the value %g is too large once it is converted and scaled", number);
-            return prefix_row_location(reader, source, row);
+            if (!isfinite(columns->numbers[i][row]))
+                return REJECT_ROW(reader, source, row, "the value %g is too large once it is converted and scaled",
+                                  number);
         }
     }
     return HS_OK;
@@ -145,13 +139,13 @@ static hs_status check_start(hs_reader *reader, const input_table *source, doubl
     if (source->of_temperature || problem->time.steady || span == 0 || (wait <= most_spans * span && !is_unix_time))
         return HS_OK;
     const hs_units *units = &problem->units;
-    hs_error_set(reader->error, NULL,
-                 "the table starts at t = %.15g %s and spans %.15g %s, but the run ends at %.15g %s. Times count from "
-                 "the start of the run: if these are Unix times or a spreadsheet's day numbers, subtract the first "
-                 "from each, or save them as dates",
-                 hs_units_from_si(times[0], units->time), units->time_name, hs_units_from_si(span, units->time),
-                 units->time_name, hs_units_from_si(problem->time.end, units->time), units->time_name);
-    return prefix_row_location(reader, source, 0);
+    return REJECT_ROW(
+        reader, source, 0,
+        "the table starts at t = %.15g %s and spans %.15g %s, but the run ends at %.15g %s. Times count from "
+        "the start of the run: if these are Unix times or a spreadsheet's day numbers, subtract the first "
+        "from each, or save them as dates",
+        hs_units_from_si(times[0], units->time), units->time_name, hs_units_from_si(span, units->time),
+        units->time_name, hs_units_from_si(problem->time.end, units->time), units->time_name);
 }
 
 // Copies the rows once for each period, from time zero until past the end of the run. A row's time does not depend on

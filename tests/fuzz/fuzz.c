@@ -1,6 +1,6 @@
 // Gives libFuzzer's bytes to the reader that HEATSIM_FUZZ names, through a file in the working directory.
 #include "config/config.h"
-#include "config/csv_cells.h"
+#include "config/csv.h"
 #include "io/picture.h"
 #include "io/readers.h"
 #include "io/recording.h"
@@ -23,12 +23,13 @@
     "boundaries = ({ name = \"air\"; on = \"all\"; convection = 1; ambient = 0; });"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
-hs_status __real_hs_value_scan(hs_value *value, double end, hs_error *error);
-hs_status __wrap_hs_value_scan(hs_value *value, double end, hs_error *error);
+hs_status __real_hs_value_scan(hs_value *value, double end, hs_pool *pool, hs_error *error);
+hs_status __wrap_hs_value_scan(hs_value *value, double end, hs_pool *pool, hs_error *error);
 
 // An intricate expression of time can take seconds to survey, so only one reader does that.
-hs_status __wrap_hs_value_scan(hs_value *value, double end, hs_error *error) {
-    if (g_strcmp0(getenv("HEATSIM_FUZZ"), "pulse") == 0) return __real_hs_value_scan(value, end, error);
+hs_status __wrap_hs_value_scan(hs_value *value, double end, hs_pool *pool, hs_error *error) {
+    if (value->kind == HS_VALUE_TABLE || g_strcmp0(getenv("HEATSIM_FUZZ"), "pulse") == 0)
+        return __real_hs_value_scan(value, end, pool, error);
     return hs_value_check(value, hs_value_at(value, NULL, end), NULL, end, error);
 }
 // NOLINTEND(bugprone-reserved-identifier)
@@ -42,16 +43,12 @@ static void save(const void *bytes, size_t size) {
     save_as(INPUT, bytes, size);
 }
 
-static void ignore(void *context, const char *message) {
-    (void)context, (void)message;
-}
-
 static hs_problem *load(const char *text, const char *const *overrides, int count) {
     hs_problem *problem = NULL;
     hs_error error;
     save(text, strlen(text));
-    const hs_status status =
-        hs_config_load(INPUT, overrides, count, hs_output_choices(), &(hs_warnings){ignore, NULL}, &problem, &error);
+    const hs_status status = hs_config_load(INPUT, overrides, count, hs_output_choices(),
+                                            &(hs_warnings){hs_ignore_warning, NULL}, &problem, &error);
     assert(status != HS_FAILED);
     return problem;
 }
@@ -99,17 +96,20 @@ static void read_csv(char *text, size_t size) {
     const size_t length = strlen(text);
     static const hs_units units = {"m", "s", "C", 1, 1, -273.15};
     static hs_converter converter = {.units = &units};
-    const hs_csv_request requests[] = {
-        {.of_temperature = true, .quantity = HS_CONDUCTIVITY, .converter = &converter},
-        {.heading = length < size ? text + length + 1 : "power", .quantity = HS_TOTAL_POWER, .converter = &converter},
-        {.place = 3, .quantity = HS_TEMPERATURE, .converter = &converter},
-        {.path_dimensions = 3, .quantity = HS_LENGTH, .converter = &converter}};
+    const hs_csv_request requests[] = {{.of_temperature = true, .quantity = HS_CONDUCTIVITY, .converter = &converter},
+                                       {.values.heading = length < size ? text + length + 1 : "power",
+                                        .quantity = HS_TOTAL_POWER,
+                                        .converter = &converter},
+                                       {.values.place = 3, .quantity = HS_TEMPERATURE, .converter = &converter},
+                                       {.path_dimensions = 3, .quantity = HS_LENGTH, .converter = &converter}};
     hs_pool pool = {0};
     hs_csv_cells csv = {0};
     save(text, length);
-    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
+    const hs_status split = hs_csv_cells_read(INPUT, &csv, &(hs_error){0});
+    assert(split != HS_FAILED);
+    for (size_t i = 0; split == HS_OK && i < G_N_ELEMENTS(requests); i++) {
         hs_columns columns;
-        const hs_status status = hs_csv_read(INPUT, &requests[i], NULL, &csv, &pool, &columns, &(hs_error){0});
+        const hs_status status = hs_csv_read(&csv, &requests[i], &pool, &columns, &(hs_error){0});
         assert(status == HS_OK ? columns.rows > 0 : status == HS_BAD_INPUT);
     }
     hs_csv_cells_free(&csv);
