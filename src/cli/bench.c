@@ -1,7 +1,6 @@
 // `heatsim bench` on one rank: measures the speed of stepping, of setting up and of steady solves.
 #include "cli/bench_timing.h"
 #include "cli/commands.h"
-#include "cli/device.h"
 #include "cli/report.h"
 
 typedef struct {
@@ -64,7 +63,7 @@ static hs_status run_case(const hs_options *options, const bench_entry *what, hs
                           json_t **results, hs_error *error) {
     const hs_bench_case chosen = {what->model, options->size / what->size_divisor, precision};
     hs_bench_result result;
-    const hs_status status = (steps ? hs_bench_steps : hs_bench_setup)(options, chosen, &result, error);
+    const hs_status status = (steps ? hs_bench_steps : hs_bench_setup)(&options->request, chosen, &result, error);
     if (status == HS_BAD_INPUT) {
         fprintf(stderr, "warning: left out \"%s\" in %s precision; try a smaller --size. %s\n", what->name,
                 hs_precision_name(precision), error->message);
@@ -98,7 +97,7 @@ static hs_status run_cases(const hs_options *options, const hs_device *device, j
 hs_status hs_command_bench(const hs_options *options, hs_error *error) {
     hs_options on_device = *options;
     hs_device device;
-    HS_TRY(hs_bench_take_device(&on_device, &device, error));
+    HS_TRY(hs_bench_take_device(&on_device.request, &device, error));
     json_t *stepping = json_array(), *setting_up = json_array(), *steady = json_array();
     hs_status status = run_cases(&on_device, &device, &stepping, &setting_up, &steady, error);
     if (status == HS_OK && options->json)

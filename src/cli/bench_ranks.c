@@ -1,7 +1,6 @@
 // `heatsim bench` on several ranks: measures the parallel efficiency against a single rank.
 #include "cli/bench_timing.h"
 #include "cli/commands.h"
-#include "cli/device.h"
 #include "cli/report.h"
 
 static const struct {
@@ -51,11 +50,11 @@ static void print_case(size_t index, const hs_bench_scaling *result) {
 }
 
 hs_status hs_command_bench_ranks(const hs_options *options, hs_error *error) {
-    const hs_rank_info rank_info = hs_comm_rank_info(options->comm);
+    const hs_rank_info rank_info = hs_comm_rank_info(options->request.comm);
     const bool prints = rank_info.rank == 0 && !options->json;
     hs_options on_device = *options;
     hs_device device;
-    HS_TRY(hs_bench_take_device(&on_device, &device, error));
+    HS_TRY(hs_bench_take_device(&on_device.request, &device, error));
     if (prints)
         printf("On %s, in billions of cell updates a second\n\n%44s %9s %9s %10s  %s\n", device.description, "",
                "one rank", "all ranks", "efficiency", "halo");
@@ -64,7 +63,7 @@ hs_status hs_command_bench_ranks(const hs_options *options, hs_error *error) {
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES && status == HS_OK; i++) {
         const hs_bench_case chosen = {CASES[i].model, options->size / CASES[i].size_divisor, CASES[i].precision};
         hs_bench_scaling result;
-        status = hs_bench_measure_scaling(&on_device, chosen, &result, error);
+        status = hs_bench_measure_scaling(&on_device.request, chosen, &result, error);
         if (status == HS_OK && prints) print_case(i, &result);
         if (status == HS_OK) cases = hs_json_append(cases, case_json(i, &result));
     }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/bench_models.h"
-#include "cli/setup.h"
+#include "run/simulation.h"
 
 typedef struct {
     hs_bench_model *model;
@@ -24,15 +24,15 @@ typedef struct {
     double bandwidth;      // a one-step kernel's memory bandwidth as a fraction of the copy's; NaN for other kernels
 } hs_bench_result;
 
-// Selects the device to measure, and records it in the options. Here "auto" means a usable GPU, or else the CPU.
-hs_status hs_bench_take_device(hs_options *options, hs_device *device, hs_error *error);
-// Sets up a case in the same way as a run.
-hs_status hs_bench_load(const hs_options *options, hs_bench_case what, hs_setup *setup, hs_error *error);
+// Selects the device to measure, and records it in the request. Here "auto" means a usable GPU, or else the CPU.
+hs_status hs_bench_take_device(hs_request *request, hs_device *device, hs_error *error);
+// Loads a case in the same way as a run. Its warnings are ignored.
+hs_status hs_bench_load(const hs_request *request, hs_bench_case what, hs_simulation *simulation, hs_error *error);
 
 // Measures the set-up time and all the rates. HS_BAD_INPUT means that the model does not fit on the device.
-hs_status hs_bench_steps(const hs_options *options, hs_bench_case what, hs_bench_result *result, hs_error *error);
+hs_status hs_bench_steps(const hs_request *request, hs_bench_case what, hs_bench_result *result, hs_error *error);
 // Fills only the grid, setup_seconds and iterations.
-hs_status hs_bench_setup(const hs_options *options, hs_bench_case what, hs_bench_result *result, hs_error *error);
+hs_status hs_bench_setup(const hs_request *request, hs_bench_case what, hs_bench_result *result, hs_error *error);
 
 // Compares a model on the first rank alone with the same model on all ranks. Only the first rank gets a complete
 // result.
@@ -43,5 +43,5 @@ typedef struct {
     double exchange_seconds;         // the time for one halo exchange, when it is not overlapped with stepping
 } hs_bench_scaling;
 
-hs_status hs_bench_measure_scaling(const hs_options *options, hs_bench_case what, hs_bench_scaling *result,
+hs_status hs_bench_measure_scaling(const hs_request *request, hs_bench_case what, hs_bench_scaling *result,
                                    hs_error *error);

@@ -2,14 +2,14 @@
 #include "cli/check_properties.h"
 #include "cli/commands.h"
 #include "cli/report.h"
-#include "cli/setup.h"
-#include "io/store.h"
+#include "cli/warnings.h"
 #include "physics/initial.h"
+#include "run/simulation.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    hs_setup setup;
+    hs_simulation simulation;
     hs_disk_space disk;
     json_t *warnings;
 } check_report;
@@ -65,7 +65,7 @@ static json_t *add_items(json_t *root, const hs_model *model) {
 }
 
 static json_t *report_json(const check_report *report) {
-    const hs_setup *setup = &report->setup;
+    const hs_setup *setup = &report->simulation.setup;
     const hs_model *model = setup->model;
     const hs_problem *problem = setup->problem;
     const hs_grid *grid = &model->mesh->grid;
@@ -84,14 +84,14 @@ static json_t *report_json(const check_report *report) {
     root = hs_json_set(root, "why", hs_json_text(setup->choice.reason));
     root = hs_json_set(root, "steps_adapt", json_boolean(hs_steps_adapt(&setup->schedule)));
     root = hs_json_set(root, "time", time_json(problem, steady ? 0 : problem->time.end));
-    root = hs_json_set(root, "steps", json_integer(report->setup.plan.steps));
-    root = hs_json_set(root, "step", time_json(problem, report->setup.plan.longest));
-    root = hs_json_set(root, "shortest_step", time_json(problem, report->setup.plan.shortest));
+    root = hs_json_set(root, "steps", json_integer(setup->plan.steps));
+    root = hs_json_set(root, "step", time_json(problem, setup->plan.longest));
+    root = hs_json_set(root, "shortest_step", time_json(problem, setup->plan.shortest));
     root = hs_json_set(root, "bounded_step", time_json(problem, steady ? NAN : model->limits.bounded));
     root = hs_json_set(root, "stable_step", time_json(problem, steady ? NAN : model->limits.stable));
     root = hs_json_set(root, "limiting_cell", steady ? json_null() : cell_json(model, model->limits.bounded_at));
-    root = hs_json_set(root, "frames", json_integer(report->setup.plan.frames));
-    root = hs_json_set(root, "samples", json_integer(report->setup.plan.samples));
+    root = hs_json_set(root, "frames", json_integer(setup->plan.frames));
+    root = hs_json_set(root, "samples", json_integer(setup->plan.samples));
     root = hs_json_set(root, "ranks", json_integer(hs_comm_rank_info(setup->slab.comm).ranks));
     root = hs_json_set(root, "memory_bytes", json_integer((json_int_t)setup->memory.host));
     root = hs_json_set(root, "gpu_memory_bytes", json_integer((json_int_t)setup->memory.gpu));
@@ -165,15 +165,15 @@ static void print_items(const hs_model *model) {
 }
 
 static void print_steps(const check_report *report) {
-    const hs_setup *setup = &report->setup;
-    const hs_model *model = report->setup.model;
+    const hs_setup *setup = &report->simulation.setup;
+    const hs_model *model = setup->model;
     const hs_units *units = &model->problem->units;
-    const hs_plan *plan = &report->setup.plan;
-    const bool automatic = report->setup.schedule.ramp.count > 0;
+    const hs_plan *plan = &setup->plan;
+    const bool automatic = setup->schedule.ramp.count > 0;
     printf("Method     %s%s, in %s precision, on %s\n", hs_method_name(setup->choice.scheme.method),
            model->problem->nonlinear ? " and nonlinear" : "", hs_precision_name(setup->choice.scheme.precision),
-           report->setup.device.description);
-    if (report->setup.choice.reason[0]) printf("           since %s\n", report->setup.choice.reason);
+           setup->device.description);
+    if (setup->choice.reason[0]) printf("           since %s\n", setup->choice.reason);
     if (model->problem->time.steady) return;
     if (hs_steps_adapt(&setup->schedule)) {
         printf("Steps      roughly %" PRId64 ", chosen by error control", plan->steps);
@@ -181,12 +181,12 @@ static void print_steps(const check_report *report) {
         printf("Steps      %" PRId64 " of ", plan->steps);
         if (plan->shortest < plan->longest * (1 - 1e-6)) printf("%g to ", plan->shortest / units->time);
         printf("%g %s%s", plan->longest / units->time, units->time_name,
-               automatic                              ? " (automatic)"
-               : setup->choice.scheme.linear_explicit ? ""
-                                                      : ", subdivided as needed");
+               automatic                                 ? " (automatic)"
+               : hs_controls_error(setup->choice.scheme) ? ", subdivided as needed"
+                                                         : "");
     }
     printf(", to t = %g %s\n", model->problem->time.end / units->time, units->time_name);
-    if (automatic && (double)plan->steps > 2 * model->problem->time.end / report->setup.schedule.longest)
+    if (automatic && (double)plan->steps > 2 * model->problem->time.end / setup->schedule.longest)
         puts("           kept short for a time error within 0.1%; a time.step up to the bounded limit is quicker");
     if (setup->choice.scheme.method == HS_METHOD_IMPLICIT) return;
     if (isinf(model->limits.bounded))
@@ -199,7 +199,7 @@ static void print_steps(const check_report *report) {
 }
 
 static void print_report(const check_report *report) {
-    const hs_setup *setup = &report->setup;
+    const hs_setup *setup = &report->simulation.setup;
     if (*setup->problem->title) printf("Title      %s\n", setup->problem->title);
     print_grid(setup->model);
     hs_properties_print(setup->model);
@@ -210,21 +210,22 @@ static void print_report(const check_report *report) {
     if (setup->memory.gpu > 0) printf(" on the host and %s on the GPU", hs_size_format(setup->memory.gpu).text);
     if (setup->slab.comm) printf(", for each rank");
     printf("\nDisk       %s for %s: %" PRId64 " frames, %" PRId64 " samples and the checkpoint\n",
-           hs_size_format(report->disk.needed).text, setup->file, report->setup.plan.frames,
-           report->setup.plan.samples);
+           hs_size_format(report->disk.needed).text, setup->file, setup->plan.frames, setup->plan.samples);
 }
 
 static hs_status inspect(const hs_options *options, check_report *report, hs_error *error) {
-    const hs_warnings warnings = {note_warning, report};
-    const hs_setup *setup = &report->setup;
-    HS_TRY(hs_setup_load(options, &warnings, &report->setup, error));
+    hs_request request = options->request;
+    request.only_checking = true;
+    request.warnings = (hs_warnings){note_warning, report};
+    const hs_setup *setup = &report->simulation.setup;
+    HS_TRY(hs_simulation_load(&request, &report->simulation, error));
     HS_TRY(hs_initial_fill(setup->model, NULL, NULL, error));
 
-    if (!hs_comm_is_first(options->comm)) return HS_OK;
-    report->disk = hs_store_disk(setup->model, setup->choice.scheme, setup->file, report->setup.plan.frames,
-                                 report->setup.plan.samples);
+    if (!hs_comm_is_first(options->request.comm)) return HS_OK;
+    report->disk =
+        hs_store_disk(setup->model, setup->choice.scheme, setup->file, setup->plan.frames, setup->plan.samples);
     if (report->disk.needed > report->disk.available)
-        hs_warn(&warnings, &setup->problem->output.origin,
+        hs_warn(&request.warnings, &setup->problem->output.origin,
                 "the results need %s of disk, where %s is free; write fewer frames",
                 hs_size_format(report->disk.needed).text, hs_size_format(report->disk.available).text);
     if (options->json) return hs_json_print(report_json(report), error);
@@ -236,6 +237,6 @@ hs_status hs_command_check(const hs_options *options, hs_error *error) {
     check_report report = {.warnings = json_array()};
     const hs_status status = inspect(options, &report, error);
     json_decref(report.warnings);
-    hs_setup_free(&report.setup);
+    hs_simulation_close(&report.simulation);
     return status;
 }

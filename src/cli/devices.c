@@ -1,8 +1,8 @@
 // `heatsim devices`: lists the CPU and the GPUs.
 #include "cli/commands.h"
-#include "cli/device.h"
 #include "cli/report.h"
 #include "cli/warnings.h"
+#include "run/device.h"
 
 #include <omp.h>
 
@@ -47,7 +47,7 @@ static hs_gpu inspect(int index) {
 hs_status hs_command_devices(const hs_options *options, hs_error *error) {
     if (options->test) return hs_command_test_devices(options, error);
     hs_error why_none = {"the driver was not asked"};
-    const int count = options->no_driver ? 0 : hs_cuda_count(&why_none);
+    const int count = options->request.no_driver ? 0 : hs_cuda_count(&why_none);
     if (options->json) {
         json_t *gpus = json_array();
         for (int i = 0; i < count; i++) {

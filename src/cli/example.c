@@ -78,9 +78,9 @@ static hs_status write_example(const hs_example *example, hs_error *error) {
 }
 
 hs_status hs_command_example(const hs_options *options, hs_error *error) {
-    if (!options->config) return list_examples(options->json, error);
+    if (!options->request.config) return list_examples(options->json, error);
     const hs_example *example = NULL;
-    HS_TRY(find_example(options->config, &example, error));
+    HS_TRY(find_example(options->request.config, &example, error));
     HS_TRY(write_example(example, error));
     if (options->json) return hs_json_print(example_json(example), error);
     for (int i = 0; i < example->file_count; i++) printf("%s%s", i ? ", " : "Wrote ", example->files[i].name);

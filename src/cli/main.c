@@ -1,8 +1,9 @@
 // The program's entry point: parses the command line, joins any other ranks, runs the command and sets the exit code.
 #include "cli/commands.h"
-#include "cli/ranks.h"
 #include "cli/signals.h"
+#include "cli/warnings.h"
 #include "io/store.h"
+#include "run/ranks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,7 +33,7 @@ static hs_status dispatch(const hs_options *options, hs_error *error) {
     case HS_MATERIALS:
         return hs_command_materials(options, error);
     case HS_BENCH:
-        return (hs_comm_is_parallel(options->comm) ? hs_command_bench_ranks : hs_command_bench)(options, error);
+        return (hs_comm_is_parallel(options->request.comm) ? hs_command_bench_ranks : hs_command_bench)(options, error);
     }
     return HS_OK;
 }
@@ -49,8 +50,8 @@ static bool is_informational(hs_command command) {
 }
 
 static hs_status execute(hs_options *options, hs_comm *comm, hs_error *error) {
-    if (is_for_all_ranks(options->command)) options->comm = comm;
-    if (!options->comm && !hs_comm_is_first(comm)) return HS_OK;
+    if (is_for_all_ranks(options->command)) options->request.comm = comm;
+    if (!options->request.comm && !hs_comm_is_first(comm)) return HS_OK;
     HS_TRY(hs_io_start(error));
     const hs_status status = dispatch(options, error);
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;
@@ -79,7 +80,7 @@ int main(int count, char **arguments) {
     hs_status status = fill_closed_streams(&error);
     if (status == HS_OK) status = hs_signals_install(&error);
     if (status == HS_OK && (parsed != HS_OK || !is_informational(options.command)))
-        status = hs_ranks_join(count, arguments, &comm, &error);
+        status = hs_ranks_join(count, arguments, &(hs_warnings){hs_print_warning, NULL}, &comm, &error);
     if (status == HS_OK) status = hs_signals_install(&error); // MPI's libraries may have replaced a handler
     if (status == HS_OK)
         status = hs_comm_agree(comm, parsed == HS_OK ? execute(&options, comm, &error) : parsed, &error);

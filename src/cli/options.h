@@ -1,8 +1,7 @@
 // Parses the command line.
 #pragma once
 
-#include "comm/comm.h"
-#include "problem/problem.h"
+#include "run/setup.h"
 
 #include <stdio.h>
 
@@ -21,18 +20,9 @@ typedef enum {
 
 typedef struct {
     hs_command command;
-    const char *config; // the operand: a config, a result or an example's name
-    const char **overrides;
-    int override_count;
-    const char *output; // null if -o was not given
-    bool has_device;
-    hs_device_choice device; // "auto" may have an index too, which names the only GPU to consider
-    int threads;             // zero for the default
-    int size;                // the side of the benchmarks' and the tests' grids; zero lets the tests choose
-    bool resume, set_aside, force, view, paused, json, quiet, progress, test;
-    bool no_driver;      // do not query the NVIDIA driver
-    bool gpu_is_started; // an earlier model in this process has already started a GPU
-    hs_comm *comm;       // the ranks that were given this command line
+    hs_request request; // its `config` is the operand, which may also be a result or an example's name
+    int size;           // the side of the benchmarks' and the tests' grids; zero lets the tests choose
+    bool set_aside, force, view, paused, json, quiet, progress, test;
 } hs_options;
 
 // The options point into `arguments` and `pool`.

@@ -23,7 +23,7 @@ static hs_status write_beside(hs_files *files, hs_error *error) {
 
 hs_status hs_command_paraview(const hs_options *options, hs_error *error) {
     hs_files files;
-    hs_status status = hs_files_name(&files, options->config, error);
+    hs_status status = hs_files_name(&files, options->request.config, error);
     if (status == HS_OK) status = write_beside(&files, error);
     hs_files_close(&files);
     return status;

@@ -1,27 +1,6 @@
 #include "cli/report.h"
 
-#include <inttypes.h>
 #include <math.h>
-
-hs_short_text hs_cells_format(const int64_t cells[3], int dimensions) {
-    hs_short_text out = {""};
-    int used = 0;
-    for (int axis = 0; axis < dimensions; axis++)
-        used += snprintf(out.text + used, sizeof out.text - (size_t)used, "%s%" PRId64, axis ? " x " : "", cells[axis]);
-    return out;
-}
-
-hs_short_text hs_duration_format(double seconds) {
-    hs_short_text out;
-    const double whole = round(seconds);
-    if (whole < 60)
-        snprintf(out.text, sizeof out.text, "%.0f s", whole);
-    else if (whole < 3600)
-        snprintf(out.text, sizeof out.text, "%.0f min %.0f s", floor(whole / 60), fmod(whole, 60));
-    else
-        snprintf(out.text, sizeof out.text, "%.0f h %.0f min", floor(whole / 3600), floor(fmod(whole, 3600) / 60));
-    return out;
-}
 
 hs_short_text hs_rate_format(double updates_per_second) {
     hs_short_text out;
@@ -33,6 +12,10 @@ hs_short_text hs_rate_format(double updates_per_second) {
 
 const char *hs_precision_name(hs_precision precision) {
     return precision == HS_SINGLE ? "single" : "double";
+}
+
+void hs_device_explain(const hs_device *device) {
+    if (device->reason[0]) fprintf(stderr, "The device is %s, since %s\n", device->id, device->reason);
 }
 
 json_t *hs_json_number(double number) {

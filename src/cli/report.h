@@ -2,18 +2,15 @@
 // units.
 #pragma once
 
-#include "problem/problem.h"
+#include "run/device.h"
+#include "run/format.h"
 
 #include <jansson.h>
 
-typedef struct {
-    char text[80];
-} hs_short_text;
-
-hs_short_text hs_cells_format(const int64_t cells[3], int dimensions); // "2048 x 2048"
-hs_short_text hs_duration_format(double seconds);                      // "3 min 20 s"
-hs_short_text hs_rate_format(double updates_per_second);               // "12.3 billion"
+hs_short_text hs_rate_format(double updates_per_second); // "12.3 billion"
 const char *hs_precision_name(hs_precision precision);
+// Prints on stderr why "auto" chose the device.
+void hs_device_explain(const hs_device *device);
 
 // These return new references, or null if an allocation fails. A function that is given a null passes it on, so only
 // the finished object needs checking.

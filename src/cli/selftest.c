@@ -52,9 +52,9 @@ static hs_status test_gpus(test_log *log, hs_error *error) {
     const hs_options *options = log->options;
     hs_error why_not = {""};
     hs_device device;
-    HS_TRY(hs_device_init(options->threads, HS_DOUBLE, hs_comm_rank_info(NULL), &device, error));
+    HS_TRY(hs_device_init(options->request.threads, HS_DOUBLE, hs_comm_rank_info(NULL), &device, error));
     log->device = &device;
-    const hs_gpu_order gpus = hs_device_list_gpus(options->device.index, device.rank_info, &why_not);
+    const hs_gpu_order gpus = hs_device_list_gpus(options->request.device.index, device.rank_info, &why_not);
     hs_status status = HS_OK;
     for (int k = 0; k < gpus.count && status == HS_OK; k++) {
         if (hs_device_try_gpu(gpus.first + k, HS_DOUBLE, &PRINT_WARNINGS, &device, &why_not))
@@ -67,7 +67,7 @@ static hs_status test_gpus(test_log *log, hs_error *error) {
 }
 
 hs_status hs_command_test_devices(const hs_options *options, hs_error *error) {
-    if (options->device.kind == HS_DEVICE_CPU)
+    if (options->request.device.kind == HS_DEVICE_CPU)
         return HS_REJECT(error, NULL, "--test compares a GPU with the CPU; give --device cuda:N, or no --device");
     test_log log = {options, .results = json_array()};
     hs_status status = test_gpus(&log, error);

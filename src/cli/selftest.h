@@ -2,7 +2,7 @@
 // are compared.
 #pragma once
 
-#include "cli/device.h"
+#include "run/device.h"
 
 typedef enum {
     HS_TEST_SAME_BITS,

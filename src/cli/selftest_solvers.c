@@ -4,10 +4,7 @@
 #include "base/clock.h"
 #include "cli/bench_timing.h"
 #include "cli/selftest.h"
-#include "post/fields.h"
 #include "solve/hierarchy.h"
-#include "solve/start.h"
-#include "solve/stepper.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -145,38 +142,29 @@ static void write_steady(FILE *config, int side) {
     write_plate(config, side, "\"40 - T/20\"", "time = \"steady\";");
 }
 
-static hs_status solve(const hs_setup *setup, hs_snapshot *snapshot, hs_stepper *stepper, hs_error *error) {
-    static const hs_warnings ignored_warnings = {hs_ignore_warning, NULL};
-    hs_state *state = &snapshot->state;
-    HS_TRY(hs_start_fill(setup->model, &setup->device.placement, &ignored_warnings, snapshot, error));
-    if (setup->problem->time.steady) return HS_OK;
-    HS_TRY(hs_stepper_create(&setup->schedule, &setup->device.placement, &ignored_warnings, snapshot, stepper, error));
-    for (int calls = 0; !hs_schedule_is_finished(&setup->schedule, state); calls++) {
+static hs_status solve(hs_simulation *simulation, hs_error *error) {
+    HS_TRY(hs_simulation_start(simulation, error));
+    HS_TRY(hs_simulation_prepare(simulation, false, error));
+    for (int calls = 0; !hs_simulation_is_past_end(simulation); calls++) {
         if (calls == MAX_ADVANCE_CALLS) return HS_FAIL(error, "its steps stay far too short");
-        const int64_t next = hs_schedule_next(&setup->schedule, state).step;
-        HS_TRY(hs_stepper_advance(stepper, state, next - state->step, INFINITY, error));
+        HS_TRY(hs_simulation_advance(simulation, INT64_MAX, error));
     }
-    HS_TRY(hs_stepper_begin_read(stepper, snapshot, error));
-    return hs_stepper_end_read(stepper, error);
+    return hs_simulation_read(simulation, error);
 }
 
 // For the rate, each explicit step or linear-solver iteration counts as one update of every cell.
 static hs_status run_model(hs_bench_model *model, hs_device_choice device, int side, job_result *result,
                            hs_error *error) {
-    const hs_options options = {.command = HS_BENCH, .has_device = true, .device = device};
-    hs_setup setup = {0};
-    hs_snapshot snapshot = {0};
-    hs_stepper stepper = {0};
-    hs_status status = hs_bench_load(&options, (hs_bench_case){model, side, HS_DOUBLE}, &setup, error);
-    if (status == HS_OK) status = hs_snapshot_allocate(setup.model, setup.choice.scheme, &snapshot, error);
+    const hs_request request = {.has_device = true, .device = device};
+    hs_simulation simulation = {0};
+    const hs_snapshot *last = &simulation.snapshot;
+    hs_status status = hs_bench_load(&request, (hs_bench_case){model, side, HS_DOUBLE}, &simulation, error);
     const double start = hs_clock();
-    if (status == HS_OK) status = solve(&setup, &snapshot, &stepper, error);
+    if (status == HS_OK) status = solve(&simulation, error);
     result->seconds = hs_clock() - start;
-    result->updates = (double)side * side * (double)hs_max(snapshot.state.step, snapshot.state.iterations);
-    if (status == HS_OK) memcpy(result->values, snapshot.field, (size_t)side * (size_t)side * sizeof(double));
-    hs_stepper_free(&stepper);
-    hs_snapshot_free(&snapshot);
-    hs_setup_free(&setup);
+    result->updates = (double)side * side * (double)hs_max(last->state.step, last->state.iterations);
+    if (status == HS_OK) memcpy(result->values, last->field, (size_t)side * (size_t)side * sizeof(double));
+    hs_simulation_close(&simulation);
     return status;
 }
 

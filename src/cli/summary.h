@@ -1,8 +1,7 @@
 // Prints the summary of a run's final state, as text or as JSON.
 #pragma once
 
-#include "cli/setup.h"
-#include "post/measures.h"
+#include "run/simulation.h"
 
 typedef struct {
     const hs_setup *setup;

@@ -33,13 +33,8 @@ static const struct {
     {"power_in", offsetof(hs_state, power_in), false},
     {"least_flow", offsetof(hs_state, least_flow), false},
 };
-enum { MEMBER_COUNT = sizeof members / sizeof *members, LINEAR_EXPLICIT_MEMBERS = 12, MEMBER_BYTES = 8 };
-_Static_assert(sizeof(hs_state) == MEMBER_COUNT * MEMBER_BYTES, "a checkpoint must hold every member of hs_state");
-
-// A linear explicit run stores only the leading members, up to source_energy.
-static int member_count(hs_scheme scheme) {
-    return scheme.linear_explicit ? LINEAR_EXPLICIT_MEMBERS : MEMBER_COUNT;
-}
+enum { MEMBER_BYTES = 8 };
+_Static_assert(sizeof members / sizeof *members == HS_ALL_SCALARS, "a checkpoint must hold every member of hs_state");
 
 static hid_t member_type(int member) {
     return members[member].is_integer ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
@@ -52,26 +47,27 @@ static hid_t field_type(hs_scheme scheme) {
 double hs_checkpoint_size(const hs_model *model, hs_scheme scheme) {
     enum { METADATA = 16 * 1024 };
     const double field_bytes = (double)hs_grid_count(&model->mesh->grid) * (double)hs_precision_size(scheme.precision);
-    return METADATA + (double)hs_probe_log_bytes(model->problem->probe_count) +
-           field_bytes * (1 + model->problem->output.peak_temperature + hs_scheme_has_enthalpy(scheme));
+    double bytes = METADATA + (double)hs_probe_log_bytes(model->problem->probe_count);
+    for (int i = 0; i < HS_RAW_ARRAYS; i++) bytes += field_bytes * hs_state_has_array(model->problem, scheme, i);
+    return bytes;
 }
 
 // Starts the checksum, which the callers then extend over the arrays. It is a CRC-32 because HDF5's own Fletcher
 // checksum accepts a chunk that a failing disk has turned to zeros.
 static uLong state_checksum(const hs_snapshot *snapshot) {
     uLong sum = 0;
-    for (int i = 0; i < member_count(snapshot->scheme); i++)
+    for (int i = 0; i < snapshot->scheme.layout->scalars; i++)
         sum = crc32_z(sum, (const Bytef *)&snapshot->state + members[i].offset, MEMBER_BYTES);
     return sum;
 }
 
 static hid_t open_or_create_array(hs_hdf *hdf, const hs_model *model, const hs_snapshot *snapshot, int array) {
-    static const char *const names[HS_RAW_ARRAYS] = {"field", "peak", "heat"};
+    const char *name = snapshot->scheme.layout->names[array];
     const int64_t *cells = model->mesh->grid.cells;
-    if (!hdf->writing) return hs_hdf_hold(hdf, H5Dopen2(hdf->file, names[array], H5P_DEFAULT));
+    if (!hdf->writing) return hs_hdf_hold(hdf, H5Dopen2(hdf->file, name, H5P_DEFAULT));
     const hid_t space = hs_hdf_space(hdf, 3, (hsize_t[]){cells[2], cells[1], cells[0]});
-    return hs_hdf_hold(hdf, H5Dcreate2(hdf->file, names[array], field_type(snapshot->scheme), space, H5P_DEFAULT,
-                                       H5P_DEFAULT, H5P_DEFAULT));
+    return hs_hdf_hold(
+        hdf, H5Dcreate2(hdf->file, name, field_type(snapshot->scheme), space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
 }
 
 // Writes or reads the probe log, and adds it to the checksum. If a checkpoint has no probe log, the resumed run starts
@@ -148,7 +144,7 @@ int hs_checkpoint_write(const char *path, const hs_model *model, const char *run
     hs_hdf_put(&hdf, hdf.file, "format_version", H5T_NATIVE_INT64, 0, &(int64_t){HS_FORMAT_VERSION});
     // The string has a fixed length because HDF5 keeps variable-length strings in a heap that has no checksum.
     hs_hdf_put_fixed_text(&hdf, hdf.file, "checkpoint_of", run_id);
-    for (int i = 0; i < member_count(snapshot->scheme); i++)
+    for (int i = 0; i < snapshot->scheme.layout->scalars; i++)
         hs_hdf_put(&hdf, hdf.file, members[i].name, member_type(i), 0,
                    (const char *)&snapshot->state + members[i].offset);
     const uint32_t checksum = transfer_datums(&hdf, model, snapshot, transfer_arrays(&hdf, model, snapshot));
@@ -166,7 +162,7 @@ static const char *read_snapshot(hs_hdf *hdf, const hs_model *model, const char 
     free(owner);
     if (foreign) return "belongs to another run than the result beside it";
 
-    for (int i = 0; i < member_count(snapshot->scheme); i++)
+    for (int i = 0; i < snapshot->scheme.layout->scalars; i++)
         hs_hdf_get(hdf, hdf->file, members[i].name, member_type(i), (char *)&snapshot->state + members[i].offset);
     uint32_t stored = 0;
     hs_hdf_get(hdf, hdf->file, "crc32", H5T_NATIVE_UINT32, &stored);
@@ -194,9 +190,9 @@ hs_status hs_checkpoint_read(const char *path, const hs_model *model, const char
 hs_checkpoint_header hs_checkpoint_header_read(const char *path) {
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
-    hs_checkpoint_header header = {hs_hdf_has(&hdf, hdf.file, "implicit") ? HS_METHOD_IMPLICIT : HS_METHOD_EXPLICIT,
-                                   .linear_explicit =
-                                       !hs_hdf_has(&hdf, hdf.file, members[LINEAR_EXPLICIT_MEMBERS].name)};
+    hs_checkpoint_header header = {
+        hs_hdf_has(&hdf, hdf.file, "implicit") ? HS_METHOD_IMPLICIT : HS_METHOD_EXPLICIT,
+        .scalars = hs_hdf_has(&hdf, hdf.file, members[HS_COMMON_SCALARS].name) ? HS_ALL_SCALARS : HS_COMMON_SCALARS};
     const bool recognised = hs_hdf_has(&hdf, hdf.file, "checkpoint_of");
     hs_hdf_get(&hdf, hdf.file, "time", H5T_NATIVE_DOUBLE, &header.time);
     return hs_hdf_close(&hdf) && recognised ? header : HS_NO_CHECKPOINT;

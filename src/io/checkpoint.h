@@ -1,5 +1,5 @@
-// Checkpoints, from which a run resumes. Each is an HDF5 file, separate from the result, that holds the solver's state
-// exactly as it is in memory. One checksum covers the state and its arrays.
+// Checkpoints, from which a run resumes. Each is an HDF5 file, separate from the result, that holds the state that the
+// stepper has registered, exactly as it is in memory. One checksum covers the state and its arrays.
 #pragma once
 
 #include "physics/snapshot.h"
@@ -14,10 +14,10 @@ hs_status hs_checkpoint_read(const char *path, const hs_model *model, const char
 // What a checkpoint says of its run.
 typedef struct {
     hs_method method; // implicit or explicit; HS_METHOD_AUTO if the file is not a checkpoint
-    bool linear_explicit;
-    double time; // s; NaN if the file is not a checkpoint
+    int scalars;      // as in hs_state_layout, which tells the explicit steppers apart
+    double time;      // s; NaN if the file is not a checkpoint
 } hs_checkpoint_header;
-#define HS_NO_CHECKPOINT ((hs_checkpoint_header){HS_METHOD_AUTO, false, NAN})
+#define HS_NO_CHECKPOINT ((hs_checkpoint_header){HS_METHOD_AUTO, 0, NAN})
 hs_checkpoint_header hs_checkpoint_header_read(const char *path);
 
 // An upper estimate of the file's size, in bytes.

@@ -22,33 +22,25 @@ hs_status hs_snapshot_allocate(const hs_model *model, hs_scheme scheme, hs_snaps
     snapshot->scheme = scheme;
     HS_TRY(hs_materials_copy(model, NULL, &snapshot->materials, error));
     const size_t cells = (size_t)hs_slab_held_cells(&model->mesh->slab), size = hs_precision_size(scheme.precision);
-    snapshot->field = hs_calloc_large(cells, size);
-    if (!snapshot->field) return HS_OUT_OF_MEMORY(error);
+    const hs_problem *problem = model->problem;
+    for (int i = 0; i < HS_RAW_ARRAYS; i++) {
+        if (!hs_state_has_array(problem, scheme, i)) continue;
+        snapshot->arrays[i] = hs_calloc_large(cells, size);
+        if (!snapshot->arrays[i]) return HS_OUT_OF_MEMORY(error);
+    }
     snapshot->exchanges = calloc((size_t)model->varying.count + 1, sizeof *snapshot->exchanges);
     if (!snapshot->exchanges) return HS_OUT_OF_MEMORY(error);
-    if (hs_scheme_has_enthalpy(scheme)) {
-        snapshot->enthalpy = hs_calloc_large(cells, sizeof *snapshot->enthalpy);
-        if (!snapshot->enthalpy) return HS_OUT_OF_MEMORY(error);
-    }
-    const hs_problem *problem = model->problem;
     if (problem->probe_count && problem->output.sample_every == 0 && !problem->time.steady) {
         snapshot->probe_log = calloc(1, hs_probe_log_bytes(problem->probe_count));
         if (!snapshot->probe_log) return HS_OUT_OF_MEMORY(error);
     }
-    if (!problem->output.peak_temperature) return HS_OK;
-    snapshot->peak = hs_calloc_large(cells, size);
-    return snapshot->peak ? HS_OK : HS_OUT_OF_MEMORY(error);
+    return HS_OK;
 }
 
 void hs_snapshot_free(hs_snapshot *snapshot) {
     hs_materials_free(&snapshot->materials);
-    free(snapshot->field);
-    free(snapshot->peak);
-    free(snapshot->enthalpy);
+    for (int i = 0; i < HS_RAW_ARRAYS; i++) free(snapshot->arrays[i]);
     free(snapshot->exchanges);
     free(snapshot->probe_log);
-}
-
-void *hs_state_array_data(const hs_snapshot *snapshot, int array) {
-    return array == HS_RAW_FIELD ? snapshot->field : array == HS_RAW_PEAK ? snapshot->peak : snapshot->enthalpy;
+    *snapshot = (hs_snapshot){0};
 }

@@ -4,20 +4,27 @@
 #include "physics/model.h"
 #include "physics/offsets.h"
 
-// How a run is solved, which decides the arrays of its snapshots.
+// The arrays of a stepper's state, in the order of hs_snapshot.arrays.
+enum { HS_RAW_FIELD, HS_RAW_PEAK, HS_RAW_ENTHALPY, HS_RAW_ARRAYS };
+
+// The state that a stepper registers. A snapshot allocates it, and a checkpoint stores it.
+typedef struct {
+    const char *names[HS_RAW_ARRAYS]; // of its arrays in a checkpoint; null for one that it does not have
+    int scalars;                      // how many of the leading members of hs_state it keeps
+} hs_state_layout;
+
+// How a run is solved. hs_scheme_of in solve/stepper.h makes one.
 typedef struct {
     hs_method method;       // never auto
     bool linear_explicit;   // forward Euler on the stencil kernels; other transient runs step the enthalpy, with error
                             // control
     hs_precision precision; // of the fields; only the linear explicit stepper has a choice
+    const hs_state_layout *layout;
 } hs_scheme;
 
-static inline hs_scheme hs_scheme_of(const hs_problem *problem, hs_method method, bool linear_explicit) {
-    return (hs_scheme){method, linear_explicit, linear_explicit ? problem->precision : HS_DOUBLE};
-}
-
-static inline bool hs_scheme_has_enthalpy(hs_scheme scheme) {
-    return !scheme.linear_explicit && scheme.method != HS_METHOD_STEADY;
+// The peak is kept only if it is an output.
+static inline bool hs_state_has_array(const hs_problem *problem, hs_scheme scheme, int array) {
+    return scheme.layout->names[array] && (array != HS_RAW_PEAK || problem->output.peak_temperature);
 }
 
 // A copy of the model's material laws and of the problem's knots. The enthalpies in it count from each material's
@@ -43,7 +50,7 @@ typedef struct {
     double initial_enthalpy; // sum of capacity * offset at time zero, J
     double source_energy;    // from Gaussians and time-dependent sources since time zero, J
 
-    // The linear explicit stepper does not use the rest.
+    // The members above are the common scalars. Only steady solves and steppers with error control use the rest.
     int64_t iterations;     // of the linear solver
     double next_step;       // the step size that error control proposes; zero at first
     double lowest, highest; // the extreme temperature offsets so far
@@ -53,6 +60,7 @@ typedef struct {
     // The smallest heat flow by which a steady state's imbalance is divided, W. A smaller flow is lost in round-off.
     double least_flow;
 } hs_state;
+enum { HS_COMMON_SCALARS = offsetof(hs_state, iterations) / 8, HS_ALL_SCALARS = sizeof(hs_state) / 8 };
 
 // Interpolates `state` back to a time within the step that led to it from `earlier`. Returns the fraction of that step
 // that has passed at that time.
@@ -88,8 +96,13 @@ typedef struct {
     hs_scheme scheme;
     hs_state state;
     hs_materials materials;
-    void *field, *peak;      // stored offsets (physics/offsets.h) in the solver's precision; `peak` may be null
-    double *enthalpy;        // each cell's enthalpy, J/m³; null unless the stepper's state is enthalpy
+    union {
+        void *arrays[HS_RAW_ARRAYS]; // each is null unless hs_state_has_array
+        struct {
+            void *field, *peak; // stored offsets (physics/offsets.h) in the solver's precision
+            double *enthalpy;   // J/m³
+        };
+    };
     hs_exchange *exchanges;  // of the varying boundary conditions, at this time
     hs_probe_log *probe_log; // null without probes, with output.sample_every, or in a steady run
     // If the fields were interpolated within an implicit step, these are that step's two ends. Otherwise they are
@@ -114,5 +127,6 @@ static inline double hs_snapshot_temperature(const hs_model *model, const hs_sna
     return snapshot->state.reference + offset;
 }
 
-enum { HS_RAW_FIELD, HS_RAW_PEAK, HS_RAW_ENTHALPY, HS_RAW_ARRAYS };
-void *hs_state_array_data(const hs_snapshot *snapshot, int array); // null if the snapshot lacks that array
+static inline void *hs_state_array_data(const hs_snapshot *snapshot, int array) {
+    return snapshot->arrays[array];
+}

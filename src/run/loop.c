@@ -1,10 +1,12 @@
-#include "run/loop.h"
+// The time loop of a run with files. It steps to the next output event and hands a snapshot to a worker thread, which
+// measures and records it while stepping continues. With several ranks, they measure and record together between steps
+// instead.
+#include "run/simulation.h"
 
 #include "base/clock.h"
 #include "base/worker.h"
+#include "io/gather.h"
 #include "physics/exchange.h"
-#include "post/measures.h"
-#include "run/sampling.h"
 
 #include <string.h>
 
@@ -12,38 +14,52 @@
 // are sized by the wall clock, which changes no result.
 static const double BATCH_SECONDS = 0.25;
 static const double LONGEST_BATCH_SECONDS = 1;
-static const double BATCH_GROWTH = 8;
 
 typedef struct {
-    hs_loop *loop;
+    bool sample, frame, checkpoint;
+} due_outputs;
+
+typedef struct {
+    hs_simulation *simulation;
     const hs_model *model;
     hs_worker *worker;
     hs_sampling *sampling;
     hs_state state;
-    hs_due due;       // the outputs due for the worker's snapshot
+    due_outputs due;  // the outputs due for the worker's snapshot
     bool reading;     // that snapshot's fields are still being copied from the engine
     bool probes_only; // that snapshot has no fields, because its sample holds only the probes
     int64_t batch;
     double last_checkpoint; // wall-clock time, s
 } loop_state;
 
+// A job for the first rank.
+static hs_status add_to_files(void *context, hs_error *error) {
+    const loop_state *run = context;
+    hs_store *store = run->simulation->store;
+    const hs_snapshot *snapshot = &run->simulation->snapshot;
+    HS_TRY(hs_store_reserve(store, &snapshot->state, run->due.frame, run->due.sample, error));
+    if (run->due.sample) HS_TRY(hs_store_sample(store, &snapshot->state, &run->simulation->measures, error));
+    if (run->due.frame) HS_TRY(hs_store_frame(store, snapshot, error));
+    return run->due.checkpoint ? hs_store_checkpoint(store, snapshot, error) : HS_OK;
+}
+
 static hs_status observe(void *context, hs_error *error) {
     const loop_state *run = context;
-    hs_loop *loop = run->loop;
-    if (run->reading) HS_TRY(hs_stepper_end_read(loop->stepper, error));
-    if (!run->probes_only) HS_TRY(hs_measures_take(run->model, loop->snapshot, loop->measures, error));
+    hs_simulation *simulation = run->simulation;
+    if (run->reading) HS_TRY(hs_stepper_end_read(&simulation->stepper, error));
+    if (!run->probes_only) HS_TRY(hs_measures_take(run->model, &simulation->snapshot, &simulation->measures, error));
     if (!run->probes_only && run->due.sample)
-        hs_energy_add_sample(&loop->ledger, &loop->snapshot->state, loop->measures);
-    return loop->observer.record(loop->observer.context, run->due, error);
+        hs_energy_add_sample(&simulation->ledger, &simulation->snapshot.state, &simulation->measures);
+    return hs_gather_run(run->model, &simulation->snapshot, add_to_files, context, error);
 }
 
 static hs_status update_exchanges(const loop_state *run, hs_error *error) {
-    return run->probes_only ? HS_OK : hs_exchanges_update(run->model, run->loop->snapshot, error);
+    return run->probes_only ? HS_OK : hs_exchanges_update(run->model, &run->simulation->snapshot, error);
 }
 
 // Only the main thread may communicate with other ranks, so stepping waits for the observer.
 static hs_status observe_collectively(loop_state *run, hs_error *error) {
-    if (run->reading) HS_TRY(hs_stepper_end_read(run->loop->stepper, error));
+    if (run->reading) HS_TRY(hs_stepper_end_read(&run->simulation->stepper, error));
     run->reading = false;
     HS_TRY(update_exchanges(run, error));
     return observe(run, error);
@@ -54,45 +70,46 @@ static hs_status observe_in_background(loop_state *run, hs_error *error) {
     if (status == HS_OK)
         hs_worker_start(run->worker);
     else if (run->reading)
-        (void)hs_stepper_end_read(run->loop->stepper, &(hs_error){""});
+        (void)hs_stepper_end_read(&run->simulation->stepper, &(hs_error){""});
     return status;
 }
 
 static hs_status fill_snapshot(loop_state *run, const hs_sample *sample, hs_error *error) {
-    const hs_loop *loop = run->loop;
-    hs_snapshot *snapshot = loop->snapshot;
+    const hs_stepper *stepper = &run->simulation->stepper;
+    hs_snapshot *snapshot = &run->simulation->snapshot;
     snapshot->state = run->state;
     snapshot->step_start = snapshot->step_end = 0;
     run->probes_only = sample->probes != NULL;
     run->reading = !sample->probes && !sample->interpolated && run->state.time > 0;
     if (sample->interpolated && !sample->probes)
-        return hs_stepper_interpolate(loop->stepper, sample->time, snapshot, error);
+        return stepper->table->interpolate(stepper->self, sample->time, snapshot, error);
     snapshot->state.time = sample->time;
-    if (sample->probes) hs_measures_of_probes(run->model, sample->probes, loop->measures);
+    if (sample->probes) hs_measures_of_probes(run->model, sample->probes, &run->simulation->measures);
     if (run->due.checkpoint && snapshot->probe_log)
         memcpy(snapshot->probe_log, hs_sampling_log(run->sampling),
                hs_probe_log_bytes(run->model->problem->probe_count));
-    return run->reading ? hs_stepper_begin_read(loop->stepper, snapshot, error) : HS_OK;
+    return run->reading ? stepper->table->begin_read(stepper->self, snapshot, error) : HS_OK;
 }
 
-static hs_status emit(loop_state *run, hs_due due, const hs_sample *sample, hs_error *error) {
+static hs_status emit(loop_state *run, due_outputs due, const hs_sample *sample, hs_error *error) {
     HS_TRY(hs_worker_wait(run->worker, error));
     run->state.frames += due.frame;
     run->state.samples += due.sample;
     run->due = due;
-    HS_TRY(hs_schedule_check(run->loop->schedule, (double)run->state.frames, (double)run->state.samples, error));
+    HS_TRY(hs_schedule_check(&run->simulation->setup.schedule, (double)run->state.frames, (double)run->state.samples,
+                             error));
     HS_TRY(fill_snapshot(run, sample, error));
     HS_TRY((run->model->mesh->slab.comm ? observe_collectively : observe_in_background)(run, error));
     if (due.checkpoint) run->last_checkpoint = hs_clock();
     return HS_OK;
 }
 
-static hs_status emit_current(loop_state *run, hs_due due, hs_error *error) {
+static hs_status emit_current(loop_state *run, due_outputs due, hs_error *error) {
     return emit(run, due, &(hs_sample){.time = run->state.time}, error);
 }
 
 static hs_status take_sample(void *context, const hs_sample *sample, hs_error *error) {
-    return emit(context, (hs_due){.sample = true}, sample, error);
+    return emit(context, (due_outputs){.sample = true}, sample, error);
 }
 
 static hs_status finish_reading(void *context, hs_error *error) {
@@ -100,74 +117,82 @@ static hs_status finish_reading(void *context, hs_error *error) {
 }
 
 static void show_probes(void *context, double time, const double *temperatures) {
-    const hs_observer *observer = &((loop_state *)context)->loop->observer;
+    const hs_observer *observer = &((loop_state *)context)->simulation->observer;
     observer->show_probes(observer->context, time, temperatures);
 }
 
-int64_t hs_batch_after(const hs_stepper *stepper, int64_t steps, double seconds, double wanted, double longest) {
-    const int pass = hs_stepper_pass(stepper);
-    const double rate = (double)steps / fmax(seconds, 1e-9);
-    const int64_t batch = (int64_t)fmin(rate * wanted, (double)steps * BATCH_GROWTH);
-    return batch >= pass ? batch - batch % pass : (int64_t)fmax(fmin(rate * longest, pass), 1);
-}
-
 static hs_status take_batch(loop_state *run, int64_t until, hs_error *error) {
-    hs_loop *loop = run->loop;
+    hs_simulation *simulation = run->simulation;
     int64_t steps = hs_min(until - run->state.step, run->batch);
-    HS_TRY(hs_stepper_prepare(loop->stepper, &run->state, error));
-    if (loop->observer.allow) steps = hs_min(steps, loop->observer.allow(loop->observer.context, &run->state));
+    HS_TRY(hs_stepper_prepare(&simulation->stepper, &run->state, error));
+    if (simulation->observer.allow)
+        steps = hs_min(steps, simulation->observer.allow(simulation->observer.context, &run->state));
     const double start = hs_clock();
     const int64_t first = run->state.step;
     HS_TRY(hs_sampling_advance(run->sampling, &run->state, steps, error));
     steps = hs_max(run->state.step - first, 1);
     double seconds = hs_clock() - start;
     HS_TRY(hs_comm_max(run->model->mesh->slab.comm, &seconds, 1, error));
-    loop->solve_seconds += seconds;
+    simulation->solve_seconds += seconds;
     const bool cut_short = steps < run->batch && seconds < BATCH_SECONDS;
-    if (!cut_short) run->batch = hs_batch_after(loop->stepper, steps, seconds, BATCH_SECONDS, LONGEST_BATCH_SECONDS);
+    if (!cut_short)
+        run->batch = hs_batch_after(&simulation->stepper, steps, seconds, BATCH_SECONDS, LONGEST_BATCH_SECONDS);
     return hs_worker_poll(run->worker, error);
 }
 
 static hs_status step_to_end(loop_state *run, hs_error *error) {
-    const hs_loop *loop = run->loop;
+    hs_simulation *simulation = run->simulation;
+    const hs_schedule *schedule = &simulation->setup.schedule;
+    const hs_observer *observer = &simulation->observer;
     const hs_checkpointing *every = &run->model->problem->checkpoint;
     hs_state *state = &run->state;
     const bool steady = run->model->problem->time.steady;
-    const hs_sample_client client = {take_sample, finish_reading, loop->observer.show_probes ? show_probes : NULL, run};
-    HS_TRY(hs_sampling_create(loop->schedule, loop->stepper, client, state, loop->snapshot->probe_log, &run->sampling,
-                              error));
+    const hs_sample_client client = {take_sample, finish_reading, observer->show_probes ? show_probes : NULL, run};
+    HS_TRY(hs_sampling_create(schedule, &simulation->stepper, client, state, simulation->snapshot.probe_log,
+                              &run->sampling, error));
     if (state->frames == 0)
-        HS_TRY(emit_current(run, (hs_due){.sample = true, .frame = true, .checkpoint = steady}, error));
+        HS_TRY(emit_current(run, (due_outputs){.sample = true, .frame = true, .checkpoint = steady}, error));
     for (bool ends = steady; !ends;) {
-        const hs_event event = hs_schedule_next(loop->schedule, state);
+        const hs_event event = hs_schedule_next(schedule, state);
         const int64_t checkpoint =
             every->every_steps ? (state->step / every->every_steps + 1) * every->every_steps : INT64_MAX;
         HS_TRY(take_batch(run, hs_min(event.step, checkpoint), error));
 
         // A stop request or an overdue checkpoint on any rank applies to all of them.
-        int64_t requests[] = {!loop->observer.carry_on(loop->observer.context, state),
+        int64_t requests[] = {!observer->carry_on(observer->context, state),
                               !every->every_steps && hs_clock() - run->last_checkpoint >= every->every_seconds};
         HS_TRY(hs_comm_add(run->model->mesh->slab.comm, requests, 2, error));
         const bool stopped = requests[0], overdue = requests[1];
-        if (stopped) loop->observer.stop(loop->observer.context, state);
-        ends = stopped || hs_schedule_is_finished(loop->schedule, state);
-        hs_due due = {.frame = hs_schedule_has_frame(loop->schedule, event, state),
-                      .checkpoint = ends || overdue || state->step == checkpoint};
+        if (stopped) observer->stop(observer->context, state);
+        ends = stopped || hs_schedule_is_finished(schedule, state);
+        due_outputs due = {.frame = hs_schedule_has_frame(schedule, event, state),
+                           .checkpoint = ends || overdue || state->step == checkpoint};
         HS_TRY(hs_sampling_arrive(run->sampling, state, due.frame, &due.sample, error));
         if (due.sample || due.frame || due.checkpoint) HS_TRY(emit_current(run, due, error));
     }
     return hs_worker_wait(run->worker, error);
 }
 
-hs_status hs_loop_run(hs_loop *loop, hs_error *error) {
-    loop_state run = {.loop = loop,
-                      .model = loop->schedule->model,
-                      .state = loop->snapshot->state,
-                      .batch = 1,
+static hs_status begin_files(void *context, hs_error *error) {
+    const hs_simulation *simulation = context;
+    const hs_plan *plan = &simulation->plan;
+    return hs_store_begin(simulation->store, plan->frames, plan->samples, simulation->setup.device.id, error);
+}
+
+hs_status hs_simulation_run(hs_simulation *simulation, hs_error *error) {
+    const hs_model *model = simulation->setup.model;
+    if (hs_simulation_is_finished(simulation)) {
+        HS_TRY(hs_exchanges_update(model, &simulation->snapshot, error));
+        return hs_measures_take(model, &simulation->snapshot, &simulation->measures, error);
+    }
+    HS_TRY(hs_gather_run(model, &simulation->snapshot, begin_files, simulation, error));
+    simulation->observer.begin(simulation->observer.context);
+    loop_state run = {simulation, model, .state = simulation->snapshot.state, .batch = 1,
                       .last_checkpoint = hs_clock()};
-    HS_TRY(hs_worker_create(observe, &run, &run.worker, error));
-    const hs_status status = step_to_end(&run, error);
+    hs_status status = hs_worker_create(observe, &run, &run.worker, error);
+    if (status == HS_OK) status = step_to_end(&run, error);
     hs_worker_destroy(run.worker);
     hs_sampling_destroy(run.sampling);
-    return status;
+    // Files have been written by now, so any error becomes HS_FAILED. HS_BAD_INPUT promises that nothing was written.
+    return status == HS_OK ? HS_OK : HS_FAILED;
 }

@@ -1,7 +1,15 @@
 core_sources += files(
+  'auto_device.c',
+  'cost.c',
+  'device.c',
   'energy_check.c',
+  'format.c',
+  'load.c',
   'loop.c',
+  'memory_estimate.c',
   'probe_reader.c',
+  'ranks.c',
   'sampling.c',
+  'simulation.c',
   'smooth_loads.c',
 )

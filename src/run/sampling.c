@@ -18,6 +18,7 @@ static const double READING_GROWTH = 1.5; // the factor by which the time betwee
 struct hs_sampling {
     const hs_model *model;
     hs_scheme scheme;
+    bool controls_error;
     const hs_sample_times *times;
     const hs_stepper *stepper;
     hs_sample_client client;
@@ -55,7 +56,7 @@ static hs_status start_following(hs_sampling *sampling, const hs_state *state, c
     HS_POOL_NEW(&sampling->pool, sampling->current, probe_count(sampling), error);
     HS_POOL_NEW(&sampling->pool, sampling->scratch, probe_count(sampling), error);
     HS_TRY(hs_probe_reader_open(model, sampling->scheme, &sampling->reader, error));
-    if (sampling->scheme.linear_explicit) HS_TRY(hs_smooth_loads_create(model, &sampling->smooth, error));
+    if (!sampling->controls_error) HS_TRY(hs_smooth_loads_create(model, &sampling->smooth, error));
     HS_TRY(hs_probe_reader_read(&sampling->reader, sampling->stepper, state, sampling->current, error));
     show(sampling, state->time, sampling->current);
     if (log && log->started != 0)
@@ -72,6 +73,7 @@ hs_status hs_sampling_create(const hs_schedule *schedule, const hs_stepper *step
     const hs_sample_times *times = &schedule->samples;
     *made = (hs_sampling){.model = schedule->model,
                           .scheme = schedule->scheme,
+                          .controls_error = hs_controls_error(schedule->scheme),
                           .times = times,
                           .stepper = stepper,
                           .client = client,
@@ -122,8 +124,9 @@ static void plan_reading(hs_sampling *sampling, const hs_state *state) {
     sampling->reading_step = hs_max(state->stretch_first_step + (int64_t)fmin(steps, 0x1p62), state->step + 1);
 }
 
-// A linear explicit stepper can interpolate only over a single step, from a copy of the field that is made before it.
-static hs_status advance_explicit(hs_sampling *sampling, hs_state *state, int64_t steps, hs_error *error) {
+// Without error control, a stepper can interpolate only over a single step, from a copy of the field made before it.
+static hs_status advance_fixed_steps(hs_sampling *sampling, hs_state *state, int64_t steps, hs_error *error) {
+    const hs_stepper *stepper = sampling->stepper;
     const double next_time = (sampling->passed + 1) * sampling->times->interval;
     int64_t stop = hs_min(hs_schedule_step_reaching(state, next_time), state->stretch_last_step);
     bool keep = false;
@@ -140,16 +143,17 @@ static hs_status advance_explicit(hs_sampling *sampling, hs_state *state, int64_
     }
     if (keep) {
         HS_TRY(sampling->client.finish_reading(sampling->client.context, error));
-        HS_TRY(hs_stepper_keep(sampling->stepper, state, error));
+        HS_TRY(stepper->table->keep(stepper->self, state, error));
         sampling->kept_step = state->step;
     }
-    return hs_stepper_advance(sampling->stepper, state, hs_min(steps, stop - state->step), INFINITY, error);
+    return stepper->table->advance(stepper->self, state, hs_min(steps, stop - state->step), INFINITY, error);
 }
 
 hs_status hs_sampling_advance(hs_sampling *sampling, hs_state *state, int64_t steps, hs_error *error) {
-    if (sampling->scheme.linear_explicit) return advance_explicit(sampling, state, steps, error);
+    const hs_stepper *stepper = sampling->stepper;
+    if (!sampling->controls_error) return advance_fixed_steps(sampling, state, steps, error);
     const double next_time = (sampling->passed + 1) * sampling->times->interval * (1 - HS_SAME);
-    return hs_stepper_advance(sampling->stepper, state, steps, sampling->follows_probes ? 0 : next_time, error);
+    return stepper->table->advance(stepper->self, state, steps, sampling->follows_probes ? 0 : next_time, error);
 }
 
 // ---- Samples.
@@ -180,7 +184,7 @@ static hs_status sample_extreme(hs_sampling *sampling, const hs_state *state, bo
     if (!hs_probes_at_extreme(sampling->model, sampling->scheme, log, state, last_reading(sampling), sampling->current))
         return HS_OK;
     const bool field_is_gone =
-        sampling->scheme.linear_explicit &&
+        !sampling->controls_error &&
         (sampling->kept_step != state->step - 1 || hs_schedule_time(state, state->step - 1) != log->last_time);
     *missed = field_is_gone && extremes_are_full(sampling);
     if (*missed) return HS_OK;
@@ -241,8 +245,8 @@ hs_status hs_sampling_arrive(hs_sampling *sampling, const hs_state *state, bool 
     const double reached = hs_intervals_by(state->time, times->interval);
     const bool on_multiple = reached > sampling->passed && hs_is_sample_time(times, state->time);
     const bool reads =
-        sampling->follows_probes && (!sampling->scheme.linear_explicit || has_frame || reached > sampling->passed ||
-                                     state->step == sampling->reading_step);
+        sampling->follows_probes &&
+        (sampling->controls_error || has_frame || reached > sampling->passed || state->step == sampling->reading_step);
     bool missed = false;
     if (reads) {
         HS_TRY(hs_probe_reader_read(&sampling->reader, sampling->stepper, state, sampling->current, error));

@@ -8,7 +8,7 @@
 
 typedef struct {
     double time;
-    bool interpolated;    // the field comes from hs_stepper_interpolate; otherwise it is the current field
+    bool interpolated;    // the field comes from the stepper's `interpolate`; otherwise it is the current field
     const double *probes; // the probes' temperatures if the sample holds nothing else; otherwise null
 } hs_sample;
 
@@ -31,7 +31,7 @@ hs_status hs_sampling_create(const hs_schedule *schedule, const hs_stepper *step
                              const hs_state *state, const hs_probe_log *log, hs_sampling **sampling, hs_error *error);
 void hs_sampling_destroy(hs_sampling *sampling); // accepts null
 
-// Works like hs_stepper_advance, but may return sooner. Call hs_sampling_arrive after each call.
+// Works like the stepper's `advance`, but may return sooner. Call hs_sampling_arrive after each call.
 hs_status hs_sampling_advance(hs_sampling *sampling, hs_state *state, int64_t steps, hs_error *error);
 // Passes the client the samples that fall within those steps, and sets *due if a full sample is due at the state's own
 // time.

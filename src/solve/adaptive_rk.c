@@ -8,16 +8,16 @@
 // The error estimate is the difference from an embedded solution that keeps the first stage's slope for the whole step.
 // That solution is of first order, so the error of the whole run is proportional to the tolerance. A step depends on
 // the state alone, and on no earlier iterate, which is why a resumed run has the same bits.
-#include "solve/adaptive_rk.h"
-
 #include "base/clock.h"
 #include "physics/initial.h"
 #include "physics/terms.h"
 #include "solve/bands.h"
 #include "solve/device_state.h"
+#include "solve/hold.h"
 #include "solve/method.h"
 #include "solve/newton.h"
 #include "solve/range_check.h"
+#include "solve/schedule.h"
 #include "solve/thermostat.h"
 
 #include <stdio.h>
@@ -27,10 +27,10 @@ static const double TOLERANCE = 4e-4;    // of the temperature range so far
 static const double RAMP_WIDTHS = 8;     // the least tolerance with a thermostat, in widths of its ramp
 static const double FIRST_STEP = 0.01;   // of the run, as a first try
 static const double SHORTEST = 1e-13;    // of the time reached; so short a step is accepted whatever its error
-static const double CALL_SECONDS = 0.04; // of wall-clock time, after which hs_adaptive_rk_advance returns
+static const double CALL_SECONDS = 0.04; // of wall-clock time, after which `advance` returns
 enum { MOST_FORCED = 200 };
 
-struct hs_adaptive_rk {
+typedef struct {
     hs_newton newton;
     const hs_schedule *schedule;
     bool has_thermostat;
@@ -40,7 +40,7 @@ struct hs_adaptive_rk {
     bool holding;            // the caller resets held cells after every substep
     hs_hold hold;
     hs_bands bands;
-};
+} adaptive_rk;
 
 typedef struct {
     bool done;    // the stages were completed
@@ -50,7 +50,8 @@ typedef struct {
     double longest; // the longest explicit step that stays bounded
 } step_attempt;
 
-hs_status hs_adaptive_rk_restart(hs_adaptive_rk *stepper, const hs_snapshot *start, hs_error *error) {
+static hs_status restore(void *self, const hs_snapshot *start, hs_error *error) {
+    adaptive_rk *stepper = self;
     hs_newton *newton = &stepper->newton;
     const hs_device_state *cells = &newton->task.state;
     const hs_stage_times now = hs_instant(start->state.time);
@@ -67,21 +68,22 @@ hs_status hs_adaptive_rk_restart(hs_adaptive_rk *stepper, const hs_snapshot *sta
 }
 
 // For a steady model the stepper takes no steps, and only holds the field for the window.
-hs_status hs_adaptive_rk_create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
-                                const hs_snapshot *start, hs_adaptive_rk **stepper, hs_error *error) {
-    *stepper = calloc(1, sizeof **stepper);
-    if (!*stepper) return HS_OUT_OF_MEMORY(error);
+static hs_status create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
+                        const hs_snapshot *start, hs_stepper *created, hs_error *error) {
+    adaptive_rk *stepper = created->self = calloc(1, sizeof *stepper);
+    if (!stepper) return HS_OUT_OF_MEMORY(error);
     const hs_model *model = schedule->model;
-    (*stepper)->schedule = schedule;
-    (*stepper)->has_thermostat = hs_thermostat_find(model) != NULL;
-    HS_TRY(hs_newton_create(model, schedule->scheme.method, placement, start, warnings, &(*stepper)->newton, error));
-    HS_TRY(hs_bands_prepare(&(*stepper)->newton, &(*stepper)->bands, error));
-    return hs_adaptive_rk_restart(*stepper, start, error);
+    created->grid = &model->mesh->grid;
+    stepper->schedule = schedule;
+    stepper->has_thermostat = hs_thermostat_find(model) != NULL;
+    HS_TRY(hs_newton_create(model, schedule->scheme.method, placement, start, warnings, &stepper->newton, error));
+    HS_TRY(hs_bands_prepare(&stepper->newton, &stepper->bands, error));
+    return restore(stepper, start, error);
 }
 
-void hs_adaptive_rk_destroy(hs_adaptive_rk *stepper) {
-    if (stepper) hs_newton_free(&stepper->newton);
-    free(stepper);
+static void destroy(void *self) {
+    hs_newton_free(&((adaptive_rk *)self)->newton);
+    free(self);
 }
 
 // Stage i is at the time t + c[i] dt, with the enthalpy H + dt sum_j a[i][j] F_j.
@@ -126,7 +128,7 @@ static hs_status take_implicit_stages(hs_newton *newton, hs_stage_times when, st
 
 // The first stage gains dt F_0, which `base` keeps for the error estimate. The second adds dt F_1 to that gain, and the
 // two weights are equal, so one of them scales the sum.
-static hs_status take_explicit_stages(hs_adaptive_rk *stepper, hs_stage_times when, step_attempt *result,
+static hs_status take_explicit_stages(adaptive_rk *stepper, hs_stage_times when, step_attempt *result,
                                       hs_error *error) {
     hs_newton *newton = &stepper->newton;
     const double length = when.to - when.from;
@@ -152,7 +154,7 @@ static double range_of(const hs_state *state, double lowest, double highest) {
     return fmax(fmax(state->highest, highest) - fmin(state->lowest, lowest), 1e-8 * (1 + fabs(state->reference)));
 }
 
-static hs_status try_step(hs_adaptive_rk *stepper, const hs_state *state, double to, step_attempt *result,
+static hs_status try_step(adaptive_rk *stepper, const hs_state *state, double to, step_attempt *result,
                           hs_error *error) {
     hs_newton *newton = &stepper->newton;
     const bool implicit = newton->method == HS_METHOD_IMPLICIT;
@@ -179,7 +181,7 @@ static hs_status try_step(hs_adaptive_rk *stepper, const hs_state *state, double
     return HS_OK;
 }
 
-static hs_status report_failure(hs_adaptive_rk *stepper, const hs_state *state, hs_error *error) {
+static hs_status report_failure(adaptive_rk *stepper, const hs_state *state, hs_error *error) {
     hs_newton *newton = &stepper->newton;
     const hs_problem *problem = newton->model->problem;
     char when[64];
@@ -193,7 +195,7 @@ static hs_status report_failure(hs_adaptive_rk *stepper, const hs_state *state, 
                    when);
 }
 
-static hs_status accept(hs_adaptive_rk *stepper, hs_state *state, const step_attempt *step, hs_error *error) {
+static hs_status accept(adaptive_rk *stepper, hs_state *state, const step_attempt *step, hs_error *error) {
     hs_newton *newton = &stepper->newton;
     const hs_range_status of_loads = newton->found.range_status;
     if (newton->method == HS_METHOD_EXPLICIT) HS_TRY(hs_newton_update_properties(newton, 0, error));
@@ -222,7 +224,7 @@ static double end_of_step(double time, double wanted, double limit) {
 // Returns the tolerance in kelvin. A run that starts from rest has no temperature range yet, so a hundredth of the
 // range of its first attempt serves as a floor. A thermostat's set point is known only to the width of its ramp, so no
 // step can be much more accurate than that.
-static double tolerance_of(const hs_adaptive_rk *stepper, const hs_state *state, const step_attempt *step,
+static double tolerance_of(const adaptive_rk *stepper, const hs_state *state, const step_attempt *step,
                            double *least_range) {
     const hs_model *model = stepper->newton.model;
     const hs_problem *problem = model->problem;
@@ -234,7 +236,7 @@ static double tolerance_of(const hs_adaptive_rk *stepper, const hs_state *state,
 }
 
 // Takes one step towards `limit`, shortening it until its error estimate is within the tolerance.
-static hs_status take_step(hs_adaptive_rk *stepper, hs_state *state, double limit, hs_error *error) {
+static hs_status take_step(adaptive_rk *stepper, hs_state *state, double limit, hs_error *error) {
     const hs_model *model = stepper->newton.model;
     const hs_time *time = &model->problem->time;
     const double breakpoint = fmin(hs_breakpoint_after(model, state->time * (1 + HS_SAME)),
@@ -264,8 +266,8 @@ static hs_status take_step(hs_adaptive_rk *stepper, hs_state *state, double limi
     }
 }
 
-hs_status hs_adaptive_rk_advance(hs_adaptive_rk *stepper, hs_state *state, int64_t steps, double until,
-                                 hs_error *error) {
+static hs_status advance(void *self, hs_state *state, int64_t steps, double until, hs_error *error) {
+    adaptive_rk *stepper = self;
     const hs_problem *problem = stepper->newton.model->problem;
     const bool adaptive = hs_steps_adapt(stepper->schedule);
     const double deadline = hs_clock() + CALL_SECONDS;
@@ -287,29 +289,26 @@ hs_status hs_adaptive_rk_advance(hs_adaptive_rk *stepper, hs_state *state, int64
 
 // Only implicit steps use the penalty of solve/hold.h. It would make an explicit substep unstable, and such a substep
 // is too short for held cells to drift far.
-hs_status hs_adaptive_rk_hold(hs_adaptive_rk *stepper, const hs_held_cells *held, hs_error *error) {
-    stepper->holding = true;
+static hs_status hold(void *self, const hs_held_cells *held, hs_error *error) {
+    adaptive_rk *stepper = self;
+    stepper->holding = held != NULL;
     if (stepper->newton.method != HS_METHOD_IMPLICIT) return HS_OK;
-    return hs_hold_begin(&stepper->newton, held, &stepper->hold, error);
+    return held ? hs_hold_begin(&stepper->newton, held, &stepper->hold, error)
+                : hs_hold_end(&stepper->newton, &stepper->hold, error);
 }
 
-hs_status hs_adaptive_rk_release(hs_adaptive_rk *stepper, hs_error *error) {
-    stepper->holding = false;
-    return hs_hold_end(&stepper->newton, &stepper->hold, error);
-}
-
-hs_status hs_adaptive_rk_snapshot(hs_adaptive_rk *stepper, hs_snapshot *snapshot, hs_error *error) {
-    const hs_device_state *cells = &stepper->newton.task.state;
-    void *const targets[] = {snapshot->field, snapshot->enthalpy, snapshot->peak};
-    const double *const arrays[] = {cells->temperature, cells->enthalpy, cells->peak};
-    for (int i = 0; i < 3; i++)
+static hs_status begin_read(void *self, hs_snapshot *snapshot, hs_error *error) {
+    const hs_newton *newton = &((adaptive_rk *)self)->newton;
+    const hs_device_state *cells = &newton->task.state;
+    const double *const arrays[HS_RAW_ARRAYS] = {cells->temperature, cells->peak, cells->enthalpy};
+    for (int i = 0; i < HS_RAW_ARRAYS; i++)
         if (arrays[i])
-            HS_TRY(
-                hs_device_state_download(&stepper->newton.work, stepper->newton.model, targets[i], arrays[i], error));
+            HS_TRY(hs_device_state_download(&newton->work, newton->model, snapshot->arrays[i], arrays[i], error));
     return HS_OK;
 }
 
-hs_status hs_adaptive_rk_interpolate(hs_adaptive_rk *stepper, double time, hs_snapshot *snapshot, hs_error *error) {
+static hs_status interpolate(void *self, double time, hs_snapshot *snapshot, hs_error *error) {
+    const adaptive_rk *stepper = self;
     const hs_newton *newton = &stepper->newton;
     const hs_model *model = newton->model;
     const hs_device_state *cells = &newton->task.state;
@@ -335,21 +334,8 @@ hs_status hs_adaptive_rk_interpolate(hs_adaptive_rk *stepper, double time, hs_sn
     return HS_OK;
 }
 
-hs_status hs_adaptive_rk_gather(hs_adaptive_rk *stepper, const hs_span *spans, int64_t count, double *values,
-                                hs_error *error) {
-    const hs_newton *newton = &stepper->newton;
-    for (int64_t i = 0; i < count; values += spans[i++].count) {
-        const int64_t first =
-            hs_device_state_cell(newton->model, spans[i].row * newton->model->mesh->grid.cells[0] + spans[i].x);
-        HS_TRY(hs_download(&newton->work, values, newton->task.state.temperature + first,
-                           (size_t)spans[i].count * sizeof *values, error));
-    }
-    return HS_OK;
-}
-
-hs_status hs_adaptive_rk_extremes(hs_adaptive_rk *stepper, const hs_blocks *blocks, const hs_extremes_target *target,
-                                  hs_error *error) {
-    const hs_newton *newton = &stepper->newton;
+static hs_status extremes(void *self, const hs_blocks *blocks, const hs_extremes_target *target, hs_error *error) {
+    const hs_newton *newton = &((adaptive_rk *)self)->newton;
     return newton->work.algebra->extremes(newton->work.space, newton->task.state.temperature, &newton->task.lattice,
                                           blocks, target, error);
 }
@@ -359,19 +345,23 @@ static int64_t rows_of(hs_box box) {
 }
 
 // The first cell of one of a box's rows.
-static int64_t row_start(const hs_adaptive_rk *stepper, hs_box box, int64_t row) {
+static int64_t row_start(const hs_newton *newton, hs_box box, int64_t row) {
     const int64_t height = box.high[1] - box.low[1];
-    return hs_cell_number(&stepper->newton.model->mesh->grid,
+    return hs_cell_number(&newton->model->mesh->grid,
                           (hs_index){{box.low[0], box.low[1] + row % height, box.low[2] + row / height}});
 }
 
-hs_status hs_adaptive_rk_read(hs_adaptive_rk *stepper, hs_box box, double *field, hs_error *error) {
-    const hs_newton *newton = &stepper->newton;
-    const int64_t width = box.high[0] - box.low[0];
-    for (int64_t row = 0; row < rows_of(box); row++)
-        HS_TRY(hs_download(&newton->work, field + row * width,
-                           newton->task.state.temperature + row_start(stepper, box, row), (size_t)width * sizeof *field,
-                           error));
+static hs_status read_boxes(void *self, const hs_box *boxes, int64_t count, void *values, hs_error *error) {
+    const hs_newton *newton = &((adaptive_rk *)self)->newton;
+    double *next = values;
+    for (const hs_box *box = boxes; box < boxes + count; box++) {
+        const int64_t width = box->high[0] - box->low[0];
+        for (int64_t row = 0; row < rows_of(*box); row++, next += width) {
+            const int64_t first = hs_device_state_cell(newton->model, row_start(newton, *box, row));
+            HS_TRY(hs_download(&newton->work, next, newton->task.state.temperature + first,
+                               (size_t)width * sizeof *next, error));
+        }
+    }
     return HS_OK;
 }
 
@@ -392,12 +382,28 @@ static hs_status write_piece(const hs_newton *newton, int64_t first, int64_t cou
     return hs_upload(&newton->work, cells->old_enthalpy + first, enthalpy, bytes, error);
 }
 
-hs_status hs_adaptive_rk_write(hs_adaptive_rk *stepper, hs_box box, const double *field, hs_error *error) {
+static hs_status write_box(void *self, hs_box box, const void *values, hs_error *error) {
+    adaptive_rk *stepper = self;
     const int64_t width = box.high[0] - box.low[0];
     stepper->properties_current = false;
     for (int64_t row = 0; row < rows_of(box); row++)
         for (int64_t x = 0; x < width; x += HS_PIECE)
-            HS_TRY(write_piece(&stepper->newton, row_start(stepper, box, row) + x, hs_min(HS_PIECE, width - x),
-                               field + row * width + x, error));
+            HS_TRY(write_piece(&stepper->newton, row_start(&stepper->newton, box, row) + x, hs_min(HS_PIECE, width - x),
+                               (const double *)values + row * width + x, error));
     return HS_OK;
 }
+
+const hs_stepper_table hs_adaptive_rk = {
+    .layout = {{[HS_RAW_FIELD] = "field", [HS_RAW_PEAK] = "peak", [HS_RAW_ENTHALPY] = "heat"}, HS_ALL_SCALARS},
+    .controls_error = true,
+    .create = create,
+    .destroy = destroy,
+    .restore = restore,
+    .advance = advance,
+    .interpolate = interpolate,
+    .begin_read = begin_read,
+    .read_boxes = read_boxes,
+    .extremes = extremes,
+    .write_box = write_box,
+    .hold = hold,
+};

@@ -4,12 +4,7 @@
 #pragma once
 
 #include "solve/newton_state.h"
-
-// Starts zeroed; the owner frees the list.
-typedef struct {
-    HS_LIST(int64_t) cells; // their numbers, rising
-    double offset;          // the temperature, less the reference
-} hs_held_cells;
+#include "solve/stepper.h"
 
 // The original `m` and `q` of the cells from the first held one to the last.
 typedef struct {

@@ -20,6 +20,7 @@
 #include "comm/halo.h"
 #include "physics/offsets.h"
 #include "solve/schedule.h"
+#include "solve/stepper.h"
 #include "solve/subdomain.h"
 
 #include <stdlib.h>
@@ -33,7 +34,8 @@ typedef struct {
     void *to_main, *to_strip; // on the device
 } halo_strip;
 
-struct hs_linear_explicit {
+typedef struct {
+    const hs_model *model;
     const hs_slab *slab;
     hs_subdomain subdomains[MAX_SUBDOMAINS];
     halo_strip strips[MAX_SUBDOMAINS]; // indexed like `subdomains`; the entry for MAIN is unused
@@ -43,7 +45,7 @@ struct hs_linear_explicit {
     void *gathered; // pinned
     size_t gathered_bytes;
     hs_snapshot kept; // the state and the field before a step that is to be interpolated
-};
+} linear_explicit;
 
 // Runs the next statement for each `subdomain`.
 #define EACH_SUBDOMAIN(stepper)                                                                                        \
@@ -74,8 +76,9 @@ hs_status hs_linear_explicit_footprint(const hs_problem *problem, const int64_t 
     return placement->backend->footprint(&spec, footprint, error);
 }
 
-static hs_status add_strip(hs_linear_explicit *stepper, const hs_model *model, const hs_placement *placement,
-                           const hs_snapshot *start, int side, hs_error *error) {
+static hs_status add_strip(linear_explicit *stepper, const hs_placement *placement, const hs_snapshot *start, int side,
+                           hs_error *error) {
+    const hs_model *model = stepper->model;
     const hs_slab *slab = stepper->slab;
     const int64_t depth = slab->depth, low = side ? slab->own.high - depth : slab->own.low;
     const hs_range kept = {low, low + depth}, halos[] = {{low - depth, low}, {kept.high, kept.high + depth}};
@@ -89,8 +92,13 @@ static hs_status add_strip(hs_linear_explicit *stepper, const hs_model *model, c
     return hs_subdomain_open(model, placement, &window, kept, start, &stepper->subdomains[stepper->count++], error);
 }
 
-static hs_status set_up(hs_linear_explicit *stepper, const hs_model *model, const hs_placement *placement,
-                        const hs_snapshot *start, hs_error *error) {
+static hs_status create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
+                        const hs_snapshot *start, hs_stepper *created, hs_error *error) {
+    (void)warnings;
+    linear_explicit *stepper = created->self = calloc(1, sizeof *stepper);
+    if (!stepper) return HS_OUT_OF_MEMORY(error);
+    const hs_model *model = stepper->model = schedule->model;
+    created->grid = &model->mesh->grid;
     const hs_slab *slab = stepper->slab = &model->mesh->slab;
     const bool has_neighbour[] = {slab->neighbours[0] != HS_NO_RANK, slab->neighbours[1] != HS_NO_RANK};
     const hs_range kept = {slab->own.low + has_neighbour[0] * slab->depth,
@@ -100,42 +108,36 @@ static hs_status set_up(hs_linear_explicit *stepper, const hs_model *model, cons
     stepper->halo_bytes = (size_t)(slab->depth * slab->layer_cells) * hs_precision_size(model->problem->precision);
     HS_TRY(hs_workspace_open(placement, slab, stepper->halo_bytes, &stepper->work, error));
     for (int side = 0; side < 2; side++)
-        if (has_neighbour[side]) HS_TRY(add_strip(stepper, model, placement, start, side, error));
+        if (has_neighbour[side]) HS_TRY(add_strip(stepper, placement, start, side, error));
     return HS_OK;
 }
 
-hs_status hs_linear_explicit_create(const hs_model *model, const hs_placement *placement, const hs_snapshot *start,
-                                    hs_linear_explicit **stepper, hs_error *error) {
-    *stepper = calloc(1, sizeof **stepper);
-    if (!*stepper) return HS_OUT_OF_MEMORY(error);
-    const hs_status status = set_up(*stepper, model, placement, start, error);
-    if (status != HS_OK) {
-        hs_linear_explicit_destroy(*stepper);
-        *stepper = NULL;
-    }
-    return status;
-}
-
-void hs_linear_explicit_destroy(hs_linear_explicit *stepper) {
-    if (!stepper) return;
+static void destroy(void *self) {
+    linear_explicit *stepper = self;
     EACH_SUBDOMAIN(stepper) hs_subdomain_close(subdomain);
     hs_workspace_close(&stepper->work);
     free(stepper->kept.field);
     free(stepper);
 }
 
-hs_engine_info hs_linear_explicit_describe(const hs_linear_explicit *stepper) {
+static hs_status restore(void *self, const hs_snapshot *start, hs_error *error) {
+    EACH_SUBDOMAIN((linear_explicit *)self) HS_TRY(hs_subdomain_write(subdomain, start, error));
+    return HS_OK;
+}
+
+static hs_engine_info describe(const void *self) {
+    const linear_explicit *stepper = self;
     hs_engine_info info = stepper->subdomains[MAIN].backend->describe(stepper->subdomains[MAIN].engine);
     if (stepper->slab->comm) info.pass_steps = (int)stepper->slab->depth;
     return info;
 }
 
-hs_status hs_linear_explicit_prepare(hs_linear_explicit *stepper, double step_size, hs_error *error) {
-    EACH_SUBDOMAIN(stepper) HS_TRY(hs_subdomain_prepare(subdomain, step_size, error));
+static hs_status prepare(void *self, double step_size, hs_error *error) {
+    EACH_SUBDOMAIN((linear_explicit *)self) HS_TRY(hs_subdomain_prepare(subdomain, step_size, error));
     return HS_OK;
 }
 
-static hs_status wait_for_subdomains(hs_linear_explicit *stepper, hs_error *error) {
+static hs_status wait_for_subdomains(linear_explicit *stepper, hs_error *error) {
     EACH_SUBDOMAIN(stepper) HS_TRY(subdomain->backend->wait(subdomain->engine, error));
     return HS_OK;
 }
@@ -151,7 +153,7 @@ static hs_status unpack(const hs_subdomain *subdomain, hs_range layers, const vo
 }
 
 // On a GPU each subdomain has its own stream, so all of them must be idle before and after the buffers are filled.
-static hs_status pack_halos(hs_linear_explicit *stepper, hs_error *error) {
+static hs_status pack_halos(linear_explicit *stepper, hs_error *error) {
     HS_TRY(wait_for_subdomains(stepper, error));
     for (int i = MAIN + 1; i < stepper->count; i++) {
         const hs_subdomain *subdomain = &stepper->subdomains[i];
@@ -163,13 +165,13 @@ static hs_status pack_halos(hs_linear_explicit *stepper, hs_error *error) {
     return wait_for_subdomains(stepper, error);
 }
 
-static hs_status step_main(hs_linear_explicit *stepper, hs_state *state, int64_t steps, hs_error *error) {
+static hs_status step_main(linear_explicit *stepper, hs_state *state, int64_t steps, hs_error *error) {
     for (int i = MAIN + 1; i < stepper->count; i++)
         HS_TRY(unpack(&stepper->subdomains[MAIN], stepper->subdomains[i].kept, stepper->strips[i].to_main, error));
     return hs_subdomain_advance(&stepper->subdomains[MAIN], state, steps, &state->source_energy, error);
 }
 
-static hs_status step_strips(hs_linear_explicit *stepper, const hs_state *state, int64_t steps, hs_error *error) {
+static hs_status step_strips(linear_explicit *stepper, const hs_state *state, int64_t steps, hs_error *error) {
     for (int i = MAIN + 1; i < stepper->count; i++) {
         hs_subdomain *subdomain = &stepper->subdomains[i];
         const halo_strip *strip = &stepper->strips[i];
@@ -180,7 +182,7 @@ static hs_status step_strips(hs_linear_explicit *stepper, const hs_state *state,
     return HS_OK;
 }
 
-static hs_status take_pass(hs_linear_explicit *stepper, hs_state *state, int64_t steps, hs_error *error) {
+static hs_status take_pass(linear_explicit *stepper, hs_state *state, int64_t steps, hs_error *error) {
     const hs_slab *slab = stepper->slab;
     if (!slab->comm) return step_main(stepper, state, steps, error);
     HS_TRY(pack_halos(stepper, error));
@@ -191,48 +193,47 @@ static hs_status take_pass(hs_linear_explicit *stepper, hs_state *state, int64_t
     return step_strips(stepper, state, steps, error);
 }
 
-hs_status hs_linear_explicit_advance(hs_linear_explicit *stepper, hs_state *state, int64_t steps, hs_error *error) {
-    const int64_t most = stepper->slab->comm ? stepper->slab->depth : steps;
-    for (const int64_t last = state->step + steps; state->step < last;) {
+// With zero steps it only exchanges the halos, which the benchmarks time.
+static hs_status advance(void *self, hs_state *state, int64_t steps, double until, hs_error *error) {
+    (void)until;
+    linear_explicit *stepper = self;
+    const int64_t most = stepper->slab->comm ? stepper->slab->depth : steps, last = state->step + steps;
+    do {
         const int64_t now = hs_min(last - state->step, most);
         HS_TRY(take_pass(stepper, state, now, error));
         state->step += now;
-    }
+    } while (state->step < last);
     state->time = hs_schedule_time(state, state->step);
     return wait_for_subdomains(stepper, error);
 }
 
-hs_status hs_linear_explicit_exchange(hs_linear_explicit *stepper, hs_error *error) {
-    HS_TRY(take_pass(stepper, &(hs_state){0}, 0, error));
-    return wait_for_subdomains(stepper, error);
-}
-
-hs_status hs_linear_explicit_begin_read(hs_linear_explicit *stepper, hs_snapshot *snapshot, hs_error *error) {
-    EACH_SUBDOMAIN(stepper) HS_TRY(hs_subdomain_begin_read(subdomain, snapshot, error));
+static hs_status begin_read(void *self, hs_snapshot *snapshot, hs_error *error) {
+    EACH_SUBDOMAIN((linear_explicit *)self) HS_TRY(hs_subdomain_begin_read(subdomain, snapshot, error));
     return HS_OK;
 }
 
-hs_status hs_linear_explicit_end_read(hs_linear_explicit *stepper, hs_error *error) {
-    EACH_SUBDOMAIN(stepper) HS_TRY(subdomain->backend->end_read(subdomain->engine, error));
+static hs_status end_read(void *self, hs_error *error) {
+    EACH_SUBDOMAIN((linear_explicit *)self) HS_TRY(subdomain->backend->end_read(subdomain->engine, error));
     return HS_OK;
 }
 
-static hs_status read_field(hs_linear_explicit *stepper, void *field, hs_error *error) {
-    HS_TRY(hs_linear_explicit_begin_read(stepper, &(hs_snapshot){.field = field}, error));
-    return hs_linear_explicit_end_read(stepper, error);
+static hs_status read_field(linear_explicit *stepper, void *field, hs_error *error) {
+    HS_TRY(begin_read(stepper, &(hs_snapshot){.field = field}, error));
+    return end_read(stepper, error);
 }
 
-hs_status hs_linear_explicit_keep(hs_linear_explicit *stepper, const hs_state *state, hs_error *error) {
-    const size_t size = hs_precision_size(stepper->subdomains[MAIN].lowering.model->problem->precision);
+static hs_status keep(void *self, const hs_state *state, hs_error *error) {
+    linear_explicit *stepper = self;
+    const size_t size = hs_precision_size(stepper->model->problem->precision);
     if (!stepper->kept.field) stepper->kept.field = hs_calloc_large((size_t)hs_slab_held_cells(stepper->slab), size);
     if (!stepper->kept.field) return HS_OUT_OF_MEMORY(error);
     stepper->kept.state = *state;
     return read_field(stepper, stepper->kept.field, error);
 }
 
-hs_status hs_linear_explicit_interpolate(hs_linear_explicit *stepper, double time, hs_snapshot *snapshot,
-                                         hs_error *error) {
-    const hs_model *model = stepper->subdomains[MAIN].lowering.model;
+static hs_status interpolate(void *self, double time, hs_snapshot *snapshot, hs_error *error) {
+    linear_explicit *stepper = self;
+    const hs_model *model = stepper->model;
     const double fraction = hs_state_interpolate(&snapshot->state, &stepper->kept.state, time);
     HS_TRY(read_field(stepper, snapshot->field, error));
     const hs_range own = hs_slab_cells(stepper->slab);
@@ -248,50 +249,57 @@ hs_status hs_linear_explicit_interpolate(hs_linear_explicit *stepper, double tim
     return HS_OK;
 }
 
-// All spans are packed into one buffer, so that the host waits for a GPU only once.
-hs_status hs_linear_explicit_gather(hs_linear_explicit *stepper, const hs_span *spans, int64_t count, void *values,
-                                    hs_error *error) {
-    const hs_model *model = stepper->subdomains[MAIN].lowering.model;
-    const size_t size = hs_precision_size(model->problem->precision);
+// All boxes are packed into one buffer, so that the host waits for a GPU only once. An outgrown buffer is freed only
+// with the workspace, so each is at least twice the last.
+static hs_status read_boxes(void *self, const hs_box *boxes, int64_t count, void *values, hs_error *error) {
+    linear_explicit *stepper = self;
+    const size_t size = hs_precision_size(stepper->model->problem->precision);
     size_t bytes = 0;
-    for (int64_t i = 0; i < count; i++) bytes += (size_t)spans[i].count * size;
+    for (int64_t i = 0; i < count; i++) bytes += (size_t)hs_box_cells(boxes[i]) * size;
     if (!bytes) return HS_OK;
     if (bytes > stepper->gathered_bytes) {
-        HS_TRY(stepper->work.algebra->allocate_pinned(stepper->work.space, bytes, &stepper->gathered, error));
-        stepper->gathered_bytes = bytes;
+        const size_t room = bytes + stepper->gathered_bytes;
+        HS_TRY(stepper->work.algebra->allocate_pinned(stepper->work.space, room, &stepper->gathered, error));
+        stepper->gathered_bytes = room;
     }
     char *next = stepper->gathered;
     for (int64_t i = 0; i < count; i++) {
-        const hs_index cell = hs_index_of(&model->mesh->grid, spans[i].row, spans[i].x);
-        const int64_t *at = cell.at;
-        const hs_box cells = {{at[0], at[1], at[2]}, {at[0] + spans[i].count, at[1] + 1, at[2] + 1}};
         EACH_SUBDOMAIN(stepper) {
-            const hs_box box = hs_window_box(&subdomain->lowering.window, cells);
-            if (hs_range_has(subdomain->kept, at[stepper->slab->axis]))
+            const hs_box box = hs_window_box(&subdomain->lowering.window, boxes[i]);
+            if (hs_range_has(subdomain->kept, boxes[i].low[stepper->slab->axis]))
                 HS_TRY(subdomain->backend->pack(subdomain->engine, &box, next, error));
         }
-        next += (size_t)spans[i].count * size;
+        next += (size_t)hs_box_cells(boxes[i]) * size;
     }
     HS_TRY(wait_for_subdomains(stepper, error));
     memcpy(values, stepper->gathered, bytes);
     return HS_OK;
 }
 
-hs_status hs_linear_explicit_extremes(hs_linear_explicit *stepper, const hs_blocks *blocks,
-                                      const hs_extremes_target *target, hs_error *error) {
-    const hs_subdomain *subdomain = &stepper->subdomains[MAIN];
+static hs_status extremes(void *self, const hs_blocks *blocks, const hs_extremes_target *target, hs_error *error) {
+    const hs_subdomain *subdomain = &((linear_explicit *)self)->subdomains[MAIN];
     return subdomain->backend->extremes(subdomain->engine, subdomain->lowering.window.halo, blocks, target, error);
 }
 
-hs_status hs_linear_explicit_read(hs_linear_explicit *stepper, hs_box box, void *field, hs_error *error) {
-    const hs_subdomain *subdomain = &stepper->subdomains[MAIN];
+static hs_status write_box(void *self, hs_box box, const void *values, hs_error *error) {
+    const hs_subdomain *subdomain = &((linear_explicit *)self)->subdomains[MAIN];
     box = hs_window_box(&subdomain->lowering.window, box);
-    HS_TRY(subdomain->backend->begin_read(subdomain->engine, &box, field, NULL, error));
-    return subdomain->backend->end_read(subdomain->engine, error);
+    return subdomain->backend->write(subdomain->engine, &box, values, NULL, error);
 }
 
-hs_status hs_linear_explicit_write(hs_linear_explicit *stepper, hs_box box, const void *field, hs_error *error) {
-    const hs_subdomain *subdomain = &stepper->subdomains[MAIN];
-    box = hs_window_box(&subdomain->lowering.window, box);
-    return subdomain->backend->write(subdomain->engine, &box, field, NULL, error);
-}
+const hs_stepper_table hs_linear_explicit = {
+    .layout = {{[HS_RAW_FIELD] = "field", [HS_RAW_PEAK] = "peak"}, HS_COMMON_SCALARS},
+    .create = create,
+    .destroy = destroy,
+    .restore = restore,
+    .describe = describe,
+    .prepare = prepare,
+    .advance = advance,
+    .keep = keep,
+    .interpolate = interpolate,
+    .begin_read = begin_read,
+    .end_read = end_read,
+    .read_boxes = read_boxes,
+    .extremes = extremes,
+    .write_box = write_box,
+};

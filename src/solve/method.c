@@ -3,6 +3,7 @@
 #include "physics/gaussian.h"
 #include "problem/time_course.h"
 
+#include "solve/stepper.h"
 #include "solve/thermostat.h"
 
 #include <stdio.h>

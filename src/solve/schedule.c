@@ -3,6 +3,7 @@
 #include "physics/terms.h"
 #include "problem/time_course.h"
 #include "solve/method.h"
+#include "solve/stepper.h"
 #include "solve/thermostat.h"
 
 #include <stdlib.h>
@@ -74,8 +75,9 @@ hs_status hs_schedule_create(const hs_model *model, hs_scheme scheme, const hs_w
         return HS_REJECT(error, &time->origin, "the run needs %.3g steps of %.3g %s, and at most %g are allowed",
                          time->end / schedule->longest, schedule->longest / problem->units.time,
                          problem->units.time_name, MAX_STEPS);
-    if (!scheme.linear_explicit) HS_TRY(hs_pulses_find(model, warnings, &schedule->pulses, error));
-    if (automatic && scheme.linear_explicit)
+    if (hs_controls_error(scheme))
+        HS_TRY(hs_pulses_find(model, warnings, &schedule->pulses, error));
+    else if (automatic)
         HS_TRY(hs_step_ramp_plan(model, schedule->longest, warnings, &schedule->ramp, error));
     const double steps = count_steps(schedule);
     double breakpoints = 0;
@@ -107,7 +109,8 @@ static double longest_step(const hs_schedule *schedule, double time, double *unt
 }
 
 bool hs_steps_adapt(const hs_schedule *schedule) {
-    return hs_scheme_has_enthalpy(schedule->scheme) && schedule->model->problem->time.step == 0;
+    const hs_time *time = &schedule->model->problem->time;
+    return hs_controls_error(schedule->scheme) && !time->steady && time->step == 0;
 }
 
 static void start_stretch(const hs_schedule *schedule, hs_state *state, int64_t first_step, double start) {

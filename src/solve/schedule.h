@@ -7,12 +7,12 @@
 #include "solve/sample_times.h"
 #include "solve/step_ramp.h"
 
-typedef struct {
+typedef struct hs_schedule {
     const hs_model *model;
     hs_scheme scheme;
     double longest;      // the longest step, s
-    hs_step_ramp ramp;   // empty unless the run is linear explicit with automatic steps
-    hs_pulses pulses;    // empty for a linear explicit run
+    hs_step_ramp ramp;   // empty unless the steps are automatic and without error control
+    hs_pulses pulses;    // empty without error control
     bool stops_at_jumps; // the ramp's shortest steps end on the loads' breakpoints
     hs_sample_times samples;
 } hs_schedule;

@@ -6,6 +6,7 @@
 #include "solve/newton.h"
 #include "solve/newton_limiter.h"
 #include "solve/range_check.h"
+#include "solve/stepper.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,85 +1,63 @@
 #include "solve/stepper.h"
 
-hs_status hs_stepper_create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
-                            const hs_snapshot *start, hs_stepper *stepper, hs_error *error) {
-    const hs_model *model = schedule->model;
-    stepper->precision = schedule->scheme.precision;
-    if (schedule->scheme.linear_explicit)
-        return hs_linear_explicit_create(model, placement, start, &stepper->linear_explicit, error);
-    return hs_adaptive_rk_create(schedule, placement, warnings, start, &stepper->adaptive_rk, error);
+#include <stdlib.h>
+
+static const double BATCH_GROWTH = 8; // the most by which one batch of steps may exceed the last
+
+// A steady state stores no heat, and keeps its solver's scalars for the summary.
+static const hs_state_layout STEADY_LAYOUT = {{[HS_RAW_FIELD] = "field", [HS_RAW_PEAK] = "peak"}, HS_ALL_SCALARS};
+
+static const hs_stepper_table *table_for(hs_scheme scheme) {
+    return scheme.linear_explicit ? &hs_linear_explicit : &hs_adaptive_rk;
+}
+
+hs_scheme hs_scheme_of(const hs_problem *problem, hs_method method, bool linear_explicit) {
+    hs_scheme scheme = {method, linear_explicit, linear_explicit ? problem->precision : HS_DOUBLE, &STEADY_LAYOUT};
+    if (method != HS_METHOD_STEADY) scheme.layout = &table_for(scheme)->layout;
+    return scheme;
+}
+
+bool hs_controls_error(hs_scheme scheme) {
+    return table_for(scheme)->controls_error;
+}
+
+hs_status hs_stepper_create(const struct hs_schedule *schedule, const hs_placement *placement,
+                            const hs_warnings *warnings, const hs_snapshot *start, hs_stepper *stepper,
+                            hs_error *error) {
+    stepper->table = table_for(start->scheme);
+    return stepper->table->create(schedule, placement, warnings, start, stepper, error);
 }
 
 void hs_stepper_free(hs_stepper *stepper) {
-    hs_linear_explicit_destroy(stepper->linear_explicit);
-    hs_adaptive_rk_destroy(stepper->adaptive_rk);
+    if (stepper->self) stepper->table->destroy(stepper->self);
     *stepper = (hs_stepper){0};
 }
 
-hs_status hs_stepper_restart(const hs_stepper *stepper, const hs_grid *grid, const hs_snapshot *start,
-                             hs_error *error) {
-    if (!stepper->linear_explicit) return hs_adaptive_rk_restart(stepper->adaptive_rk, start, error);
-    return hs_linear_explicit_write(
-        stepper->linear_explicit, (hs_box){{0}, {grid->cells[0], grid->cells[1], grid->cells[2]}}, start->field, error);
-}
-
-int hs_stepper_pass(const hs_stepper *stepper) {
-    return stepper->linear_explicit ? hs_linear_explicit_describe(stepper->linear_explicit).pass_steps : 1;
-}
-
 hs_status hs_stepper_prepare(const hs_stepper *stepper, const hs_state *state, hs_error *error) {
-    return stepper->linear_explicit ? hs_linear_explicit_prepare(stepper->linear_explicit, state->step_size, error)
-                                    : HS_OK;
+    return stepper->table->prepare ? stepper->table->prepare(stepper->self, state->step_size, error) : HS_OK;
 }
 
-hs_status hs_stepper_advance(const hs_stepper *stepper, hs_state *state, int64_t steps, double until, hs_error *error) {
-    return stepper->linear_explicit ? hs_linear_explicit_advance(stepper->linear_explicit, state, steps, error)
-                                    : hs_adaptive_rk_advance(stepper->adaptive_rk, state, steps, until, error);
-}
-
-hs_status hs_stepper_keep(const hs_stepper *stepper, const hs_state *state, hs_error *error) {
-    return stepper->linear_explicit ? hs_linear_explicit_keep(stepper->linear_explicit, state, error) : HS_OK;
-}
-
-hs_status hs_stepper_interpolate(const hs_stepper *stepper, double time, hs_snapshot *snapshot, hs_error *error) {
-    return stepper->linear_explicit ? hs_linear_explicit_interpolate(stepper->linear_explicit, time, snapshot, error)
-                                    : hs_adaptive_rk_interpolate(stepper->adaptive_rk, time, snapshot, error);
+hs_status hs_stepper_end_read(const hs_stepper *stepper, hs_error *error) {
+    return stepper->table->end_read ? stepper->table->end_read(stepper->self, error) : HS_OK;
 }
 
 hs_status hs_stepper_gather(const hs_stepper *stepper, const hs_span *spans, int64_t count, void *values,
                             hs_error *error) {
-    return stepper->linear_explicit ? hs_linear_explicit_gather(stepper->linear_explicit, spans, count, values, error)
-                                    : hs_adaptive_rk_gather(stepper->adaptive_rk, spans, count, values, error);
+    hs_box *boxes = calloc((size_t)count + 1, sizeof *boxes);
+    if (!boxes) return HS_OUT_OF_MEMORY(error);
+    for (int64_t i = 0; i < count; i++) {
+        const hs_index cell = hs_index_of(stepper->grid, spans[i].row, spans[i].x);
+        const int64_t *at = cell.at;
+        boxes[i] = (hs_box){{at[0], at[1], at[2]}, {at[0] + spans[i].count, at[1] + 1, at[2] + 1}};
+    }
+    const hs_status status = stepper->table->read_boxes(stepper->self, boxes, count, values, error);
+    free(boxes);
+    return status;
 }
 
-hs_status hs_stepper_hold(const hs_stepper *stepper, const hs_held_cells *held, hs_error *error) {
-    return stepper->linear_explicit ? HS_OK : hs_adaptive_rk_hold(stepper->adaptive_rk, held, error);
-}
-
-hs_status hs_stepper_release(const hs_stepper *stepper, hs_error *error) {
-    return stepper->linear_explicit ? HS_OK : hs_adaptive_rk_release(stepper->adaptive_rk, error);
-}
-
-hs_status hs_stepper_begin_read(const hs_stepper *stepper, hs_snapshot *snapshot, hs_error *error) {
-    return stepper->linear_explicit ? hs_linear_explicit_begin_read(stepper->linear_explicit, snapshot, error)
-                                    : hs_adaptive_rk_snapshot(stepper->adaptive_rk, snapshot, error);
-}
-
-hs_status hs_stepper_end_read(const hs_stepper *stepper, hs_error *error) {
-    return stepper->linear_explicit ? hs_linear_explicit_end_read(stepper->linear_explicit, error) : HS_OK;
-}
-
-hs_status hs_stepper_extremes(const hs_stepper *stepper, const hs_blocks *blocks, const hs_extremes_target *target,
-                              hs_error *error) {
-    return stepper->linear_explicit ? hs_linear_explicit_extremes(stepper->linear_explicit, blocks, target, error)
-                                    : hs_adaptive_rk_extremes(stepper->adaptive_rk, blocks, target, error);
-}
-
-hs_status hs_stepper_read(const hs_stepper *stepper, hs_box box, void *field, hs_error *error) {
-    return stepper->linear_explicit ? hs_linear_explicit_read(stepper->linear_explicit, box, field, error)
-                                    : hs_adaptive_rk_read(stepper->adaptive_rk, box, field, error);
-}
-
-hs_status hs_stepper_write(const hs_stepper *stepper, hs_box box, const void *field, hs_error *error) {
-    return stepper->linear_explicit ? hs_linear_explicit_write(stepper->linear_explicit, box, field, error)
-                                    : hs_adaptive_rk_write(stepper->adaptive_rk, box, field, error);
+int64_t hs_batch_after(const hs_stepper *stepper, int64_t steps, double seconds, double wanted, double longest) {
+    const int pass = stepper->table->describe ? stepper->table->describe(stepper->self).pass_steps : 1;
+    const double rate = (double)steps / fmax(seconds, 1e-9);
+    const int64_t batch = (int64_t)fmin(rate * wanted, (double)steps * BATCH_GROWTH);
+    return batch >= pass ? batch - batch % pass : (int64_t)fmax(fmin(rate * longest, pass), 1);
 }

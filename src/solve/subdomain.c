@@ -36,13 +36,11 @@ hs_status hs_subdomain_open(const hs_model *model, const hs_placement *placement
     const hs_engine_spec spec = hs_subdomain_spec(model->problem, window, placement);
     *subdomain = (hs_subdomain){placement->backend, .uniform = spec.uniform,
                                 .lowering = {model, *window, start->state.reference, 0}, .kept = kept};
-    const hs_box box = hs_subdomain_layers(subdomain, kept);
     HS_TRY(subdomain->backend->create(&spec, &subdomain->engine, error));
     HS_TRY(hs_channels_assign(model, &subdomain->channels, error));
     HS_TRY(hs_loads_set(&subdomain->lowering, &subdomain->channels, subdomain->backend, subdomain->engine, error));
     HS_TRY(hs_load_batch_create(&subdomain->lowering, &subdomain->channels, &subdomain->load_batch, error));
-    HS_TRY(subdomain->backend->write(subdomain->engine, &box, kept_part(subdomain, start->field),
-                                     kept_part(subdomain, start->peak), error));
+    HS_TRY(hs_subdomain_write(subdomain, start, error));
     // Writing the second grid makes the operating system commit its memory now, instead of during the first steps.
     return subdomain->backend->copy_grid(subdomain->engine, 1, error);
 }
@@ -96,6 +94,12 @@ hs_status hs_subdomain_advance(hs_subdomain *subdomain, const hs_state *state, i
                                            subdomain->load_batch ? &step_loads : NULL, error));
     }
     return HS_OK;
+}
+
+hs_status hs_subdomain_write(hs_subdomain *subdomain, const hs_snapshot *start, hs_error *error) {
+    const hs_box box = hs_subdomain_layers(subdomain, subdomain->kept);
+    return subdomain->backend->write(subdomain->engine, &box, kept_part(subdomain, start->field),
+                                     kept_part(subdomain, start->peak), error);
 }
 
 hs_status hs_subdomain_begin_read(hs_subdomain *subdomain, hs_snapshot *snapshot, hs_error *error) {

@@ -33,5 +33,7 @@ hs_status hs_subdomain_prepare(hs_subdomain *subdomain, double step_size, hs_err
 // them. The device may still be working when it returns.
 hs_status hs_subdomain_advance(hs_subdomain *subdomain, const hs_state *state, int64_t steps, double *energy,
                                hs_error *error);
+// Sets the kept layers from the snapshot.
+hs_status hs_subdomain_write(hs_subdomain *subdomain, const hs_snapshot *start, hs_error *error);
 // Starts copying the kept layers into the snapshot. The back end's end_read finishes the copy.
 hs_status hs_subdomain_begin_read(hs_subdomain *subdomain, hs_snapshot *snapshot, hs_error *error);

@@ -55,7 +55,7 @@ foreach t : cuda_tests
   test(t[0], program, suite: 'slow', timeout: 600)
 endforeach
 
-test('cost', executable('test_cost', 'test_cost.c', '../../src/cli/cost.c', dependencies: [core, cmocka]))
+test('cost', executable('test_cost', 'test_cost.c', dependencies: [core, cmocka]))
 
 strictness = executable(
   'test_strictness',

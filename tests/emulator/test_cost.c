@@ -1,5 +1,5 @@
 // The estimates by which --device auto chooses.
-#include "cli/cost.h"
+#include "run/cost.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

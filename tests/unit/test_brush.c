@@ -1,20 +1,12 @@
 // A brush that is held down acts as a fixed temperature, whatever the method and however long its steps.
 #include "feed/brush.h"
-#include "io/readers.h"
-#include "loading.h"
-#include "physics/assembly.h"
-#include "solve/method.h"
-#include "solve/start.h"
+#include "simulating.h"
 
 enum { CELLS = 200, HELD = 4 }; // each cell is 1 m long, and the brush covers the first few
 
 // A rod with a diffusivity of 1 m²/s, which starts at 20 °C.
 typedef struct {
-    hs_model *model;
-    hs_schedule schedule;
-    hs_snapshot start;
-    hs_stepper stepper;
-    hs_state state;
+    hs_simulation simulation;
     double temperatures[CELLS];
 } rod;
 
@@ -24,45 +16,28 @@ static void open_rod(bench *test, const char *property, const char *settings, ro
              "domain = { size = [%d, 1]; cells = [%d, 1]; material = \"m\"; }; initial = 20;"
              "materials = { m = { conductivity = %s; density = 1; specific_heat = %s; }; }; %s",
              CELLS, CELLS, property, property, settings);
-    const hs_placement cpu = {hs_cpu_backend(HS_DOUBLE), .threads = 1};
-    hs_error *error = &test->error;
     *part = (rod){0};
-    assert_int_equal(hs_model_create(must_load(test, text), hs_io_readers(), NULL, &part->model, error), HS_OK);
-    assert_int_equal(
-        hs_schedule_create(part->model, hs_method_choose(part->model).scheme, NULL, &part->schedule, error), HS_OK);
-    assert_int_equal(hs_snapshot_allocate(part->model, hs_method_choose(part->model).scheme, &part->start, error),
-                     HS_OK);
-    assert_int_equal(hs_start_fill(part->model, &cpu, NULL, &part->start, error), HS_OK);
-    assert_int_equal(hs_stepper_create(&part->schedule, &cpu, NULL, &part->start, &part->stepper, error), HS_OK);
-    part->state = part->start.state;
-}
-
-static void close_rod(rod *part) {
-    hs_stepper_free(&part->stepper);
-    hs_snapshot_free(&part->start);
-    hs_schedule_free(&part->schedule);
-    hs_model_destroy(part->model);
+    must_start(test, text, &part->simulation);
 }
 
 // With a null brush the rod is left alone.
 static void run_until(rod *part, double time, const hs_stroke *brush, hs_error *error) {
-    hs_state *state = &part->state;
+    hs_simulation *simulation = &part->simulation;
+    const bool implicit = simulation->setup.choice.scheme.method == HS_METHOD_IMPLICIT;
     hs_held_cells held = {0};
-    for (int calls = 0; state->time < time; calls++) {
-        assert_in_range(calls, 0,
-                        part->schedule.scheme.method == HS_METHOD_IMPLICIT ? 500 : 20000); // implicit steps stay long
-        (void)hs_schedule_next(&part->schedule, state);
-        assert_int_equal(hs_stepper_prepare(&part->stepper, state, error), HS_OK);
+    for (int calls = 0; simulation->state.time < time; calls++) {
+        assert_in_range(calls, 0, implicit ? 500 : 20000); // implicit steps stay long
         if (brush) {
-            assert_int_equal(hs_brush_hold(part->model, &part->stepper, state->reference, brush, &held, error), HS_OK);
-            assert_int_equal(hs_stepper_hold(&part->stepper, &held, error), HS_OK);
+            assert_int_equal(hs_brush_hold(simulation, brush, &held, error), HS_OK);
+            assert_int_equal(hs_simulation_step_holding(simulation, &held, error), HS_OK);
+        } else {
+            assert_int_equal(hs_simulation_advance(simulation, 1, error), HS_OK);
         }
-        assert_int_equal(hs_stepper_advance(&part->stepper, state, 1, INFINITY, error), HS_OK);
-        if (brush) assert_int_equal(hs_stepper_release(&part->stepper, error), HS_OK);
     }
     free(held.cells.items);
-    assert_int_equal(hs_stepper_read(&part->stepper, (hs_box){{0}, {CELLS, 1, 1}}, part->temperatures, error), HS_OK);
-    for (int i = 0; i < CELLS; i++) part->temperatures[i] += state->reference;
+    assert_int_equal(hs_simulation_read(simulation, error), HS_OK);
+    for (int i = 0; i < CELLS; i++)
+        part->temperatures[i] = hs_snapshot_temperature(simulation->setup.model, &simulation->snapshot, i);
 }
 
 static hs_stroke brush_at(double temperature, bool heats) {
@@ -90,7 +65,7 @@ static void a_held_brush_gives_the_half_space_solution(void **state) {
             const double exact = pow(share * pow(brush.temperature, power) + (1 - share) * pow(20, power), 1 / power);
             expect_near(SETTINGS[k / 4], part.temperatures[i], exact, 0.005);
         }
-        close_rod(&part);
+        hs_simulation_close(&part.simulation);
     }
 }
 
@@ -109,7 +84,7 @@ static void a_lifted_brush_adds_no_more_heat(void **state) {
     const double mean = mean_of(&part);
     run_until(&part, 1e5, NULL, &test->error);
     for (int i = 0; i < CELLS; i++) expect_near("evened out", part.temperatures[i], mean, 1e-6);
-    close_rod(&part);
+    hs_simulation_close(&part.simulation);
 }
 
 static void a_heating_brush_leaves_hotter_cells_free(void **state) {
@@ -119,7 +94,7 @@ static void a_heating_brush_leaves_hotter_cells_free(void **state) {
     open_rod(test, "1", "time = { end = 900; step = 300; }; solver = { method = \"implicit\"; };", &part);
     run_until(&part, 900, &brush, &test->error);
     expect_near("untouched", mean_of(&part), 20, 1e-12);
-    close_rod(&part);
+    hs_simulation_close(&part.simulation);
 }
 
 int main(void) {

@@ -4,9 +4,9 @@
 #include "physics/assembly.h"
 #include "physics/initial.h"
 #include "post/outputs.h"
-#include "solve/linear_explicit.h"
 #include "solve/method.h"
 #include "solve/schedule.h"
+#include "solve/stepper.h"
 
 #include <fenv.h>
 #include <setjmp.h>
@@ -48,7 +48,7 @@ static bool underflows(hs_problem *problem, bool keep_bias) {
     const hs_placement one_thread = {hs_cpu_backend(problem->precision), .threads = 1};
     hs_error error;
     hs_model *model = NULL;
-    hs_linear_explicit *stepper = NULL;
+    hs_stepper stepper = {0};
     hs_schedule schedule = {0};
     hs_snapshot snapshot = {0};
     assert_int_equal(hs_model_create(problem, hs_io_readers(), NULL, &model, &error), HS_OK);
@@ -58,15 +58,15 @@ static bool underflows(hs_problem *problem, bool keep_bias) {
     assert_int_equal(hs_snapshot_allocate(model, hs_method_choose(model).scheme, &snapshot, &error), HS_OK);
     snapshot.state.reference = 20;
     if (keep_bias) assert_int_equal(hs_initial_fill(model, NULL, &snapshot, &error), HS_OK);
-    assert_int_equal(hs_linear_explicit_create(model, &one_thread, &snapshot, &stepper, &error), HS_OK);
+    assert_int_equal(hs_stepper_create(&schedule, &one_thread, NULL, &snapshot, &stepper, &error), HS_OK);
     const int64_t steps = hs_schedule_next(&schedule, &snapshot.state).step;
-    assert_int_equal(hs_linear_explicit_prepare(stepper, snapshot.state.step_size, &error), HS_OK);
+    assert_int_equal(hs_stepper_prepare(&stepper, &snapshot.state, &error), HS_OK);
 
     feclearexcept(FE_ALL_EXCEPT);
-    assert_int_equal(hs_linear_explicit_advance(stepper, &snapshot.state, steps, &error), HS_OK);
+    assert_int_equal(stepper.table->advance(stepper.self, &snapshot.state, steps, INFINITY, &error), HS_OK);
     const bool found = fetestexcept(FE_UNDERFLOW);
 
-    hs_linear_explicit_destroy(stepper);
+    hs_stepper_free(&stepper);
     hs_snapshot_free(&snapshot);
     hs_schedule_free(&schedule);
     hs_model_destroy(model);

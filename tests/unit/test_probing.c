@@ -1,10 +1,6 @@
 // The window's probes: their readings from a stepper, and their history.
-#include "io/readers.h"
-#include "loading.h"
-#include "physics/assembly.h"
-#include "physics/initial.h"
 #include "run/probe_reader.h"
-#include "solve/method.h"
+#include "simulating.h"
 #include "traces.h"
 
 // The field is linear in y and z. Along the periodic x it is a triangle wave about the seam, where it is linear too.
@@ -18,30 +14,21 @@ static const char WEDGE[] =
 
 static void probes_read_a_linear_field_exactly(void **state) {
     bench *test = *state;
-    hs_model *model = NULL;
-    hs_linear_explicit *stepper = NULL;
-    hs_snapshot start = {0};
+    hs_simulation simulation = {0};
+    const hs_setup *setup = &simulation.setup;
     hs_probe_reader reader = {0};
-    const hs_placement cpu = {hs_cpu_backend(HS_DOUBLE), .threads = 1};
-    assert_int_equal(hs_model_create(must_load(test, WEDGE), hs_io_readers(), NULL, &model, &test->error), HS_OK);
-    assert_int_equal(hs_snapshot_allocate(model, hs_method_choose(model).scheme, &start, &test->error), HS_OK);
-    assert_int_equal(hs_initial_fill(model, NULL, &start, &test->error), HS_OK);
-    assert_int_equal(hs_linear_explicit_create(model, &cpu, &start, &stepper, &test->error), HS_OK);
-    assert_int_equal(hs_probe_reader_open(model, hs_method_choose(model).scheme, &reader, &test->error), HS_OK);
+    must_start(test, WEDGE, &simulation);
+    assert_int_equal(hs_probe_reader_open(setup->model, setup->choice.scheme, &reader, &test->error), HS_OK);
 
     double found[5];
-    assert_int_equal(
-        hs_probe_reader_read(&reader, &(hs_stepper){.linear_explicit = stepper}, &start.state, found, &test->error),
-        HS_OK);
+    assert_int_equal(hs_probe_reader_read(&reader, &simulation.stepper, &simulation.state, found, &test->error), HS_OK);
     for (int i = 0; i < 5; i++) {
-        const double *at = test->problem->probes[i].at;
-        expect_near(test->problem->probes[i].name, found[i], 100 + 3 * (fmod(at[0] + 4, 8) - 4) + 5 * at[1] + 7 * at[2],
-                    1e-7);
+        const double *at = setup->problem->probes[i].at;
+        expect_near(setup->problem->probes[i].name, found[i],
+                    100 + 3 * (fmod(at[0] + 4, 8) - 4) + 5 * at[1] + 7 * at[2], 1e-7);
     }
     hs_probe_reader_close(&reader);
-    hs_snapshot_free(&start);
-    hs_linear_explicit_destroy(stepper);
-    hs_model_destroy(model);
+    hs_simulation_close(&simulation);
 }
 
 static void a_history_keeps_a_pulse_of_one_sample(void **state) {

@@ -13,9 +13,9 @@ typedef struct {
     bool heats;
 } brush_dab;
 
-static bool locate_dab(const hs_model *model, double reference, const hs_stroke *stroke, double along, brush_dab *dab) {
-    const hs_grid *grid = &model->mesh->grid;
-    const double unit = model->problem->units.length;
+static bool locate_dab(const hs_simulation *simulation, const hs_stroke *stroke, double along, brush_dab *dab) {
+    const hs_grid *grid = &simulation->setup.model->mesh->grid;
+    const double unit = simulation->setup.problem->units.length, reference = simulation->state.reference;
     *dab = (brush_dab){.box.high = {1, 1, 1}, .offset = stroke->temperature - reference, .heats = stroke->heats};
     for (int axis = 0; axis < grid->dimensions; axis++) {
         const double centre = (stroke->from[axis] + along * (stroke->to[axis] - stroke->from[axis])) * unit;
@@ -43,21 +43,20 @@ static bool covers_cell(const hs_grid *grid, const brush_dab *dab, hs_index cell
 // `held` may be null.
 static hs_status paint_patch(const hs_model *model, const brush_dab *dab, hs_precision precision, void *patch,
                              hs_held_cells *held, hs_error *error) {
-
     const hs_box *box = &dab->box;
-    int64_t locate_dab = 0;
+    int64_t place = 0;
     for (int64_t z = box->low[2]; z < box->high[2]; z++) {
         for (int64_t y = box->low[1]; y < box->high[1]; y++) {
-            for (int64_t x = box->low[0]; x < box->high[0]; x++, locate_dab++) {
+            for (int64_t x = box->low[0]; x < box->high[0]; x++, place++) {
                 const hs_index cell = {{x, y, z}};
                 const int64_t number = hs_cell_number(&model->mesh->grid, cell);
                 double old = 0;
-                hs_offsets_read(patch, precision, locate_dab, 1, &old);
+                hs_offsets_read(patch, precision, place, 1, &old);
                 const bool beyond = dab->heats ? old > dab->offset : old < dab->offset;
                 if (beyond || !covers_cell(&model->mesh->grid, dab, cell) ||
                     hs_material_at(model->mesh, number) == HS_VOID)
                     continue;
-                hs_offsets_write(patch, precision, locate_dab, 1, &dab->offset);
+                hs_offsets_write(patch, precision, place, 1, &dab->offset);
                 if (held) HS_LIST_PUSH(held->cells, number, error);
             }
         }
@@ -65,39 +64,36 @@ static hs_status paint_patch(const hs_model *model, const brush_dab *dab, hs_pre
     return HS_OK;
 }
 
-static hs_status paint(const hs_model *model, const hs_stepper *stepper, const brush_dab *dab, hs_held_cells *held,
-                       hs_error *error) {
-    size_t bytes = hs_precision_size(stepper->precision);
-    for (int axis = 0; axis < 3; axis++) bytes *= (size_t)(dab->box.high[axis] - dab->box.low[axis]);
-    void *patch = malloc(bytes);
+static hs_status paint(const hs_simulation *simulation, const brush_dab *dab, hs_held_cells *held, hs_error *error) {
+    const hs_stepper *stepper = &simulation->stepper;
+    const hs_precision precision = simulation->setup.choice.scheme.precision;
+    void *patch = malloc((size_t)hs_box_cells(dab->box) * hs_precision_size(precision));
     if (!patch) return HS_OUT_OF_MEMORY(error);
-    hs_status status = hs_stepper_read(stepper, dab->box, patch, error);
-    if (status == HS_OK) status = paint_patch(model, dab, stepper->precision, patch, held, error);
-    if (status == HS_OK) status = hs_stepper_write(stepper, dab->box, patch, error);
+    hs_status status = stepper->table->read_boxes(stepper->self, &dab->box, 1, patch, error);
+    if (status == HS_OK) status = paint_patch(simulation->setup.model, dab, precision, patch, held, error);
+    if (status == HS_OK) status = stepper->table->write_box(stepper->self, dab->box, patch, error);
     free(patch);
     return status;
 }
 
-hs_status hs_brush_paint(const hs_model *model, const hs_stepper *stepper, double reference, const hs_stroke *stroke,
-                         hs_error *error) {
+hs_status hs_brush_paint(const hs_simulation *simulation, const hs_stroke *stroke, hs_error *error) {
     enum { DABS_PER_RADIUS = 3 };
     double radii = 0;
-    for (int axis = 0; axis < model->mesh->grid.dimensions; axis++)
+    for (int axis = 0; axis < simulation->setup.model->mesh->grid.dimensions; axis++)
         radii = hypot(radii, (stroke->to[axis] - stroke->from[axis]) / stroke->radius[axis]);
     const int dabs = (int)(radii * DABS_PER_RADIUS) + 1;
     for (int i = 1; i <= dabs; i++) {
         brush_dab dab;
-        if (locate_dab(model, reference, stroke, (double)i / dabs, &dab))
-            HS_TRY(paint(model, stepper, &dab, NULL, error));
+        if (locate_dab(simulation, stroke, (double)i / dabs, &dab)) HS_TRY(paint(simulation, &dab, NULL, error));
     }
     return HS_OK;
 }
 
-hs_status hs_brush_hold(const hs_model *model, const hs_stepper *stepper, double reference, const hs_stroke *stroke,
-                        hs_held_cells *held, hs_error *error) {
+hs_status hs_brush_hold(const hs_simulation *simulation, const hs_stroke *stroke, hs_held_cells *held,
+                        hs_error *error) {
     brush_dab dab;
     held->cells.count = 0;
-    if (!locate_dab(model, reference, stroke, 1, &dab)) return HS_OK;
+    if (!locate_dab(simulation, stroke, 1, &dab)) return HS_OK;
     held->offset = dab.offset;
-    return paint(model, stepper, &dab, held, error);
+    return paint(simulation, &dab, held, error);
 }

@@ -2,21 +2,11 @@
 #pragma once
 
 #include "feed/watch.h"
-#include "solve/schedule.h"
 
+// Calls hs_simulation_load, with warnings that are added to the log.
 typedef struct {
-    hs_watched watched;
-    const hs_schedule *schedule;
-    const hs_placement *placement;
-    const hs_warnings *warnings; // receives the run's warnings
-    void *owner;                 // owns all of the above
-} hs_loaded;
-
-// Callbacks that load a model from its config. If `load` sets an owner, it is released even when `load` fails.
-typedef struct {
-    hs_status (*load)(const void *context, hs_loaded *loaded, hs_error *error);
-    void (*release)(void *owner);
-    const void *context;
+    hs_status (*load)(void *context, hs_warning_log *log, hs_simulation *simulation, hs_error *error);
+    void *context;
 } hs_loader;
 
 typedef struct hs_play hs_play;

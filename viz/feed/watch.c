@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "feed/describe.h"
 #include "feed/view_sampler.h"
-#include "run/loop.h"
 
 #include <stdlib.h>
 
@@ -40,29 +39,31 @@ struct hs_watch {
 };
 
 static hs_status extremes(void *context, const hs_blocks *blocks, const hs_extremes_target *target, hs_error *error) {
-    return hs_stepper_extremes(((hs_watch *)context)->stepper, blocks, target, error);
+    const hs_stepper *stepper = ((hs_watch *)context)->stepper;
+    return stepper->table->extremes(stepper->self, blocks, target, error);
 }
 
 static int material(void *context, int64_t cell) {
     return hs_material_at(((hs_watch *)context)->model->mesh, cell);
 }
 
-static hs_status set_up(hs_watch *watch, hs_scene_kind kind, const hs_watched *watched, hs_error *error) {
+static hs_status set_up(hs_watch *watch, hs_scene_kind kind, const hs_setup *setup, const hs_warning_log *log,
+                        hs_error *error) {
     const hs_problem *problem = watch->model->problem;
-    watch->pace = problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)hs_max(watched->steps, 1));
+    watch->pace = problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)hs_max(setup->plan.steps, 1));
     watch->scene = hs_scene_create(kind);
     if (!watch->scene) return HS_OUT_OF_MEMORY(error);
-    watch->scene->gpu = watched->gpu;
-    return hs_describe_model(watch->model, watched->warnings, watch->scene, error);
+    watch->scene->gpu = hs_device_is_gpu(&setup->device) ? setup->device.placement.device : -1;
+    return hs_describe_model(watch->model, log->text, watch->scene, error);
 }
 
-hs_status hs_watch_create(hs_scene_kind kind, const hs_watched *watched, const hs_stepper *stepper, hs_watch **watch,
-                          hs_error *error) {
+hs_status hs_watch_create(hs_scene_kind kind, const hs_simulation *simulation, const hs_warning_log *log,
+                          hs_watch **watch, hs_error *error) {
     *watch = calloc(1, sizeof **watch);
     if (!*watch) return HS_OUT_OF_MEMORY(error);
-    (*watch)->model = watched->model;
-    (*watch)->stepper = stepper;
-    const hs_status status = set_up(*watch, kind, watched, error);
+    (*watch)->model = simulation->setup.model;
+    (*watch)->stepper = &simulation->stepper;
+    const hs_status status = set_up(*watch, kind, &simulation->setup, log, error);
     if (status != HS_OK) {
         hs_watch_destroy(*watch);
         *watch = NULL;

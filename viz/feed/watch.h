@@ -1,21 +1,19 @@
-// Shows a stepper's field in the window between batches of steps, and paces the steps. It never changes the field.
+// Shows a simulation's field in the window between batches of steps, and paces the steps. It never changes the field.
 #pragma once
 
 #include "link.h"
-#include "solve/stepper.h"
+#include "run/simulation.h"
 
+// Collects as many warnings as fit, one on each line, for the window to show. Initialise it to zero.
 typedef struct {
-    const hs_model *model;
-    int gpu;              // the GPU that holds the field, or -1
-    int64_t steps;        // of the whole run
-    const char *warnings; // lines of text
-} hs_watched;
+    char text[4 * HS_MESSAGE_SIZE];
+} hs_warning_log;
 
 typedef struct hs_watch hs_watch;
 
-// The model and the stepper must outlive the watch. On failure *watch is null.
-hs_status hs_watch_create(hs_scene_kind kind, const hs_watched *watched, const hs_stepper *stepper, hs_watch **watch,
-                          hs_error *error);
+// The simulation must have a stepper, and must outlive the watch. On failure *watch is null.
+hs_status hs_watch_create(hs_scene_kind kind, const hs_simulation *simulation, const hs_warning_log *log,
+                          hs_watch **watch, hs_error *error);
 void hs_watch_destroy(hs_watch *watch); // accepts null
 
 // Puts the model in the window.

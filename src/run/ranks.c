@@ -1,6 +1,4 @@
-#include "cli/ranks.h"
-
-#include "cli/warnings.h"
+#include "run/ranks.h"
 
 #include <glib.h>
 #include <string.h>
@@ -17,11 +15,11 @@ static uint64_t digest(const char *first, const char *const *rest, int count) {
     return words[0];
 }
 
-hs_status hs_ranks_join(int count, char **arguments, hs_comm **comm, hs_error *error) {
+hs_status hs_ranks_join(int count, char **arguments, const hs_warnings *warnings, hs_comm **comm, hs_error *error) {
     char *folder = g_get_current_dir();
     const uint64_t key = digest(folder, (const char *const *)arguments + 1, count - 1);
     g_free(folder);
-    return hs_comm_open(key, &(hs_warnings){hs_print_warning, NULL}, comm, error);
+    return hs_comm_open(key, warnings, comm, error);
 }
 
 hs_status hs_ranks_check_same_input(hs_comm *comm, const hs_problem *problem, hs_error *error) {

@@ -1,7 +1,8 @@
 // Selects and describes the device that a run uses. auto_device.h chooses one if the user has not.
 #pragma once
 
-#include "solve/linear_explicit.h"
+#include "problem/problem.h"
+#include "solve/workspace.h"
 
 typedef struct {
     hs_placement placement;
@@ -47,6 +48,3 @@ void hs_device_postpone(hs_device_choice choice, hs_device *device);
 
 // Sets `gpu_sharers`. All ranks must call it together, including those on the CPU.
 hs_status hs_device_count_sharers(hs_comm *comm, hs_device *device, hs_error *error);
-
-// Prints on stderr why "auto" chose the device.
-void hs_device_explain(const hs_device *device);

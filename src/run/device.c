@@ -1,4 +1,4 @@
-#include "cli/device.h"
+#include "run/device.h"
 
 #include <omp.h>
 #include <stdio.h>
@@ -111,8 +111,4 @@ hs_status hs_device_count_sharers(hs_comm *comm, hs_device *device, hs_error *er
     device->gpu_sharers = (int)hs_max(sharers, 1);
     free(all);
     return status;
-}
-
-void hs_device_explain(const hs_device *device) {
-    if (device->reason[0]) fprintf(stderr, "The device is %s, since %s\n", device->id, device->reason);
 }

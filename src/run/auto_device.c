@@ -1,13 +1,12 @@
 // The choice has two stages, because querying the NVIDIA driver is itself most of a GPU's start-up time. First the CPU
 // is compared with a hypothetical fast GPU, including its start-up. Only if the CPU is slower is the driver queried,
 // and the CPU compared with the actual GPUs.
-#include "cli/auto_device.h"
-
-#include "cli/cost.h"
-#include "cli/memory_estimate.h"
-#include "cli/report.h"
+#include "run/auto_device.h"
 
 #include "physics/uniform.h"
+#include "run/format.h"
+#include "run/memory_estimate.h"
+#include "solve/stepper.h"
 
 #include <stdio.h>
 
@@ -45,21 +44,21 @@ static hs_work work_of(const hs_setup *setup, double part) {
     if (problem->time.steady) return work;
     double steps = (double)setup->plan.steps;
     // Error control may split the user's steps into substeps, so there may be more than planned.
-    if (!setup->choice.scheme.linear_explicit && !hs_steps_adapt(&setup->schedule))
+    if (hs_controls_error(setup->choice.scheme) && !hs_steps_adapt(&setup->schedule))
         steps = fmax(steps, hs_method_steps(model, setup->choice.scheme.method));
     work.counts[kind_of_steps(model, setup->choice.scheme)] = part * steps;
     return work;
 }
 
-static double start_up_seconds(const hs_options *options) {
-    return options->gpu_is_started ? 0 : HS_DRIVER_SECONDS + HS_CONTEXT_SECONDS;
+static double start_up_seconds(const hs_setup *setup) {
+    return setup->request.gpu_is_started ? 0 : HS_DRIVER_SECONDS + HS_CONTEXT_SECONDS;
 }
 
-hs_status hs_auto_device_estimate(const hs_options *options, hs_setup *setup, hs_error *error) {
+hs_status hs_auto_device_estimate(hs_setup *setup, hs_error *error) {
     const hs_work work = work_of(setup, fraction_to_estimate(setup));
     double seconds[] = {hs_cost_on_cpu(&work, setup->device.placement.threads), hs_cost_on_cpu(&work, 1),
-                        start_up_seconds(options) + hs_cost_on_gpu(&work, &hs_fast_gpu)};
-    HS_TRY(hs_comm_max(options->comm, seconds, 3, error)); // the slowest rank determines the run's time
+                        start_up_seconds(setup) + hs_cost_on_gpu(&work, &hs_fast_gpu)};
+    HS_TRY(hs_comm_max(setup->request.comm, seconds, 3, error)); // the slowest rank determines the run's time
     setup->estimates = (hs_estimates){work, seconds[0], seconds[1], seconds[2]};
     return HS_OK;
 }
@@ -129,10 +128,10 @@ static gpu_estimate try_gpu(const cpu_baseline *baseline, int index, const hs_wa
 }
 
 // Moves the set-up to the first GPU that beats the CPU. If none does, returns the estimate for the first GPU tried.
-static gpu_estimate find_gpu(const cpu_baseline *baseline, int wanted, const hs_warnings *warnings, hs_setup *setup) {
+static gpu_estimate find_gpu(const cpu_baseline *baseline, const hs_warnings *warnings, hs_setup *setup) {
     const hs_device cpu = setup->device;
     hs_error why_none = {""};
-    const hs_gpu_order gpus = hs_device_list_gpus(wanted, cpu.rank_info, &why_none);
+    const hs_gpu_order gpus = hs_device_list_gpus(setup->request.device.index, cpu.rank_info, &why_none);
     gpu_estimate first = unusable_gpu(&why_none);
     for (int k = 0; k < gpus.count; k++) {
         const gpu_estimate estimate = try_gpu(baseline, (gpus.first + k) % gpus.total, warnings, setup);
@@ -148,17 +147,17 @@ static void keep_slower(void *into, const void *later) {
         *(gpu_estimate *)into = *(const gpu_estimate *)later;
 }
 
-static hs_status compare_with_gpus(hs_comm *comm, const cpu_baseline *baseline, int wanted, const hs_warnings *warnings,
-                                   hs_setup *setup, hs_error *error) {
+static hs_status compare_with_gpus(const cpu_baseline *baseline, const hs_warnings *warnings, hs_setup *setup,
+                                   hs_error *error) {
     hs_device *device = &setup->device;
     const hs_device cpu = *device;
     const hs_memory_need cpu_memory = setup->memory;
-    gpu_estimate estimate = find_gpu(baseline, wanted, warnings, setup);
-    HS_TRY(hs_device_count_sharers(comm, device, error));
+    gpu_estimate estimate = find_gpu(baseline, warnings, setup);
+    HS_TRY(hs_device_count_sharers(setup->request.comm, device, error));
     if (device->gpu_sharers > 1) HS_TRY(estimate_current_gpu(baseline, setup, &estimate, error));
-    HS_TRY(hs_comm_reduce(comm, &estimate, 1, sizeof estimate, keep_slower, error));
+    HS_TRY(hs_comm_reduce(setup->request.comm, &estimate, 1, sizeof estimate, keep_slower, error));
     if (estimate.seconds < baseline->cpu_seconds) {
-        device->is_any_gpu = wanted == HS_UNSET;
+        device->is_any_gpu = setup->request.device.index == HS_UNSET;
     } else {
         *device = cpu;
         setup->memory = cpu_memory;
@@ -167,15 +166,14 @@ static hs_status compare_with_gpus(hs_comm *comm, const cpu_baseline *baseline, 
     return HS_OK;
 }
 
-hs_status hs_auto_device_choose(const hs_options *options, int wanted, const hs_warnings *warnings, hs_setup *setup,
-                                hs_error *error) {
+hs_status hs_auto_device_choose(const hs_warnings *warnings, hs_setup *setup, hs_error *error) {
     const hs_estimates *estimates = &setup->estimates;
     hs_device *device = &setup->device;
     bool too_large = !hs_memory_fits(setup);
-    HS_TRY(hs_comm_any(options->comm, &too_large, error));
+    HS_TRY(hs_comm_any(setup->request.comm, &too_large, error));
     const cpu_baseline baseline = {&estimates->work, too_large ? INFINITY : estimates->cpu,
-                                   options->gpu_is_started ? 0 : HS_CONTEXT_SECONDS};
-    if (baseline.cpu_seconds <= start_up_seconds(options))
+                                   setup->request.gpu_is_started ? 0 : HS_CONTEXT_SECONDS};
+    if (baseline.cpu_seconds <= start_up_seconds(setup))
         snprintf(device->reason, sizeof device->reason,
                  "the run should take about %s there, which is less than a GPU takes to start",
                  format_seconds(estimates->cpu).text);
@@ -183,9 +181,9 @@ hs_status hs_auto_device_choose(const hs_options *options, int wanted, const hs_
         snprintf(device->reason, sizeof device->reason,
                  "the run should take about %s there, and %s on a fast GPU with its start-up",
                  format_seconds(estimates->cpu).text, format_seconds(estimates->fast_gpu).text);
-    else if (options->no_driver)
-        hs_device_postpone((hs_device_choice){HS_DEVICE_AUTO, wanted}, device);
+    else if (setup->request.no_driver)
+        hs_device_postpone((hs_device_choice){HS_DEVICE_AUTO, setup->request.device.index}, device);
     else
-        return compare_with_gpus(options->comm, &baseline, wanted, warnings, setup, error);
+        return compare_with_gpus(&baseline, warnings, setup, error);
     return HS_OK;
 }

@@ -1,10 +1,11 @@
-#include "cli/memory_estimate.h"
+#include "run/memory_estimate.h"
 
-#include "cli/report.h"
 #include "comm/halo.h"
 #include "mesh/build.h"
 #include "physics/assembly.h"
+#include "run/format.h"
 #include "solve/device_state.h"
+#include "solve/linear_explicit.h"
 #include "solve/loads.h"
 #include "solve/subdomain.h"
 
@@ -17,7 +18,6 @@ static double held_cells(const hs_slab *slab) {
 
 // The bytes that the host needs whichever device is used, for the model and one snapshot.
 static double host_bytes(const hs_problem *problem, hs_scheme scheme, const int64_t cells[3], const hs_slab *slab) {
-
     double arrays = 1 + problem->output.peak_temperature;
     // A transient run needs one more array: a copy of the field from which a linear explicit run interpolates its
     // samples, or the enthalpy in any other run. A nonlinear run needs one more again.
@@ -84,7 +84,7 @@ hs_status hs_memory_estimate(hs_setup *setup, hs_scheme scheme, const int64_t ce
     engine.available /= setup->device.gpu_sharers;
     const double loads = setup->model ? hs_loads_bytes(setup->model) : 0;
     // Counting the distinct cells takes a pass over the grid, so a run skips it if the model fits without the saving.
-    const bool needs_count = setup->only_checking || engine.needed + loads > engine.available;
+    const bool needs_count = setup->request.only_checking || engine.needed + loads > engine.available;
     if (!scheme.linear_explicit)
         engine.needed = hs_device_state_bytes(problem, scheme.method, held_cells(slab));
     else if (setup->device.placement.backend->table_saving && needs_count)

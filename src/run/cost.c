@@ -5,7 +5,7 @@
 // The CPU's rates are rounded from those measured in docs/speed.md and docs/peers-cpu.md. No GPU figure was measured
 // with this program: those of the 2D kernels come from their prototypes on an H200, and the rest are estimates from the
 // bytes that a step moves and from its launches and waits. Expect an error of a factor of two on either side.
-#include "cli/cost.h"
+#include "run/cost.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Estimates the memory that a run needs, and checks that it fits on the host and on its GPU.
 #pragma once
 
-#include "cli/setup.h"
+#include "run/setup.h"
 
 // Fills setup->memory for the given scheme. If the model has been built, the estimate includes its lists and loads.
 // *buildable says whether the host can hold the model itself.

@@ -1,0 +1,172 @@
+#include "run/simulation.h"
+
+#include "base/clock.h"
+#include "io/gather.h"
+#include "physics/assembly.h"
+#include "physics/enthalpy.h"
+#include "solve/start.h"
+
+void hs_simulation_close(hs_simulation *simulation) {
+    hs_sampling_destroy(simulation->sampling);
+    hs_stepper_free(&simulation->stepper);
+    hs_store_close(simulation->store);
+    hs_snapshot_free(&simulation->snapshot);
+    hs_schedule_free(&simulation->setup.schedule);
+    hs_model_destroy(simulation->setup.model);
+    hs_problem_destroy(simulation->setup.problem);
+    hs_pool_free(&simulation->pool);
+    *simulation = (hs_simulation){0};
+}
+
+static hs_status allocate_snapshot(hs_simulation *simulation, hs_error *error) {
+    const hs_setup *setup = &simulation->setup;
+    if (simulation->snapshot.field) return HS_OK;
+    return hs_snapshot_allocate(setup->model, setup->choice.scheme, &simulation->snapshot, error);
+}
+
+hs_status hs_simulation_start(hs_simulation *simulation, hs_error *error) {
+    const hs_setup *setup = &simulation->setup;
+    if (simulation->resumed) return HS_OK;
+    HS_TRY(allocate_snapshot(simulation, error));
+    const double start = hs_clock();
+    HS_TRY(
+        hs_start_fill(setup->model, &setup->device.placement, &setup->request.warnings, &simulation->snapshot, error));
+    if (hs_needs_steady_state(setup->problem)) simulation->solve_seconds = hs_clock() - start;
+    return HS_OK;
+}
+
+// Sets the stepper to the snapshot's state, and creates it if there is none.
+static hs_status set_stepper(hs_simulation *simulation, hs_error *error) {
+    const hs_setup *setup = &simulation->setup;
+    const hs_snapshot *start = &simulation->snapshot;
+    hs_stepper *stepper = &simulation->stepper;
+    if (!stepper->self)
+        HS_TRY(hs_stepper_create(&setup->schedule, &setup->device.placement, &setup->request.warnings, start, stepper,
+                                 error));
+    else if (start->state.reference == simulation->state.reference)
+        HS_TRY(stepper->table->restore(stepper->self, start, error));
+    else
+        return HS_FAIL(error, "the initial field's file has changed, and the model has not been loaded again");
+    hs_sampling_destroy(simulation->sampling);
+    simulation->sampling = NULL;
+    simulation->state = start->state;
+    return HS_OK;
+}
+
+hs_status hs_simulation_prepare(hs_simulation *simulation, bool watched, hs_error *error) {
+    const hs_setup *setup = &simulation->setup;
+    hs_state first = simulation->state = simulation->snapshot.state;
+    if (simulation->resumed) HS_TRY(hs_schedule_plan(&setup->schedule, &first, &simulation->plan, error));
+    if (setup->problem->time.steady && !watched) return HS_OK;
+    hs_stepper_free(&simulation->stepper);
+    HS_TRY(set_stepper(simulation, error));
+    hs_schedule_next(&setup->schedule, &first);
+    return hs_stepper_prepare(&simulation->stepper, &first, error);
+}
+
+// ---- With files. The jobs on them run on the first rank.
+
+typedef struct {
+    hs_simulation *simulation;
+    const hs_store_request *files;
+} opening_job;
+
+static hs_status open_store(void *context, hs_error *error) {
+    const opening_job *job = context;
+    hs_simulation *simulation = job->simulation;
+    return hs_store_open(simulation->setup.model, job->files, &simulation->snapshot, &simulation->resumed,
+                         &simulation->store, error);
+}
+
+hs_status hs_simulation_open_files(hs_simulation *simulation, const hs_store_request *files, hs_error *error) {
+    const hs_setup *setup = &simulation->setup;
+    hs_snapshot *snapshot = &simulation->snapshot;
+    hs_comm *comm = setup->request.comm;
+    HS_TRY(allocate_snapshot(simulation, error));
+    HS_TRY(hs_measures_create(setup->model, &simulation->pool, &simulation->measures, error));
+    HS_TRY(hs_gather_run(setup->model, snapshot, open_store, &(opening_job){simulation, files}, error));
+    HS_TRY(hs_comm_broadcast(comm, &simulation->resumed, sizeof simulation->resumed, error));
+    HS_TRY(hs_comm_broadcast(comm, &snapshot->state, sizeof snapshot->state, error));
+    if (snapshot->probe_log)
+        HS_TRY(hs_comm_broadcast(comm, snapshot->probe_log, hs_probe_log_bytes(setup->problem->probe_count), error));
+    if (!simulation->resumed) return HS_OK;
+    HS_TRY(hs_enthalpy_resume(setup->model, snapshot, error));
+    return hs_schedule_resume(&setup->schedule, &snapshot->state, error);
+}
+
+static hs_status end_files(void *context, hs_error *error) {
+    const hs_simulation *simulation = context;
+    if (hs_simulation_is_finished(simulation))
+        return hs_store_finish(simulation->store, &simulation->snapshot, &simulation->measures, error);
+    hs_store_update_paraview(simulation->store);
+    return HS_OK;
+}
+
+hs_status hs_simulation_finish(hs_simulation *simulation, hs_error *error) {
+    const hs_setup *setup = &simulation->setup;
+    HS_TRY(hs_gather_run(setup->model, &simulation->snapshot, end_files, simulation, error));
+    if (!hs_simulation_is_finished(simulation)) return HS_OK;
+    hs_stepper_free(&simulation->stepper); // the check may need its memory
+    if (hs_energy_check(&setup->schedule, &setup->device.placement, &simulation->ledger, &simulation->snapshot,
+                        &simulation->measures, error) != HS_OK)
+        return HS_FAILED;
+    if (simulation->store) hs_store_prune(simulation->store);
+    return HS_OK;
+}
+
+// ---- Without files.
+
+hs_status hs_simulation_rewind(hs_simulation *simulation, hs_error *error) {
+    hs_status status = hs_simulation_start(simulation, error);
+    if (status == HS_OK) status = set_stepper(simulation, error);
+    hs_snapshot_free(&simulation->snapshot);
+    return status;
+}
+
+bool hs_simulation_is_past_end(const hs_simulation *simulation) {
+    const hs_time *time = &simulation->setup.problem->time;
+    return time->steady || simulation->state.time >= time->end ||
+           hs_schedule_is_finished(&simulation->setup.schedule, &simulation->state);
+}
+
+hs_status hs_simulation_plan_steps(hs_simulation *simulation, hs_error *error) {
+    const hs_schedule *schedule = &simulation->setup.schedule;
+    const hs_sample_client client = {.show_probes = simulation->observer.show_probes,
+                                     .context = simulation->observer.context};
+    hs_state *state = &simulation->state;
+    if (!simulation->sampling)
+        HS_TRY(hs_sampling_create(schedule, &simulation->stepper, client, state, NULL, &simulation->sampling, error));
+    if (!hs_simulation_is_past_end(simulation))
+        hs_schedule_next(schedule, state);
+    else if (state->step == state->stretch_last_step)
+        state->stretch_last_step = INT64_MAX;
+    return hs_stepper_prepare(&simulation->stepper, state, error);
+}
+
+hs_status hs_simulation_advance(hs_simulation *simulation, int64_t steps, hs_error *error) {
+    hs_state *state = &simulation->state;
+    const bool was_past_end = hs_simulation_is_past_end(simulation);
+    HS_TRY(hs_simulation_plan_steps(simulation, error));
+    if (!was_past_end) steps = hs_min(steps, hs_schedule_next(&simulation->setup.schedule, state).step - state->step);
+    HS_TRY(hs_sampling_advance(simulation->sampling, state, steps, error));
+    const bool ends = !was_past_end && hs_simulation_is_past_end(simulation);
+    bool sample_is_due = false; // ignored, since no result is stored
+    return hs_sampling_arrive(simulation->sampling, state, ends, &sample_is_due, error);
+}
+
+hs_status hs_simulation_step_holding(hs_simulation *simulation, const hs_held_cells *held, hs_error *error) {
+    const hs_stepper *stepper = &simulation->stepper;
+    if (!stepper->table->hold) return hs_simulation_advance(simulation, 1, error);
+    hs_status status = stepper->table->hold(stepper->self, held, error);
+    if (status == HS_OK) status = hs_simulation_advance(simulation, 1, error);
+    HS_TRY(stepper->table->hold(stepper->self, NULL, error));
+    return status;
+}
+
+hs_status hs_simulation_read(hs_simulation *simulation, hs_error *error) {
+    const hs_stepper *stepper = &simulation->stepper;
+    if (!stepper->self) return HS_OK; // the snapshot holds the steady state
+    simulation->snapshot.state = simulation->state;
+    HS_TRY(stepper->table->begin_read(stepper->self, &simulation->snapshot, error));
+    return hs_stepper_end_read(stepper, error);
+}
