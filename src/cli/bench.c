@@ -24,12 +24,11 @@ static const bench_entry STEADY[] = {
     {"steady", hs_bench_steady, 8}, {"steady", hs_bench_steady, 4}, {"steady", hs_bench_steady, 2}};
 
 static json_t *case_json(const bench_entry *what, hs_precision precision, const hs_bench_result *result) {
-    const hs_grid grid = {result->dimensions, .cells = {result->cells[0], result->cells[1], result->cells[2]}};
     if (what->model == hs_bench_steady)
-        return json_pack("{so sf sI}", "cells", hs_json_cells(&grid), "seconds", result->setup_seconds, "iterations",
-                         (json_int_t)result->iterations);
-    return json_pack("{ss so ss sf}", "model", what->name, "cells", hs_json_cells(&grid), "precision",
-                     hs_precision_name(precision), "setup_seconds", result->setup_seconds);
+        return json_pack("{so sf sI}", "cells", hs_json_cells(result->cells, result->dimensions), "seconds",
+                         result->setup_seconds, "iterations", (json_int_t)result->iterations);
+    return json_pack("{ss so ss sf}", "model", what->name, "cells", hs_json_cells(result->cells, result->dimensions),
+                     "precision", hs_precision_name(precision), "setup_seconds", result->setup_seconds);
 }
 
 static json_t *add_rates(json_t *object, const hs_bench_result *result) {
@@ -63,7 +62,7 @@ static hs_status run_case(const hs_options *options, const bench_entry *what, hs
                           json_t **results, hs_error *error) {
     const hs_bench_case chosen = {what->model, options->size / what->size_divisor, precision};
     hs_bench_result result;
-    const hs_status status = (steps ? hs_bench_steps : hs_bench_setup)(&options->request, chosen, &result, error);
+    const hs_status status = hs_bench_measure(&options->request, chosen, steps, &result, error);
     if (status == HS_BAD_INPUT) {
         fprintf(stderr, "warning: left out \"%s\" in %s precision; try a smaller --size. %s\n", what->name,
                 hs_precision_name(precision), error->message);

@@ -23,10 +23,9 @@ static json_t *timing_json(const hs_bench_result *result) {
 }
 
 static json_t *case_json(size_t index, const hs_bench_scaling *result) {
-    const int64_t *cells = result->alone.cells;
-    const hs_grid grid = {result->alone.dimensions, .cells = {cells[0], cells[1], cells[2]}};
     json_t *object =
-        json_pack("{ss so ss so so so}", "model", CASES[index].name, "cells", hs_json_cells(&grid), "precision",
+        json_pack("{ss so ss so so so}", "model", CASES[index].name, "cells",
+                  hs_json_cells(result->alone.cells, result->alone.dimensions), "precision",
                   hs_precision_name(CASES[index].precision), "one_rank", timing_json(&result->alone), "all_ranks",
                   timing_json(&result->together), "efficiency", hs_json_number(result->efficiency));
     if (!result->depth) return object;

@@ -161,21 +161,13 @@ static void release(bench_run *run) {
     hs_simulation_close(&run->simulation);
 }
 
-static hs_status run_case(const hs_request *request, hs_bench_case what, bool steps, hs_bench_result *result,
-                          hs_error *error) {
+hs_status hs_bench_measure(const hs_request *request, hs_bench_case what, bool steps, hs_bench_result *result,
+                           hs_error *error) {
     bench_run run = {0};
     hs_status status = set_up(request, what, &run.simulation, result, error);
     if (status == HS_OK && steps) status = measure_all(&run, result, error);
     release(&run);
     return status;
-}
-
-hs_status hs_bench_steps(const hs_request *request, hs_bench_case what, hs_bench_result *result, hs_error *error) {
-    return run_case(request, what, true, result, error);
-}
-
-hs_status hs_bench_setup(const hs_request *request, hs_bench_case what, hs_bench_result *result, hs_error *error) {
-    return run_case(request, what, false, result, error);
 }
 
 static hs_status measure_exchange(bench_run *run, hs_bench_scaling *result, hs_error *error) {

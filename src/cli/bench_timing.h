@@ -29,15 +29,14 @@ hs_status hs_bench_take_device(hs_request *request, hs_device *device, hs_error 
 // Loads a case in the same way as a run. Its warnings are ignored.
 hs_status hs_bench_load(const hs_request *request, hs_bench_case what, hs_simulation *simulation, hs_error *error);
 
-// Measures the set-up time and all the rates. HS_BAD_INPUT means that the model does not fit on the device.
-hs_status hs_bench_steps(const hs_request *request, hs_bench_case what, hs_bench_result *result, hs_error *error);
-// Fills only the grid, setup_seconds and iterations.
-hs_status hs_bench_setup(const hs_request *request, hs_bench_case what, hs_bench_result *result, hs_error *error);
+// Measures the set-up time and, with `steps`, the rates. HS_BAD_INPUT means that the model does not fit on the device.
+hs_status hs_bench_measure(const hs_request *request, hs_bench_case what, bool steps, hs_bench_result *result,
+                           hs_error *error);
 
 // Compares a model on the first rank alone with the same model on all ranks. Only the first rank gets a complete
 // result.
 typedef struct {
-    hs_bench_result alone, together; // as from hs_bench_setup, with the rate unless the model is steady
+    hs_bench_result alone, together; // the set-up, and the rate unless the model is steady
     double efficiency;               // the speed-up divided by the number of ranks
     int64_t depth, halo_bytes;       // the layers and the size of one halo
     double exchange_seconds;         // the time for one halo exchange, when it is not overlapped with stepping

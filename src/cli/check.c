@@ -70,11 +70,11 @@ static json_t *report_json(const check_report *report) {
     const hs_problem *problem = setup->problem;
     const hs_grid *grid = &model->mesh->grid;
     const double widest[3] = {widest_cell(grid, 0), widest_cell(grid, 1), widest_cell(grid, 2)};
-    json_t *root =
-        json_pack("{ss ss ss ss so sI s{so so}}", "file", setup->file, "device", setup->device.id, "precision",
-                  hs_precision_name(problem->precision), "method", hs_method_name(setup->choice.scheme.method), "cells",
-                  hs_json_cells(grid), "solid_cells", (json_int_t)model->mesh->solid.cells, "cell_size", "min",
-                  hs_json_position(problem, model->mesh->finest), "max", hs_json_position(problem, widest));
+    json_t *root = json_pack(
+        "{ss ss ss ss so sI s{so so}}", "file", setup->file, "device", setup->device.id, "precision",
+        hs_precision_name(problem->precision), "method", hs_method_name(setup->choice.scheme.method), "cells",
+        hs_json_cells(grid->cells, grid->dimensions), "solid_cells", (json_int_t)model->mesh->solid.cells, "cell_size",
+        "min", hs_json_position(problem, model->mesh->finest), "max", hs_json_position(problem, widest));
     const bool steady = problem->time.steady;
     root = hs_json_set(root, "any_gpu", json_boolean(setup->device.is_any_gpu));
     root = hs_json_set(root, "why_device", hs_json_text(setup->device.reason));

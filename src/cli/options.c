@@ -122,7 +122,8 @@ static hs_status parse_device(hs_device_choice *device, hs_error *error) {
 }
 
 static hs_status apply_flag(int flag, hs_options *options, hs_error *error) {
-    options->request.resume |= flag == RESUME;
+    hs_request *request = &options->request;
+    request->resume |= flag == RESUME;
     options->set_aside |= flag == SET_ASIDE;
     options->force |= flag == FORCE;
     options->view |= flag == VIEW;
@@ -131,19 +132,19 @@ static hs_status apply_flag(int flag, hs_options *options, hs_error *error) {
     options->quiet |= flag == QUIET;
     options->progress |= flag == PROGRESS;
     options->test |= flag == TEST;
-    options->request.no_driver |= flag == NO_DRIVER;
+    request->no_driver |= flag == NO_DRIVER;
     switch (flag) {
     case SET:
-        options->request.overrides[options->request.override_count++] = optarg;
+        request->overrides[request->override_count++] = optarg;
         return HS_OK;
     case 'o':
-        options->request.output = optarg;
+        request->output = optarg;
         return *optarg ? HS_OK : HS_REJECT(error, NULL, "-o needs a file name");
     case DEVICE:
-        options->request.has_device = true;
-        return parse_device(&options->request.device, error);
+        request->has_device = true;
+        return parse_device(&request->device, error);
     case THREADS:
-        return parse_count("--threads", 1, MAX_THREADS, &options->request.threads, error);
+        return parse_count("--threads", 1, MAX_THREADS, &request->threads, error);
     case SIZE:
         return parse_count("--size", MIN_BENCH_SIZE, MAX_BENCH_SIZE, &options->size, error);
     case 'h':
@@ -162,6 +163,7 @@ static const char *flag_name(int flag) {
 
 static hs_status parse_flags(const command_entry *command, int count, char **arguments, hs_options *options,
                              hs_error *error) {
+    const hs_request *request = &options->request;
     opterr = 0;
     for (int flag = 0; (flag = getopt_long(count, arguments, ":o:h", FLAGS, NULL)) != -1;) {
         if (flag == ':') return HS_REJECT(error, NULL, "%s needs a value", arguments[optind - 1]);
@@ -177,16 +179,13 @@ static hs_status parse_flags(const command_entry *command, int count, char **arg
                              command->flags);
         HS_TRY(apply_flag(flag, options, error));
     }
-    if (options->request.resume && options->force)
-        return HS_REJECT(error, NULL, "--resume and --force exclude each other");
-    if (options->set_aside && (options->request.resume || options->force))
-        return HS_REJECT(error, NULL, "--set-aside and --%s exclude each other",
-                         options->request.resume ? "resume" : "force");
+    if (request->resume && options->force) return HS_REJECT(error, NULL, "--resume and --force exclude each other");
+    if (options->set_aside && (request->resume || options->force))
+        return HS_REJECT(error, NULL, "--set-aside and --%s exclude each other", request->resume ? "resume" : "force");
     if (options->paused && options->command == HS_RUN && !options->view)
         return HS_REJECT(error, NULL, "--paused needs --view");
-    if (options->test && options->request.no_driver)
-        return HS_REJECT(error, NULL, "--test and --no-driver exclude each other");
-    if (options->command == HS_DEVICES && !options->test && (options->request.has_device || options->size))
+    if (options->test && request->no_driver) return HS_REJECT(error, NULL, "--test and --no-driver exclude each other");
+    if (options->command == HS_DEVICES && !options->test && (request->has_device || options->size))
         return HS_REJECT(error, NULL, "`heatsim devices` takes --device and --size only with --test");
     return HS_OK;
 }
@@ -203,20 +202,21 @@ hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_option
     *options = (hs_options){.command = command->command,
                             .request.device = {HS_DEVICE_AUTO, HS_UNSET},
                             .size = command->command == HS_BENCH ? DEFAULT_BENCH_SIZE : 0};
-    HS_POOL_NEW(pool, options->request.overrides, count, error);
+    hs_request *request = &options->request;
+    HS_POOL_NEW(pool, request->overrides, count, error);
     HS_TRY(parse_flags(command, count - 1, arguments + 1, options, error));
     if (options->command == HS_HELP) return HS_OK;
 
     int next = optind + 1;
-    if (command->operand && next < count) options->request.config = arguments[next++];
-    if (command->operand && !options->request.config && options->command != HS_EXAMPLE)
+    if (command->operand && next < count) request->config = arguments[next++];
+    if (command->operand && !request->config && options->command != HS_EXAMPLE)
         return HS_REJECT(error, NULL, "`heatsim %s` needs %s", command->name, command->operand);
     if (next < count)
         return HS_REJECT(error, NULL, "`heatsim %s` did not expect \"%s\"", command->name, arguments[next]);
     // A shell does not expand ~ inside quotes, or in --output=~/a.h5.
-    if (options->request.config && !(options->request.config = hs_path_expand_home(options->request.config, pool)))
+    if (request->config && !(request->config = hs_path_expand_home(request->config, pool)))
         return HS_OUT_OF_MEMORY(error);
-    if (options->request.output && !(options->request.output = hs_path_expand_home(options->request.output, pool)))
+    if (request->output && !(request->output = hs_path_expand_home(request->output, pool)))
         return HS_OUT_OF_MEMORY(error);
     return HS_OK;
 }

@@ -26,10 +26,10 @@ json_t *hs_json_text(const char *text) {
     return *text ? json_string(text) : json_null();
 }
 
-json_t *hs_json_cells(const hs_grid *grid) {
-    json_t *cells = json_array();
-    for (int axis = 0; axis < grid->dimensions; axis++) cells = hs_json_append(cells, json_integer(grid->cells[axis]));
-    return cells;
+json_t *hs_json_cells(const int64_t cells[3], int dimensions) {
+    json_t *counts = json_array();
+    for (int axis = 0; axis < dimensions; axis++) counts = hs_json_append(counts, json_integer(cells[axis]));
+    return counts;
 }
 
 json_t *hs_json_position(const hs_problem *problem, const double position[3]) {

@@ -16,7 +16,7 @@ void hs_device_explain(const hs_device *device);
 // the finished object needs checking.
 json_t *hs_json_number(double number);  // JSON's null if it is not finite
 json_t *hs_json_text(const char *text); // JSON's null if it is empty
-json_t *hs_json_cells(const hs_grid *grid);
+json_t *hs_json_cells(const int64_t cells[3], int dimensions);
 json_t *hs_json_position(const hs_problem *problem, const double position[3]);
 // These add the value and return their first argument. On failure they release it and return null.
 json_t *hs_json_set(json_t *object, const char *key, json_t *value);

@@ -79,10 +79,6 @@ static int64_t allow_steps(void *context, const hs_state *state) {
     return hs_watch_wait_for_steps(((run_context *)context)->watch, state, hs_signals_pending);
 }
 
-static void show_probes(void *context, double time, const double *temperatures) {
-    hs_watch_plot(((run_context *)context)->watch, time, temperatures);
-}
-
 // ---- The run.
 
 static hs_status open_simulation(run_context *run, hs_error *error) {
@@ -116,11 +112,8 @@ static hs_status open_simulation(run_context *run, hs_error *error) {
 
 static hs_status prepare_steps(run_context *run, hs_error *error) {
     hs_simulation *simulation = &run->simulation;
-    simulation->observer = (hs_observer){report_start, report_progress, report_stop, .context = run};
     HS_TRY(hs_simulation_prepare(simulation, run->link != NULL, error));
     if (run->link) {
-        simulation->observer.allow = allow_steps;
-        simulation->observer.show_probes = show_probes;
         HS_TRY(hs_watch_create(HS_SCENE_RUN, simulation, &run->log, &run->watch, error));
         hs_watch_begin(run->watch, run->link);
         HS_TRY(hs_signals_guard_display(error));
@@ -132,14 +125,14 @@ static hs_status prepare_steps(run_context *run, hs_error *error) {
 static hs_status execute_run(run_context *run, hs_error *error) {
     hs_simulation *simulation = &run->simulation;
     const hs_problem *problem = simulation->setup.problem;
-    const hs_state *state = &simulation->snapshot.state;
-    const int64_t first_step = state->step;
+    const int64_t first_step = simulation->snapshot.state.step;
     if (!hs_simulation_is_finished(simulation))
         HS_TRY(prepare_steps(run, error));
     else if (prints_progress(run))
         fprintf(stderr, "The run is finished already%s.\n",
                 problem->time.steady ? "" : "; give a later end to continue it");
-    const hs_status status = hs_simulation_run(simulation, error);
+    const hs_observer observer = {report_start, report_progress, report_stop, run->link ? allow_steps : NULL, run};
+    const hs_status status = hs_simulation_run(simulation, observer, error);
     hs_progress_clear(&run->progress);
     HS_TRY(status);
     HS_TRY(hs_simulation_finish(simulation, error));
@@ -152,8 +145,7 @@ static hs_status execute_run(run_context *run, hs_error *error) {
         hs_warn(&(hs_warnings){hs_print_warning, NULL}, NULL,
                 "the temperature at %s is below absolute zero; check the sign and the size of each power and flux",
                 hs_position_format(problem, measures->solid.min_at).text);
-    const hs_summary summary = {&simulation->setup,        state, measures, state->step - first_step,
-                                simulation->solve_seconds, memory};
+    const hs_summary summary = {simulation, simulation->snapshot.state.step - first_step, memory};
     return hs_summary_print(&summary, run->options->json, error);
 }
 

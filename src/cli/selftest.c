@@ -28,13 +28,13 @@ static void print_result(const hs_test_result *result) {
 
 static void note_result(void *context, const hs_test_result *result) {
     test_log *log = context;
-    const hs_grid grid = {result->dimensions, .cells = {result->cells[0], result->cells[1], result->cells[2]}};
     log->differences += result->outcome == HS_TEST_DIFFERENT;
     if (!log->options->json) print_result(result);
-    log->results = hs_json_append(
-        log->results, json_pack("{ss ss so ss ss so}", "device", log->device->id, "family", result->family, "cells",
-                                hs_json_cells(&grid), "precision", hs_precision_name(result->precision), "result",
-                                OUTCOMES[result->outcome], "cell_updates_per_second", hs_json_number(result->rate)));
+    log->results = hs_json_append(log->results,
+                                  json_pack("{ss ss so ss ss so}", "device", log->device->id, "family", result->family,
+                                            "cells", hs_json_cells(result->cells, result->dimensions), "precision",
+                                            hs_precision_name(result->precision), "result", OUTCOMES[result->outcome],
+                                            "cell_updates_per_second", hs_json_number(result->rate)));
 }
 
 static hs_status test_gpu(test_log *log, hs_error *error) {

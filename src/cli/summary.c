@@ -6,12 +6,13 @@
 #include <string.h>
 
 static const char *status_of(const hs_summary *summary) {
-    return hs_schedule_is_finished(&summary->setup->schedule, summary->state) ? "finished" : "interrupted";
+    return hs_simulation_is_finished(summary->simulation) ? "finished" : "interrupted";
 }
 
 static double rate_of(const hs_summary *summary) {
-    const double updates = (double)summary->steps_taken * (double)hs_grid_count(&summary->setup->model->mesh->grid);
-    return summary->solve_seconds > 0 ? updates / summary->solve_seconds : 0;
+    const double cells = (double)hs_grid_count(&summary->simulation->setup.model->mesh->grid);
+    const double seconds = summary->simulation->solve_seconds;
+    return seconds > 0 ? (double)summary->steps_taken * cells / seconds : 0;
 }
 
 static json_t *statistics_json(const hs_problem *problem, const hs_statistics *statistics) {
@@ -45,25 +46,26 @@ static json_t *add_measures(json_t *root, const hs_problem *problem, const hs_me
 }
 
 static json_t *summary_json(const hs_summary *summary) {
-    const hs_setup *setup = summary->setup;
+    const hs_setup *setup = &summary->simulation->setup;
     const hs_problem *problem = setup->problem;
-    json_t *root =
-        json_pack("{ss ss ss ss ss so sI sf sf sf sI}", "status", status_of(summary), "file", setup->file, "device",
-                  setup->device.id, "precision", hs_precision_name(problem->precision), "method",
-                  hs_method_name(setup->choice.scheme.method), "cells", hs_json_cells(&setup->model->mesh->grid),
-                  "steps", (json_int_t)summary->state->step, "time",
-                  hs_units_from_si(summary->state->time, problem->units.time), "solve_seconds", summary->solve_seconds,
-                  "cell_updates_per_second", rate_of(summary), "iterations", (json_int_t)summary->state->iterations);
+    const hs_state *state = &summary->simulation->snapshot.state;
+    json_t *root = json_pack("{ss ss ss ss ss so sI sf sf sf sI}", "status", status_of(summary), "file", setup->file,
+                             "device", setup->device.id, "precision", hs_precision_name(problem->precision), "method",
+                             hs_method_name(setup->choice.scheme.method), "cells",
+                             hs_json_cells(setup->model->mesh->grid.cells, problem->domain.dimensions), "steps",
+                             (json_int_t)state->step, "time", hs_units_from_si(state->time, problem->units.time),
+                             "solve_seconds", summary->simulation->solve_seconds, "cell_updates_per_second",
+                             rate_of(summary), "iterations", (json_int_t)state->iterations);
     root = hs_json_set(root, "why_device", hs_json_text(setup->device.reason));
     root = hs_json_set(root, "ranks", json_integer(hs_comm_rank_info(setup->slab.comm).ranks));
     root = hs_json_set(root, "peak_memory_bytes",
                        isfinite(summary->peak_memory) ? json_integer((json_int_t)summary->peak_memory) : json_null());
-    return add_measures(root, problem, summary->measures);
+    return add_measures(root, problem, &summary->simulation->measures);
 }
 
 // Returns zero for a value that is only round-off relative to the model's temperatures, and would clutter the table.
 static double round_off_to_zero(const hs_summary *summary, double temperature) {
-    const hs_statistics *solid = &summary->measures->solid;
+    const hs_statistics *solid = &summary->simulation->measures.solid;
     return fabs(temperature) < 1e-12 * fmax(fabs(solid->min), fabs(solid->max)) ? 0 : temperature;
 }
 
@@ -88,8 +90,8 @@ static void print_heading(const hs_problem *problem, const char *title, const ch
 }
 
 static void print_tables(const hs_summary *summary) {
-    const hs_problem *problem = summary->setup->problem;
-    const hs_measures *measures = summary->measures;
+    const hs_problem *problem = summary->simulation->setup.problem;
+    const hs_measures *measures = &summary->simulation->measures;
     print_heading(problem, "Temperature", "   max at");
     for (int i = -1; i < problem->region_count; i++) {
         const hs_statistics *statistics = i < 0 ? &measures->solid : &measures->regions[i];
@@ -117,16 +119,16 @@ static void print_tables(const hs_summary *summary) {
 
 hs_status hs_summary_print(const hs_summary *summary, bool json, hs_error *error) {
     if (json) return hs_json_print(summary_json(summary), error);
-    const hs_setup *setup = summary->setup;
+    const hs_setup *setup = &summary->simulation->setup;
     const hs_units *units = &setup->problem->units;
-    const hs_state *state = summary->state;
+    const hs_state *state = &summary->simulation->snapshot.state;
     if (setup->problem->time.steady)
         printf("%s: the steady state, after %" PRId64 " iterations\n", setup->file, state->iterations);
     else
         printf("%s: %s at t = %.9g %s, after %" PRId64 " step%s\n", setup->file, status_of(summary),
                state->time / units->time, units->time_name, state->step, state->step == 1 ? "" : "s");
-    if (summary->solve_seconds > 0) {
-        printf("Solved in %.3g s on %s", summary->solve_seconds, setup->device.description);
+    if (summary->simulation->solve_seconds > 0) {
+        printf("Solved in %.3g s on %s", summary->simulation->solve_seconds, setup->device.description);
         if (setup->choice.scheme.method == HS_METHOD_EXPLICIT)
             printf(": %s cell updates a second", hs_rate_format(rate_of(summary)).text);
         if (setup->choice.scheme.method == HS_METHOD_IMPLICIT)

@@ -4,12 +4,9 @@
 #include "run/simulation.h"
 
 typedef struct {
-    const hs_setup *setup;
-    const hs_state *state;
-    const hs_measures *measures;
+    const hs_simulation *simulation;
     int64_t steps_taken; // since the program started
-    double solve_seconds;
-    double peak_memory; // in bytes, on the rank that used the most
+    double peak_memory;  // in bytes, on the rank that used the most
 } hs_summary;
 
 hs_status hs_summary_print(const hs_summary *summary, bool json, hs_error *error);

@@ -122,7 +122,6 @@ hs_status hs_simulation_load(const hs_request *request, hs_simulation *simulatio
     HS_TRY(hs_ranks_check_same_input(request->comm, problem, error));
     setup->file = request->output ? request->output : problem->output.file;
     HS_TRY(place_model(warnings, setup, error));
-    simulation->plan = setup->plan;
     if (setup->choice.scheme.precision == HS_SINGLE && setup->plan.steps > MAX_SINGLE_STEPS)
         hs_warn(warnings, &problem->time.origin,
                 "over %" PRId64 " steps, single precision can lose slow changes and err by a percent or more; compare "

@@ -44,7 +44,8 @@ static const double *last_reading(const hs_sampling *sampling) {
 }
 
 static void show(const hs_sampling *sampling, double time, const double *temperatures) {
-    if (sampling->client.show_probes) sampling->client.show_probes(sampling->client.context, time, temperatures);
+    const hs_probe_listener *listener = &sampling->client.listener;
+    if (listener->receive) listener->receive(listener->context, time, temperatures);
 }
 
 static hs_status start_following(hs_sampling *sampling, const hs_state *state, const hs_probe_log *log,
@@ -79,7 +80,7 @@ hs_status hs_sampling_create(const hs_schedule *schedule, const hs_stepper *step
                           .client = client,
                           .passed = hs_intervals_by(state->time, times->interval),
                           .kept_step = -1};
-    made->follows_probes = probe_count(made) && (times->automatic || client.show_probes);
+    made->follows_probes = probe_count(made) && (times->automatic || client.listener.receive);
     made->samples_extremes = probe_count(made) && times->automatic && client.take_sample;
     return made->follows_probes ? start_following(made, state, log, error) : HS_OK;
 }

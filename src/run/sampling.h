@@ -12,15 +12,20 @@ typedef struct {
     const double *probes; // the probes' temperatures if the sample holds nothing else; otherwise null
 } hs_sample;
 
+// Gets the probes' temperatures at each regular sample, at each extreme, and often between. Times come in order.
+typedef struct {
+    void (*receive)(void *context, double time, const double *temperatures); // may be null
+    void *context;
+} hs_probe_listener;
+
 typedef struct {
     // Records a sample. It may be null. A full sample at the state's own time does not come here: hs_sampling_arrive
     // reports it in *due.
     hs_status (*take_sample)(void *context, const hs_sample *sample, hs_error *error);
     // Waits until no snapshot is being copied from the stepper. It may be null if take_sample is.
     hs_status (*finish_reading)(void *context, hs_error *error);
-    // Gets the probes' temperatures at each regular sample, at each extreme, and often between. It may be null.
-    void (*show_probes)(void *context, double time, const double *temperatures);
     void *context;
+    hs_probe_listener listener;
 } hs_sample_client;
 
 typedef struct hs_sampling hs_sampling;

@@ -56,6 +56,7 @@ static hs_status set_stepper(hs_simulation *simulation, hs_error *error) {
 hs_status hs_simulation_prepare(hs_simulation *simulation, bool watched, hs_error *error) {
     const hs_setup *setup = &simulation->setup;
     hs_state first = simulation->state = simulation->snapshot.state;
+    simulation->plan = setup->plan;
     if (simulation->resumed) HS_TRY(hs_schedule_plan(&setup->schedule, &first, &simulation->plan, error));
     if (setup->problem->time.steady && !watched) return HS_OK;
     hs_stepper_free(&simulation->stepper);
@@ -131,8 +132,7 @@ bool hs_simulation_is_past_end(const hs_simulation *simulation) {
 
 hs_status hs_simulation_plan_steps(hs_simulation *simulation, hs_error *error) {
     const hs_schedule *schedule = &simulation->setup.schedule;
-    const hs_sample_client client = {.show_probes = simulation->observer.show_probes,
-                                     .context = simulation->observer.context};
+    const hs_sample_client client = {.listener = simulation->listener};
     hs_state *state = &simulation->state;
     if (!simulation->sampling)
         HS_TRY(hs_sampling_create(schedule, &simulation->stepper, client, state, NULL, &simulation->sampling, error));

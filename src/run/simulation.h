@@ -10,8 +10,7 @@
 #include "run/sampling.h"
 #include "run/setup.h"
 
-// How a client follows and controls the stepping. Each function is called on the thread that advances the simulation.
-// Only show_probes applies outside hs_simulation_run.
+// How a client follows and controls hs_simulation_run. Each function is called on the caller's thread.
 typedef struct {
     // Called before the first step, once the files are ready.
     void (*begin)(void *context);
@@ -21,27 +20,23 @@ typedef struct {
     void (*stop)(void *context, const hs_state *state);
     // May be null. Called before each batch. It returns the most steps to take, and may block to pause the run.
     int64_t (*allow)(void *context, const hs_state *state);
-    // May be null. See hs_sample_client in sampling.h.
-    void (*show_probes)(void *context, double time, const double *temperatures);
     void *context;
 } hs_observer;
 
 // It must start zeroed, must not move in memory, and must be closed even after a failure.
 typedef struct {
     hs_setup setup;
-    hs_observer observer; // set by the client
-    hs_snapshot snapshot; // the state to start from, and later the last one that was recorded or read
+    hs_probe_listener listener; // a client may set it before the first step
+    hs_snapshot snapshot;       // the state to start from, and later the last one that was recorded or read
     hs_stepper stepper;
-    hs_plan plan;         // allows for the part of the run before a checkpoint
+    hs_state state; // of the stepper
+    hs_sampling *sampling;
     double solve_seconds; // spent on finding a steady state, and on the steps of hs_simulation_run
-
-    // These serve a run without files.
-    hs_state state;        // of the stepper
-    hs_sampling *sampling; // null until steps are planned
 
     // The rest serve a run with files.
     hs_store *store; // null except on the first rank
     bool resumed;
+    hs_plan plan;         // allows for the part of the run before a checkpoint
     hs_measures measures; // of the snapshot
     hs_energy_ledger ledger;
     hs_pool pool;
@@ -65,7 +60,7 @@ hs_status hs_simulation_prepare(hs_simulation *simulation, bool watched, hs_erro
 
 // Steps to the end, or until the observer stops it, and records samples, frames and checkpoints. A run that is finished
 // already needs no stepper, and is only measured.
-hs_status hs_simulation_run(hs_simulation *simulation, hs_error *error);
+hs_status hs_simulation_run(hs_simulation *simulation, hs_observer observer, hs_error *error);
 // Completes the files. If the run is finished, this also frees the stepper and checks the energy balance.
 hs_status hs_simulation_finish(hs_simulation *simulation, hs_error *error);
 
@@ -75,7 +70,8 @@ static inline bool hs_simulation_is_finished(const hs_simulation *simulation) {
 
 // ---- Without files.
 
-// Sets the stepper to the state at time zero, in place of `start` and `prepare`, at any time. It keeps no snapshot.
+// Sets the stepper to the state at time zero, in place of `start` and `prepare`, or to begin again. It keeps no
+// snapshot.
 hs_status hs_simulation_rewind(hs_simulation *simulation, hs_error *error);
 // Sets the size of the next steps in the state and in the stepper. Past the end time, the steps keep their last
 // size without limit. hs_simulation_advance calls this itself.

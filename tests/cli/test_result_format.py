@@ -134,19 +134,55 @@ def test_text_in_another_encoding_still_opens(heatsim, engine):
         assert "conductivity" in result.config
 
 
-def test_format_1_files_open_and_resume(heatsim):
-    """The files in data/ were written by the first release, and are never regenerated."""
+# The first release wrote the files in data/, from format1.cfg with these overrides. They are never regenerated.
+FORMAT_1 = {
+    "format1": [],
+    "format1_nonlinear": ['materials.block.conductivity="0.5 - T/1000"'],
+    "format1_implicit": ["solver.method=implicit"],
+    # The release gave this error control, though its properties are constant. It radiates too little to move the mean.
+    "format1_radiating": ['boundaries=({ name = "sky"; on = "ymax"; emissivity = 1e-14; ambient = 20; })'],
+    "format1_steady": [
+        "time=steady",
+        'output={ fields = ["peak_temperature"]; }',
+        'boundaries=({ name = "held"; on = "xmax"; temperature = 20; })',
+    ],
+}
+
+
+def resume_format_1(heatsim, name, frames, *overrides):
     shutil.copytree(Path(__file__).parent / "data", heatsim.folder, dirs_exist_ok=True)
-    path = heatsim.folder / "format1.h5"
+    path = heatsim.folder / f"{name}.h5"
     with xr.open_dataset(path) as result:
-        assert (result.format_version, result.frames_written) == (1, 3)
+        assert (result.format_version, result.frames_written) == (1, frames)
     before = datasets(path)
-    run = heatsim.run(heatsim.folder / "format1.cfg", "-o", path, "--resume", "--set", "time.steps=12")
-    assert not (heatsim.folder / "format1.prev.h5").exists()
-    assert run.read()[:3].tobytes() == before["temperature"].tobytes()
+    settings = [f"--set={override}" for override in [*FORMAT_1[name], *overrides]]
+    run = heatsim.run(heatsim.folder / "format1.cfg", "-o", path, "--resume", *settings)
+    assert not (heatsim.folder / f"{name}.prev.h5").exists()
+    assert run.read()[:frames].tobytes() == before["temperature"].tobytes()
+    return run
+
+
+def checkpoint_names(path):
+    with h5py.File(path) as checkpoint:
+        return {*checkpoint, *checkpoint.attrs}
+
+
+@pytest.mark.parametrize("name", [name for name in FORMAT_1 if name != "format1_steady"])
+def test_format_1_files_open_and_resume(heatsim, name):
+    run = resume_format_1(heatsim, name, 3, "time.steps=12")
+    assert "Resuming from step 8" in run.stderr
     # An insulated block of 12 J/K starts at 20 °C on average and takes 6 W.
     np.testing.assert_allclose(run.read("series/temperature/mean"), 20 + run.read("series/time") / 2, rtol=1e-13)
     assert list(run.read("step")) == [0, 4, 8, 12]
+    # The run keeps the stepper that wrote its checkpoint, and so the names of its state.
+    file = f"{name}.checkpoint.h5"
+    assert checkpoint_names(heatsim.folder / file) >= checkpoint_names(Path(__file__).parent / "data" / file)
+
+
+def test_format_1_steady_state_is_measured_from_its_checkpoint(heatsim):
+    run = resume_format_1(heatsim, "format1_steady", 1)
+    assert "finished already" in run.stderr
+    assert run.summary["boundaries"]["held"]["heat_flow"] == pytest.approx(-6, rel=1e-6)
 
 
 COLDEST, HOTTEST, VOID = (0, 0, 4), (252, 255, 164), (221, 229, 236)

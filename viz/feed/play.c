@@ -52,19 +52,13 @@ static void free_run(live_run *run) {
     free(run);
 }
 
-static void plot_probes(void *watch, double time, const double *temperatures) {
-    hs_watch_plot(watch, time, temperatures);
-}
-
 // *started must be freed even after a failure.
 static hs_status start_run(const hs_play *play, live_run **started, hs_error *error) {
     live_run *run = *started = calloc(1, sizeof *run);
     if (!run) return HS_OUT_OF_MEMORY(error);
     HS_TRY(play->loader.load(play->loader.context, &run->log, &run->simulation, error));
     HS_TRY(hs_simulation_rewind(&run->simulation, error));
-    HS_TRY(hs_watch_create(HS_SCENE_CONFIG, &run->simulation, &run->log, &run->watch, error));
-    run->simulation.observer = (hs_observer){.show_probes = plot_probes, .context = run->watch};
-    return HS_OK;
+    return hs_watch_create(HS_SCENE_CONFIG, &run->simulation, &run->log, &run->watch, error);
 }
 
 hs_status hs_play_create(hs_loader loader, hs_play **play, hs_error *error) {

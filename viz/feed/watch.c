@@ -47,28 +47,24 @@ static int material(void *context, int64_t cell) {
     return hs_material_at(((hs_watch *)context)->model->mesh, cell);
 }
 
-static hs_status set_up(hs_watch *watch, hs_scene_kind kind, const hs_setup *setup, const hs_warning_log *log,
-                        hs_error *error) {
-    const hs_problem *problem = watch->model->problem;
-    watch->pace = problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)hs_max(setup->plan.steps, 1));
+static void plot_probes(void *context, double time, const double *temperatures) {
+    hs_watch *watch = context;
+    hs_traces_add(&watch->sampler.traces, hs_units_from_si(time, watch->model->problem->units.time), temperatures, 1);
+}
+
+hs_status hs_watch_create(hs_scene_kind kind, hs_simulation *simulation, const hs_warning_log *log, hs_watch **created,
+                          hs_error *error) {
+    const hs_setup *setup = &simulation->setup;
+    hs_watch *watch = *created = calloc(1, sizeof *watch);
+    if (!watch) return HS_OUT_OF_MEMORY(error);
+    watch->model = setup->model;
+    watch->stepper = &simulation->stepper;
+    simulation->listener = (hs_probe_listener){plot_probes, watch};
+    watch->pace = setup->problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)hs_max(setup->plan.steps, 1));
     watch->scene = hs_scene_create(kind);
     if (!watch->scene) return HS_OUT_OF_MEMORY(error);
     watch->scene->gpu = hs_device_is_gpu(&setup->device) ? setup->device.placement.device : -1;
     return hs_describe_model(watch->model, log->text, watch->scene, error);
-}
-
-hs_status hs_watch_create(hs_scene_kind kind, const hs_simulation *simulation, const hs_warning_log *log,
-                          hs_watch **watch, hs_error *error) {
-    *watch = calloc(1, sizeof **watch);
-    if (!*watch) return HS_OUT_OF_MEMORY(error);
-    (*watch)->model = simulation->setup.model;
-    (*watch)->stepper = &simulation->stepper;
-    const hs_status status = set_up(*watch, kind, &simulation->setup, log, error);
-    if (status != HS_OK) {
-        hs_watch_destroy(*watch);
-        *watch = NULL;
-    }
-    return status;
 }
 
 void hs_watch_destroy(hs_watch *watch) {
@@ -99,10 +95,6 @@ void hs_watch_rewind(hs_watch *watch) {
 
 void hs_watch_invalidate(hs_watch *watch) {
     watch->sampler.stale = true;
-}
-
-void hs_watch_plot(hs_watch *watch, double time, const double *temperatures) {
-    hs_traces_add(&watch->sampler.traces, hs_units_from_si(time, watch->model->problem->units.time), temperatures, 1);
 }
 
 static void update_status(hs_watch *watch, instant now, bool ended, bool idle) {

@@ -11,9 +11,10 @@ typedef struct {
 
 typedef struct hs_watch hs_watch;
 
-// The simulation must have a stepper, and must outlive the watch. On failure *watch is null.
-hs_status hs_watch_create(hs_scene_kind kind, const hs_simulation *simulation, const hs_warning_log *log,
-                          hs_watch **watch, hs_error *error);
+// The watch becomes the listener of the simulation's probes. The simulation must have a stepper, and must outlive the
+// watch. *created must be destroyed even after a failure.
+hs_status hs_watch_create(hs_scene_kind kind, hs_simulation *simulation, const hs_warning_log *log, hs_watch **created,
+                          hs_error *error);
 void hs_watch_destroy(hs_watch *watch); // accepts null
 
 // Puts the model in the window.
@@ -21,8 +22,6 @@ void hs_watch_begin(hs_watch *watch, hs_link *link);
 // Call the first after resetting the field to time zero, and the second after changing it other than by stepping.
 void hs_watch_rewind(hs_watch *watch);
 void hs_watch_invalidate(hs_watch *watch);
-// Adds the probes' temperatures at a time to the plot. Times come in order.
-void hs_watch_plot(hs_watch *watch, double time, const double *temperatures);
 
 // Draws a picture if one is due, and gives the number of steps to take next. If that is zero, it first waits briefly.
 hs_status hs_watch_update(hs_watch *watch, const hs_window_message *from_window, const hs_state *state, bool ended,
