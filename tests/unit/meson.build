@@ -28,7 +28,7 @@ executable(
 )
 
 foreach name : unit_tests
-  plain = executable('test_' + name, 'test_' + name + '.c', dependencies: [feed, cmocka])
+  plain = executable('test_' + name, 'test_' + name + '.c', '../../kernels/cuda/absent.c', dependencies: [feed, cmocka])
   test(name, plain)
   checked = executable(
     'test_@0@_sanitized'.format(name),
