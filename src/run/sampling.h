@@ -8,9 +8,15 @@
 
 typedef struct {
     double time;
-    bool interpolated;    // the field comes from hs_stepper_interpolate; otherwise it is the current field
+    bool interpolated;    // the field comes from the stepper's `interpolate`; otherwise it is the current field
     const double *probes; // the probes' temperatures if the sample holds nothing else; otherwise null
 } hs_sample;
+
+// Gets the probes' temperatures at each regular sample, at each extreme, and often between. Times come in order.
+typedef struct {
+    void (*receive)(void *context, double time, const double *temperatures); // may be null
+    void *context;
+} hs_probe_listener;
 
 typedef struct {
     // Records a sample. It may be null. A full sample at the state's own time does not come here: hs_sampling_arrive
@@ -18,9 +24,8 @@ typedef struct {
     hs_status (*take_sample)(void *context, const hs_sample *sample, hs_error *error);
     // Waits until no snapshot is being copied from the stepper. It may be null if take_sample is.
     hs_status (*finish_reading)(void *context, hs_error *error);
-    // Gets the probes' temperatures at each regular sample, at each extreme, and often between. It may be null.
-    void (*show_probes)(void *context, double time, const double *temperatures);
     void *context;
+    hs_probe_listener listener;
 } hs_sample_client;
 
 typedef struct hs_sampling hs_sampling;
@@ -31,7 +36,7 @@ hs_status hs_sampling_create(const hs_schedule *schedule, const hs_stepper *step
                              const hs_state *state, const hs_probe_log *log, hs_sampling **sampling, hs_error *error);
 void hs_sampling_destroy(hs_sampling *sampling); // accepts null
 
-// Works like hs_stepper_advance, but may return sooner. Call hs_sampling_arrive after each call.
+// Works like the stepper's `advance`, but may return sooner. Call hs_sampling_arrive after each call.
 hs_status hs_sampling_advance(hs_sampling *sampling, hs_state *state, int64_t steps, hs_error *error);
 // Passes the client the samples that fall within those steps, and sets *due if a full sample is due at the state's own
 // time.

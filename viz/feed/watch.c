@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "feed/describe.h"
 #include "feed/view_sampler.h"
-#include "run/loop.h"
 
 #include <stdlib.h>
 
@@ -40,34 +39,32 @@ struct hs_watch {
 };
 
 static hs_status extremes(void *context, const hs_blocks *blocks, const hs_extremes_target *target, hs_error *error) {
-    return hs_stepper_extremes(((hs_watch *)context)->stepper, blocks, target, error);
+    const hs_stepper *stepper = ((hs_watch *)context)->stepper;
+    return stepper->table->extremes(stepper->self, blocks, target, error);
 }
 
 static int material(void *context, int64_t cell) {
     return hs_material_at(((hs_watch *)context)->model->mesh, cell);
 }
 
-static hs_status set_up(hs_watch *watch, hs_scene_kind kind, const hs_watched *watched, hs_error *error) {
-    const hs_problem *problem = watch->model->problem;
-    watch->pace = problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)hs_max(watched->steps, 1));
-    watch->scene = hs_scene_create(kind);
-    if (!watch->scene) return HS_OUT_OF_MEMORY(error);
-    watch->scene->gpu = watched->gpu;
-    return hs_describe_model(watch->model, watched->warnings, watch->scene, error);
+static void plot_probes(void *context, double time, const double *temperatures) {
+    hs_watch *watch = context;
+    hs_traces_add(&watch->sampler.traces, hs_units_from_si(time, watch->model->problem->units.time), temperatures, 1);
 }
 
-hs_status hs_watch_create(hs_scene_kind kind, const hs_watched *watched, const hs_stepper *stepper, hs_watch **watch,
+hs_status hs_watch_create(hs_scene_kind kind, hs_simulation *simulation, const hs_warning_log *log, hs_watch **created,
                           hs_error *error) {
-    *watch = calloc(1, sizeof **watch);
-    if (!*watch) return HS_OUT_OF_MEMORY(error);
-    (*watch)->model = watched->model;
-    (*watch)->stepper = stepper;
-    const hs_status status = set_up(*watch, kind, watched, error);
-    if (status != HS_OK) {
-        hs_watch_destroy(*watch);
-        *watch = NULL;
-    }
-    return status;
+    const hs_setup *setup = &simulation->setup;
+    hs_watch *watch = *created = calloc(1, sizeof *watch);
+    if (!watch) return HS_OUT_OF_MEMORY(error);
+    watch->model = setup->model;
+    watch->stepper = &simulation->stepper;
+    simulation->listener = (hs_probe_listener){plot_probes, watch};
+    watch->pace = setup->problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)hs_max(setup->plan.steps, 1));
+    watch->scene = hs_scene_create(kind);
+    if (!watch->scene) return HS_OUT_OF_MEMORY(error);
+    watch->scene->gpu = hs_device_is_gpu(&setup->device) ? setup->device.placement.device : -1;
+    return hs_describe_model(watch->model, log->text, watch->scene, error);
 }
 
 void hs_watch_destroy(hs_watch *watch) {
@@ -98,10 +95,6 @@ void hs_watch_rewind(hs_watch *watch) {
 
 void hs_watch_invalidate(hs_watch *watch) {
     watch->sampler.stale = true;
-}
-
-void hs_watch_plot(hs_watch *watch, double time, const double *temperatures) {
-    hs_traces_add(&watch->sampler.traces, hs_units_from_si(time, watch->model->problem->units.time), temperatures, 1);
 }
 
 static void update_status(hs_watch *watch, instant now, bool ended, bool idle) {
