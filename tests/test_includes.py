@@ -3,7 +3,6 @@
 import re
 from graphlib import CycleError, TopologicalSorter
 
-
 import pytest
 
 from harness import ROOT

@@ -13,5 +13,9 @@
     X(convection, "convection", HS_CONVECTION, "the temperature of the fluid")                                         \
     X(radiation, "emissivity", HS_FRACTION, "the temperature of the surroundings")
 
+// The laws' settings, each with a comma after it.
+#define HS_LAW_SETTING(name, setting, quantity, ambient) setting,
+#define HS_BOUNDARY_LAW_SETTINGS HS_BOUNDARY_LAW_TABLE(HS_LAW_SETTING)
+
 #define HS_LAW_INDEX(name, setting, quantity, ambient) HS_LAW_##name,
 enum { HS_BOUNDARY_LAW_TABLE(HS_LAW_INDEX) HS_BOUNDARY_LAWS, HS_LINEAR_LAWS = HS_LAW_convection + 1 };

@@ -20,7 +20,15 @@ HS_INLINE double hs_cell_volume(const hs_metrics *metrics, int64_t x, int64_t y,
     return metrics->columns[x] * hs_row_factor(metrics, y, z);
 }
 
+// The two factors of the area of a face on one side: those of every x index, and that of a row.
+HS_INLINE const double *hs_face_columns(const hs_metrics *metrics, int side) {
+    return side < 2 ? metrics->sweeps + side : metrics->columns;
+}
+
+HS_INLINE double hs_face_row_factor(const hs_metrics *metrics, int64_t y, int64_t z, int side) {
+    return (side / 2 == 1 ? 1 : metrics->widths[1][y]) * (side / 2 == 2 ? 1 : metrics->widths[2][z]);
+}
+
 HS_INLINE double hs_face_area(const hs_metrics *metrics, int64_t x, int64_t y, int64_t z, int side) {
-    return (side < 2 ? metrics->sweeps[x + side] : metrics->columns[x]) *
-           ((side / 2 == 1 ? 1 : metrics->widths[1][y]) * (side / 2 == 2 ? 1 : metrics->widths[2][z]));
+    return hs_face_columns(metrics, side)[x] * hs_face_row_factor(metrics, y, z, side);
 }

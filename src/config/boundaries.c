@@ -75,7 +75,6 @@ static hs_status read_faces(hs_reader *reader, hs_node *group, hs_boundary *boun
     return hs_read_bounds(reader, within, reader->problem->domain.dimensions, &boundary->within);
 }
 
-#define LAW_SETTING(name, setting, quantity, ambient) setting,
 #define LAW_ROW(name, setting, quantity, ambient) {setting, quantity, ambient},
 static const struct {
     const char *setting;
@@ -101,7 +100,7 @@ static hs_status check_ambient(hs_reader *reader, hs_node *group) {
 
 static hs_status read_condition(hs_reader *reader, hs_node *group, hs_boundary *boundary) {
     const unsigned varies = HS_OF_POSITION | HS_OF_TIME;
-    HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES(HS_BOUNDARY_LAW_TABLE(LAW_SETTING) "ambient")));
+    HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES(HS_BOUNDARY_LAW_SETTINGS "ambient")));
     HS_TRY(check_ambient(reader, group));
     boundary->held = hs_node_find(group, "temperature") != NULL;
     for (int law = 0; law < HS_BOUNDARY_LAWS; law++) {
@@ -132,9 +131,9 @@ hs_status hs_read_boundaries(hs_reader *reader, hs_node *list) {
     hs_boundary *boundary = problem->boundaries;
     HS_EACH_CHILD(item, list) {
         *boundary = (hs_boundary){.name = *names++, .origin = item->origin};
-        HS_TRY(hs_read_group(
-            reader, item, HS_NAMES("name", "on", "within", "temperature", HS_BOUNDARY_LAW_TABLE(LAW_SETTING) "ambient"),
-            HS_NAMES("on")));
+        HS_TRY(hs_read_group(reader, item,
+                             HS_NAMES("name", "on", "within", "temperature", HS_BOUNDARY_LAW_SETTINGS "ambient"),
+                             HS_NAMES("on")));
         HS_TRY(read_faces(reader, item, boundary));
         HS_TRY(read_condition(reader, item, boundary++));
     }

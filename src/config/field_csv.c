@@ -27,13 +27,17 @@ static bool is_mostly_values(const hs_csv_table *table, int64_t row) {
     return surplus > 0;
 }
 
-// Unlike in a table, % starts a comment too, and #N/A is a missing value. Any other of a spreadsheet's error values,
-// such as #REF! or ####, does not start a comment if a value follows it.
+// Whether a cell holds one of a spreadsheet's error values, such as #REF! or ####.
+static bool is_error_value(const char *cell) {
+    return *cell == '#' && cell[1] && strchr("!?#", cell[strlen(cell) - 1]);
+}
+
+// Unlike in a table, % starts a comment too, and #N/A is a missing value. An error value starts a comment only if no
+// value and no other error value follows it.
 bool hs_field_row_is_comment(const hs_csv_table *table, int64_t row) {
-    const char *cell = hs_csv_cell(table, row, 0);
+    const char *cell = hs_csv_cell(table, row, 0), *next = hs_csv_cell(table, row, 1);
     if ((*cell != '#' && *cell != '%') || says_missing(cell)) return false;
-    const bool is_error_value = cell[1] && strchr("!?#", cell[strlen(cell) - 1]);
-    return !is_error_value || !hs_field_cell_is_value(hs_csv_cell(table, row, 1));
+    return !is_error_value(cell) || !(hs_field_cell_is_value(next) || is_error_value(next));
 }
 
 hs_status hs_field_cell_read(const hs_csv_table *table, int64_t row, int column, double *number) {

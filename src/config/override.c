@@ -1,5 +1,7 @@
 // Applies each --set KEY=VALUE to the tree of settings, before any of the tree is read.
 #include "config/tree.h"
+#include "geometry/shape_table.h"
+#include "numerics/boundary_laws.h"
 #include "problem/names.h"
 
 #include <ctype.h>
@@ -19,9 +21,8 @@ static const struct {
     {"domain", HS_NAMES("cells"), HS_NAMES("cell_size")},
     {"materials", HS_NAMES("diffusivity"),
      HS_NAMES("conductivity", "density", "specific_heat", "latent_heat", "melting")},
-    {"regions", HS_NAMES("box", "circle", "polygon", "where", "image"),
-     HS_NAMES("box", "circle", "polygon", "where", "image")},
-    {"boundaries", HS_NAMES("temperature"), HS_NAMES("flux", "convection", "emissivity", "ambient")},
+    {"regions", HS_NAMES(HS_SHAPE_NAMES), HS_NAMES(HS_SHAPE_NAMES)},
+    {"boundaries", HS_NAMES("temperature"), HS_NAMES(HS_BOUNDARY_LAW_SETTINGS "ambient")},
     {"sources", HS_NAMES("power"), HS_NAMES("power_density")},
     {"sources", HS_NAMES("gaussian"), HS_NAMES("region", "profile")},
     {"sources", HS_NAMES("center"), HS_NAMES("path")},
@@ -130,8 +131,7 @@ static void remove_alternatives(const override_state *state, hs_node *group, int
 // Whether some override gives a location, such as a box or a side, to the item that this override names. That shows
 // that the user means to add a new item, and has not misspelt an existing one.
 static bool is_given_location(const override_state *state) {
-    const char *const *places =
-        HS_NAMES("box", "circle", "polygon", "where", "image", "on", "region", "gaussian", "at");
+    const char *const *places = HS_NAMES(HS_SHAPE_NAMES, "on", "region", "gaussian", "at");
     const size_t item_length = strlen(state->parts[0]) + 1 + strlen(state->parts[1]) + 1;
     for (int i = 0; i < state->count; i++) {
         if (strncmp(state->all[i], state->origin.setting, item_length) != 0) continue;

@@ -51,8 +51,9 @@ double hs_mesh_span_volume(const hs_mesh *mesh, hs_span cells) {
            hs_row_factor(&mesh->metrics, first.at[1], first.at[2]);
 }
 
-void hs_mesh_areas(const hs_mesh *mesh, hs_span cells, int side, double *restrict areas) {
+void hs_mesh_areas(const hs_mesh *mesh, hs_span cells, int side, double *areas) {
     const hs_index first = hs_index_of(&mesh->grid, cells.row, cells.x);
-    for (int32_t i = 0; i < cells.count; i++)
-        areas[i] = hs_face_area(&mesh->metrics, first.at[0] + i, first.at[1], first.at[2], side);
+    const double *columns = hs_face_columns(&mesh->metrics, side) + cells.x;
+    const double factor = hs_face_row_factor(&mesh->metrics, first.at[1], first.at[2], side);
+    for (int32_t i = 0; i < cells.count; i++) areas[i] = columns[i] * factor;
 }

@@ -95,9 +95,10 @@ typedef struct {
 } hs_model;
 
 // Runs the next statement for each `term`.
+// NOLINTBEGIN(bugprone-macro-parentheses): `term` is the name of the loop's variable
 #define HS_EACH_TERM(model, term)                                                                                      \
-    for (const hs_term *term = (model)->terms; term < (model)->terms + (model)->term_count;                            \
-         term++) /* NOLINT(bugprone-macro-parentheses) */
+    for (const hs_term *term = (model)->terms; term < (model)->terms + (model)->term_count; term++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline const hs_condition *hs_varying_condition(const hs_model *model, int64_t channel) {
     return &model->conditions.items[model->varying.items[channel]];

@@ -203,6 +203,7 @@ BAD_FILES = [
     ("5,6,7\n7,hot,9\n", {}, 'start.csv:2: "hot" in column 2'),
     ("#REF!,6\n7,9\n5,3\n", {}, '"#REF!"'),
     ("5,6,7\n#REF!,6,7\n7,8,9\n", {}, '"#REF!"'),
+    ("5,6,7\n#REF!,#REF!,7\n7,8,9\n", {}, '"#REF!"'),
     ("5x,6,7\n4,8,9\n6,1,2\n", {}, '"5x"'),
     ("1,234;5\n7;8\n", {}, "ambiguous"),
     ("0,1,2\n7,5,3\n", {}, "may only number the columns"),

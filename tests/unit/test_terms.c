@@ -8,6 +8,7 @@
 #include "physics/initial.h"
 #include "physics/terms.h"
 #include "solve/lowering.h"
+#include "solve/stepper.h"
 
 #include <zlib.h>
 
