@@ -17,7 +17,7 @@ extern "C" {
 #endif
 
 // ---- The four-operation formula: T += rate (south + west + east + north - 4 T). It serves one material on square 2D
-// cells, with no loads and no peak field.
+// cells, with no spots and no peak field. Its only loads are nonlinear faces, on cells at the grid's edge.
 
 // A boundary condition: the ghost cell outside a side has the temperature a * (that of the edge cell) + b.
 typedef struct {
@@ -30,7 +30,8 @@ typedef struct {
 } hs_uniform;
 
 // ---- The conductance formula: T += w (sum over faces of g (T_neighbour - T) - m T + q), with heat positive into the
-// cell. Each step then adds the spots, adds the loads, and updates the peak field, in that order.
+// cell. Each step then adds the linear loads and the spots, steps the nonlinear faces, and updates the peak field,
+// in that order.
 
 typedef struct {
     double g[3]; // conductance to the next cell on each axis; zero at the grid's far edge, and for z in 2D
@@ -50,16 +51,12 @@ typedef struct {
     int64_t channel;
 } hs_load_term;
 
-// Adjacent cells of a row that take the same load. In each step a cell gains gain - loss * (its old temperature). Both
-// gain and loss are sums over the load's first `terms` terms, in order, of weight * (the channel's value).
-//
-// Those are followed by `faces` more terms, for boundary faces with a nonlinear law. Such a term's weight is the face's
-// area over the cell's heat capacity, and its channel is a face channel. numerics/face_step.h has their formula.
+// Adjacent cells of a row that take the same terms, at least one.
 typedef struct {
     int64_t row;
     int32_t x, count;
     int64_t first_term;
-    int32_t terms, faces;
+    int32_t terms;
 } hs_load;
 
 typedef struct {
@@ -67,8 +64,18 @@ typedef struct {
     int64_t load_count;
     const hs_load_term *terms;
     int64_t term_count;
-    int64_t channels, face_channels;
+    int64_t channels;
+} hs_load_list;
+
+typedef struct {
+    // In each step a cell gains gain - loss * (its old temperature). Both gain and loss are sums over the load's terms,
+    // in order, of weight * (the channel's value).
+    hs_load_list linear;
+    // Each term is a boundary face with a nonlinear law, and its weight is the face's area over the cell's heat
+    // capacity. numerics/face_step.h has the formula.
+    hs_load_list faces;
     double reference, absolute_zero; // a cell's temperature is `reference` plus the number that the engine holds
+    bool faces_vary;                 // if not, all steps use the first step's face channels
     bool has_losses;                 // if not, every loss is zero
     const int32_t *tops; // for beams, the z that is heated in column y * cells[0] + x, or -1; null without beams
 } hs_loads;
@@ -90,7 +97,7 @@ typedef struct {
 // The step loads: the channels' values and the spots for each step of one call to `advance`.
 typedef struct {
     const hs_channel *channels;           // [step][channel]
-    const hs_face_channel *face_channels; // [step][face channel]
+    const hs_face_channel *face_channels; // [step][channel]
     const hs_spot *spots;
     const int64_t *first_spot; // a step applies spots first_spot[step] to first_spot[step + 1] - 1; null with no spots
     const double *weights;
@@ -147,7 +154,7 @@ typedef struct {
     // Call whichever of these two matches the spec before the first step, and again whenever the step size changes.
     hs_status (*set_uniform)(hs_engine *engine, const hs_uniform *uniform, hs_error *error);
     hs_status (*set_cells)(hs_engine *engine, const hs_cell_reader *reader, hs_error *error);
-    // Call this at most once, before set_cells. Loads and beams need it; other spots do not.
+    // Call this at most once, before those two. Loads and beams need it; other spots do not.
     hs_status (*set_loads)(hs_engine *engine, const hs_loads *loads, hs_error *error);
 
     // `peak` is null unless the spec asks for it, here and in begin_read.
@@ -167,7 +174,7 @@ typedef struct {
     hs_status (*extremes)(hs_engine *engine, const int64_t origin[3], const hs_blocks *blocks,
                           const hs_extremes_target *target, hs_error *error);
 
-    // `step_loads` is null when nothing varies in time.
+    // `step_loads` is null when there are no loads and no spots.
     hs_status (*advance)(hs_engine *engine, int64_t steps, const hs_step_loads *step_loads, hs_error *error);
     // Copies one grid to the other `times` times, as fast as the device can. Benchmarks use it to measure bandwidth.
     hs_status (*copy_grid)(hs_engine *engine, int64_t times, hs_error *error);

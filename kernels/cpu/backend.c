@@ -80,7 +80,7 @@ static hs_status halo_depth(const hs_engine_spec *spec, int *depth, hs_error *er
 static void destroy(hs_engine *engine) {
     if (!engine) return;
     if (engine->memory) munmap(engine->memory, engine->memory_size);
-    hs_cpu_free_loads(&engine->loads);
+    hs_cpu_free_loads(engine);
     free(engine);
 }
 

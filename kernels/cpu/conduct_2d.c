@@ -158,8 +158,10 @@ HS_INLINE hs_real *slot_at(const conductance_ring *rows, int64_t index) {
     return rows->slots + wrap(index, rows->slot_count) * rows->pitch;
 }
 
-// Applies step `level` of the pass to row `y`, whose southern neighbour is in the slot at `index`.
-static void step_row(const conductance_ring *rows, const cached_row *cached, int64_t index, int64_t y, int level) {
+// Applies step `level` of the pass to row `y`, whose southern neighbour is in the slot at `index`. The cells with faces
+// are appended to `pending`, whose new end is returned.
+static pending_cell *step_row(const conductance_ring *rows, const cached_row *cached, int64_t index, int64_t y,
+                              int level, pending_cell *pending) {
     const tile *job = rows->job;
     const hs_engine *engine = job->engine;
     hs_real *next = slot_at(rows, index);
@@ -174,15 +176,21 @@ static void step_row(const conductance_ring *rows, const cached_row *cached, int
     const int64_t begin = hs_max(own - halo, 0) / LANES * LANES,
                   end = hs_min(job->right - rows->left + halo, rows->width);
     sweep_row(rows, cached, &line, begin, end);
-    if (cached->first_load >= 0 || cached->may_have_spot) {
+    if (cached->first_load >= 0 || cached->may_have_spot || engine->faces.terms) {
         const int64_t place = y * engine->slab + rows->left;
         const span cells = {place + begin, place + end, job->step + level, old + begin, next + begin};
         if (cached->first_load >= 0) hs_cpu_add_loads(&engine->loads, cached->first_load, job->step_loads, &cells);
         if (cached->may_have_spot)
             hs_cpu_add_spots(engine, job->step_loads, &cells, cached->arrays + CACHED_W * rows->pitch + begin);
+        if (engine->faces.terms) pending = note_faces(&engine->faces, &cells, pending);
     }
-    if (engine->peak && y >= job->low && y < job->high)
-        update_peak(cached->arrays + CACHED_PEAK * rows->pitch + own, next + own, job->right - job->left);
+    return pending;
+}
+
+static void update_row_peak(const conductance_ring *rows, const cached_row *cached, int64_t index) {
+    const int64_t own = rows->job->left - rows->left;
+    update_peak(cached->arrays + CACHED_PEAK * rows->pitch + own, slot_at(rows, index) + own,
+                rows->job->right - rows->job->left);
 }
 
 static void find_spots(conductance_ring *rows) {
@@ -219,6 +227,7 @@ static void make_ring(conductance_ring *rows, const tile *job) {
 void hs_cpu_conduct_2d_tile(const tile *job) {
     conductance_ring rows;
     make_ring(&rows, job);
+    pending_cell pending[ROWS * rows.width];
     const int depth = job->depth, per_row = (int)hs_max(depth / ROWS, 1);
     const int64_t slabs = job->engine->slabs, last_read = hs_min(job->high + depth, slabs);
     const int64_t share = round_up(divide_up(rows.width, per_row), GROUP);
@@ -234,8 +243,13 @@ void hs_cpu_conduct_2d_tile(const tile *job) {
             head = wrap(head - 2, rows.slot_count);
             const int64_t first = y - level - 1, halo = depth - level - 1;
             const int64_t end = hs_min(first + ROWS, hs_min(job->high + halo, slabs));
+            pending_cell *last = pending;
             for (int64_t row = hs_max(first, hs_max(job->low - halo, 0)); row < end; row++)
-                step_row(&rows, CACHED(row), head + row - first, row, level);
+                last = step_row(&rows, CACHED(row), head + row - first, row, level, last);
+            if (last > pending)
+                hs_cpu_step_faces(&job->engine->faces, job->step_loads, job->step + level, pending, last);
+            for (int64_t row = hs_max(first, job->low); job->engine->peak && row < hs_min(end, job->high); row++)
+                update_row_peak(&rows, CACHED(row), head + row - first);
         }
         for (int64_t row = hs_max(y - depth, job->low); row < hs_min(y - depth + ROWS, job->high); row++)
             leave_row(&rows, slot_at(&rows, head + row - (y - depth)), CACHED(row), row);

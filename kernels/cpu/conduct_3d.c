@@ -104,6 +104,7 @@ typedef struct {
     hs_real *old[STACK + 2], *next[STACK]; // `old` also has the planes below and above
     int64_t first_load[STACK];             // in each plane, the first run of loads not yet passed
     bool has_spot, has_load;
+    pending_cell *pending; // room for a piece of each plane
 } stack_step;
 
 static bool touches_spot(const stack_step *at, int64_t end) {
@@ -135,15 +136,33 @@ static bool find_loads(stack_step *at, int64_t begin, int64_t end) {
     return found;
 }
 
-static void correct_piece(const stack_step *at, int64_t z, const span *cells, const hs_real *w) {
-    const tile *job = at->job;
+static void update_piece_peak(const tile *job, int64_t z, const span *cells) {
     const hs_engine *engine = job->engine;
-    if (at->has_load) hs_cpu_add_loads(&engine->loads, at->first_load[z - at->low], job->step_loads, cells);
-    if (at->has_spot) hs_cpu_add_spots(engine, job->step_loads, cells, w);
     const int64_t begin = hs_max(cells->begin, z * engine->slab + job->left);
     const int64_t count = hs_min(cells->end, z * engine->slab + job->right) - begin;
-    if (engine->peak && z >= job->low && z < job->high && count > 0)
+    if (z >= job->low && z < job->high && count > 0)
         update_peak(engine->peak + begin, cells->next + (begin - cells->begin), count);
+}
+
+// Sweeps a piece, and then applies the loads, the spots and the faces, and updates the peak field.
+static void sweep_and_correct(const stack_step *at, const plane_stack *pieces, int64_t z, int planes, int64_t begin,
+                              int64_t end) {
+    const tile *job = at->job;
+    const hs_engine *engine = job->engine;
+    span cells[STACK];
+    pending_cell *last = at->pending;
+    for (int i = 0; i < planes; i++) {
+        const int64_t plane = (z + i) * engine->slab;
+        cells[i] = (span){plane + begin, plane + end, job->step + at->level, pieces->old[i + 1], pieces->next[i]};
+        if (engine->faces.terms) last = note_faces(&engine->faces, &cells[i], last);
+    }
+    (planes == STACK ? sweep_stack : sweep_plane)(pieces, end - begin);
+    for (int i = 0; i < planes; i++) {
+        if (at->has_load) hs_cpu_add_loads(&engine->loads, at->first_load[z + i - at->low], job->step_loads, &cells[i]);
+        if (at->has_spot) hs_cpu_add_spots(engine, job->step_loads, &cells[i], pieces->from.w + pieces->origin);
+    }
+    if (last > at->pending) hs_cpu_step_faces(&engine->faces, job->step_loads, cells->step, at->pending, last);
+    for (int i = 0; i < planes && engine->peak; i++) update_piece_peak(job, z + i, &cells[i]);
 }
 
 // Steps the cells from `begin` up to `end`, which lie in one piece. It does so in plane `z` or, if `stacked`, in the
@@ -155,7 +174,7 @@ static void step_piece(const stack_step *at, int64_t z, bool stacked, int64_t be
     const piece_summary *piece = piece_at(engine, z, begin);
     const int64_t start = begin / PIECE * PIECE, size = hs_min(PIECE, engine->slab - start);
     const int64_t place = z * engine->slab + start, shift = begin - at->origin, k = z - at->low;
-    const bool needs_no_correction = !at->has_load && !at->has_spot && !engine->peak;
+    const bool needs_no_correction = !at->has_load && !at->has_spot && !engine->peak && !engine->faces.terms;
     // Each step prefetches one of the planes that the next stack will start from.
     const int64_t prefetch = hs_min(at->low + 2 * at->level + STACK + 1, engine->slabs - 1);
     plane_stack pieces = {
@@ -169,12 +188,10 @@ static void step_piece(const stack_step *at, int64_t z, bool stacked, int64_t be
     };
     for (int i = 0; i < planes + 2; i++) pieces.old[i] = at->old[k + i] + shift;
     for (int i = 0; i < planes; i++) pieces.next[i] = at->next[k + i] + shift;
-    (stacked ? sweep_stack : sweep_plane)(&pieces, end - begin);
-    for (int i = 0; i < planes && !needs_no_correction; i++) {
-        const int64_t plane = (z + i) * engine->slab;
-        const span cells = {plane + begin, plane + end, job->step + at->level, pieces.old[i + 1], pieces.next[i]};
-        correct_piece(at, z + i, &cells, pieces.from.w + pieces.origin);
-    }
+    if (needs_no_correction)
+        (stacked ? sweep_stack : sweep_plane)(&pieces, end - begin);
+    else
+        sweep_and_correct(at, &pieces, z, planes, begin, end);
 }
 
 // An odd number of groups keeps the slots out of each other's cache sets.
@@ -201,12 +218,16 @@ static hs_real *cell_at(const tile *job, int steps, int64_t z, int64_t cell) {
     return job->scratch + GROUP + slot * pitch_of(&engine->spec, &engine->plan) + (cell - first);
 }
 
-static void step_planes(const tile *job, int level, int64_t first) {
+static void step_planes(const tile *job, int level, int64_t first, pending_cell *pending) {
     const hs_engine *engine = job->engine;
     const int64_t halo = job->depth - 1 - level, reach = halo * row_reach(&engine->spec);
     const int64_t left = hs_max(job->left - reach, 0), right = hs_min(job->right + reach, engine->slab);
-    stack_step at = {job, level, hs_max(first, hs_max(job->low - halo, 0)),
-                     hs_min(first + STACK, hs_min(job->high + halo, engine->slabs)), .origin = left};
+    stack_step at = {job,
+                     level,
+                     hs_max(first, hs_max(job->low - halo, 0)),
+                     hs_min(first + STACK, hs_min(job->high + halo, engine->slabs)),
+                     .origin = left,
+                     .pending = pending};
     if (at.low >= at.high) return;
     UNROLLED for (int k = 0; k < STACK + 2; k++) at.old[k] = cell_at(job, level, at.low - 1 + k, left);
     UNROLLED for (int k = 0; k < STACK; k++) at.next[k] = cell_at(job, level + 1, at.low + k, left);
@@ -229,6 +250,7 @@ void hs_cpu_conduct_3d_tile(const tile *job) {
     // What lies beyond a plane's ends is multiplied by zero, so it has to be finite.
     const int64_t used = GROUP + slot_count(job->depth) * pitch_of(&job->engine->spec, &job->engine->plan);
     memset(job->scratch, 0, (size_t)used * sizeof(hs_real));
+    pending_cell pending[STACK * PIECE];
     for (int64_t z = hs_max(job->low - job->depth + 1, 0); z - job->depth + 1 < job->high; z += STACK)
-        for (int level = 0; level < job->depth; level++) step_planes(job, level, z - level);
+        for (int level = 0; level < job->depth; level++) step_planes(job, level, z - level, pending);
 }

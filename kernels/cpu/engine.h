@@ -34,6 +34,23 @@ typedef struct {
     int32_t lowest_top, highest_top;
 } load_list;
 
+// One nonlinear face of a cell.
+typedef struct {
+    int64_t place;
+    double weight;
+    int32_t channel;
+    bool is_last; // of the cell's faces
+} face_term;
+
+enum { FACE_INDEX_CELLS = 64 };
+
+typedef struct {
+    face_term *terms; // in order of place, and ended by one beyond every place; null if there are none
+    int64_t *index;   // for every FACE_INDEX_CELLS places, the first term that is not before them
+    int64_t channel_stride;
+    double reference, absolute_zero;
+} face_list;
+
 // A slab is a row in 2D and a plane in 3D. It is cut into pieces of PIECE cells, and each piece into 64 groups.
 enum { GROUP = 16, PIECE = 64 * GROUP };
 
@@ -88,6 +105,7 @@ struct hs_engine {
     hs_real *coefficients[MAX_COEFFICIENTS];
     piece_summary *pieces; // [slab][piece]; null where the plan has no use for them
     load_list loads;
+    face_list faces;
 };
 
 #define hs_cpu_create HS_REAL_NAME(hs_cpu_create)
@@ -99,7 +117,7 @@ struct hs_engine {
 hs_status hs_cpu_create(const hs_engine_spec *spec, const cpu_kernels *kernels, hs_engine **engine, hs_error *error);
 hs_status hs_cpu_set_cells(hs_engine *engine, const hs_cell_reader *reader, hs_error *error);
 hs_status hs_cpu_set_loads(hs_engine *engine, const hs_loads *loads, hs_error *error);
-void hs_cpu_free_loads(load_list *loads);
+void hs_cpu_free_loads(hs_engine *engine);
 
 static inline int64_t divide_up(int64_t a, int64_t b) {
     return (a + b - 1) / b;

@@ -20,6 +20,7 @@
 #define hs_cpu_first_load WITH_ISA(hs_cpu_first_load, HS_ISA)
 #define hs_cpu_add_loads WITH_ISA(hs_cpu_add_loads, HS_ISA)
 #define hs_cpu_add_spots WITH_ISA(hs_cpu_add_spots, HS_ISA)
+#define hs_cpu_step_faces WITH_ISA(hs_cpu_step_faces, HS_ISA)
 
 cpu_plan hs_cpu_plan(const hs_engine_spec *spec);
 
@@ -63,8 +64,9 @@ typedef struct {
     hs_real *next;
 } span;
 
-// Takes one step on at most BLOCK cells, with loads and spots, but does not update the peak field. `old` must hold the
-// cells' neighbours at the grid's strides. It reads and writes whole vectors, so up to LANES - 1 numbers past the end.
+// Takes one step on at most BLOCK cells, with all loads and spots, but does not update the peak field. `old` must hold
+// the cells' neighbours at the grid's strides. It reads and writes whole vectors, so up to LANES - 1 numbers past the
+// end.
 void hs_cpu_step_span(const hs_engine *engine, const hs_step_loads *step_loads, const span *cells);
 
 // The first run of loads that ends after `place`.
@@ -72,6 +74,38 @@ int64_t hs_cpu_first_load(const load_list *loads, int64_t place);
 void hs_cpu_add_loads(const load_list *loads, int64_t first, const hs_step_loads *step_loads, const span *cells);
 // `w` points to the coefficient w of the span's first cell.
 void hs_cpu_add_spots(const hs_engine *engine, const hs_step_loads *step_loads, const span *cells, const hs_real *w);
+
+// A cell with nonlinear faces, whose step they have yet to complete. It is noted before the step, because the kernels
+// overwrite old temperatures as they go.
+typedef struct {
+    const face_term *faces;
+    hs_real *next;
+    hs_real old;
+} pending_cell;
+
+void hs_cpu_step_faces(const face_list *faces, const hs_step_loads *step_loads, int64_t step, const pending_cell *cells,
+                       const pending_cell *end);
+
+// Returns the first face at or after `place`.
+HS_INLINE const face_term *first_face(const face_list *faces, int64_t place) {
+    const face_term *term = faces->terms + faces->index[(uint64_t)place / FACE_INDEX_CELLS];
+    while (term->place < place) term++;
+    return term;
+}
+
+HS_INLINE const face_term *next_cell_faces(const face_term *term) {
+    while (!term->is_last) term++;
+    return term + 1;
+}
+
+// Appends the span's cells that have faces to a list, and returns its new end.
+HS_INLINE pending_cell *note_faces(const face_list *faces, const span *cells, pending_cell *end) {
+    for (const face_term *term = first_face(faces, cells->begin); term->place < cells->end;
+         term = next_cell_faces(term))
+        *end++ =
+            (pending_cell){term, cells->next + (term->place - cells->begin), cells->old[term->place - cells->begin]};
+    return end;
+}
 
 HS_INLINE bool has_loads(const hs_engine *engine, const hs_step_loads *step_loads) {
     return step_loads && step_loads->channels && engine->loads.count;

@@ -1,5 +1,6 @@
 // Stores the time-dependent loads in a form that vectorises. A source with a spatial profile arrives as one load per
-// cell, so adjacent short loads with the same channels are joined into one run with a weight for each cell.
+// cell, so adjacent short loads with the same channels are joined into one run with a weight for each cell. Nonlinear
+// faces are listed one by one.
 #include "cpu/engine.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ static int64_t place_of(const hs_engine *engine, const hs_load *load) {
     return row_place(engine, load->row) + load->x;
 }
 
-static bool same_channels(const hs_loads *loads, const hs_load *a, const hs_load *b) {
+static bool same_channels(const hs_load_list *loads, const hs_load *a, const hs_load *b) {
     if (a->terms != b->terms) return false;
     for (int32_t term = 0; term < a->terms; term++)
         if (loads->terms[a->first_term + term].channel != loads->terms[b->first_term + term].channel) return false;
@@ -22,7 +23,7 @@ static bool same_channels(const hs_loads *loads, const hs_load *a, const hs_load
 
 // Returns the run that starts with load `first`, without its offsets into the arrays of channels and weights. Sets *end
 // to the first load after the run.
-static load_run find_run(const hs_engine *engine, const hs_loads *loads, int64_t first, int64_t *end) {
+static load_run find_run(const hs_engine *engine, const hs_load_list *loads, int64_t first, int64_t *end) {
     const hs_load *head = &loads->loads[first];
     load_run run = {.place = place_of(engine, head), .count = head->count, .terms = head->terms};
     for (*end = first + 1; *end < loads->load_count && head->count < LONG_LOAD && run.count < LONGEST_RUN; ++*end) {
@@ -35,7 +36,7 @@ static load_run find_run(const hs_engine *engine, const hs_loads *loads, int64_t
     return run;
 }
 
-static void store_terms(load_list *list, const load_run *run, const hs_loads *loads, int64_t first, int64_t end) {
+static void store_terms(load_list *list, const load_run *run, const hs_load_list *loads, int64_t first, int64_t end) {
     hs_real *weight = list->weights + run->first_weight;
     for (int32_t term = 0; term < run->terms; term++) {
         list->channels[run->first_channel + term] = loads->terms[loads->loads[first].first_term + term].channel;
@@ -50,7 +51,7 @@ typedef struct {
 } list_sizes;
 
 // Measures the runs, and stores them too unless `list` is null.
-static list_sizes gather_runs(const hs_engine *engine, const hs_loads *loads, load_list *list) {
+static list_sizes gather_runs(const hs_engine *engine, const hs_load_list *loads, load_list *list) {
     list_sizes sizes = {0};
     for (int64_t first = 0, end = 0; first < loads->load_count; first = end, sizes.runs++) {
         load_run run = find_run(engine, loads, first, &end);
@@ -74,33 +75,57 @@ static void store_tops(load_list *list, const int32_t *tops, int64_t columns) {
     }
 }
 
-hs_status hs_cpu_set_loads(hs_engine *engine, const hs_loads *loads, hs_error *error) {
-    if (engine->spec.uniform) return HS_FAIL(error, "the one-material formula takes no loads");
-    const int64_t columns = engine->spec.cells[0] * engine->spec.cells[1];
-    const list_sizes sizes = gather_runs(engine, loads, NULL);
-    load_list list = {
-        .runs = calloc((size_t)sizes.runs + 1, sizeof *list.runs),
-        .count = sizes.runs,
-        .channels = calloc((size_t)sizes.channels + 1, sizeof *list.channels),
-        .weights = calloc((size_t)sizes.weights + 1, sizeof *list.weights),
-        .channel_count = loads->channels,
-        .has_losses = loads->has_losses,
-        .tops = loads->tops ? calloc((size_t)columns, sizeof *list.tops) : NULL,
-    };
-    if (!list.runs || !list.channels || !list.weights || (loads->tops && !list.tops)) {
-        hs_cpu_free_loads(&list);
-        return HS_OUT_OF_MEMORY(error);
-    }
-    gather_runs(engine, loads, &list);
-    if (loads->tops) store_tops(&list, loads->tops, columns);
-    hs_cpu_free_loads(&engine->loads);
-    engine->loads = list;
+static hs_status store_faces(hs_engine *engine, const hs_loads *loads, hs_error *error) {
+    const hs_load_list *given = &loads->faces;
+    const hs_load *const end = given->loads + given->load_count;
+    int64_t count = 0;
+    for (const hs_load *load = given->loads; load < end; load++) count += (int64_t)load->count * load->terms;
+    const int64_t entries = divide_up(engine->count, FACE_INDEX_CELLS);
+    face_list *list = &engine->faces;
+    *list = (face_list){calloc((size_t)count + 1, sizeof *list->terms), calloc((size_t)entries, sizeof *list->index),
+                        loads->faces_vary ? given->channels : 0, loads->reference, loads->absolute_zero};
+    if (!list->terms || !list->index) return HS_OUT_OF_MEMORY(error);
+    face_term *next = list->terms;
+    for (const hs_load *load = given->loads; load < end; load++)
+        for (int32_t i = 0; i < load->count; i++)
+            for (int32_t k = 0; k < load->terms; k++) {
+                const hs_load_term *term = &given->terms[load->first_term + k];
+                *next++ =
+                    (face_term){place_of(engine, load) + i, term->weight, (int32_t)term->channel, k + 1 == load->terms};
+            }
+    next->place = INT64_MAX;
+    for (int64_t entry = 0, term = 0; entry < entries; list->index[entry++] = term)
+        while (list->terms[term].place < entry * FACE_INDEX_CELLS) term++;
     return HS_OK;
 }
 
-void hs_cpu_free_loads(load_list *loads) {
-    free(loads->runs);
-    free(loads->channels);
-    free(loads->weights);
-    free(loads->tops);
+hs_status hs_cpu_set_loads(hs_engine *engine, const hs_loads *loads, hs_error *error) {
+    if (engine->spec.uniform && loads->linear.load_count)
+        return HS_FAIL(error, "the one-material formula takes no linear loads");
+    const int64_t columns = engine->spec.cells[0] * engine->spec.cells[1];
+    const list_sizes sizes = gather_runs(engine, &loads->linear, NULL);
+    load_list *list = &engine->loads;
+    *list = (load_list){
+        .runs = calloc((size_t)sizes.runs + 1, sizeof *list->runs),
+        .count = sizes.runs,
+        .channels = calloc((size_t)sizes.channels + 1, sizeof *list->channels),
+        .weights = calloc((size_t)sizes.weights + 1, sizeof *list->weights),
+        .channel_count = loads->linear.channels,
+        .has_losses = loads->has_losses,
+        .tops = loads->tops ? calloc((size_t)columns, sizeof *list->tops) : NULL,
+    };
+    if (!list->runs || !list->channels || !list->weights || (loads->tops && !list->tops))
+        return HS_OUT_OF_MEMORY(error);
+    gather_runs(engine, &loads->linear, list);
+    if (loads->tops) store_tops(list, loads->tops, columns);
+    return loads->faces.load_count ? store_faces(engine, loads, error) : HS_OK;
+}
+
+void hs_cpu_free_loads(hs_engine *engine) {
+    free(engine->loads.runs);
+    free(engine->loads.channels);
+    free(engine->loads.weights);
+    free(engine->loads.tops);
+    free(engine->faces.terms);
+    free(engine->faces.index);
 }

@@ -4,6 +4,7 @@ cpu_kernel_sources = files(
   'advance.c',
   'conduct_2d.c',
   'conduct_3d.c',
+  'faces.c',
   'step_loads.c',
   'plan.c',
   'span.c',

@@ -68,12 +68,18 @@ HS_INLINE void step_conductances(int dimensions, const hs_engine *engine, const 
     conduct(dimensions, &line, &coefficients, (segment){.end = (int32_t)(cells->end - cells->begin)}, 0, 0);
 }
 
+// It is not inlined, so that a model without faces needs no room for the list.
+__attribute__((noinline)) static void step_faces(const hs_engine *engine, const hs_step_loads *step_loads,
+                                                 const span *cells) {
+    pending_cell pending[BLOCK];
+    const pending_cell *end = note_faces(&engine->faces, cells, pending);
+    if (end > pending) hs_cpu_step_faces(&engine->faces, step_loads, cells->step, pending, end);
+}
+
 void hs_cpu_step_span(const hs_engine *engine, const hs_step_loads *step_loads, const span *cells) {
-    if (engine->spec.uniform) {
+    if (engine->spec.uniform)
         step_uniform(engine, cells);
-        return;
-    }
-    if (engine->spec.dimensions == 2)
+    else if (engine->spec.dimensions == 2)
         step_conductances(2, engine, cells);
     else
         step_conductances(3, engine, cells);
@@ -81,6 +87,7 @@ void hs_cpu_step_span(const hs_engine *engine, const hs_step_loads *step_loads, 
         hs_cpu_add_loads(&engine->loads, hs_cpu_first_load(&engine->loads, cells->begin), step_loads, cells);
     if (has_spots(step_loads))
         hs_cpu_add_spots(engine, step_loads, cells, engine->coefficients[COEFFICIENT_W] + cells->begin);
+    if (engine->faces.terms) step_faces(engine, step_loads, cells);
 }
 
 // Takes many steps on one range of the line, alternating between two buffers that stay in cache. The range starts with

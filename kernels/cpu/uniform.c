@@ -26,6 +26,7 @@ typedef struct {
     row_pair pairs;
     hs_real *finished; // ROWS rows in the grid's own layout, waiting to be written out
     int64_t finished_pitch;
+    pending_cell *pending; // room for ROWS rows
 } uniform_ring;
 
 static int64_t max_columns(const cpu_plan *plan) {
@@ -115,15 +116,35 @@ HS_INLINE vector *row_at(const uniform_ring *rows, int64_t index, int64_t row) {
     return &pair_at(rows, index + row / 2)[0][row % 2];
 }
 
-// One step on the rows from `y` on, whose southern neighbour starts the pair at `index`.
-HS_INLINE void step_rows(const uniform_ring *rows, int64_t index, int64_t y) {
+// Lists the cells with faces in the rows from `y` on, and returns the end of the list.
+static pending_cell *note_window_faces(const uniform_ring *rows, const row_pair window[PAIRS], int64_t y) {
+    const hs_engine *engine = rows->job->engine;
+    const uint32_t columns = (uint32_t)rows->columns;
+    pending_cell *end = rows->pending;
+    for (int64_t row = hs_max(-y, 0); row < hs_min(ROWS, engine->slabs - y); row++) {
+        const int64_t start = (y + row) * engine->slab + rows->left;
+        for (const face_term *term = first_face(&engine->faces, start); term->place < start + columns * LANES;
+             term = next_cell_faces(term)) {
+            const uint32_t lane = (uint32_t)(term->place - start) / columns,
+                           x = (uint32_t)(term->place - start) % columns;
+            *end++ = (pending_cell){term, (hs_real *)&CELL(window, row, x) + lane, CELL(window, row + 1, x)[lane]};
+        }
+    }
+    return end;
+}
+
+// Applies step `level` of the pass to the rows from `y` on, whose southern neighbour starts the pair at `index`.
+HS_INLINE void step_rows(const uniform_ring *rows, int64_t index, int64_t y, int level) {
     const hs_engine *engine = rows->job->engine;
     row_pair window[PAIRS];
     UNROLLED for (int k = 0; k < PAIRS; k++) window[k] = pair_at(rows, index + k);
     const int64_t first = 1 - y, last = engine->slabs - y; // the grid's edge rows, within the window
     if (first >= 1) fill_ghost_row(window, (int)first - 1, (int)first, engine->sides[2], rows->columns);
     if (last <= ROWS) fill_ghost_row(window, (int)last + 1, (int)last, engine->sides[3], rows->columns);
+    const pending_cell *end = engine->faces.terms ? note_window_faces(rows, window, y) : rows->pending;
     step_window(window, rows->columns, engine);
+    if (end > rows->pending)
+        hs_cpu_step_faces(&engine->faces, rows->job->step_loads, rows->job->step + level, rows->pending, end);
 }
 
 // Does part `part` of `parts` of the memory traffic, which is spread over the steps to overlap with arithmetic. It
@@ -164,7 +185,9 @@ static uniform_ring make_ring(const tile *job) {
 
 void hs_cpu_uniform_tile(const tile *job) {
     const hs_engine *engine = job->engine;
-    const uniform_ring rows = make_ring(job);
+    uniform_ring rows = make_ring(job);
+    pending_cell pending[ROWS * rows.columns * LANES];
+    rows.pending = pending;
     const int depth = job->depth, parts = (int)hs_max(depth / ROWS, 1) * ROWS;
     const int64_t last_read = hs_min(job->high + depth, engine->slabs);
     int64_t head = 0; // the pair where rows enter, and leave `depth` steps later
@@ -178,7 +201,7 @@ void hs_cpu_uniform_tile(const tile *job) {
             head = (head ? head : rows.pair_count) - 1;
             const int64_t first = y - level - 1, halo = depth - level - 1;
             if (first + ROWS > hs_max(job->low - halo, 0) && first < hs_min(job->high + halo, engine->slabs))
-                step_rows(&rows, head, first);
+                step_rows(&rows, head, first, level);
         }
         for (int64_t row = hs_max(job->low + depth - y, 0); row < ROWS && y - depth + row < job->high; row++)
             join_bands(rows.finished + row * rows.finished_pitch, row_at(&rows, head, row), rows.columns);

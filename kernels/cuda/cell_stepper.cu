@@ -33,10 +33,10 @@ static int64_t tiles_of(const Shape<CellPass> &shape, const Grid &grid, int halo
            tile_count(grid.ny, shape.height, halo);
 }
 
-hs_status CellStepper::plan_tiles(const Queue &queue, bool indexed, hs_error *error) {
+hs_status CellStepper::plan_tiles(const Queue &queue, bool indexed, bool with_faces, hs_error *error) {
     const Grid &grid = pass.grid;
-    Plan &plan = plans[indexed];
-    plan.small = cell_small_shape(indexed), plan.large = cell_large_shape(indexed);
+    Plan &plan = plans[indexed] = {};
+    plan.small = cell_small_shape(indexed, with_faces), plan.large = cell_large_shape(indexed);
     bool fits = false;
     HS_TRY(prepare_if_fits(queue, plan.small, grid.pitch, grid.ny, &fits, error));
     if (fits) plan.method = SMALL_TILES;
@@ -84,7 +84,7 @@ hs_status CellStepper::plan(const Queue &queue, const Grid &grid, const hs_engin
         if (spec.dimensions == 3)
             plans[indexed].method = MARCH; // it is within every device's limits
         else
-            HS_TRY(plan_tiles(queue, indexed, error));
+            HS_TRY(plan_tiles(queue, indexed, false, error));
     }
     return spec.dimensions == 3 ? plan_wavefront(queue, error) : HS_OK;
 }
@@ -96,20 +96,25 @@ hs_engine_info CellStepper::describe() const {
     if (plan.method == SMALL_TILES) return describe_shape(plan.small, plan.small.height);
     if (has_wavefront()) return describe_shape(wavefront_shape(false), wavefront_shape(false).height);
     const int numbers = 2 + (spec.peak ? 2 : 0) + (indexed ? 0 : Coefficients::array_count(spec.dimensions));
-    return describe_one_step(plan.method == MARCH ? march_kernel(indexed, false)
-                                                  : cell_step_kernel(spec.dimensions, false),
+    return describe_one_step(plan.method == MARCH ? march_kernel(indexed, PLAIN)
+                                                  : cell_step_kernel(spec.dimensions, PLAIN),
                              double(numbers * sizeof(Real) + indexed));
 }
 
 hs_status CellStepper::set_loads(Queue &queue, const hs_loads &loads, hs_error *error) {
-    for (Plan &plan : plans) {
+    for (const bool indexed : {false, true}) {
+        Plan &plan = plans[indexed];
+        if (loads.faces.load_count > 0 && (plan.method == SMALL_TILES || plan.method == LARGE_TILES))
+            HS_TRY(plan_tiles(queue, indexed, true, error));
         if (plan.method != LARGE_TILES) continue;
-        for (const hs_load *load = loads.loads; load < loads.loads + loads.load_count; load++)
-            plan.load_tiles.add_affected_by(load->x, load->x + load->count, int(load->row), int(load->row) + 1);
+        for (const hs_load_list &list : {loads.linear, loads.faces})
+            for (const hs_load *load = list.loads; load < list.loads + list.load_count; load++)
+                plan.load_tiles.add_affected_by(load->x, load->x + load->count, int(load->row), int(load->row) + 1);
         plan.loaded = plan.load_tiles.tiles().size();
         if (plan.load_tiles.has_most_tiles() && spec.shape != HS_CUDA_LARGE) plan.method = SMALL_TILES;
     }
-    if (loads.load_count > 0) wavefront_planes = 0;
+    if (loads.linear.load_count > 0 || loads.faces.load_count > 0) wavefront_planes = 0;
+    HS_TRY(face_uploads.set(queue, pass.grid, loads, error));
     return load_uploads.set_loads(queue, pass.grid, loads, error);
 }
 
@@ -121,10 +126,10 @@ hs_status CellStepper::set_cells(Queue &queue, const hs_cell_reader &reader, hs_
 
 // Each block also reads one plane on either side of its own, so taller blocks waste less. They are made as tall as they
 // can be while there are still enough of them to fill the device twice over.
-hs_status CellStepper::launch_march(const Queue &queue, bool with_loads, hs_error *error) {
+hs_status CellStepper::launch_march(const Queue &queue, Extras extras, hs_error *error) {
     constexpr int MAX_PLANES = 32, BLOCKS_PER_MULTIPROCESSOR = 8;
     const Grid &grid = pass.grid;
-    const KernelOf<CellPass> kernel = march_kernel(coefficients.indexed(), with_loads);
+    const KernelOf<CellPass> kernel = march_kernel(coefficients.indexed(), extras);
     const int64_t packs = divide_up(grid.nx, PACK), widest = hs_max(32, kernel.threads / grid.ny);
     const int64_t width = divide_up(packs, divide_up(packs, widest));
     const int64_t height = kernel.threads / width, per_plane = divide_up(packs, width) * divide_up(grid.ny, height);
@@ -147,8 +152,8 @@ hs_status CellStepper::launch_all(const Queue &queue, const Shape<CellPass> &sha
                         error);
 }
 
-// The large tiles step the whole grid without loads or spots. Small tiles then recompute, and overwrite, every cell
-// that a load or a spot affects.
+// The large tiles step the whole grid without loads, faces or spots. Small tiles then recompute, and overwrite, every
+// cell that one of those affects.
 hs_status CellStepper::launch_large(Queue &queue, const hs_step_loads *step_loads, int64_t first_step,
                                     hs_error *error) {
     Plan &plan = plans[coefficients.indexed()];
@@ -178,10 +183,13 @@ hs_status CellStepper::advance(Queue &queue, Fields &fields, int64_t steps, cons
                                hs_error *error) {
     const Plan &plan = plans[coefficients.indexed()];
     HS_TRY(load_uploads.send(queue, steps, step_loads, error));
+    HS_TRY(face_uploads.send(queue, steps, step_loads, error));
     for (int64_t step = 0; step < steps; step += pass.steps) {
         pass.in = fields.now, pass.out = fields.spare, pass.peak = fields.peak;
         pass.steps = int(hs_min(steps - step, plan.depth())), pass.step_loads = load_uploads.from_step(step);
         const bool with_loads = pass.peak || pass.step_loads.channels || pass.step_loads.first_spot;
+        pass.faces = face_uploads.from_step(step);
+        const Extras extras = pass.faces.channels ? WITH_FACES : with_loads ? WITH_LOADS : PLAIN;
         if (plan.method == LARGE_TILES)
             HS_TRY(launch_large(queue, step_loads, step, error));
         else if (plan.method == SMALL_TILES)
@@ -189,10 +197,10 @@ hs_status CellStepper::advance(Queue &queue, Fields &fields, int64_t steps, cons
         else if (has_wavefront() && steps - step >= wavefront_shape(false).depth)
             HS_TRY(launch_wavefront(queue, error));
         else if (plan.method == MARCH)
-            HS_TRY(launch_march(queue, with_loads, error));
+            HS_TRY(launch_march(queue, extras, error));
         else
-            HS_TRY(launch_by_cell(queue, cell_step_kernel(spec.dimensions, with_loads), pass.grid.nx,
-                                  row_count(pass.grid), pass, error));
+            HS_TRY(launch_by_cell(queue, cell_step_kernel(spec.dimensions, extras), pass.grid.nx, row_count(pass.grid),
+                                  pass, error));
         fields.swap();
     }
     return HS_OK;

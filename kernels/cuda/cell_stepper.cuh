@@ -7,7 +7,7 @@
 
 namespace HS_PRECISION {
 
-// The set of small tiles whose result a load or a spot can change during a pass.
+// The set of small tiles whose result a load, a face or a spot can change during a pass.
 class TileSet {
   public:
     void lay_out(const Shape<CellPass> &shape, const Grid &grid, int depth);
@@ -47,10 +47,10 @@ class CellStepper {
     };
 
     bool has_wavefront() const { return wavefront_planes > 0 && coefficients.indexed(); }
-    hs_status plan_tiles(const Queue &queue, bool indexed, hs_error *error);
+    hs_status plan_tiles(const Queue &queue, bool indexed, bool with_faces, hs_error *error);
     hs_status plan_wavefront(const Queue &queue, hs_error *error);
     hs_status launch_wavefront(const Queue &queue, hs_error *error);
-    hs_status launch_march(const Queue &queue, bool with_loads, hs_error *error);
+    hs_status launch_march(const Queue &queue, Extras extras, hs_error *error);
     hs_status launch_all(const Queue &queue, const Shape<CellPass> &shape, hs_error *error);
     hs_status launch_large(Queue &queue, const hs_step_loads *step_loads, int64_t first_step, hs_error *error);
 
@@ -59,6 +59,7 @@ class CellStepper {
     int wavefront_planes = 0; // planes per block; zero if the march takes every step
     Coefficients coefficients;
     LoadUploads load_uploads;
+    FaceUploads face_uploads;
     Memory tile_list;
     std::vector<int> tiles_sent;
     CellPass pass = {};

@@ -5,9 +5,9 @@
 // Forward Euler on cell-centred finite volumes (Patankar, Numerical Heat Transfer and Fluid Flow, 1980). The pass uses
 // temporal blocking with overlapped tiling, and each block keeps its tile in registers.
 //
-// Large tiles ignore loads, spots and the peak field. Small tiles handle those, which leaves fewer registers for cells.
-// Tiles also cover the padding, which exchanges no heat with the grid.
-#include "cuda/step_loads.cuh"
+// Large tiles ignore loads, spots, faces and the peak field. Small tiles handle those, which leaves fewer registers for
+// cells. Tiles also cover the padding, which exchanges no heat with the grid.
+#include "cuda/faces.cuh"
 
 #include <cuda_pipeline_primitives.h>
 
@@ -119,11 +119,13 @@ struct ConstantCoefficients {
     HS_DEVICE Real west(Real) const { return same.gx; }
 };
 
-// ---- The steps. `finish(t, y, next, kinds)` is called on each stepped row, while u[y] still holds the old values.
+// ---- The steps from `first` up to `end`. `finish(t, y, next, kinds)` is called on each stepped row, while u[y] still
+// holds the old values.
 
 template <int VX, int VY, class Source, class Finish>
-HS_DEVICE void sweep(Real (&u)[VY][VX], Pack *shared, int steps, const Source &source, const Finish &finish) {
-    NO_UNROLL for (int t = 0; t < steps; t++) {
+HS_DEVICE void sweep(Real (&u)[VY][VX], Pack *shared, int end, const Source &source, const Finish &finish,
+                     int first = 0) {
+    NO_UNROLL for (int t = first; t < end; t++) {
         const EdgeRows<VX, WARPS> edges(shared, t, u);
         Real rise_south[VX], g_south[VX], beyond[VX];
         edges.south(beyond);
@@ -210,7 +212,12 @@ HS_DEVICE void merge_peak(const Real (&highest)[VY][VX], const CellPass &p, cons
     }
 }
 
-template <int VX, int VY, bool INDEXED> __global__ __launch_bounds__(THREADS, 1) void small_tile(const CellPass p) {
+// Shared memory holds the edge rows, then these bytes, and then any faces.
+template <int VX, int VY, bool INDEXED>
+constexpr int COEFFICIENT_BYTES = INDEXED ? TableCoefficients<VY>::BYTES : ArrayCoefficients<VX, VY, false>::BYTES;
+
+template <int VX, int VY, bool INDEXED, bool FACES>
+__global__ __launch_bounds__(THREADS, 1) void small_tile(const CellPass p) {
     HS_SHARED_MEMORY(Pack, shared);
     const ThreadCells<VX, VY> place(p, p.tiles ? p.tiles[blockIdx.x] : blockIdx.x);
     Real u[VY][VX], highest[VY][VX];
@@ -222,25 +229,47 @@ template <int VX, int VY, bool INDEXED> __global__ __launch_bounds__(THREADS, 1)
     const auto track_peak = [&](int, int y, Real(&next)[VX], const Kind(&)[VX]) {
         UNROLL for (int x = 0; x < VX; x++) highest[y][x] = hs_peaked(highest[y][x], next[x]);
     };
-    const auto step_loads = [&](int t, int y, Real(&next)[VX], const Kind(&kinds)[VX]) {
+    const auto add_loads = [&](int t, int y, Real(&next)[VX], const Kind(&kinds)[VX]) {
         if (loaded_rows >> y & 1) { // lanes diverge here, so nothing inside may shuffle
             apply_loads(next, u[y], p.step_loads, t, first_load[y], place.x0);
             apply_spots(next, kinds, p, t, place.x0, place.y0 + y, 0);
         }
+    };
+    const auto step_loads = [&](int t, int y, Real(&next)[VX], const Kind(&kinds)[VX]) {
+        add_loads(t, y, next, kinds);
         track_peak(t, y, next, kinds);
+    };
+    // Takes the pass and returns true if the tile has faces.
+    const auto sweep_with_faces = [&](const auto &source) {
+        if constexpr (FACES) {
+            Pack *const memory =
+                shared + EdgeRows<VX, WARPS>::PACKS + COEFFICIENT_BYTES<VX, VY, INDEXED> / sizeof(Pack);
+            const TileFaces<VX, VY, WARPS> faces(p.faces, memory, place.x0, place.y0);
+            NO_UNROLL for (int t = 0; faces.any() && t < p.steps; t++) {
+                faces.step(u, t, [&] { sweep(u, shared, t + 1, source, add_loads, t); });
+                UNROLL for (int y = 0; y < VY; y++) track_peak(t, y, u[y], {});
+            }
+            return faces.any();
+        } else {
+            return false;
+        }
     };
     if constexpr (INDEXED) {
         const TableCoefficients<VY> table(p.cells, place, shared + EdgeRows<VX, WARPS>::PACKS);
-        if (__syncthreads_or(table.mixed | loaded_rows))
-            sweep(u, shared, p.steps, table, step_loads);
-        else
-            sweep(u, shared, p.steps, ConstantCoefficients{p.cells.table[table.first_kind]}, track_peak);
+        if (!sweep_with_faces(table)) {
+            if (__syncthreads_or(table.mixed | loaded_rows))
+                sweep(u, shared, p.steps, table, step_loads);
+            else
+                sweep(u, shared, p.steps, ConstantCoefficients{p.cells.table[table.first_kind]}, track_peak);
+        }
     } else {
         const ArrayCoefficients<VX, VY, false> arrays(p.cells, place, nullptr);
-        if (__syncthreads_or(loaded_rows))
-            sweep(u, shared, p.steps, arrays, step_loads);
-        else
-            sweep(u, shared, p.steps, arrays, track_peak);
+        if (!sweep_with_faces(arrays)) {
+            if (__syncthreads_or(loaded_rows))
+                sweep(u, shared, p.steps, arrays, step_loads);
+            else
+                sweep(u, shared, p.steps, arrays, track_peak);
+        }
     }
     const ThreadCells<VX, VY> again(p, hide_from_optimiser(p.tiles ? p.tiles[blockIdx.x] : blockIdx.x));
     store_tile(u, p, again);
@@ -250,6 +279,13 @@ template <int VX, int VY, bool INDEXED> __global__ __launch_bounds__(THREADS, 1)
 template <int VX, int VY>
 Shape<CellPass> shape(const char *name, const void *entry, int bytes, int depth, double cost) {
     return {{{name, entry, THREADS, EdgeRows<VX, WARPS>::BYTES + bytes}}, 32 * VX, WARPS * VY, depth, cost};
+}
+
+template <int VX, int VY, bool INDEXED> Shape<CellPass> small_shape(const char *name, bool with_faces) {
+    const void *const entry = with_faces ? HS_KERNEL_ENTRY(small_tile<VX, VY, INDEXED, true>)
+                                         : HS_KERNEL_ENTRY(small_tile<VX, VY, INDEXED, false>);
+    const int bytes = COEFFICIENT_BYTES<VX, VY, INDEXED> + (with_faces ? TileFaces<VX, VY, WARPS>::BYTES : 0);
+    return shape<VX, VY>(name, entry, bytes, 8, 1.5);
 }
 
 } // namespace
@@ -265,14 +301,9 @@ Shape<CellPass> cell_large_shape(bool indexed) {
                         ArrayCoefficients<4, VY, true>::BYTES, SINGLE ? 12 : 8, 1);
 }
 
-Shape<CellPass> cell_small_shape(bool indexed) {
-    if (indexed) {
-        constexpr int VY = SINGLE ? 8 : 6;
-        return shape<4, VY>("indexed small tile", HS_KERNEL_ENTRY(small_tile<4, VY, true>),
-                            TableCoefficients<VY>::BYTES, 8, 1.5);
-    }
-    return shape<PACK, 6>("general small tile", HS_KERNEL_ENTRY(small_tile<PACK, 6, false>),
-                          ArrayCoefficients<PACK, 6, false>::BYTES, 8, 1.5);
+Shape<CellPass> cell_small_shape(bool indexed, bool with_faces) {
+    return indexed ? small_shape<4, (SINGLE ? 8 : 6), true>("indexed small tile", with_faces)
+                   : small_shape<PACK, 6, false>("general small tile", with_faces);
 }
 
 } // namespace HS_PRECISION

@@ -122,8 +122,7 @@ hs_status Engine::set_cells(const hs_cell_reader *reader, hs_error *error) {
 }
 
 hs_status Engine::set_loads(const hs_loads *loads, hs_error *error) {
-    HS_TRY(expect_formula(false, error));
-    return conductance.set_loads(queue, *loads, error);
+    return spec.uniform ? uniform.set_loads(queue, *loads, error) : conductance.set_loads(queue, *loads, error);
 }
 
 hs_status Engine::locate(const hs_box &box, GridBox *located, hs_error *error) const {
@@ -209,8 +208,8 @@ hs_status Engine::extremes(const int64_t origin[3], const hs_blocks *blocks, con
 
 hs_status Engine::advance(int64_t steps, const hs_step_loads *step_loads, hs_error *error) {
     if (!has_coefficients) return HS_FAIL(error, "the engine has no coefficients to step with");
-    if (step_loads) HS_TRY(expect_formula(false, error));
-    return spec.uniform ? uniform.advance(queue, fields, steps, error)
+    if (step_loads && step_loads->first_spot) HS_TRY(expect_formula(false, error));
+    return spec.uniform ? uniform.advance(queue, fields, steps, step_loads, error)
                         : conductance.advance(queue, fields, steps, step_loads, error);
 }
 

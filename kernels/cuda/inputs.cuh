@@ -1,4 +1,4 @@
-// The conductance formula's inputs on the device, rounded to its precision.
+// The inputs of the stepping kernels on the device.
 #pragma once
 
 #include "cuda/stepper.cuh"
@@ -27,6 +27,11 @@ class Coefficients {
     Cells view = {};
 };
 
+// An hs_load_list, without its channels.
+struct ListMemory {
+    Memory first_load, loads, terms;
+};
+
 class LoadUploads {
   public:
     hs_status set_loads(Queue &queue, const Grid &grid, const hs_loads &given, hs_error *error);
@@ -38,8 +43,23 @@ class LoadUploads {
   private:
     hs_status send_spots(Queue &queue, int64_t steps, const hs_step_loads &given, hs_error *error);
 
-    Memory first_load, loads, terms, tops, channels, first_spot, spots, weights;
+    ListMemory list;
+    Memory tops, channels, first_spot, spots, weights;
     StepLoads view = {};
+};
+
+// The same for the nonlinear faces.
+class FaceUploads {
+  public:
+    hs_status set(Queue &queue, const Grid &grid, const hs_loads &given, hs_error *error);
+    hs_status send(Queue &queue, int64_t steps, const hs_step_loads *given, hs_error *error);
+    Faces from_step(int64_t step) const;
+
+  private:
+    ListMemory list;
+    Memory channels;
+    int64_t channel_count = 0; // zero if there are no faces
+    Faces view = {};
 };
 
 } // namespace HS_PRECISION

@@ -56,76 +56,45 @@ configure_file(
   },
 )
 
-# Meson 1.0 does not see which headers a .cu file includes. So nvcc compiles copies, made afresh when one changes.
-cuda_kernel_headers = files(
-  '../../src/base/blocks.h',
-  '../../src/base/curve.h',
-  '../../src/base/grid.h',
-  '../numerics/boundary_law.h',
-  '../numerics/boundary_laws.h',
-  '../numerics/extremes.h',
-  '../numerics/face_step.h',
-  '../numerics/laws.h',
-  '../numerics/surface.h',
-  '../numerics/formulas.h',
-  '../numerics/inline.h',
-  '../numerics/real.h',
-  '../numerics/stencil.h',
-  'step_loads.cuh',
-  'extremes.cuh',
-  'kernel.cuh',
-  'lanes.cuh',
-  'passes.cuh',
-)
-cuda_host_headers = cuda_kernel_headers + files(
-  '../../src/base/error.h',
-  '../../src/base/memory.h',
-  '../algebra.h',
-  '../backend.h',
-  '../numerics/balance.h',
-  '../numerics/conduction.h',
-  '../numerics/kirchhoff.h',
-  '../numerics/metrics.h',
-  '../numerics/multigrid.h',
-  '../numerics/site.h',
-  'cell_stepper.cuh',
-  'inputs.cuh',
-  'reducer.cuh',
-  'runtime.cuh',
-  'stepper.cuh',
-  'tasks.cuh',
-  'uniform_stepper.cuh',
-)
-
 cuda_args = ['-std=c++17', '--fmad=false', '--ftz=false', '-Xcompiler=-fopenmp', '-Wno-deprecated-gpu-targets']
 if get_option('werror')
   cuda_args += ['--Werror=all-warnings', '-Xcompiler=-Werror']
 endif
 
-# Files without kernels go straight to the host's compiler. HS_GPU_ARCH rebuilds devices.cu when its header changes.
+# Meson 1.0 does not see which headers a .cu file includes. So nvcc compiles copies, and lists the headers as each copy
+# is made. A change to one of them makes the copy afresh.
+copy_and_list_headers = [
+  ['sh', '-c', 'cp "$1" "$2" && shift 2 && exec "$@"', 'sh', '@INPUT@', '@OUTPUT@'],
+  [nvcc, '-std=c++17', '--x=c++', '-MM', '-MT', '@OUTPUT@', '-MF', '@DEPFILE@', '@INPUT@', '-DHS_REAL_BITS=64'],
+  ['-Wno-deprecated-gpu-targets', '-I' + meson.current_build_dir()],
+  ['-I' + meson.project_source_root() / 'src', '-I' + meson.project_source_root() / 'kernels'],
+  has_viewer ? '-I' + dependency('epoxy').get_variable(pkgconfig: 'includedir') : [],
+]
+
+# Files without kernels go straight to the host's compiler.
 cuda_parts = []
 foreach part : [
-  ['kernels_f32', cuda_kernel_sources, cuda_kernel_headers, ['-DHS_REAL_BITS=32', cuda_arch]],
-  ['kernels_f64', cuda_kernel_sources, cuda_kernel_headers, ['-DHS_REAL_BITS=64', cuda_arch]],
-  ['host_f32', cuda_host_sources, cuda_host_headers, ['-DHS_REAL_BITS=32', '--x=c++']],
-  ['host_f64', cuda_host_sources, cuda_host_headers, ['-DHS_REAL_BITS=64', '--x=c++']],
-  ['tasks', ['tasks'], cuda_host_headers, [cuda_arch]],
-  ['algebra', ['algebra'], cuda_host_headers, ['-DHS_REAL_BITS=64', '--x=c++']],
-  ['common', cuda_common_sources, cuda_host_headers, ['--x=c++', '-DHS_GPU_ARCH=' + '_'.join(gpu_names)]],
+  ['kernels_f32', cuda_kernel_sources, ['-DHS_REAL_BITS=32', cuda_arch]],
+  ['kernels_f64', cuda_kernel_sources, ['-DHS_REAL_BITS=64', cuda_arch]],
+  ['host_f32', cuda_host_sources, ['-DHS_REAL_BITS=32', '--x=c++']],
+  ['host_f64', cuda_host_sources, ['-DHS_REAL_BITS=64', '--x=c++']],
+  ['tasks', ['tasks'], [cuda_arch]],
+  ['algebra', ['algebra'], ['-DHS_REAL_BITS=64', '--x=c++']],
+  ['common', cuda_common_sources, ['--x=c++']],
 ]
   copies = []
   foreach name : part[1]
     copies += custom_target(
       input: name + '.cu',
       output: '@0@_@1@.cu'.format(name, part[0]),
-      depend_files: part[2],
-      command: ['cp', '@INPUT@', '@OUTPUT@'],
+      depfile: '@0@_@1@.d'.format(name, part[0]),
+      command: copy_and_list_headers,
     )
   endforeach
   cuda_parts += static_library(
     'cuda_' + part[0],
     copies,
-    cuda_args: cuda_args + part[3],
+    cuda_args: cuda_args + part[2],
     include_directories: includes,
     dependencies: has_viewer and part[0] == 'common' ? dependency('epoxy').partial_dependency(compile_args: true) : [],
   )

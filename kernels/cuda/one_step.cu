@@ -2,7 +2,7 @@
 // (Patankar, Numerical Heat Transfer and Fluid Flow, 1980). The reference kernels have one thread per cell. The march
 // is the tuned one-step kernel for 3D, and uses 2.5-D spatial blocking (Nguyen et al., "3.5-D Blocking Optimization for
 // Stencil Computations on Modern CPUs and GPUs", 2010).
-#include "cuda/step_loads.cuh"
+#include "cuda/faces.cuh"
 
 namespace HS_PRECISION {
 namespace {
@@ -24,7 +24,7 @@ __global__ __launch_bounds__(THREADS) void box_copy(const BoxCopy p) {
     if (x < p.nx && z < p.nz) p.to[z * p.to_plane + y * p.to_row + x] = p.from[z * p.from_plane + y * p.from_row + x];
 }
 
-__global__ __launch_bounds__(THREADS) void uniform_step(const UniformPass p) {
+template <bool FACES> __global__ __launch_bounds__(THREADS) void uniform_step(const UniformPass p) {
     const Grid grid = p.grid;
     const int x = own_x(), y = int(own_row());
     if (x >= grid.nx || y >= grid.ny) return;
@@ -34,7 +34,9 @@ __global__ __launch_bounds__(THREADS) void uniform_step(const UniformPass p) {
     const Real east = x < grid.nx - 1 ? p.in[i + 1] : ghost(p.east, centre);
     const Real south = y > 0 ? p.in[i - grid.pitch] : ghost(p.south, centre);
     const Real north = y < grid.ny - 1 ? p.in[i + grid.pitch] : ghost(p.north, centre);
-    p.out[i] = hs_second_half(p.rate, centre, hs_first_half(centre, south + west), east + north);
+    Real next[1] = {hs_second_half(p.rate, centre, hs_first_half(centre, south + west), east + north)};
+    if constexpr (FACES) apply_faces<1>(next, {centre}, p.faces, y, x);
+    p.out[i] = next[0];
 }
 
 // At the grid's edge, a cell is used in place of its missing neighbour, so that the temperature difference is zero.
@@ -43,7 +45,7 @@ HS_DEVICE Real add_axis(Real flow, const Real *in, const Real *g, int64_t i, int
     return hs_axis_flow(flow, g[i], in[high] - in[i], g[low], in[i] - in[low]);
 }
 
-template <int DIMENSIONS, bool WITH_LOADS> __global__ __launch_bounds__(THREADS) void cell_step(const CellPass p) {
+template <int DIMENSIONS, Extras EXTRAS> __global__ __launch_bounds__(THREADS) void cell_step(const CellPass p) {
     const Grid grid = p.grid;
     const int x = own_x();
     const int64_t row = own_row(), i = row * grid.pitch + x;
@@ -57,9 +59,10 @@ template <int DIMENSIONS, bool WITH_LOADS> __global__ __launch_bounds__(THREADS)
     flow = add_axis(flow, p.in, p.cells.gy, i, grid.pitch, y, grid.ny);
     if (DIMENSIONS == 3) flow = add_axis(flow, p.in, p.cells.gz, i, int64_t(grid.ny) * grid.pitch, z, grid.nz);
     Real next[1] = {hs_stepped(kind[0].w, flow, centre[0])};
-    if (WITH_LOADS) {
+    if (EXTRAS != PLAIN) {
         apply_loads(next, centre, p.step_loads, 0, find_load<1>(p.step_loads, row, x), x);
         apply_spots(next, kind, p, 0, x, y, z);
+        if constexpr (EXTRAS == WITH_FACES) apply_faces(next, centre, p.faces, row, x);
         if (p.peak) p.peak[i] = hs_peaked(p.peak[i], next[0]);
     }
     p.out[i] = next[0];
@@ -100,7 +103,7 @@ struct FromTable {
     }
 };
 
-template <bool WITH_LOADS, class Source>
+template <Extras EXTRAS, class Source>
 HS_DEVICE void march_column(const CellPass &p, const Source &source, int x0, int y, int z) {
     const Grid grid = p.grid;
     const int64_t plane = int64_t(grid.ny) * grid.pitch;
@@ -122,7 +125,7 @@ HS_DEVICE void march_column(const CellPass &p, const Source &source, int x0, int
         load(above, packs(p.in + (z < grid.nz - 1 ? i + plane : i)));
         load(south, packs(p.in + i - to_south));
         load(north, packs(p.in + i + to_north));
-        if (WITH_LOADS && p.peak) load(peak, packs(p.peak + i));
+        if (EXTRAS != PLAIN && p.peak) load(peak, packs(p.peak + i));
         const Real east = p.in[i + to_east];
         Real rise_west = centre[0] - p.in[i - to_west], g_west = source.gx(i - to_west);
         source.gy(g_south, i - to_south);
@@ -136,9 +139,10 @@ HS_DEVICE void march_column(const CellPass &p, const Source &source, int x0, int
             next[x] = x0 + x < grid.nx ? hs_stepped(k.w, flow, c) : 0;
             rise_west = rise_east, g_west = k.gx, rise_below[x] = rise_above, g_below[x] = k.gz;
         }
-        if (WITH_LOADS) {
+        if (EXTRAS != PLAIN) {
             apply_loads(next, centre, p.step_loads, 0, find_load<PACK>(p.step_loads, int64_t(z) * grid.ny + y, x0), x0);
             apply_spots(next, kinds, p, 0, x0, y, z);
+            if constexpr (EXTRAS == WITH_FACES) apply_faces(next, centre, p.faces, int64_t(z) * grid.ny + y, x0);
             UNROLL for (int x = 0; x < PACK; x++) peak[x] = hs_peaked(peak[x], next[x]);
             if (p.peak) store(packs(p.peak + i), peak);
         }
@@ -148,10 +152,13 @@ HS_DEVICE void march_column(const CellPass &p, const Source &source, int x0, int
 }
 
 // With a table, each thread has few bytes in flight, so more threads must be resident to use the full bandwidth.
-template <bool INDEXED, bool WITH_LOADS>
-__global__ __launch_bounds__(THREADS, !INDEXED     ? 2
-                                      : WITH_LOADS ? 3
-                                                   : 4) void march(const CellPass p) {
+template <bool INDEXED, Extras EXTRAS>
+constexpr int RESIDENT_BLOCKS = !INDEXED || EXTRAS == WITH_FACES ? 2
+                                : EXTRAS == WITH_LOADS           ? 3
+                                                                 : 4;
+
+template <bool INDEXED, Extras EXTRAS>
+__global__ __launch_bounds__(THREADS, (RESIDENT_BLOCKS<INDEXED, EXTRAS>)) void march(const CellPass p) {
     HS_SHARED_MEMORY(Kind, table);
     if (INDEXED) {
         const int thread = int(threadIdx.y * blockDim.x + threadIdx.x), threads = int(blockDim.x * blockDim.y);
@@ -164,9 +171,9 @@ __global__ __launch_bounds__(THREADS, !INDEXED     ? 2
     const int z = int(blockIdx.x / across / down) * p.planes_per_block;
     if (x0 >= p.grid.nx || y >= p.grid.ny) return;
     if constexpr (INDEXED)
-        march_column<WITH_LOADS>(p, FromTable{p.cells.kind, table}, x0, y, z);
+        march_column<EXTRAS>(p, FromTable{p.cells.kind, table}, x0, y, z);
     else
-        march_column<WITH_LOADS>(p, FromArrays{p.cells}, x0, y, z);
+        march_column<EXTRAS>(p, FromArrays{p.cells}, x0, y, z);
 }
 
 } // namespace
@@ -175,20 +182,25 @@ KernelOf<BoxCopy> box_copy_kernel() {
     return {{"box copy", HS_KERNEL_ENTRY(box_copy), THREADS, 0}};
 }
 
-KernelOf<UniformPass> uniform_step_kernel() {
-    return {{"uniform reference", HS_KERNEL_ENTRY(uniform_step), THREADS, 0}};
+KernelOf<UniformPass> uniform_step_kernel(bool with_faces) {
+    const void *const entry = with_faces ? HS_KERNEL_ENTRY(uniform_step<true>) : HS_KERNEL_ENTRY(uniform_step<false>);
+    return {{"uniform reference", entry, THREADS, 0}};
 }
 
-KernelOf<CellPass> cell_step_kernel(int dimensions, bool with_loads) {
-    const void *const entries[2][2] = {{HS_KERNEL_ENTRY(cell_step<2, false>), HS_KERNEL_ENTRY(cell_step<2, true>)},
-                                       {HS_KERNEL_ENTRY(cell_step<3, false>), HS_KERNEL_ENTRY(cell_step<3, true>)}};
-    return {{"conductance reference", entries[dimensions == 3][with_loads], THREADS, 0}};
+#define FOR_EACH_EXTRAS(kernel, variant)                                                                               \
+    {                                                                                                                  \
+        HS_KERNEL_ENTRY(kernel<variant, PLAIN>), HS_KERNEL_ENTRY(kernel<variant, WITH_LOADS>),                         \
+            HS_KERNEL_ENTRY(kernel<variant, WITH_FACES>)                                                               \
+    }
+
+KernelOf<CellPass> cell_step_kernel(int dimensions, Extras extras) {
+    const void *const entries[2][3] = {FOR_EACH_EXTRAS(cell_step, 2), FOR_EACH_EXTRAS(cell_step, 3)};
+    return {{"conductance reference", entries[dimensions == 3][extras], THREADS, 0}};
 }
 
-KernelOf<CellPass> march_kernel(bool indexed, bool with_loads) {
-    const void *const entries[2][2] = {{HS_KERNEL_ENTRY(march<false, false>), HS_KERNEL_ENTRY(march<false, true>)},
-                                       {HS_KERNEL_ENTRY(march<true, false>), HS_KERNEL_ENTRY(march<true, true>)}};
-    return {{indexed ? "indexed march" : "general march", entries[indexed][with_loads], THREADS,
+KernelOf<CellPass> march_kernel(bool indexed, Extras extras) {
+    const void *const entries[2][3] = {FOR_EACH_EXTRAS(march, false), FOR_EACH_EXTRAS(march, true)};
+    return {{indexed ? "indexed march" : "general march", entries[indexed][extras], THREADS,
              indexed ? int(MAX_KINDS * sizeof(Kind)) : 0}};
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cuda/kernel.cuh"
+#include "numerics/face_step.h"
 #include "numerics/stencil.h"
 
 #include <stdint.h>
@@ -53,6 +54,28 @@ template <class Pass> struct Shape {
     double cost;       // time per cell and step, relative to the other shapes of its formula
 };
 
+// ---- Loads, as in hs_load_list. Steps count from the start of the pass.
+
+struct Load {
+    int x, end;
+    int next_x; // where the row's next load starts, or INT_MAX
+    int first_term, end_term;
+};
+
+struct FaceTerm {
+    double weight;
+    int channel;
+};
+
+struct Faces {
+    const int *first_load; // for each row, plus one entry that ends the last row
+    const Load *loads;
+    const FaceTerm *terms;
+    const hs_face_channel *channels; // null when there are no faces
+    int channel_stride;              // from step to step
+    double step, reference, absolute_zero;
+};
+
 // ---- The four-operation formula.
 
 struct Ghost {
@@ -67,12 +90,15 @@ struct UniformPass {
     Ghost west, east, south, north;
     int steps, first_column; // for tiles; the columns of tiles before `first_column` are skipped
     int rows_per_block;      // pipeline
+    Faces faces;
 };
 
-KernelOf<UniformPass> uniform_step_kernel();
+KernelOf<UniformPass> uniform_step_kernel(bool with_faces);
 Shape<UniformPass> uniform_pipeline_shape();
 Shape<UniformPass> uniform_large_shape();
 Shape<UniformPass> uniform_small_shape();
+// Small tiles that apply the faces, which the three shapes above ignore. It takes only the tiles along the grid's edge.
+Shape<UniformPass> uniform_edge_shape();
 
 // ---- The conductance formula.
 
@@ -91,12 +117,6 @@ struct Cells {
     int kinds;
 };
 
-struct Load {
-    int x, end;
-    int next_x; // where the row's next load starts, or INT_MAX
-    int first_term, end_term;
-};
-
 struct Term {
     Real weight;
     int channel;
@@ -113,7 +133,7 @@ struct Spot {
     bool beam;
 };
 
-// The loads and spots on the device. Steps count from the start of the pass.
+// The linear loads and the spots.
 struct StepLoads {
     const int *first_load; // for each row, plus one entry that ends the last row
     const Load *loads;
@@ -136,14 +156,16 @@ struct CellPass {
     int steps, halo;      // tiles
     const int *tiles;     // small tiles: which one each block takes; null for all of them
     int planes_per_block; // march and wavefront
+    Faces faces;
 };
 
-// Only a kernel `with_loads` applies the step loads and updates the peak field. Small tiles always do, and large
-// tiles never do.
-KernelOf<CellPass> cell_step_kernel(int dimensions, bool with_loads);
-KernelOf<CellPass> march_kernel(bool indexed, bool with_loads);
+// What a kernel does besides the conductance formula. Each includes the one before it. Large tiles are PLAIN.
+enum Extras { PLAIN, WITH_LOADS /* and spots, and the peak field */, WITH_FACES };
+
+KernelOf<CellPass> cell_step_kernel(int dimensions, Extras extras);
+KernelOf<CellPass> march_kernel(bool indexed, Extras extras);
 Shape<CellPass> cell_large_shape(bool indexed);
-Shape<CellPass> cell_small_shape(bool indexed);
+Shape<CellPass> cell_small_shape(bool indexed, bool with_faces); // always with loads
 // If `spots` is set, the pass must have a list of spots; otherwise any list is ignored. The shape's cost is relative to
 // the indexed march.
 Shape<CellPass> wavefront_shape(bool spots);

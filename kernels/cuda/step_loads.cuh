@@ -11,19 +11,19 @@ namespace HS_PRECISION {
 
 constexpr int NO_LOAD = -1;
 
-// Returns the row's first load that overlaps the V cells, or NO_LOAD.
-template <int V> HS_DEVICE int find_load(const StepLoads &step_loads, int64_t row, int x0) {
-    if (!step_loads.channels) return NO_LOAD;
-    const int end = step_loads.first_load[row + 1];
-    int low = step_loads.first_load[row], high = end;
+// Returns the row's first load that overlaps the V cells, or NO_LOAD. The list is StepLoads or Faces.
+template <int V, class List> HS_DEVICE int find_load(const List &list, int64_t row, int x0) {
+    if (!list.channels) return NO_LOAD;
+    const int end = list.first_load[row + 1];
+    int low = list.first_load[row], high = end;
     NO_UNROLL while (low < high) {
         const int middle = low + (high - low) / 2;
-        if (step_loads.loads[middle].end <= x0)
+        if (list.loads[middle].end <= x0)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < end && step_loads.loads[low].x < x0 + V ? low : NO_LOAD;
+    return low < end && list.loads[low].x < x0 + V ? low : NO_LOAD;
 }
 
 template <int V>

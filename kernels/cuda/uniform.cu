@@ -5,7 +5,7 @@
 // This is the forward-time, centred-space (FTCS) scheme. Both kernels use temporal blocking on overlapping tiles, and
 // the pipeline does so as a wavefront (Nguyen et al., "3.5-D Blocking Optimization for Stencil Computations on Modern
 // CPUs and GPUs", 2010).
-#include "cuda/lanes.cuh"
+#include "cuda/faces.cuh"
 
 #include <cuda_pipeline_primitives.h>
 
@@ -143,13 +143,22 @@ HS_DEVICE void step_tile(Real (&u)[VY][VX], const EdgeRows<VX, WARPS> &edges, co
     }
 }
 
-template <int VX, int VY, int WARPS, int BLOCKS>
+// Returns the number of the nth tile along the grid's edge: first the bottom and top rows, then the ends of the others.
+HS_DEVICE unsigned edge_tile(unsigned n, unsigned across, unsigned down) {
+    if (across < 3 || down < 3 || n < across) return n;
+    if (n < 2 * across) return n + (down - 2) * across;
+    return (n / 2 - across + 1) * across + n % 2 * (across - 1);
+}
+
+template <int VX, int VY, int WARPS, int BLOCKS, bool FACES>
 __global__ __launch_bounds__(WARPS * 32, BLOCKS) void tile(const UniformPass p) {
     HS_SHARED_MEMORY(Pack, shared);
     const int lane = int(threadIdx.x & 31), warp = int(threadIdx.x >> 5), halo = round_up(p.steps, PACK);
     const int across = tile_count(p.grid.nx, 32 * VX, halo) - p.first_column;
-    const Span sx = tile_span(p.first_column + blockIdx.x % across, p.grid.nx, 32 * VX, halo);
-    const Span sy = tile_span(blockIdx.x / across, p.grid.ny, WARPS * VY, p.steps);
+    const unsigned number =
+        FACES ? edge_tile(blockIdx.x, across, tile_count(p.grid.ny, WARPS * VY, p.steps)) : blockIdx.x;
+    const Span sx = tile_span(p.first_column + number % across, p.grid.nx, 32 * VX, halo);
+    const Span sy = tile_span(number / across, p.grid.ny, WARPS * VY, p.steps);
     const int x0 = sx.origin + lane * VX, y0 = sy.origin + warp * VY;
     const bool west = x0 == 0, east = x0 + VX == p.grid.nx;
     const Ghost side = lane ? p.east : p.west;
@@ -165,7 +174,14 @@ __global__ __launch_bounds__(WARPS * 32, BLOCKS) void tile(const UniformPass p) 
             UNROLL for (int x = 0; x < VX; x++) u[y][x] = p.in[at(y) + x];
         }
     }
-    NO_UNROLL for (int t = 0; t < p.steps; t++) step_tile(u, EdgeRows<VX, WARPS>(shared, t, u), p, west, east, side);
+    const auto step = [&](int t) { step_tile(u, EdgeRows<VX, WARPS>(shared, t, u), p, west, east, side); };
+    if constexpr (FACES) {
+        const TileFaces<VX, VY, WARPS> faces(p.faces, shared + EdgeRows<VX, WARPS>::PACKS, x0, y0);
+        if (!faces.any()) return; // what the tiles without faces wrote stands
+        NO_UNROLL for (int t = 0; t < p.steps; t++) faces.step(u, t, [&] { step(t); });
+    } else {
+        NO_UNROLL for (int t = 0; t < p.steps; t++) step(t);
+    }
     if (aligned) {
         UNROLL for (int y = 0; y < VY; y++) {
             if (y0 + y >= sy.lo && y0 + y < sy.hi) store(packs(p.out + at(y)), u[y], sx.lo - x0, sx.hi - x0);
@@ -179,11 +195,13 @@ __global__ __launch_bounds__(WARPS * 32, BLOCKS) void tile(const UniformPass p) 
     }
 }
 
-constexpr int WARPS = 8;
+constexpr int WARPS = 8, SMALL_ROWS = SINGLE ? 8 : 6, LARGE_DEPTH = SINGLE ? 16 : 12;
 
-template <int VX, int VY, int BLOCKS> Shape<UniformPass> tile_shape(const char *name, int depth, double cost) {
-    const hs_cuda::Kernel kernel = {name, HS_KERNEL_ENTRY(tile<VX, VY, WARPS, BLOCKS>), WARPS * 32,
-                                    EdgeRows<VX, WARPS>::BYTES};
+template <int VX, int VY, int BLOCKS, bool FACES = false>
+Shape<UniformPass> tile_shape(const char *name, int depth, double cost) {
+    hs_cuda::Kernel kernel = {name, HS_KERNEL_ENTRY(tile<VX, VY, WARPS, BLOCKS, FACES>), WARPS * 32,
+                              EdgeRows<VX, WARPS>::BYTES};
+    if constexpr (FACES) kernel.shared_bytes += TileFaces<VX, VY, WARPS>::BYTES;
     return {{kernel}, 32 * VX, WARPS * VY, depth, cost};
 }
 
@@ -197,11 +215,16 @@ Shape<UniformPass> uniform_pipeline_shape() {
 }
 
 Shape<UniformPass> uniform_large_shape() {
-    return tile_shape<(SINGLE ? 8 : 4), (SINGLE ? 22 : 16), 1>("uniform large tile", SINGLE ? 16 : 12, 1.5);
+    return tile_shape<(SINGLE ? 8 : 4), (SINGLE ? 22 : 16), 1>("uniform large tile", LARGE_DEPTH, 1.5);
 }
 
 Shape<UniformPass> uniform_small_shape() {
-    return tile_shape<4, (SINGLE ? 8 : 6), 2>("uniform small tile", 8, 2);
+    return tile_shape<4, SMALL_ROWS, 2>("uniform small tile", 8, 2);
+}
+
+Shape<UniformPass> uniform_edge_shape() {
+    static_assert(WARPS * SMALL_ROWS > 2 * LARGE_DEPTH, "it follows the large tiles too");
+    return tile_shape<4, SMALL_ROWS, 1, true>("uniform edge tile", LARGE_DEPTH, 2);
 }
 
 } // namespace HS_PRECISION

@@ -49,7 +49,7 @@ hs_status UniformStepper::plan(const Queue &queue, const Grid &grid, const hs_en
 }
 
 hs_engine_info UniformStepper::describe() const {
-    if (method == REFERENCE) return describe_one_step(uniform_step_kernel(), 2 * sizeof(Real));
+    if (method == REFERENCE) return describe_one_step(uniform_step_kernel(false), 2 * sizeof(Real));
     return method == PIPELINE ? describe_shape(pipeline, pass.rows_per_block) : describe_shape(tile, tile.height);
 }
 
@@ -57,6 +57,27 @@ void UniformStepper::set(const hs_uniform &uniform) {
     pass.rate = Real(uniform.rate);
     Ghost *const sides[] = {&pass.west, &pass.east, &pass.south, &pass.north};
     for (int k = 0; k < 4; k++) *sides[k] = {Real(uniform.sides[k].a), Real(uniform.sides[k].b)};
+}
+
+// The pipeline's pass is too deep for the edge tiles, which hold no halo that wide.
+hs_status UniformStepper::set_loads(Queue &queue, const hs_loads &loads, hs_error *error) {
+    if (loads.linear.load_count) return HS_FAIL(error, "the one-material formula takes no linear loads");
+    if (loads.faces.load_count && method != REFERENCE) {
+        bool fits = false;
+        HS_TRY(prepare_if_fits(queue, uniform_edge_shape(), pass.grid.nx, pass.grid.ny, &fits, error));
+        method = fits ? TILES : REFERENCE;
+    }
+    return face_uploads.set(queue, pass.grid, loads, error);
+}
+
+// The other tiles have stepped the whole grid without its faces. These recompute every cell that a face affects.
+hs_status UniformStepper::launch_edge_tiles(const Queue &queue, int steps, hs_error *error) const {
+    const Shape<UniformPass> edge = uniform_edge_shape();
+    const int64_t across = columns(edge, pass.grid.nx, steps), down = tile_count(pass.grid.ny, edge.height, steps);
+    const int64_t inner = hs_max(across - 2, 0) * hs_max(down - 2, 0);
+    UniformPass tiled = pass;
+    tiled.steps = steps;
+    return queue.launch(edge.kernel, unsigned(across * down - inner), edge.kernel.threads, tiled, error);
 }
 
 hs_status UniformStepper::launch_tiles(const Queue &queue, int steps, bool last_column, hs_error *error) const {
@@ -77,18 +98,22 @@ hs_status UniformStepper::launch_pipeline(const Queue &queue, hs_error *error) c
     return truncated.grid.nx == pass.grid.nx ? HS_OK : launch_tiles(queue, pipeline.depth, true, error);
 }
 
-hs_status UniformStepper::advance(const Queue &queue, Fields &fields, int64_t steps, hs_error *error) {
-    for (int taken = 0; steps > 0; steps -= taken) {
-        pass.in = fields.now, pass.out = fields.spare;
+hs_status UniformStepper::advance(Queue &queue, Fields &fields, int64_t steps, const hs_step_loads *step_loads,
+                                  hs_error *error) {
+    HS_TRY(face_uploads.send(queue, steps, step_loads, error));
+    for (int64_t step = 0, taken = 0; step < steps; step += taken) {
+        pass.in = fields.now, pass.out = fields.spare, pass.faces = face_uploads.from_step(step);
+        const bool with_faces = pass.faces.channels != nullptr;
         if (method == REFERENCE) {
             taken = 1;
-            HS_TRY(launch_by_cell(queue, uniform_step_kernel(), pass.grid.nx, pass.grid.ny, pass, error));
-        } else if (method == PIPELINE && steps >= pipeline.depth) {
+            HS_TRY(launch_by_cell(queue, uniform_step_kernel(with_faces), pass.grid.nx, pass.grid.ny, pass, error));
+        } else if (method == PIPELINE && steps - step >= pipeline.depth) {
             taken = pipeline.depth;
             HS_TRY(launch_pipeline(queue, error));
         } else {
-            taken = int(hs_min(steps, tile.depth));
-            HS_TRY(launch_tiles(queue, taken, false, error));
+            taken = hs_min(steps - step, tile.depth);
+            HS_TRY(launch_tiles(queue, int(taken), false, error));
+            if (with_faces) HS_TRY(launch_edge_tiles(queue, int(taken), error));
         }
         fields.swap();
     }

@@ -4,7 +4,7 @@
 //
 // Forward Euler on cell-centred finite volumes (Patankar, Numerical Heat Transfer and Fluid Flow, 1980). The pass uses
 // 3.5-D blocking (Nguyen et al., "3.5-D Blocking Optimization for Stencil Computations on Modern CPUs and GPUs", 2010).
-// It needs the coefficients as a table of kinds. It applies spots, but supports neither loads nor the peak field.
+// It needs the coefficients as a table of kinds. It applies spots, but supports no loads, faces or peak field.
 //
 // Each block moves a tile up through the planes. In the iteration that loads plane z, time level l is applied to plane
 // z - 1 - l, and its result becomes the plane above for level l + 1. A level's neighbours within its plane come from

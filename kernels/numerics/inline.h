@@ -11,6 +11,12 @@
 #define HS_INLINE static inline __attribute__((always_inline))
 #endif
 
+#ifdef __CUDA_ARCH__
+#define HS_NO_UNROLL _Pragma("unroll 1")
+#else
+#define HS_NO_UNROLL
+#endif
+
 // Unlike fmin and fmax, these are one instruction on every processor.
 HS_INLINE double hs_lesser(double a, double b) {
     return b < a ? b : a;

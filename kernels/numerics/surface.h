@@ -43,6 +43,10 @@ HS_INLINE hs_law_flux hs_sum_of_laws(const double *coefficients, hs_law_value co
     return sum;
 }
 
+HS_INLINE double hs_law_inflow(hs_law_flux flux, hs_surface_state at) {
+    return flux.gain + flux.film * (at.ambient - at.surface);
+}
+
 // Whether the face's conductance depends on its temperature, so that it may be zero at some.
 HS_INLINE bool hs_conductance_can_vanish(const hs_boundary_values *around) {
     bool nonlinear = around->law.curve.count || around->law.slope != 0;
@@ -58,8 +62,7 @@ HS_INLINE hs_surface_flux hs_external_flux(const hs_boundary_values *around, con
     const hs_surface_state at = {surface, around->ambient, absolute_zero};
     const hs_law_flux sum = hs_sum_of_laws(around->coefficients, convection, at);
     *film = sum.film;
-    const hs_surface_flux outside = {sum.gain + sum.film * (around->ambient - surface), sum.tangent, surface,
-                                     convection.range_status};
+    const hs_surface_flux outside = {hs_law_inflow(sum, at), sum.tangent, surface, convection.range_status};
     return outside;
 }
 

@@ -1,32 +1,33 @@
 // Tests the linear explicit kernels on a GPU. Each family steps a pseudo-random field on both devices, first without
 // optional features, which is the run that is timed. It then runs with all the features that it supports: a moving
-// source, time-dependent loads and peak tracking. In most families those two runs use different kernels.
+// source, time-dependent loads and peak tracking. A last run adds radiating faces. In most families those three runs
+// use different kernels.
 #include "base/clock.h"
 #include "cli/selftest.h"
 
 #include <string.h>
 
 typedef enum { ONE_MATERIAL, FEW_KINDS, ALL_DISTINCT } coefficient_pattern;
-enum { SPOT = 1, LOAD = 2, PEAK = 4, ALL_FEATURES = 7 };
+enum { SPOT = 1, LOAD = 2, PEAK = 4, FACES = 8, ALL_FEATURES = 15 };
 
 typedef struct {
     const char *name; // matches the engine's description of its kernel
     hs_cuda_shape shape;
     bool reference;
     coefficient_pattern coefficients;
-    int features;        // the features of its second run
+    int features;        // the features of its last run
     int64_t smallest[3]; // a grid slightly larger than one block covers; the last is zero in 2D
 } kernel_family;
 
 static const kernel_family FAMILIES[] = {
-    {"uniform reference", HS_CUDA_SMALL, true, ONE_MATERIAL, 0, {131, 67}},
-    {"uniform small tile", HS_CUDA_SMALL, false, ONE_MATERIAL, 0, {131, 67}},
-    {"uniform large tile", HS_CUDA_LARGE, false, ONE_MATERIAL, 0, {259, 176}},
+    {"uniform reference", HS_CUDA_SMALL, true, ONE_MATERIAL, FACES, {131, 67}},
+    {"uniform small tile", HS_CUDA_SMALL, false, ONE_MATERIAL, FACES, {131, 67}},
+    {"uniform large tile", HS_CUDA_LARGE, false, ONE_MATERIAL, FACES, {259, 176}},
     {"uniform pipeline", HS_CUDA_PIPELINE, false, ONE_MATERIAL, 0, {640, 176}},
     {"indexed small tile", HS_CUDA_SMALL, false, FEW_KINDS, ALL_FEATURES, {131, 64}},
-    {"indexed large tile", HS_CUDA_LARGE, false, FEW_KINDS, SPOT | LOAD, {131, 128}},
+    {"indexed large tile", HS_CUDA_LARGE, false, FEW_KINDS, SPOT | LOAD | FACES, {131, 128}},
     {"general small tile", HS_CUDA_SMALL, false, ALL_DISTINCT, ALL_FEATURES, {131, 48}},
-    {"general large tile", HS_CUDA_LARGE, false, ALL_DISTINCT, SPOT | LOAD, {131, 112}},
+    {"general large tile", HS_CUDA_LARGE, false, ALL_DISTINCT, SPOT | LOAD | FACES, {131, 112}},
     {"conductance reference", HS_CUDA_SMALL, true, ALL_DISTINCT, ALL_FEATURES, {37, 19}},
     {"indexed wavefront", HS_CUDA_PIPELINE, false, FEW_KINDS, SPOT, {65, 64, 4}},
     {"indexed march", HS_CUDA_SMALL, false, FEW_KINDS, ALL_FEATURES, {37, 9, 7}},
@@ -68,11 +69,15 @@ static void read_cells(const void *context, int64_t row, int64_t x, int64_t coun
 static hs_status set_coefficients(const kernel_trial *run, int side, hs_error *error) {
     static const hs_uniform uniform = {0.21, {{1, 0}, {-1, 0.4}, {0.7, 0.1}, {-1, 0}}};
     static const hs_load load = {.row = 2, .x = 3, .count = 7, .terms = 1};
-    static const hs_load_term term = {.weight = 0.7};
-    static const hs_loads loads = {&load, 1, &term, 1, .channels = 1, .has_losses = true};
+    static const hs_load faces[] = {{.row = 0, .x = 0, .count = 11, .terms = 1}, {.row = 1, .count = 1, .terms = 2}};
+    static const hs_load_term terms[] = {{.weight = 0.7}, {.weight = 0.4}};
+    const hs_loads loads = {.linear = {&load, run->features & LOAD ? 1 : 0, terms, 2, 1},
+                            .faces = {faces, run->features & FACES ? 2 : 0, terms, 2, 1},
+                            .reference = 900,
+                            .has_losses = true};
     const hs_backend *backend = run->backends[side];
+    if (run->features & (LOAD | FACES)) HS_TRY(backend->set_loads(run->engines[side], &loads, error));
     if (run->spec.uniform) return backend->set_uniform(run->engines[side], &uniform, error);
-    if (run->features & LOAD) HS_TRY(backend->set_loads(run->engines[side], &loads, error));
     return backend->set_cells(run->engines[side], &(hs_cell_reader){read_cells, run}, error);
 }
 
@@ -119,6 +124,7 @@ static void close_trial(kernel_trial *run) {
 // With a spot or a load, `steps` must not exceed MAX_STEPS.
 static hs_status take_steps(const kernel_trial *run, int side, int64_t steps, double *seconds, hs_error *error) {
     static const double weights[] = {0.3, 0.9, 0.7, 0.2};
+    static const hs_face_channel face = {{[HS_LAW_convection] = 10, [HS_LAW_radiation] = 0.8}, 300, 1e-3};
     hs_channel channels[MAX_STEPS];
     hs_spot spots[MAX_STEPS];
     int64_t first_spot[MAX_STEPS + 1] = {0};
@@ -128,10 +134,12 @@ static hs_status take_steps(const kernel_trial *run, int side, int64_t steps, do
         first_spot[step + 1] = step + 1;
     }
     const hs_step_loads step_loads = {.channels = run->features & LOAD ? channels : NULL,
+                                      .face_channels = &face,
                                       .spots = spots,
-                                      .first_spot = first_spot,
+                                      .first_spot = run->features & SPOT ? first_spot : NULL,
                                       .weights = weights,
-                                      .weight_count = 4};
+                                      .weight_count = 4,
+                                      .step = 1e-5};
     const hs_backend *backend = run->backends[side];
     HS_TRY(backend->wait(run->engines[side], error));
     const double start = hs_clock();
@@ -217,10 +225,10 @@ static hs_status test_family(const hs_test_plan *plan, const kernel_family *fami
                              hs_error *error) {
     for (hs_precision precision = HS_DOUBLE; precision <= HS_SINGLE; precision++) {
         hs_test_result result = {name, precision, .outcome = HS_TEST_SAME_BITS, .rate = NAN};
-        HS_TRY(run_trial(plan_trial(family, precision, 0, plan->gpu, plan->size), test, &result, error));
-        if (family->features && result.outcome == HS_TEST_SAME_BITS)
-            HS_TRY(run_trial(plan_trial(family, precision, family->features, plan->gpu, plan->size), test, &result,
-                             error));
+        const int runs[] = {0, family->features & ~FACES, family->features};
+        for (int k = 0; k < 3 && result.outcome == HS_TEST_SAME_BITS; k++)
+            if (k == 0 || runs[k] != runs[k - 1])
+                HS_TRY(run_trial(plan_trial(family, precision, runs[k], plan->gpu, plan->size), test, &result, error));
         plan->report(plan->context, &result);
     }
     return HS_OK;

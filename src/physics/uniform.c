@@ -24,7 +24,7 @@ bool hs_uniform_applies(const hs_problem *problem) {
     const hs_domain *domain = &problem->domain;
     if (domain->dimensions != 2 || domain->axisymmetric || !domain->cells[0] || domain->material == HS_VOID)
         return false;
-    if (problem->nonlinear || problem->source_count || problem->output.peak_temperature ||
+    if (problem->of_temperature || problem->source_count || problem->output.peak_temperature ||
         hs_paint_needs_owners(problem))
         return false;
     const double *conductivity = problem->materials[domain->material].conductivity;

@@ -68,8 +68,8 @@ void hs_load_batch_destroy(hs_load_batch *batch) {
 }
 
 void hs_load_batch_clear(hs_load_batch *batch) {
-    batch->channels.count = batch->faces.count = batch->spots.count = batch->first_spots.count = batch->weights.count =
-        0;
+    batch->channels.count = batch->spots.count = batch->first_spots.count = batch->weights.count = 0;
+    if (batch->assigned->faces_vary) batch->faces.count = 0;
     for (int i = 0; i < batch->lowering->model->term_count; i++) batch->gaussians[i].listed = -1;
 }
 
@@ -179,7 +179,8 @@ hs_status hs_load_batch_add_step(hs_load_batch *batch, double from, double to, d
     batch->channels.count += assigned->count;
     for (int64_t i = 0; i < assigned->linear.count; i++)
         HS_TRY(set_boundary_channel(batch->lowering, assigned->linear.items[i], from, to, &channels[i], error));
-    for (int64_t i = 0; i < assigned->faces.count; i++)
+    const bool has_faces = batch->faces.count && !assigned->faces_vary;
+    for (int64_t i = 0; !has_faces && i < assigned->faces.count; i++)
         HS_TRY(add_face_channel(batch, assigned->faces.items[i], &when, error));
     if (!batch->first_spots.count) HS_LIST_PUSH(batch->first_spots, 0, error);
     HS_EACH_TERM(model, term) {
@@ -196,7 +197,8 @@ hs_status hs_load_batch_add_step(hs_load_batch *batch, double from, double to, d
 }
 
 bool hs_load_batch_is_full(const hs_load_batch *batch) {
-    return (size_t)batch->channels.count * sizeof(hs_channel) + (size_t)batch->faces.count * sizeof(hs_face_channel) +
+    const size_t faces = batch->assigned->faces_vary ? (size_t)batch->faces.count : 0;
+    return (size_t)batch->channels.count * sizeof(hs_channel) + faces * sizeof(hs_face_channel) +
                (size_t)batch->spots.count * sizeof(hs_spot) +
                (size_t)(batch->weights.count + batch->first_spots.count) * sizeof(double) >=
            FULL_BYTES;

@@ -26,6 +26,7 @@ hs_status hs_channels_assign(const hs_model *model, hs_channels *channels, hs_er
             HS_LIST_PUSH(channels->linear, condition, error);
         else if (channels->of_condition[i] == channels->faces.count)
             HS_LIST_PUSH(channels->faces, condition, error);
+        channels->faces_vary |= condition->nonlinear && condition->term->of_time;
     }
     for (int i = 0; i < model->term_count; i++)
         channels->of_source[i] = model->terms[i].cells && !model->terms[i].is_constant ? channels->count++ : -1;
@@ -41,13 +42,13 @@ void hs_channels_free(hs_channels *channels) {
 // While a row is assembled, each cell's terms form a linked list, with the latest term first.
 typedef struct {
     hs_load_term term;
-    bool is_nonlinear;
     int64_t earlier; // one plus the index of the previous node, or zero at the end of the list
 } term_node;
 
 typedef struct {
     const hs_model *model;
     const hs_channels *channels;
+    bool of_faces;   // it lists the nonlinear faces, else the linear loads
     int64_t *latest; // the head of each cell's list, encoded like `earlier`
     HS_LIST(term_node) nodes;
     HS_LIST(hs_load) loads;
@@ -64,9 +65,7 @@ static hs_status add_nodes(load_list *list, const hs_term_walk *at, hs_error *er
     hs_capacities(list->model, piece, capacities);
     for (int32_t i = 0; i < piece.count; i++) {
         if (weights[i] == 0) continue;
-        const term_node node = {{weights[i] / capacities[i], channel},
-                                at->condition && at->condition->nonlinear,
-                                list->latest[piece.x + i]};
+        const term_node node = {{weights[i] / capacities[i], channel}, list->latest[piece.x + i]};
         HS_LIST_PUSH(list->nodes, node, error);
         list->latest[piece.x + i] = list->nodes.count;
     }
@@ -74,8 +73,8 @@ static hs_status add_nodes(load_list *list, const hs_term_walk *at, hs_error *er
 }
 
 static bool same_terms(const load_list *list, const hs_load *a, const hs_load *b) {
-    bool same = a->terms == b->terms && a->faces == b->faces;
-    for (int32_t i = 0; same && i < a->terms + a->faces; i++) {
+    bool same = a->terms == b->terms;
+    for (int32_t i = 0; same && i < a->terms; i++) {
         const hs_load_term first = list->terms.items[a->first_term + i], second = list->terms.items[b->first_term + i];
         same = first.weight == second.weight && first.channel == second.channel;
     }
@@ -86,13 +85,8 @@ static bool same_terms(const load_list *list, const hs_load *a, const hs_load *b
 // adjacent the two loads are merged.
 static hs_status add_load(load_list *list, hs_load load, int64_t latest, hs_error *error) {
     load.first_term = list->terms.count;
-    for (int nonlinear = 0; nonlinear < 2; nonlinear++) {
-        for (int64_t node = latest; node; node = list->nodes.items[node - 1].earlier) {
-            if (list->nodes.items[node - 1].is_nonlinear != nonlinear) continue;
-            HS_LIST_PUSH(list->terms, list->nodes.items[node - 1].term, error);
-            ++*(nonlinear ? &load.faces : &load.terms);
-        }
-    }
+    for (int64_t node = latest; node; node = list->nodes.items[node - 1].earlier, load.terms++)
+        HS_LIST_PUSH(list->terms, list->nodes.items[node - 1].term, error);
     hs_load *last = list->loads.count ? &list->loads.items[list->loads.count - 1] : NULL;
     if (last && same_terms(list, last, &load)) {
         list->terms.count = load.first_term;
@@ -110,7 +104,7 @@ static hs_status list_row(load_list *list, const hs_window *window, int64_t row,
     const hs_span cells = hs_whole_row(list->model->mesh, hs_window_grid_row(window, row));
     list->nodes.count = 0;
     HS_WALK_TERMS(at, list->model, cells) {
-        if (!hs_piece_is_constant(&at)) HS_TRY(add_nodes(list, &at, error));
+        if (!hs_piece_is_constant(&at) && at.term->nonlinear == list->of_faces) HS_TRY(add_nodes(list, &at, error));
     }
     if (!list->nodes.count) return HS_OK;
     for (int32_t x = 0; x < window->cells[0]; x++) {
@@ -131,40 +125,44 @@ static void copy_tops(const hs_mesh *mesh, const hs_window *window, int32_t *top
     }
 }
 
-static hs_status list_loads(load_list *list, const hs_lowering *lowering, hs_loads *loads, hs_error *error) {
-    const hs_model *model = list->model;
-    const hs_window *window = &lowering->window;
-    const bool has_channels = list->channels->count || list->channels->faces.count;
-    HS_POOL_NEW(&list->pool, list->latest, model->mesh->grid.cells[0], error);
-    for (int64_t row = 0; has_channels && row < window->cells[1] * window->cells[2]; row++)
+static hs_status list_loads(load_list *list, const hs_window *window, hs_load_list *loads, hs_error *error) {
+    const int64_t channels = list->of_faces ? list->channels->faces.count : list->channels->count;
+    HS_POOL_NEW(&list->pool, list->latest, list->model->mesh->grid.cells[0], error);
+    for (int64_t row = 0; channels && row < window->cells[1] * window->cells[2]; row++)
         HS_TRY(list_row(list, window, row, error));
+    *loads = (hs_load_list){list->loads.items, list->loads.count, list->terms.items, list->terms.count, channels};
+    return HS_OK;
+}
+
+static hs_status gather_loads(const hs_lowering *lowering, load_list lists[2], hs_loads *loads, hs_error *error) {
+    const hs_model *model = lowering->model;
+    const hs_window *window = &lowering->window;
     int32_t *tops = NULL;
-    if (model->mesh->tops) HS_POOL_NEW(&list->pool, tops, window->cells[0] * window->cells[1], error);
+    if (model->mesh->tops) HS_POOL_NEW(&lists->pool, tops, window->cells[0] * window->cells[1], error);
     if (tops) copy_tops(model->mesh, window, tops);
-    *loads = (hs_loads){.loads = list->loads.items,
-                        .load_count = list->loads.count,
-                        .terms = list->terms.items,
-                        .term_count = list->terms.count,
-                        .channels = list->channels->count,
-                        .face_channels = list->channels->faces.count,
-                        .reference = lowering->reference - hs_bias(model->problem->precision),
+    *loads = (hs_loads){.reference = lowering->reference - hs_bias(model->problem->precision),
                         .absolute_zero = model->problem->units.absolute_zero,
+                        .faces_vary = lists->channels->faces_vary,
                         .has_losses = model->convection_varies,
                         .tops = tops};
-    return HS_OK;
+    HS_TRY(list_loads(&lists[0], window, &loads->linear, error));
+    return list_loads(&lists[1], window, &loads->faces, error);
 }
 
 hs_status hs_loads_set(const hs_lowering *lowering, const hs_channels *channels, const hs_backend *backend,
                        hs_engine *engine, hs_error *error) {
-    load_list list = {.model = lowering->model, .channels = channels};
+    load_list lists[2] = {{lowering->model, channels, .of_faces = false},
+                          {lowering->model, channels, .of_faces = true}};
     hs_loads loads;
-    hs_status status = list_loads(&list, lowering, &loads, error);
-    if (status == HS_OK && (loads.channels || loads.face_channels || loads.tops))
+    hs_status status = gather_loads(lowering, lists, &loads, error);
+    if (status == HS_OK && (loads.linear.channels || loads.faces.channels || loads.tops))
         status = backend->set_loads(engine, &loads, error);
-    free(list.nodes.items);
-    free(list.loads.items);
-    free(list.terms.items);
-    hs_pool_free(&list.pool);
+    for (load_list *list = lists; list < lists + 2; list++) {
+        free(list->nodes.items);
+        free(list->loads.items);
+        free(list->terms.items);
+        hs_pool_free(&list->pool);
+    }
     return status;
 }
 

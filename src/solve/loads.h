@@ -9,6 +9,7 @@
 typedef struct {
     HS_LIST(const hs_condition *) linear, faces; // the condition that each channel of a boundary follows
     int64_t count;                               // of the linear channels, in which the sources follow the boundaries
+    bool faces_vary;                             // some face channel depends on time
     int64_t *of_condition, *of_source;           // the channel of each varying condition, and of each source or -1
     hs_pool pool;
 } hs_channels;

@@ -23,8 +23,6 @@ bool hs_step_is_bounded(const hs_model *model) {
     return hs_given_step(model->problem) <= model->limits.bounded * (1 + HS_SAME);
 }
 
-enum { KERNELS_HAVE_FACES = 0 };
-
 // Whether a value's mean over an explicit step can stand for it in a nonlinear law. That fails for a shorter pulse.
 static bool is_slower_than_steps(const hs_model *model, const hs_value *value) {
     if (!hs_value_lists_breakpoints(value)) return false;
@@ -42,7 +40,7 @@ static bool is_slower_than_steps(const hs_model *model, const hs_value *value) {
 // than the half cell conducts, and a bounded step may last at most twice that time.
 static bool suits_stencil_kernels(const hs_model *model) {
     const hs_problem *problem = model->problem;
-    if (!problem->nonlinear || problem->of_temperature || !KERNELS_HAVE_FACES) return !problem->nonlinear;
+    if (!problem->nonlinear || problem->of_temperature) return !problem->nonlinear;
     bool suits = hs_step_is_bounded(model) && model->limits.bounded * model->limits.nonlinear_face_rate <= 2;
     for (int64_t i = 0; i < model->values_of_time.count; i++) {
         const hs_value_of_time *load = &model->values_of_time.items[i];

@@ -150,6 +150,26 @@ static void wavefront(void **state) {
     check("pipeline", "general march", (kernel_case){{64, 64, 2}, ARBITRARY, 0, 3, 0});
 }
 
+// The larger uniform grids have tiles that touch no edge. A conductance tile with dense faces has more than its
+// threads.
+static void nonlinear_faces(void **state) {
+    (void)state;
+    check("", "uniform reference", (kernel_case){{31, 13}, UNIFORM, FACES, 3, 1});
+    check("small", "uniform small tile", (kernel_case){{128, 64}, UNIFORM, FACES, 9, 0});
+    check("small", "uniform small tile", (kernel_case){{359, 171}, UNIFORM, FACES, 9, 3});
+    check("large", "uniform large tile", (kernel_case){{353, 177}, UNIFORM, FACES, 17, 2});
+    check("pipeline", "uniform large tile", (kernel_case){{640, 176}, UNIFORM, FACES, 2, 1});
+    check("", "conductance reference", (kernel_case){{31, 13}, ARBITRARY, EVERYTHING | FACES, 3, 1});
+    check("", "conductance reference", (kernel_case){{7, 5, 6}, FEW_KINDS, FACES, 3, 2});
+    check("small", "general small tile", (kernel_case){{125, 49}, ARBITRARY, EVERYTHING | FACES, 9, 1});
+    check("small", "indexed small tile", (kernel_case){{131, 67}, FEW_KINDS, EVERYTHING | FACES, 9, 3});
+    check("small", "indexed small tile", (kernel_case){{370, 171}, FEW_KINDS, SPARSE_LOADS | PEAK | FACES, 3, 2});
+    check("large", "general large tile", (kernel_case){{238, 117}, ARBITRARY, SPARSE_LOADS | FACES, 13, 4});
+    check("large", "indexed large tile", (kernel_case){{370, 171}, FEW_KINDS, SPARSE_LOADS | SPOTS | FACES, 9, 5});
+    check("", "general march", (kernel_case){{34, 31, 9}, ARBITRARY, EVERYTHING | FACES, 3, 1});
+    check("pipeline", "indexed march", (kernel_case){{64, 64, 2}, FEW_KINDS, FACES, 3, 0});
+}
+
 #ifdef ON_GPU
 // Grids that keep every multiprocessor busy for several rounds, with the shapes that users get.
 static void large_grids(void **state) {
@@ -162,6 +182,8 @@ static void large_grids(void **state) {
     check("", "indexed march", (kernel_case){{261, 130, 150}, FEW_KINDS, EVERYTHING, 10, 0});
     check("pipeline", "indexed", (kernel_case){{261, 250, 150}, FEW_KINDS, 0, 10, 0});
     check("pipeline", "indexed", (kernel_case){{262, 250, 150}, FEW_KINDS, SPOTS | BEAMS, 11, 1});
+    check("", "uniform", (kernel_case){{2048, 2048}, UNIFORM, FACES, 40, 1});
+    check("", "indexed", (kernel_case){{2501, 2100}, FEW_KINDS, SPARSE_LOADS | FACES, 20, 1});
 }
 #endif
 
@@ -316,6 +338,7 @@ int main(void) {
         cmocka_unit_test(indexed_tiles),
         cmocka_unit_test(march),
         cmocka_unit_test(wavefront),
+        cmocka_unit_test(nonlinear_faces),
         cmocka_unit_test(extremes),
         cmocka_unit_test(mixed_calls),
 #ifdef ON_GPU

@@ -18,11 +18,8 @@ static void read_cells(const void *context, int64_t row, int64_t x, int64_t coun
 static const hs_cell_reader ALIKE = {read_cells, NULL}, DIFFERENT = {read_cells, ""};
 
 // One step of a load and a spot, both in the grid's first cell.
-static const hs_loads ONE_LOAD = {.loads = &(const hs_load){.count = 1, .terms = 1},
-                                  .load_count = 1,
-                                  .terms = &(const hs_load_term){.weight = 1},
-                                  .term_count = 1,
-                                  .channels = 1};
+static const hs_loads ONE_LOAD = {
+    .linear = {&(const hs_load){.count = 1, .terms = 1}, 1, &(const hs_load_term){.weight = 1}, 1, .channels = 1}};
 static const hs_step_loads ONE_STEP = {.channels = &(const hs_channel){.gain = 1},
                                        .spots = &(const hs_spot){.power = 1, .high = {1, 1, 1}},
                                        .first_spot = (const int64_t[]){0, 1},

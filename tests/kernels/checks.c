@@ -140,7 +140,8 @@ static void start_engine(trial *t, const kernel_target *target) {
     spec.peak = t->expected.peak != NULL;
     t->target = target;
     expect_ok(t, target->backend->create(&spec, &t->engine, &t->error));
-    if (t->model.loads.load_count || t->model.loads.tops) CALL(t, set_loads, &t->model.loads);
+    if (t->model.loads.linear.load_count || t->model.loads.faces.load_count || t->model.loads.tops)
+        CALL(t, set_loads, &t->model.loads);
     send_coefficients(t);
 }
 
@@ -157,7 +158,8 @@ static void step_host(trial *t, int64_t first, int64_t steps) {
 // Each call gets a drive of its own, whose steps and spots count from zero.
 static void step_engine(trial *t, int64_t first, int64_t steps) {
     hs_step_loads step_loads = t->model.step_loads;
-    if (step_loads.channels) step_loads.channels += first * t->model.loads.channels;
+    if (step_loads.channels) step_loads.channels += first * t->model.loads.linear.channels;
+    if (t->model.loads.faces_vary) step_loads.face_channels += first * t->model.loads.faces.channels;
     if (step_loads.first_spot) {
         int64_t *first_spot = model_alloc(&t->model, steps + 1, sizeof *first_spot);
         for (int64_t k = 0; k <= steps; k++)
@@ -165,7 +167,8 @@ static void step_engine(trial *t, int64_t first, int64_t steps) {
         step_loads.spots += step_loads.first_spot[first];
         step_loads.first_spot = first_spot;
     }
-    CALL(t, advance, steps, step_loads.channels || step_loads.first_spot ? &step_loads : NULL);
+    const bool has_any = step_loads.channels || step_loads.face_channels || step_loads.first_spot;
+    CALL(t, advance, steps, has_any ? &step_loads : NULL);
 }
 
 void check_steps(const kernel_target *targets, int count, kernel_case test) {

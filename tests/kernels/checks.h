@@ -18,6 +18,9 @@ typedef enum {
 // What a conductance case has besides.
 enum { LOADS = 1, LOSSES = 2, SPOTS = 4, BEAMS = 8, PEAK = 16, EVERYTHING = 31 };
 enum { SPARSE_LOADS = 32 }; // loads with losses on the first cell of each row and no others, as a side gives
+// Nonlinear faces, which the four-operation formula takes too. With it, or with SPARSE_LOADS, they lie only along the
+// edges of each plane. With an odd seed their channels vary from step to step.
+enum { FACES = 64 };
 
 typedef struct {
     int64_t cells[3]; // cells[2] is zero for a 2D grid

@@ -132,11 +132,16 @@ static int64_t draw_row_of_loads(test_model *model, int64_t row, hs_load *loads)
     return count;
 }
 
-static void draw_loads(test_model *model, int64_t steps, int features) {
-    const bool losses = features & (LOSSES | SPARSE_LOADS);
+static hs_load_term *draw_terms(test_model *model) {
     hs_load_term *terms = model_alloc(model, TERM_LISTS * MOST_TERMS, sizeof *terms);
     for (int k = 0; k < TERM_LISTS * MOST_TERMS; k++)
         terms[k] = (hs_load_term){random_between(model, 0.1, 1), (k + k / (TERM_LISTS / 2 * MOST_TERMS)) % CHANNELS};
+    return terms;
+}
+
+static void draw_loads(test_model *model, int64_t steps, int features) {
+    const bool losses = features & (LOSSES | SPARSE_LOADS);
+    const hs_load_term *terms = draw_terms(model);
     hs_load *loads = model_alloc(model, model->count, sizeof *loads);
     int64_t count = 0;
     for (int64_t row = 0; row < model->count / model->size[0]; row++) {
@@ -147,13 +152,7 @@ static void draw_loads(test_model *model, int64_t steps, int features) {
             count += draw_row_of_loads(model, row, loads + count);
     }
     if (count == 0) loads[count++] = (hs_load){.count = 1, .terms = 1};
-    model->loads = (hs_loads){.loads = loads,
-                              .load_count = count,
-                              .terms = terms,
-                              .term_count = TERM_LISTS * MOST_TERMS,
-                              .channels = CHANNELS,
-                              .has_losses = losses,
-                              .tops = NULL};
+    model->loads = (hs_loads){{loads, count, terms, TERM_LISTS * MOST_TERMS, CHANNELS}, .has_losses = losses};
 
     hs_channel *values = model_alloc(model, steps * CHANNELS, sizeof *values);
     for (int64_t k = 0; k < steps * CHANNELS; k++) {
@@ -161,6 +160,48 @@ static void draw_loads(test_model *model, int64_t steps, int features) {
         values[k].loss = losses ? random_between(model, 0, 0.01) : 0;
     }
     model->step_loads.channels = values;
+}
+
+// Most of the cells at the row's two ends, or in all of it if it is the first or the last of its plane.
+static int64_t draw_row_of_edges(test_model *model, int64_t row, hs_load *loads) {
+    const int64_t width = model->size[0], y = row % model->size[1];
+    const bool whole = y == 0 || y == model->size[1] - 1;
+    int64_t count = 0;
+    for (int64_t x = 0, length = 1; x < width; x = whole || x == width - 1 ? x + length : width - 1) {
+        length = whole ? hs_min(1 + random_below(model, 200), width - x) : 1;
+        const int64_t first_term = random_below(model, TERM_LISTS) * MOST_TERMS;
+        const int32_t terms = 1 + (int32_t)random_below(model, MOST_TERMS);
+        if (random_below(model, 8)) loads[count++] = (hs_load){row, (int32_t)x, (int32_t)length, first_term, terms};
+    }
+    return count;
+}
+
+// The resistances range from those at which one Newton iteration is enough to those that need the safeguarded method.
+static hs_face_channel random_face_channel(test_model *model) {
+    hs_face_channel face = {.ambient = random_between(model, 0, 3000)};
+    face.resistance = pow(10, random_between(model, -9, 1));
+    for (int law = 0; law < HS_BOUNDARY_LAWS; law++)
+        face.coefficients[law] = random_below(model, 4) ? random_between(model, 0, law < HS_LINEAR_LAWS ? 50 : 1) : 0;
+    return face;
+}
+
+static void draw_faces(test_model *model, const kernel_case *test) {
+    const bool on_edges = test->kind == UNIFORM || test->features & SPARSE_LOADS;
+    hs_load *loads = model_alloc(model, model->count, sizeof *loads);
+    int64_t count = 0;
+    for (int64_t row = 0; row < model->count / model->size[0]; row++)
+        count += (on_edges ? draw_row_of_edges : draw_row_of_loads)(model, row, loads + count);
+    if (count == 0) loads[count++] = (hs_load){.count = 1, .terms = 1};
+    model->loads.faces = (hs_load_list){loads, count, draw_terms(model), TERM_LISTS * MOST_TERMS, CHANNELS};
+    model->loads.reference = 400;
+    model->loads.absolute_zero = -273.15;
+    model->loads.faces_vary = test->seed % 2;
+
+    const int64_t values = model->loads.faces_vary ? test->steps * CHANNELS : CHANNELS;
+    hs_face_channel *channels = model_alloc(model, values, sizeof *channels);
+    for (int64_t k = 0; k < values; k++) channels[k] = random_face_channel(model);
+    model->step_loads.face_channels = channels;
+    model->step_loads.step = 1e-5;
 }
 
 static void draw_tops(test_model *model) {
@@ -209,9 +250,10 @@ test_model make_model(const kernel_case *test) {
     }
     if (test->kind != UNIFORM) model.cells = model_alloc(&model, model.count, sizeof *model.cells);
     draw_coefficients(&model, test->kind);
-    if (test->kind == UNIFORM) return model;
-    if (test->features & (LOADS | LOSSES | SPARSE_LOADS)) draw_loads(&model, test->steps, test->features);
-    if (test->features & BEAMS) draw_tops(&model);
-    if (test->features & (SPOTS | BEAMS)) draw_spots(&model, test->steps, test->features);
+    const int features = test->kind == UNIFORM ? test->features & FACES : test->features;
+    if (features & (LOADS | LOSSES | SPARSE_LOADS)) draw_loads(&model, test->steps, features);
+    if (features & BEAMS) draw_tops(&model);
+    if (features & (SPOTS | BEAMS)) draw_spots(&model, test->steps, features);
+    if (features & FACES) draw_faces(&model, test);
     return model;
 }

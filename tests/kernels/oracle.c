@@ -29,13 +29,29 @@ static hs_real conducting_cell(const test_model *model, const hs_cell *k, const 
 static void add_load(const test_model *model, const hs_load *load, int64_t step, const hs_real *old, hs_real *next) {
     hs_real gain = 0, loss = 0;
     for (int32_t k = 0; k < load->terms; k++) {
-        const hs_load_term *term = &model->loads.terms[load->first_term + k];
-        const hs_channel *value = &model->step_loads.channels[step * model->loads.channels + term->channel];
+        const hs_load_term *term = &model->loads.linear.terms[load->first_term + k];
+        const hs_channel *value = &model->step_loads.channels[step * model->loads.linear.channels + term->channel];
         gain = hs_add_term(gain, (hs_real)term->weight, (hs_real)value->gain);
         loss = hs_add_term(loss, (hs_real)term->weight, (hs_real)value->loss);
     }
     const int64_t first = load->row * model->size[0] + load->x;
     for (int64_t i = first; i < first + load->count; i++) next[i] = hs_loaded(next[i], gain, loss, old[i]);
+}
+
+static void step_faces(const test_model *model, const hs_load *load, int64_t step, const hs_real *old, hs_real *next) {
+    const hs_loads *loads = &model->loads;
+    const hs_face_channel *channels =
+        model->step_loads.face_channels + loads->faces_vary * step * loads->faces.channels;
+    const int64_t first = load->row * model->size[0] + load->x;
+    for (int64_t i = first; i < first + load->count; i++) {
+        hs_face_sums sums = {0};
+        for (int32_t k = 0; k < load->terms; k++) {
+            const hs_load_term *term = &loads->faces.terms[load->first_term + k];
+            hs_face_sums_add(&sums, model->step_loads.step * term->weight,
+                             hs_face_solve(&channels[term->channel], loads->absolute_zero, loads->reference + old[i]));
+        }
+        next[i] = (hs_real)hs_face_step(sums, next[i], old[i]);
+    }
 }
 
 static hs_real weight_at(const test_model *model, const hs_spot *spot, int axis, int64_t index) {
@@ -64,9 +80,11 @@ void HS_REAL_NAME(oracle_step)(const test_model *model, int64_t step, const void
             for (at[0] = 0; at[0] < model->size[0]; at[0]++, i++)
                 to[i] = model->cells ? conducting_cell(model, model->cells + i, from + i, at)
                                      : uniform_cell(model, from + i, at);
-    for (int64_t k = 0; k < model->loads.load_count; k++) add_load(model, &model->loads.loads[k], step, from, to);
+    const hs_load_list *linear = &model->loads.linear, *faces = &model->loads.faces;
+    for (int64_t k = 0; k < linear->load_count; k++) add_load(model, &linear->loads[k], step, from, to);
     const int64_t *first = model->step_loads.first_spot;
     for (int64_t k = first ? first[step] : 0; first && k < first[step + 1]; k++)
         add_spot(model, &model->step_loads.spots[k], to);
+    for (int64_t k = 0; k < faces->load_count; k++) step_faces(model, &faces->loads[k], step, from, to);
     for (i = 0; highest && i < model->count; i++) highest[i] = hs_peaked(highest[i], to[i]);
 }

@@ -142,13 +142,50 @@ static void each_feature_alone(void **state) {
         }
 }
 
+// Each method, with faces alone and with every other feature.
+static void nonlinear_faces(void **state) {
+    (void)state;
+    static const kernel_case cases[] = {
+        {{1, 1}, UNIFORM, FACES, 5, 1},
+        {{17, 9}, UNIFORM, FACES, 9, 2},
+        {{41, 503}, UNIFORM, FACES, 35, 3},
+        {{277, 3}, UNIFORM, FACES, 9, 4},
+        {{283, 201}, UNIFORM, FACES, 36, 5},
+        {{2357, 37}, UNIFORM, FACES, 25, 7},
+        {{1, 1}, ARBITRARY, FACES, 5, 8},
+        {{67, 31}, FEW_KINDS, EVERYTHING | FACES, 9, 9},
+        {{41, 503}, LAYERED, EVERYTHING | FACES, 9, 10},
+        {{547, 37}, ARBITRARY, FACES, 6, 11},
+        {{2203, 17}, FEW_KINDS, EVERYTHING | FACES, 13, 13},
+        {{541, 133}, FEW_KINDS, SPARSE_LOADS | PEAK | FACES, 25, 14},
+        {{13, 7, 5}, ARBITRARY, EVERYTHING | FACES, 9, 15},
+        {{131, 19, 14}, FEW_KINDS, FACES, 4, 16},
+        {{47, 41, 29}, LAYERED, SPOTS | PEAK | FACES, 5, 17},
+        {{97, 111, 21}, FEW_KINDS, EVERYTHING | SPARSE_LOADS | FACES, 8, 19},
+    };
+    check_cases(cases, COUNT(cases));
+}
+
+// The plain iteration stops early and may hand over to the safeguarded one. Either way the surface is in balance.
+static void a_face_balances_its_laws_with_conduction(void **state) {
+    (void)state;
+    for (int decade = -9; decade <= 2; decade++)
+        for (int cell = 0; cell <= 4000; cell += 250) {
+            const hs_face_channel face = {{[HS_LAW_convection] = 25, [HS_LAW_radiation] = 0.9}, 2900, pow(10, decade)};
+            const double inflow = hs_face_solve(&face, 0, cell).inflow, surface = cell + inflow * face.resistance;
+            const double radiance = 0.9 * 5.670374419e-8, tangent = 25 + 4 * radiance * pow(surface, 3);
+            const double outside = 25 * (2900 - surface) + radiance * (pow(2900, 4) - pow(surface, 4));
+            assert_true(fabs(outside - inflow) < 1e-9 * tangent * surface + 1e-14 * fabs(inflow));
+        }
+}
+
 // This one runs once for each variant, so that a missing instruction set shows as a skip.
 static void mixed_calls(void **state) {
     static const kernel_case cases[] = {
         {{1, 1}, UNIFORM, 0, 8, 1},           {{5, 7}, ARBITRARY, EVERYTHING, 8, 2},
         {{401, 103}, UNIFORM, 0, 22, 3},      {{557, 61}, FEW_KINDS, EVERYTHING, 14, 3},
         {{557, 61}, ARBITRARY, SPOTS, 14, 4}, {{149, 19, 13}, FEW_KINDS, EVERYTHING, 8, 7},
-        {{149, 19, 13}, ARBITRARY, 0, 4, 8},
+        {{149, 19, 13}, ARBITRARY, 0, 4, 8},  {{401, 23}, UNIFORM, FACES, 14, 9},
     };
     const variant *build = *state;
     if (!hs_cpu_supports(build->isa)) skip();
@@ -279,6 +316,8 @@ int main(void) {
         cmocka_unit_test(deep_passes),
         cmocka_unit_test(solids),
         cmocka_unit_test(each_feature_alone),
+        cmocka_unit_test(nonlinear_faces),
+        cmocka_unit_test(a_face_balances_its_laws_with_conduction),
         MIXED_CALLS(PORTABLE),
         MIXED_CALLS(AVX2),
         MIXED_CALLS(AVX512),
