@@ -9,7 +9,7 @@
 
 // How many explicit steps cost as much CPU time as one implicit step: on the stencil kernels, and with error control.
 // On the stencil kernels, a nonlinear face costs as much as FACE_COST cells.
-static const double LINEAR_RATIO = 600, NONLINEAR_RATIO = 10, FACE_COST = 40;
+static const double LINEAR_RATIO = 600, NONLINEAR_RATIO = 10, FACE_COST = 20;
 // Estimates of the steps that error control takes: in any run; per decade of time after the start; per breakpoint;
 // while a load crosses its range; while a Gaussian moves by its width; and while a melting front crosses a cell.
 static const double MIN_STEPS = 60, PER_DECADE = 30, PER_BREAKPOINT = 4, PER_RANGE = 50, PER_WIDTH = 20, PER_CELL = 30;
@@ -23,14 +23,21 @@ bool hs_step_is_bounded(const hs_model *model) {
     return hs_given_step(model->problem) <= model->limits.bounded * (1 + HS_SAME);
 }
 
-// Whether a value's mean over an explicit step can stand for it in a nonlinear law. That fails for a shorter pulse.
-static bool is_slower_than_steps(const hs_model *model, const hs_value *value) {
+// Whether a value's mean over an explicit step can stand for it in a nonlinear law. That fails for a shorter pulse: a
+// rise and a fall, from one smooth piece to the next, within a step of each other. The start counts as a rise.
+static bool has_no_short_pulse(const hs_model *model, const hs_value *value) {
     if (!hs_value_lists_breakpoints(value)) return false;
     const hs_table breakpoints = hs_value_breakpoints(value);
+    const double end = model->problem->time.end;
     const double step = model->problem->time.step > 0 ? hs_given_step(model->problem) : model->limits.bounded;
-    for (int64_t i = 0; i < breakpoints.rows && (i == 0 || breakpoints.times[i - 1] < model->problem->time.end); i++) {
-        const double gap = breakpoints.times[i] - (i ? breakpoints.times[i - 1] : 0);
-        if (gap > 0 && gap < step && breakpoints.times[i] > 0) return false;
+    double from = 0, last_mean = -INFINITY, rise = -INFINITY, fall = -INFINITY;
+    for (int64_t i = 0; from < end; i++) {
+        const double to = i < breakpoints.rows ? fmin(breakpoints.times[i], end) : end;
+        if (to <= from) continue;
+        const double mean = hs_value_mean(value, NULL, from, to);
+        if (mean != last_mean) *(mean > last_mean ? &rise : &fall) = from;
+        if (fabs(rise - fall) < step) return false;
+        from = to, last_mean = mean;
     }
     return true;
 }
@@ -44,7 +51,7 @@ static bool suits_stencil_kernels(const hs_model *model) {
     bool suits = hs_step_is_bounded(model) && model->limits.bounded * model->limits.nonlinear_face_rate <= 2;
     for (int64_t i = 0; i < model->values_of_time.count; i++) {
         const hs_value_of_time *load = &model->values_of_time.items[i];
-        suits = suits && (!load->term->nonlinear || is_slower_than_steps(model, load->value));
+        suits = suits && (!load->term->nonlinear || has_no_short_pulse(model, load->value));
     }
     return suits;
 }

@@ -10,6 +10,9 @@
 // One rule, a leaky bucket, covers both cases. Each load has a bucket for each step size. Changes in the load fill it,
 // and it drains by one range per thousand steps of that size. The step size is forbidden while its bucket is not empty.
 //
+// Radiation bends the response to a load. At worst the temperature goes as the fourth root of the load's excess over
+// its lowest value, so in a nonlinear model a change is measured on that scale too, and the larger measure counts.
+//
 // Whatever the loads do, the error of a mode is at most 0.2 * step * (its decay rate), so nine halvings are always
 // enough.
 #include "solve/step_ramp.h"
@@ -38,6 +41,7 @@ typedef struct {
     const hs_model *model;
     const hs_warnings *warnings;
     double longest;
+    bool by_root; // whether the load being scanned is measured by its fourth root too
     HS_LIST(restriction_event) events;
     hs_status status;
     hs_error *error;
@@ -52,6 +56,7 @@ typedef struct {
     ramp_planner *planner;
     double range;
     double resistance;   // nonzero for convection, which is measured by the conductance that results
+    double lowest;       // the origin of the fourth root; infinite if that scale is not used
     double time, effect; // of the last bin
     leaky_bucket buckets[HALVINGS];
 } load_tracker;
@@ -84,11 +89,17 @@ static void fill_bucket(load_tracker *load, int halvings, double from, double to
     bucket->to = fmax(bucket->to, to + bucket->level * draining);
 }
 
+static double fourth_root(const load_tracker *load, double effect) {
+    return sqrt(sqrt(fmax(effect - load->lowest, 0) / load->range));
+}
+
 static void track_load_bin(void *context, double from, double to, double mean) {
     load_tracker *load = context;
     const double middle = (from + to) / 2, effect = hs_film_conductance(mean, load->resistance);
+    const double change = fmax(fabs(effect - load->effect) / load->range,
+                               fabs(fourth_root(load, effect) - fourth_root(load, load->effect)));
     for (int halvings = 0; halvings < HALVINGS && from > 0; halvings++)
-        fill_bucket(load, halvings, load->time, middle, fabs(effect - load->effect) / load->range);
+        fill_bucket(load, halvings, load->time, middle, change);
     load->time = middle;
     load->effect = effect;
 }
@@ -106,7 +117,8 @@ static double range_of(hs_load_range extent, double resistance) {
 
 static void scan_load(ramp_planner *planner, hs_load_sampling sampling, double resistance, double range) {
     if (range == 0) return;
-    load_tracker load = {.planner = planner, .range = range, .resistance = resistance};
+    load_tracker load = {.planner = planner, .range = range, .resistance = resistance, .lowest = INFINITY};
+    if (planner->by_root) load.lowest = hs_film_conductance(hs_load_sampling_extent(&sampling).lowest, resistance);
     hs_load_sampling_scan(&sampling, track_load_bin, &load);
     for (int halvings = 0; halvings < HALVINGS; halvings++)
         close_restriction(planner, halvings, &load.buckets[halvings]);
@@ -149,6 +161,9 @@ static hs_status scan_faces(ramp_planner *planner, const hs_term *term, const hs
 static hs_status scan_value(ramp_planner *planner, const hs_value_of_time *load) {
     const hs_model *model = planner->model;
     const hs_load_sampling sampling = sampling_of(planner, load->value, NULL);
+    // A face that radiates follows its own ambient temperature, and a Gaussian's position is not a strength.
+    const bool is_followed = load->term->nonlinear && load->value == load->term->far;
+    planner->by_root = model->problem->nonlinear && !is_followed && load->axis == HS_UNSET;
     if (!load->term->boundary) {
         scan_load(planner, sampling, 0,
                   load->axis == HS_UNSET

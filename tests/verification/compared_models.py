@@ -4,9 +4,23 @@ from verification.cases import stefan_model
 from verification.models import block, probes, steps
 from verification.random_models import KINDS, STEP, anchored, nonlinear_model, random_model
 
+RADIATING = [f"radiating {kind}" for kind in ("uniform", *KINDS)]
+
+
+def radiating(config, kind):
+    """Adds an emissivity. In the random models, the ambient depends on time, and in the solid the emissivity on position."""
+    glow = {"name": "glow", "on": ["ymin", "xmax"], "emissivity": 0.3, "convection": 2, "ambient": 200}
+    if kind != "uniform":
+        glow |= {"on": ["all", "void"], "ambient": "200 + 300*t"}
+        glow |= {"emissivity": "0.3 + x/50"} if kind == "solid" else {}
+    return config | {"boundaries": [*config["boundaries"], glow]}
+
 
 def model(kind, precision, refine=1, seed=0, count=70):
     """A model with every kind of load; `refine` makes it large enough to be shared among threads and tiles."""
+    if kind in RADIATING:
+        kind = kind.removeprefix("radiating ")
+        return radiating(model(kind, precision, refine, seed, count), kind)
     if kind == "uniform":
         config = block([9, 7], [9, 7]) | {"initial": "50 + 40*sin(3*x*y)", "time": steps(count, 0.1 / refine**2)}
         config["boundaries"] = [

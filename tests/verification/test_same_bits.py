@@ -8,16 +8,16 @@ import h5py
 import pytest
 
 from harness import EMULATED
-from verification.compared_models import model
+from verification.compared_models import RADIATING, model
 from verification.random_models import KINDS
 
-MODELS = ["uniform", *KINDS]
+MODELS = ["uniform", *KINDS, *RADIATING]
 every_model = pytest.mark.parametrize("kind", MODELS)
 every_precision = pytest.mark.parametrize("precision", ["single", "double"])
 
 
 def large(kind, precision):
-    return model(kind, precision, refine=5 if kind == "solid" else 29)
+    return model(kind, precision, refine=5 if "solid" in kind else 29)
 
 
 def bits(run):
@@ -61,7 +61,7 @@ def test_resume_in_the_middle_of_a_path(heatsim, kind, precision):
 @every_precision
 @every_model
 def test_cuda_source_under_the_emulator(heatsim, kind, precision, seed):
-    config = model(kind, precision, seed=seed, refine=1 + seed * (kind == "uniform"))
+    config = model(kind, precision, seed=seed, refine=1 + seed * ("uniform" in kind))
     expected = bits(heatsim.run(config))
     run = replace(heatsim, program=EMULATED, device="cuda").run(config)
     assert run.summary["device"].startswith("cuda")
