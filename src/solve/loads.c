@@ -22,10 +22,12 @@ hs_status hs_channels_assign(const hs_model *model, hs_channels *channels, hs_er
     for (int64_t i = 0; i < model->varying.count; i++) {
         const hs_condition *condition = hs_varying_condition(model, i);
         channels->of_condition[i] = condition->nonlinear ? find_face_channel(channels, condition) : channels->count++;
+        // NOLINTBEGIN(bugprone-sizeof-expression): the items are pointers
         if (!condition->nonlinear)
             HS_LIST_PUSH(channels->linear, condition, error);
         else if (channels->of_condition[i] == channels->faces.count)
             HS_LIST_PUSH(channels->faces, condition, error);
+        // NOLINTEND(bugprone-sizeof-expression)
         channels->faces_vary |= condition->nonlinear && condition->term->of_time;
     }
     for (int i = 0; i < model->term_count; i++)
@@ -176,5 +178,7 @@ double hs_loads_bytes(const hs_model *model) {
             if (!hs_piece_is_constant(&at)) loads += graded || at.term->profile.value ? at.piece.count : 1;
         }
     }
-    return (double)loads * (sizeof(hs_load) + sizeof(hs_load_term));
+    // The CPU indexes its nonlinear faces by place, which takes a bit for each cell.
+    const double index = model->problem->nonlinear ? (double)hs_slab_held_cells(&mesh->slab) / 8 : 0;
+    return (double)loads * (sizeof(hs_load) + sizeof(hs_load_term)) + index;
 }

@@ -8,7 +8,7 @@ RADIATING = [f"radiating {kind}" for kind in ("uniform", *KINDS)]
 
 
 def radiating(config, kind):
-    """Adds an emissivity. In the random models, the ambient depends on time, and in the solid the emissivity on position."""
+    """Adds an emissivity, which in the solid depends on position. In the random models the ambient depends on time."""
     glow = {"name": "glow", "on": ["ymin", "xmax"], "emissivity": 0.3, "convection": 2, "ambient": 200}
     if kind != "uniform":
         glow |= {"on": ["all", "void"], "ambient": "200 + 300*t"}
