@@ -45,6 +45,8 @@ CLOSING = """\
 | `test_boundaries.py` | Fins, voids, parts of sides, and values that vary in space and time. |
 | `test_sources.py` | The energy and the place of profiles, pulses, Gaussians and beams. |
 | `test_readings.py` | Probes, statistics, series, heat flux and peak temperature. |
+| `test_probes.py` | Probes between the grid's lines: exact polynomials, the observed order, and steep fronts. |
+| `test_radiating_faces.py` | Radiation on the stencil kernels: steady states, cooling, fire and energy. |
 | `test_samples.py` | Samples fall on their times and change no step; the default ones keep each probe's extremes. |
 | `test_energy_check.py` | Heat that single precision rounds away fails a run, and correct models pass. |
 | `test_properties.py` | Random models agree with a separate NumPy solver, conserve energy, \

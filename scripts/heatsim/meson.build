@@ -7,7 +7,6 @@ python.install_sources(
   '_converge.py',
   '_errors.py',
   '_held_file.py',
-  '_probes.py',
   '_program.py',
   '_result.py',
   '_run.py',

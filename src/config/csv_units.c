@@ -123,7 +123,7 @@ static hs_status search_statements(const hs_csv_table *table, hs_quantity_kind q
 
 hs_status hs_csv_find_unit(const hs_csv_table *table, int column, hs_quantity_kind quantity,
                            hs_conversion *conversion) {
-    if (quantity == HS_ANY_QUANTITY) return HS_OK;
+    if (quantity == HS_ANY_QUANTITY || quantity == HS_COEFFICIENT) return HS_OK;
     found_unit found = {{.fit = HS_NO_UNIT}, table->top};
     if (table->header >= 0) {
         found = search_rows(table, column, quantity, hs_heading_bracketed_unit);

@@ -19,6 +19,7 @@ static const struct {
     const char *unit, *description;
 } quantities[] = {
     [HS_ANY_QUANTITY] = {"1", "a number"},
+    [HS_COEFFICIENT] = {"1", "a number"},
     [HS_TIME] = {"s", "a time, in a unit such as s or min"},
     [HS_LENGTH] = {"m", "a length, in a unit such as m or mm"},
     [HS_TEMPERATURE] = {"degC", "a temperature, in a unit such as °C or K"},

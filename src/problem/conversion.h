@@ -9,6 +9,7 @@
 
 typedef enum {
     HS_ANY_QUANTITY, // is never converted
+    HS_COEFFICIENT,  // is never converted, and never negative
     HS_TIME,
     HS_LENGTH,
     HS_TEMPERATURE,

@@ -65,6 +65,10 @@ static hs_status record_collectively(loop_state *run, hs_error *error) {
 }
 
 static hs_status record_in_background(loop_state *run, hs_error *error) {
+    if (run->reading && run->model->problem->nonlinear) { // the exchanges depend on the field
+        run->reading = false;
+        HS_TRY(hs_stepper_end_read(&run->simulation->stepper, error));
+    }
     const hs_status status = update_exchanges(run, error);
     if (status == HS_OK)
         hs_worker_start(run->worker);
