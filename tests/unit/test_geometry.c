@@ -391,10 +391,13 @@ static void a_probe_touches_the_solid_cells_round_its_point(void **state) {
     const int counts[] = {1, 2, 4, 3, 1};
     for (size_t i = 0; i < COUNT(counts); i++) {
         const hs_probe_site *site = &mesh->probes[i];
-        assert_int_equal(site->count, counts[i]);
-        for (int k = 0; k < site->count; k++)
+        assert_int_equal(site->cells_per_point, counts[i]);
+        for (int k = 0; k < site->cells_per_point; k++)
             for (int axis = 0; axis < 2; axis++) {
-                const double centre = (double)site->cells[k].cell.at[axis] + 0.5, offset = site->cells[k].offset[axis];
+                // A polynomial's first point lies level with the centre of the probe's own cell.
+                const hs_probe_stencil *stencil = &site->stencils[axis];
+                const double centre = (double)site->cells[k].cell.at[axis] + 0.5;
+                const double offset = stencil->count > 1 ? 2 * stencil->probe : site->cells[k].offset[axis];
                 assert_true(fabs(offset) <= 1 && centre + offset / 2 == mesh->problem->probes[i].at[axis]);
             }
     }
