@@ -75,36 +75,26 @@ static hs_status run_case(const hs_options *options, const bench_entry *what, hs
     return HS_OK;
 }
 
-static hs_status run_cases(const hs_options *options, const hs_device *device, json_t **stepping, json_t **setting_up,
-                           json_t **steady, hs_error *error) {
-    if (!options->json)
-        printf("On %s, in billions of cell updates a second\n\n%48s %8s %15s %15s %9s  %s\n", device->description, "",
-               "tuned", "one-step kernel", "copy limit", "bandwidth", "kernel");
-    for (size_t i = 0; i < sizeof STEPPING / sizeof *STEPPING; i++) {
-        HS_TRY(run_case(options, &STEPPING[i], HS_SINGLE, true, stepping, error));
-        HS_TRY(run_case(options, &STEPPING[i], HS_DOUBLE, true, stepping, error));
-    }
-    if (!options->json) puts("\nSet-up");
-    for (size_t i = 0; i < sizeof SETTING_UP / sizeof *SETTING_UP; i++)
-        HS_TRY(run_case(options, &SETTING_UP[i], HS_DOUBLE, false, setting_up, error));
-    if (!options->json) puts("\nSteady state, set-up included");
-    for (size_t i = 0; i < sizeof STEADY / sizeof *STEADY; i++)
-        HS_TRY(run_case(options, &STEADY[i], HS_DOUBLE, false, steady, error));
-    return HS_OK;
-}
-
 hs_status hs_command_bench(const hs_options *options, hs_error *error) {
     hs_options on_device = *options;
     hs_device device;
     HS_TRY(hs_bench_take_device(&on_device.request, &device, error));
-    json_t *stepping = json_array(), *setting_up = json_array(), *steady = json_array();
-    hs_status status = run_cases(&on_device, &device, &stepping, &setting_up, &steady, error);
-    if (status == HS_OK && options->json)
-        status = hs_json_print(json_pack("{ss ss sO sO sO}", "device", device.id, "description", device.description,
-                                         "stepping", stepping, "setup", setting_up, "steady", steady),
-                               error);
-    json_decref(stepping);
-    json_decref(setting_up);
-    json_decref(steady);
-    return status;
+    json_auto_t *stepping = json_array(), *setting_up = json_array(), *steady = json_array();
+    if (!options->json)
+        printf("On %s, in billions of cell updates a second\n\n%48s %8s %15s %15s %9s  %s\n", device.description, "",
+               "tuned", "one-step kernel", "copy limit", "bandwidth", "kernel");
+    for (size_t i = 0; i < sizeof STEPPING / sizeof *STEPPING; i++) {
+        HS_TRY(run_case(&on_device, &STEPPING[i], HS_SINGLE, true, &stepping, error));
+        HS_TRY(run_case(&on_device, &STEPPING[i], HS_DOUBLE, true, &stepping, error));
+    }
+    if (!options->json) puts("\nSet-up");
+    for (size_t i = 0; i < sizeof SETTING_UP / sizeof *SETTING_UP; i++)
+        HS_TRY(run_case(&on_device, &SETTING_UP[i], HS_DOUBLE, false, &setting_up, error));
+    if (!options->json) puts("\nSteady state, set-up included");
+    for (size_t i = 0; i < sizeof STEADY / sizeof *STEADY; i++)
+        HS_TRY(run_case(&on_device, &STEADY[i], HS_DOUBLE, false, &steady, error));
+    if (!options->json) return HS_OK;
+    return hs_json_print(json_pack("{ss ss sO sO sO}", "device", device.id, "description", device.description,
+                                   "stepping", stepping, "setup", setting_up, "steady", steady),
+                         error);
 }

@@ -57,20 +57,18 @@ hs_status hs_command_bench_ranks(const hs_options *options, hs_error *error) {
     if (prints)
         printf("On %s, in billions of cell updates a second\n\n%44s %9s %9s %10s  %s\n", device.description, "",
                "one rank", "all ranks", "efficiency", "halo");
-    json_t *cases = json_array();
-    hs_status status = HS_OK;
-    for (size_t i = 0; i < sizeof CASES / sizeof *CASES && status == HS_OK; i++) {
+    json_auto_t *cases = json_array();
+    for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
         const hs_bench_case chosen = {CASES[i].model, options->size / CASES[i].size_divisor, CASES[i].precision};
         hs_bench_scaling result;
-        status = hs_bench_measure_scaling(&on_device.request, chosen, &result, error);
-        if (status == HS_OK && prints) print_case(i, &result);
-        if (status == HS_OK) cases = hs_json_append(cases, case_json(i, &result));
+        const hs_status status = hs_bench_measure_scaling(&on_device.request, chosen, &result, error);
+        if (status == HS_BAD_INPUT) hs_error_set(error, NULL, "try another --size: %s", error->message);
+        HS_TRY(status);
+        if (prints) print_case(i, &result);
+        cases = hs_json_append(cases, case_json(i, &result));
     }
-    if (status == HS_BAD_INPUT) hs_error_set(error, NULL, "try another --size: %s", error->message);
-    if (status == HS_OK && rank_info.rank == 0 && options->json)
-        status = hs_json_print(json_pack("{ss ss si sO}", "device", device.id, "description", device.description,
-                                         "ranks", rank_info.ranks, "scaling", cases),
-                               error);
-    json_decref(cases);
-    return status;
+    if (rank_info.rank != 0 || !options->json) return HS_OK;
+    return hs_json_print(json_pack("{ss ss si sO}", "device", device.id, "description", device.description, "ranks",
+                                   rank_info.ranks, "scaling", cases),
+                         error);
 }

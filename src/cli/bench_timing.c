@@ -163,11 +163,9 @@ static void release(bench_run *run) {
 
 hs_status hs_bench_measure(const hs_request *request, hs_bench_case what, bool steps, hs_bench_result *result,
                            hs_error *error) {
-    bench_run run = {0};
-    hs_status status = set_up(request, what, &run.simulation, result, error);
-    if (status == HS_OK && steps) status = measure_all(&run, result, error);
-    release(&run);
-    return status;
+    HS_SCOPED(release) bench_run run = {0};
+    HS_TRY(set_up(request, what, &run.simulation, result, error));
+    return steps ? measure_all(&run, result, error) : HS_OK;
 }
 
 static hs_status measure_exchange(bench_run *run, hs_bench_scaling *result, hs_error *error) {
@@ -207,26 +205,18 @@ static hs_status compare_rates(bench_run *alone, bench_run *together, hs_bench_s
     return measure_exchange(together, result, error);
 }
 
-static hs_status compare(const hs_request *request, hs_bench_case what, bench_run *alone, bench_run *together,
-                         hs_bench_scaling *result, hs_error *error) {
-    HS_TRY(set_up(request, what, &together->simulation, &result->together, error));
+hs_status hs_bench_measure_scaling(const hs_request *request, hs_bench_case what, hs_bench_scaling *result,
+                                   hs_error *error) {
+    HS_SCOPED(release) bench_run together = {0}, alone = {0};
+    *result = (hs_bench_scaling){0};
+    HS_TRY(set_up(request, what, &together.simulation, &result->together, error));
     hs_request lone = *request;
     lone.comm = NULL;
-    lone.threads = together->simulation.setup.device.placement.threads;
-    if (hs_comm_is_first(request->comm)) HS_TRY(set_up(&lone, what, &alone->simulation, &result->alone, error));
+    lone.threads = together.simulation.setup.device.placement.threads;
+    if (hs_comm_is_first(request->comm)) HS_TRY(set_up(&lone, what, &alone.simulation, &result->alone, error));
     HS_TRY(hs_comm_agree(request->comm, HS_OK, error));
-    if (together->simulation.stepper.self) return compare_rates(alone, together, result, error);
+    if (together.simulation.stepper.self) return compare_rates(&alone, &together, result, error);
     result->efficiency =
         result->alone.setup_seconds / result->together.setup_seconds / hs_comm_rank_info(request->comm).ranks;
     return HS_OK;
-}
-
-hs_status hs_bench_measure_scaling(const hs_request *request, hs_bench_case what, hs_bench_scaling *result,
-                                   hs_error *error) {
-    bench_run alone = {0}, together = {0};
-    *result = (hs_bench_scaling){0};
-    const hs_status status = compare(request, what, &alone, &together, result, error);
-    release(&alone);
-    release(&together);
-    return status;
 }

@@ -14,6 +14,11 @@ typedef struct {
     json_t *warnings;
 } check_report;
 
+static void release(check_report *report) {
+    json_decref(report->warnings);
+    hs_simulation_close(&report->simulation);
+}
+
 static void note_warning(void *context, const char *message) {
     check_report *report = context;
     hs_print_warning(NULL, message);
@@ -54,11 +59,11 @@ static json_t *add_items(json_t *root, const hs_model *model) {
                                 problem->boundaries[overlap->later].name, "faces", (json_int_t)overlap->faces));
     }
     for (int i = 0; i < problem->source_count; i++) {
-        const hs_term *placed = &model->terms[i];
+        const hs_term *term = &model->terms[i];
         sources = hs_json_set(sources, problem->sources[i].name,
-                              json_pack("{so so so}", "power", hs_json_number(placed->energy / problem->time.end),
-                                        "energy", hs_json_number(problem->time.steady ? NAN : placed->energy),
-                                        "share_in_solid", hs_json_number(placed->share)));
+                              json_pack("{so so so}", "power", hs_json_number(term->energy / problem->time.end),
+                                        "energy", hs_json_number(problem->time.steady ? NAN : term->energy),
+                                        "share_in_solid", hs_json_number(term->share)));
     }
     root = hs_json_set(hs_json_set(root, "regions", regions), "boundaries", boundaries);
     return hs_json_set(hs_json_set(root, "overlaps", overlaps), "sources", sources);
@@ -153,13 +158,13 @@ static void print_items(const hs_model *model) {
                problem->boundaries[overlap->later].name, overlap->faces, problem->boundaries[overlap->earlier].name);
     }
     for (int i = 0; i < problem->source_count; i++) {
-        const hs_term *placed = &model->terms[i];
+        const hs_term *term = &model->terms[i];
         printf("%-10s %s: %.5g W into the solid", i ? "" : "Sources", problem->sources[i].name,
-               placed->energy / problem->time.end);
-        if (!problem->time.steady) printf(" on average, %.5g J in all", placed->energy);
+               term->energy / problem->time.end);
+        if (!problem->time.steady) printf(" on average, %.5g J in all", term->energy);
         if (problem->sources[i].power.of_temperature)
             printf(", at T = %g %s", problem->nominal, problem->units.temperature_name);
-        if (!placed->cells) printf(" (%.4g%% of its output)", 100 * placed->share);
+        if (!term->cells) printf(" (%.4g%% of its output)", 100 * term->share);
         putchar('\n');
     }
 }
@@ -213,30 +218,23 @@ static void print_report(const check_report *report) {
            hs_size_format(report->disk.needed).text, setup->file, setup->plan.frames, setup->plan.samples);
 }
 
-static hs_status inspect(const hs_options *options, check_report *report, hs_error *error) {
+hs_status hs_command_check(const hs_options *options, hs_error *error) {
+    HS_SCOPED(release) check_report report = {.warnings = json_array()};
     hs_request request = options->request;
     request.only_checking = true;
-    request.warnings = (hs_warnings){note_warning, report};
-    const hs_setup *setup = &report->simulation.setup;
-    HS_TRY(hs_simulation_load(&request, &report->simulation, error));
+    request.warnings = (hs_warnings){note_warning, &report};
+    const hs_setup *setup = &report.simulation.setup;
+    HS_TRY(hs_simulation_load(&request, &report.simulation, error));
     HS_TRY(hs_initial_fill(setup->model, NULL, NULL, error));
 
     if (!hs_comm_is_first(options->request.comm)) return HS_OK;
-    report->disk =
+    report.disk =
         hs_store_disk(setup->model, setup->choice.scheme, setup->file, setup->plan.frames, setup->plan.samples);
-    if (report->disk.needed > report->disk.available)
+    if (report.disk.needed > report.disk.available)
         hs_warn(&request.warnings, &setup->problem->output.origin,
                 "the results need %s of disk, where %s is free; write fewer frames",
-                hs_size_format(report->disk.needed).text, hs_size_format(report->disk.available).text);
-    if (options->json) return hs_json_print(report_json(report), error);
-    print_report(report);
+                hs_size_format(report.disk.needed).text, hs_size_format(report.disk.available).text);
+    if (options->json) return hs_json_print(report_json(&report), error);
+    print_report(&report);
     return HS_OK;
-}
-
-hs_status hs_command_check(const hs_options *options, hs_error *error) {
-    check_report report = {.warnings = json_array()};
-    const hs_status status = inspect(options, &report, error);
-    json_decref(report.warnings);
-    hs_simulation_close(&report.simulation);
-    return status;
 }

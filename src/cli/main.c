@@ -72,7 +72,7 @@ static hs_status fill_closed_streams(hs_error *error) {
 }
 
 int main(int count, char **arguments) {
-    hs_pool pool = {0};
+    HS_SCOPED(hs_pool_free) hs_pool pool = {0};
     hs_error error = {""};
     hs_comm *comm = NULL;
     hs_options options;
@@ -88,7 +88,6 @@ int main(int count, char **arguments) {
     if (status == HS_OK) status = hs_comm_max(comm, &interrupted, 1, &error);
     if (status != HS_OK && hs_comm_is_first(comm)) fprintf(stderr, "error: %s\n", error.message);
     hs_comm_close(comm);
-    hs_pool_free(&pool);
     hs_signals_defer(false);
     return status == HS_OK ? (int)interrupted : (int)status;
 }

@@ -6,25 +6,19 @@
 
 #include <unistd.h>
 
-// A run may be using the result's lock and temporary file, so this uses a temporary name of its own.
-static hs_status write_beside(hs_files *files, hs_error *error) {
-    const char *temporary = hs_pool_print(&files->pool, "%s/.heatsim-%ld", files->folder, (long)getpid());
+hs_status hs_command_paraview(const hs_options *options, hs_error *error) {
+    HS_SCOPED(hs_files_close) hs_files files;
+    HS_TRY(hs_files_name(&files, options->request.config, error));
+    // A run may be using the result's lock and temporary file, so this uses a temporary name of its own.
+    const char *temporary = hs_pool_print(&files.pool, "%s/.heatsim-%ld", files.folder, (long)getpid());
     if (!temporary) return HS_OUT_OF_MEMORY(error);
-    hs_status status = hs_paraview_write(files->result, temporary, files->paraview, error);
-    const hs_optional_file xdmf_file = {.path = files->paraview, .is_ours = hs_is_paraview_file};
+    hs_status status = hs_paraview_write(files.result, temporary, files.paraview, error);
+    const hs_optional_file xdmf_file = {.path = files.paraview, .is_ours = hs_is_paraview_file};
     if (status == HS_OK) status = hs_optional_file_check(&xdmf_file, error);
-    if (status == HS_OK) status = hs_file_rename(temporary, files->paraview, error);
+    if (status == HS_OK) status = hs_file_rename(temporary, files.paraview, error);
     if (status == HS_OK)
-        puts(files->paraview);
+        puts(files.paraview);
     else
         unlink(temporary);
-    return status;
-}
-
-hs_status hs_command_paraview(const hs_options *options, hs_error *error) {
-    hs_files files;
-    hs_status status = hs_files_name(&files, options->request.config, error);
-    if (status == HS_OK) status = write_beside(&files, error);
-    hs_files_close(&files);
     return status;
 }

@@ -62,9 +62,8 @@ hs_status hs_json_print(json_t *object, hs_error *error) {
 }
 
 hs_status hs_json_check_path(const char *path, hs_error *error) {
-    json_t *text = json_string(path);
+    json_auto_t *text = json_string(path);
     if (!text)
         return HS_REJECT(error, NULL, "%s: JSON cannot hold a file name that is not UTF-8; choose another", path);
-    json_decref(text);
     return HS_OK;
 }

@@ -187,9 +187,7 @@ static hs_status execute_in_viewer(run_context *run, hs_error *error) {
 }
 
 hs_status hs_command_run(const hs_options *options, hs_error *error) {
-    run_context run = {.options = options};
-    hs_status status = open_simulation(&run, error);
-    if (status == HS_OK) status = options->view ? execute_in_viewer(&run, error) : execute_run(&run, error);
-    release(&run);
-    return status;
+    HS_SCOPED(release) run_context run = {.options = options};
+    HS_TRY(open_simulation(&run, error));
+    return options->view ? execute_in_viewer(&run, error) : execute_run(&run, error);
 }

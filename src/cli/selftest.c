@@ -13,7 +13,7 @@ static const hs_warnings PRINT_WARNINGS = {hs_print_warning, NULL};
 
 typedef struct {
     const hs_options *options;
-    const hs_device *device; // under test
+    hs_device device; // under test
     json_t *results;
     int tested_gpus, differences;
 } test_log;
@@ -31,16 +31,16 @@ static void note_result(void *context, const hs_test_result *result) {
     log->differences += result->outcome == HS_TEST_DIFFERENT;
     if (!log->options->json) print_result(result);
     log->results = hs_json_append(log->results,
-                                  json_pack("{ss ss so ss ss so}", "device", log->device->id, "family", result->family,
+                                  json_pack("{ss ss so ss ss so}", "device", log->device.id, "family", result->family,
                                             "cells", hs_json_cells(result->cells, result->dimensions), "precision",
                                             hs_precision_name(result->precision), "result", OUTCOMES[result->outcome],
                                             "cell_updates_per_second", hs_json_number(result->rate)));
 }
 
 static hs_status test_gpu(test_log *log, hs_error *error) {
-    hs_test_plan plan = {log->device->placement.device, log->options->size, &PRINT_WARNINGS, note_result, log};
+    hs_test_plan plan = {log->device.placement.device, log->options->size, &PRINT_WARNINGS, note_result, log};
     if (!log->options->json)
-        printf("%sOn %s\n\n%-22s %-16s %-7s %-17s %s\n", log->tested_gpus ? "\n" : "", log->device->description,
+        printf("%sOn %s\n\n%-22s %-16s %-7s %-17s %s\n", log->tested_gpus ? "\n" : "", log->device.description,
                "kernels", "cells", "", "against the CPU", "cell updates a second");
     log->tested_gpus++;
     if (!plan.size) HS_TRY(hs_test_choose_size(plan.gpu, &plan.size, error));
@@ -51,19 +51,16 @@ static hs_status test_gpu(test_log *log, hs_error *error) {
 static hs_status test_gpus(test_log *log, hs_error *error) {
     const hs_options *options = log->options;
     hs_error why_not = {""};
-    hs_device device;
-    HS_TRY(hs_device_init(options->request.threads, HS_DOUBLE, hs_comm_rank_info(NULL), &device, error));
-    log->device = &device;
-    const hs_gpu_order gpus = hs_device_list_gpus(options->request.device.index, device.rank_info, &why_not);
-    hs_status status = HS_OK;
-    for (int k = 0; k < gpus.count && status == HS_OK; k++) {
-        if (hs_device_try_gpu(gpus.first + k, HS_DOUBLE, &PRINT_WARNINGS, &device, &why_not))
-            status = test_gpu(log, error) == HS_OK ? HS_OK : HS_FAILED;
-        else if (gpus.count > 1)
+    HS_TRY(hs_device_init(options->request.threads, HS_DOUBLE, hs_comm_rank_info(NULL), &log->device, error));
+    const hs_gpu_order gpus = hs_device_list_gpus(options->request.device.index, log->device.rank_info, &why_not);
+    for (int k = 0; k < gpus.count; k++) {
+        if (hs_device_try_gpu(gpus.first + k, HS_DOUBLE, &PRINT_WARNINGS, &log->device, &why_not)) {
+            if (test_gpu(log, error) != HS_OK) return HS_FAILED;
+        } else if (gpus.count > 1) {
             hs_warn(&PRINT_WARNINGS, NULL, "not tested: %s", why_not.message);
+        }
     }
-    log->device = NULL;
-    return log->tested_gpus ? status : HS_REJECT(error, NULL, "there is no GPU to test: %s", why_not.message);
+    return log->tested_gpus ? HS_OK : HS_REJECT(error, NULL, "there is no GPU to test: %s", why_not.message);
 }
 
 hs_status hs_command_test_devices(const hs_options *options, hs_error *error) {

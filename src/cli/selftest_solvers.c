@@ -31,7 +31,14 @@ typedef struct {
     hs_workspace work;
     hs_levels levels;
     float *numbers; // on the host, one for each cell
+    hs_pool pool;
 } multigrid_test;
+
+static void release(multigrid_test *grid) {
+    hs_workspace_close(&grid->work);
+    free(grid->levels.items);
+    hs_pool_free(&grid->pool);
+}
 
 // Fills the finest level with pseudo-random conductances and right-hand side, and builds the coarser levels.
 static hs_status build_levels(multigrid_test *grid, int side, hs_error *error) {
@@ -88,28 +95,20 @@ static hs_status run_tasks(const multigrid_test *grid, float *scratch, job_resul
     return HS_OK;
 }
 
-static hs_status smooth(multigrid_test *grid, int side, job_result *result, hs_error *error) {
-    const int64_t count = (int64_t)side * side;
-    float *scratch = NULL;
-    HS_TRY(build_levels(grid, side, error));
-    HS_DEVICE_NEW(&grid->work, scratch, count, error);
-    for (int round = 0; round < 2; round++) HS_TRY(run_tasks(grid, scratch, result, error)); // round 0 loads kernels
-    HS_TRY(hs_download(&grid->work, grid->numbers, grid->levels.items[0].x, (size_t)count * sizeof(float), error));
-    for (int64_t i = 0; i < count; i++) result->values[i] = grid->numbers[i];
-    return HS_OK;
-}
-
 static hs_status run_multigrid(hs_device_choice device, int side, job_result *result, hs_error *error) {
     const hs_backend *backend = (device.kind == HS_DEVICE_CPU ? hs_cpu_backend : hs_cuda_backend)(HS_SINGLE);
     const hs_slab slab = hs_slab_whole(2, (int64_t[]){side, side, 1});
-    multigrid_test grid = {.numbers = calloc((size_t)side * (size_t)side, sizeof(float))};
-    if (!grid.numbers) return HS_OUT_OF_MEMORY(error);
-    hs_status status = hs_workspace_open(&(hs_placement){backend, .device = device.index}, &slab, 0, &grid.work, error);
-    if (status == HS_OK) status = smooth(&grid, side, result, error);
-    hs_workspace_close(&grid.work);
-    free(grid.levels.items);
-    free(grid.numbers);
-    return status;
+    HS_SCOPED(release) multigrid_test grid = {0};
+    const int64_t count = (int64_t)side * side;
+    float *scratch = NULL;
+    HS_POOL_NEW(&grid.pool, grid.numbers, count, error);
+    HS_TRY(hs_workspace_open(&(hs_placement){backend, .device = device.index}, &slab, 0, &grid.work, error));
+    HS_TRY(build_levels(&grid, side, error));
+    HS_DEVICE_NEW(&grid.work, scratch, count, error);
+    for (int round = 0; round < 2; round++) HS_TRY(run_tasks(&grid, scratch, result, error)); // round 0 loads kernels
+    HS_TRY(hs_download(&grid.work, grid.numbers, grid.levels.items[0].x, (size_t)count * sizeof(float), error));
+    for (int64_t i = 0; i < count; i++) result->values[i] = grid.numbers[i];
+    return HS_OK;
 }
 
 // ---- Models.
@@ -142,30 +141,25 @@ static void write_steady(FILE *config, int side) {
     write_plate(config, side, "\"40 - T/20\"", "time = \"steady\";");
 }
 
-static hs_status solve(hs_simulation *simulation, hs_error *error) {
-    HS_TRY(hs_simulation_start(simulation, error));
-    HS_TRY(hs_simulation_prepare(simulation, false, error));
-    for (int calls = 0; !hs_simulation_is_past_end(simulation); calls++) {
-        if (calls == MAX_ADVANCE_CALLS) return HS_FAIL(error, "its steps stay far too short");
-        HS_TRY(hs_simulation_advance(simulation, INT64_MAX, error));
-    }
-    return hs_simulation_read(simulation, error);
-}
-
 // For the rate, each explicit step or linear-solver iteration counts as one update of every cell.
 static hs_status run_model(hs_bench_model *model, hs_device_choice device, int side, job_result *result,
                            hs_error *error) {
     const hs_request request = {.has_device = true, .device = device};
-    hs_simulation simulation = {0};
+    HS_SCOPED(hs_simulation_close) hs_simulation simulation = {0};
     const hs_snapshot *last = &simulation.snapshot;
-    hs_status status = hs_bench_load(&request, (hs_bench_case){model, side, HS_DOUBLE}, &simulation, error);
+    HS_TRY(hs_bench_load(&request, (hs_bench_case){model, side, HS_DOUBLE}, &simulation, error));
     const double start = hs_clock();
-    if (status == HS_OK) status = solve(&simulation, error);
+    HS_TRY(hs_simulation_start(&simulation, error));
+    HS_TRY(hs_simulation_prepare(&simulation, false, error));
+    for (int calls = 0; !hs_simulation_is_past_end(&simulation); calls++) {
+        if (calls == MAX_ADVANCE_CALLS) return HS_FAIL(error, "its steps stay far too short");
+        HS_TRY(hs_simulation_advance(&simulation, INT64_MAX, error));
+    }
+    HS_TRY(hs_simulation_read(&simulation, error));
     result->seconds = hs_clock() - start;
     result->updates = (double)side * side * (double)hs_max(last->state.step, last->state.iterations);
-    if (status == HS_OK) memcpy(result->values, last->field, (size_t)side * (size_t)side * sizeof(double));
-    hs_simulation_close(&simulation);
-    return status;
+    memcpy(result->values, last->field, (size_t)side * (size_t)side * sizeof(double));
+    return HS_OK;
 }
 
 // ---- Comparing.
@@ -189,23 +183,21 @@ static hs_status run_job(hs_bench_model *model, hs_device_choice device, int sid
 static hs_status test_family(const hs_test_plan *plan, const char *name, hs_bench_model *model, hs_error *error) {
     const int side = grid_side(plan);
     const int64_t count = (int64_t)side * side;
-    double *values = calloc(2 * (size_t)count, sizeof *values);
-    if (!values) return HS_OUT_OF_MEMORY(error);
-    job_result cpu = {.values = values}, gpu = {.values = values + count};
-    const hs_status status = run_job(model, (hs_device_choice){HS_DEVICE_CPU, HS_UNSET}, side, &cpu, error);
-    if (status == HS_OK) {
-        hs_test_result result = {name, model ? HS_DOUBLE : HS_SINGLE, 2, {side, side, 1}, HS_TEST_DIFFERENT, NAN};
-        hs_error failure;
-        if (run_job(model, (hs_device_choice){HS_DEVICE_CUDA, plan->gpu}, side, &gpu, &failure) == HS_OK) {
-            result.outcome = compare(cpu.values, gpu.values, count, model ? TOLERANCE : 0);
-            result.rate = gpu.updates / gpu.seconds;
-        } else {
-            hs_warn(plan->warnings, NULL, "the %s test failed on the GPU alone: %s", name, failure.message);
-        }
-        plan->report(plan->context, &result);
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
+    job_result cpu = {0}, gpu = {0};
+    HS_POOL_NEW(&scratch, cpu.values, count, error);
+    HS_POOL_NEW(&scratch, gpu.values, count, error);
+    HS_TRY(run_job(model, (hs_device_choice){HS_DEVICE_CPU, HS_UNSET}, side, &cpu, error));
+    hs_test_result result = {name, model ? HS_DOUBLE : HS_SINGLE, 2, {side, side, 1}, HS_TEST_DIFFERENT, NAN};
+    hs_error failure;
+    if (run_job(model, (hs_device_choice){HS_DEVICE_CUDA, plan->gpu}, side, &gpu, &failure) == HS_OK) {
+        result.outcome = compare(cpu.values, gpu.values, count, model ? TOLERANCE : 0);
+        result.rate = gpu.updates / gpu.seconds;
+    } else {
+        hs_warn(plan->warnings, NULL, "the %s test failed on the GPU alone: %s", name, failure.message);
     }
-    free(values);
-    return status;
+    plan->report(plan->context, &result);
+    return HS_OK;
 }
 
 hs_status hs_test_solvers(const hs_test_plan *plan, hs_error *error) {

@@ -6,6 +6,7 @@
 // failed. An early return through HS_TRY therefore never leaves another rank waiting.
 #pragma once
 
+#include "base/scoped.h"
 #include "comm/transport.h"
 
 typedef struct hs_comm hs_comm;

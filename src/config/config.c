@@ -4,6 +4,7 @@
 #include "base/text_file.h"
 #include "config/reader.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 static hs_status read_title(hs_reader *reader, hs_node *node) {
@@ -72,11 +73,9 @@ static hs_status read_tree(hs_reader *reader, const char *path, const char *cons
     if (!source.file) return HS_OUT_OF_MEMORY(error);
     HS_LIST_PUSH(reader->inputs, (hs_input){.path = source.file}, error);
 
-    char *text = NULL;
-    const hs_status status = hs_file_read_text(path, HS_MAX_CONFIG_BYTES, &text, error);
-    if (status == HS_OK) problem->text = hs_pool_print(&problem->pool, "%s", text);
-    free(text);
-    HS_TRY(status);
+    g_autofree char *text = NULL;
+    HS_TRY(hs_file_read_text(path, HS_MAX_CONFIG_BYTES, &text, error));
+    problem->text = hs_pool_print(&problem->pool, "%s", text);
     if (!problem->text) return HS_OUT_OF_MEMORY(error);
 
     HS_TRY(hs_tree_parse(problem->text, &source, &reader->scratch, &reader->root, error));

@@ -1,6 +1,7 @@
 // Parses text into a tree of settings. This is the only file that uses libconfig.
 #include "config/tree.h"
 
+#include <glib.h>
 #include <libconfig.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,17 +73,11 @@ static hs_status check_memory(const char *filtered, const hs_text_source *source
 
 hs_status hs_tree_parse(const char *text, const hs_text_source *source, hs_pool *pool, hs_node **root,
                         hs_error *error) {
-    char *filtered = NULL;
-    hs_status status = hs_text_filter(text, source, &filtered, error);
-    if (status == HS_OK) status = check_memory(filtered, source, error);
-    if (status == HS_OK) {
-        config_t config;
-        config_init(&config);
-        status = config_read_string(&config, filtered)
-                     ? convert(config_root_setting(&config), source, pool, root, error)
-                     : reject_syntax(&config, text, source, error);
-        config_destroy(&config);
-    }
-    free(filtered);
-    return status;
+    g_autofree char *filtered = NULL;
+    HS_TRY(hs_text_filter(text, source, &filtered, error));
+    HS_TRY(check_memory(filtered, source, error));
+    HS_SCOPED(config_destroy) config_t config;
+    config_init(&config);
+    if (!config_read_string(&config, filtered)) return reject_syntax(&config, text, source, error);
+    return convert(config_root_setting(&config), source, pool, root, error);
 }

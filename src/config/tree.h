@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/scoped.h"
 
 enum { HS_MAX_CONFIG_BYTES = 16 << 20, HS_MAX_NESTING = 16, HS_MAX_GROUP_SETTINGS = 5000 };
 

@@ -3,6 +3,7 @@
 #include "io/gather.h"
 #include "io/hdf.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -156,11 +157,9 @@ int hs_checkpoint_write(const char *path, const hs_model *model, const char *run
 
 // Returns null on success, and otherwise a phrase that says what is wrong with the checkpoint.
 static const char *read_snapshot(hs_hdf *hdf, const hs_model *model, const char *run_id, hs_snapshot *snapshot) {
-    char *owner = hs_hdf_get_text(hdf, hdf->file, "checkpoint_of");
-    const bool foreign = owner && !hdf->failed && strcmp(owner, run_id) != 0;
-    hs_hdf_check(hdf, owner ? 0 : -1);
-    free(owner);
-    if (foreign) return "belongs to another run than the result beside it";
+    g_autofree char *owner = hs_hdf_get_text(hdf, hdf->file, "checkpoint_of");
+    if (hs_hdf_check(hdf, owner ? 0 : -1) && owner && strcmp(owner, run_id) != 0)
+        return "belongs to another run than the result beside it";
 
     for (int i = 0; i < snapshot->scheme.layout->scalars; i++)
         hs_hdf_get(hdf, hdf->file, members[i].name, member_type(i), (char *)&snapshot->state + members[i].offset);
@@ -174,13 +173,12 @@ static const char *read_snapshot(hs_hdf *hdf, const hs_model *model, const char 
 hs_status hs_checkpoint_read(const char *path, const hs_model *model, const char *run_id, hs_snapshot *snapshot,
                              hs_error *error) {
     const hs_origin origin = {.file = path};
-    hs_hdf hdf;
+    HS_SCOPED(hs_hdf_close) hs_hdf hdf;
     hs_hdf_open(&hdf, path);
     int64_t version = 0;
     hs_hdf_get(&hdf, hdf.file, "format_version", H5T_NATIVE_INT64, &version);
-    const char *fault = version > HS_FORMAT_VERSION ? NULL : read_snapshot(&hdf, model, run_id, snapshot);
-    hs_hdf_close(&hdf);
     if (version > HS_FORMAT_VERSION) return hs_format_refuse(&origin, version, error);
+    const char *fault = read_snapshot(&hdf, model, run_id, snapshot);
     if (!fault) return HS_OK;
     return HS_REJECT(
         error, &origin,

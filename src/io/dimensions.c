@@ -46,7 +46,7 @@ static const char *path_of(hs_hdf *hdf, const void *reference, hs_pool *pool) {
 // Sets scales[i] to the path of dimension i's scale. The entry of a dimension that has no scale is left unchanged.
 static void find_scales(const hs_netcdf_variable *variable, hs_pool *pool, const char **scales) {
     hs_hdf *hdf = variable->hdf;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     hvl_t lists[H5S_MAX_RANK] = {0};
     if (read_items(variable, "DIMENSION_LIST", hs_hdf_hold(hdf, H5Tvlen_create(H5T_STD_REF_OBJ)), lists)) {
         for (int i = 0; i < variable->rank; i++) {
@@ -54,13 +54,12 @@ static void find_scales(const hs_netcdf_variable *variable, hs_pool *pool, const
             hs_hdf_check(hdf, H5free_memory(lists[i].p));
         }
     }
-    hs_hdf_release(hdf, mark);
 }
 
 static void read_labels(const hs_netcdf_variable *data, hs_dimension *dimensions) {
     hs_hdf *hdf = data->hdf;
     if (!hs_hdf_has(hdf, data->dataset, "DIMENSION_LABELS")) return;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t attribute = hs_hdf_hold(hdf, H5Aopen(data->dataset, "DIMENSION_LABELS", H5P_DEFAULT));
     const hid_t type = hs_hdf_hold(hdf, H5Aget_type(attribute));
     char *labels[H5S_MAX_RANK] = {NULL};
@@ -70,7 +69,6 @@ static void read_labels(const hs_netcdf_variable *data, hs_dimension *dimensions
             hs_hdf_check(hdf, H5free_memory(labels[i]));
         }
     }
-    hs_hdf_release(hdf, mark);
 }
 
 // For a dimension that has no coordinates, netCDF writes a placeholder scale with meaningless values, and marks it with
@@ -80,7 +78,7 @@ static bool is_placeholder_scale(const hs_netcdf_variable *scale) {
 }
 
 static void read_scale(hs_hdf *hdf, hs_dimension *dimension) {
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     hs_netcdf_variable scale;
     if (!hs_netcdf_variable_open(hdf, dimension->scale, NULL, &scale)) return;
     const hs_attribute name = hs_netcdf_variable_attribute(&scale, "NAME"),
@@ -91,16 +89,13 @@ static void read_scale(hs_hdf *hdf, hs_dimension *dimension) {
         dimension->coordinate = coordinate_named(names[i]);
     if (strstr(hs_netcdf_variable_unit(&scale).text, " since ")) dimension->coordinate = HS_COORDINATE_TIME;
     if (!is_placeholder_scale(&scale)) dimension->positions = dimension->scale;
-    hs_hdf_release(hdf, mark);
 }
 
 static bool may_hold_positions(hs_hdf *hdf, const char *path) {
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     hs_netcdf_variable list;
-    const bool may = hs_netcdf_variable_open(hdf, path, NULL, &list) && list.is_numeric && list.rank > 0 &&
-                     !is_placeholder_scale(&list);
-    hs_hdf_release(hdf, mark);
-    return may;
+    return hs_netcdf_variable_open(hdf, path, NULL, &list) && list.is_numeric && list.rank > 0 &&
+           !is_placeholder_scale(&list);
 }
 
 // Records a dataset that is named after a coordinate. If several are, the shortest name wins: "x" rather than
@@ -158,12 +153,12 @@ static bool has_usual_order(const coordinate_search *state) {
     hs_hdf *hdf = state->data->hdf;
     bool all_fit = true;
     for (hs_coordinate coordinate = HS_COORDINATE_X; coordinate < HS_COORDINATE_TIME; coordinate++) {
-        const int mark = hdf->count, usual = usual_dimension(state->data, coordinate);
+        HS_HDF_SCOPE(hdf);
+        const int usual = usual_dimension(state->data, coordinate);
         const char *path = state->neighbours[coordinate];
         hs_netcdf_variable list;
         if (path && usual >= 0 && hs_netcdf_variable_open(hdf, path, NULL, &list) && list.rank == 1)
             all_fit &= length_matches(&list, state->data, usual, true);
-        hs_hdf_release(hdf, mark);
     }
     return all_fit;
 }
@@ -220,6 +215,7 @@ static hs_status attach_neighbour(coordinate_search *state, hs_coordinate coordi
     const int named = dimension_of(state, coordinate);
     if (!path || (named != HS_NO_DIMENSION && state->dimensions[named].positions)) return HS_OK;
     g_autofree char *name = g_strdup_printf("the coordinates \"%s\" of %s", hs_path_leaf(path), data->name);
+    HS_HDF_SCOPE(data->hdf);
     hs_netcdf_variable positions;
     if (!hs_netcdf_variable_open(data->hdf, path, name, &positions)) return HS_OK;
     int found = HS_NO_DIMENSION;
@@ -280,11 +276,7 @@ hs_status hs_dimensions_find(const hs_netcdf_variable *data, const char *path, i
     const bool in_usual_order = has_usual_order(&state);
     static const hs_coordinate order[] = {HS_COORDINATE_TIME, HS_COORDINATE_X, HS_COORDINATE_RADIUS, HS_COORDINATE_Y,
                                           HS_COORDINATE_Z};
-    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
-        const int mark = hdf->count;
-        HS_TRY(attach_neighbour(&state, order[i], in_usual_order, error));
-        hs_hdf_release(hdf, mark);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) HS_TRY(attach_neighbour(&state, order[i], in_usual_order, error));
     HS_TRY(hs_netcdf_variable_check(data, error));
     identify_unnamed_dimensions(data, model_dimensions, dimensions);
     if (has_distinct_axes(&state)) return HS_OK;

@@ -30,15 +30,12 @@ hid_t hs_hdf_hold(hs_hdf *hdf, hid_t handle) {
     return handle;
 }
 
-void hs_hdf_release(hs_hdf *hdf, int mark) {
-    while (hdf->count > mark) {
+void hs_hdf_leave(const hs_hdf_scope *scope) {
+    hs_hdf *hdf = scope->hdf;
+    while (hdf->count > scope->mark) {
         const hid_t handle = hdf->handles[--hdf->count];
         if (!(hdf->failed && hdf->writing)) hs_hdf_check(hdf, H5Idec_ref(handle));
     }
-}
-
-void hs_hdf_leave(const hs_hdf_scope *scope) {
-    hs_hdf_release(scope->hdf, scope->mark);
 }
 
 // Initialises `hdf`, and returns the file access property list.
@@ -74,7 +71,7 @@ void hs_hdf_open(hs_hdf *hdf, const char *path) {
 }
 
 bool hs_hdf_close(hs_hdf *hdf) {
-    hs_hdf_release(hdf, 0);
+    hs_hdf_leave(&(hs_hdf_scope){hdf, 0});
     return !hdf->failed;
 }
 

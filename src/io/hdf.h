@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/scoped.h"
 
 #include <hdf5.h>
 #include <stdbool.h>
@@ -34,13 +35,11 @@ bool hs_hdf_close(hs_hdf *hdf);
 
 // Records the return value of an HDF5 call, which is negative on failure. Returns true if nothing has failed so far.
 bool hs_hdf_check(hs_hdf *hdf, int64_t result);
-// Checks a new handle, and holds it open until hs_hdf_release or hs_hdf_close.
+// Checks a new handle, and holds it open until the end of an HS_HDF_SCOPE, or until hs_hdf_close.
 hid_t hs_hdf_hold(hs_hdf *hdf, hid_t handle);
-// Closes the handles that were held after `mark`, which is an earlier value of hdf->count.
-void hs_hdf_release(hs_hdf *hdf, int mark);
 
 // Releases, at the end of the enclosing block, the handles that are held from here on.
-#define HS_HDF_SCOPE(hdf) __attribute__((cleanup(hs_hdf_leave), unused)) const hs_hdf_scope scope = {hdf, (hdf)->count}
+#define HS_HDF_SCOPE(hdf) HS_SCOPED(hs_hdf_leave) __attribute__((unused)) const hs_hdf_scope scope = {hdf, (hdf)->count}
 typedef struct {
     hs_hdf *hdf;
     int mark;

@@ -9,20 +9,16 @@
 #include <string.h>
 
 bool hs_is_result(const char *path) {
-    hs_result_header heading = hs_result_header_read(path);
-    const bool recognised = heading.version != 0;
-    hs_result_header_free(&heading);
-    return recognised;
+    HS_SCOPED(hs_result_header_free) hs_result_header header = hs_result_header_read(path);
+    return header.version != 0;
 }
 
 // Returns a text attribute of the file, which the caller frees, or null.
 static char *read_attribute(const char *path, const char *name) {
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
-    char *text = hs_hdf_get_text(&hdf, hdf.file, name);
-    if (hs_hdf_close(&hdf)) return text;
-    free(text);
-    return NULL;
+    g_autofree char *text = hs_hdf_get_text(&hdf, hdf.file, name);
+    return hs_hdf_close(&hdf) ? g_steal_pointer(&text) : NULL;
 }
 
 bool hs_is_checkpoint(const char *path) {

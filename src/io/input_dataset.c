@@ -17,6 +17,11 @@ typedef struct {
     hs_dimension dimensions[H5S_MAX_RANK];
 } dataset_reader;
 
+static void release(dataset_reader *s) {
+    hs_hdf_close(&s->hdf);
+    hs_converter_free(&s->converter);
+}
+
 enum { LISTED_BYTES = 300 };
 
 static herr_t list_name(hid_t group, const char *name, const H5L_info_t *link, void *names) {
@@ -27,7 +32,6 @@ static herr_t list_name(hid_t group, const char *name, const H5L_info_t *link, v
     return full;
 }
 
-// The caller must close the file, even if this fails.
 static hs_status open_dataset(dataset_reader *s, const hs_input_field *field, hs_error *error) {
     hs_hdf *hdf = &s->hdf;
     const char *path = s->value->file;
@@ -186,6 +190,7 @@ static hs_status choose_frame(dataset_reader *s, int index, hs_input_field *fiel
 static hs_status read_dimension(dataset_reader *s, int index, hs_input_field *field, hs_error *error) {
     const hs_dimension *dimension = &s->dimensions[index];
     if (dimension->coordinate == HS_NO_COORDINATE) return HS_OK;
+    HS_HDF_SCOPE(&s->hdf);
     if (dimension->coordinate == HS_COORDINATE_TIME) return choose_frame(s, index, field, error);
     hs_field_axis *axis = &field->axes[hs_coordinate_axis(dimension->coordinate)];
     field->x_is_radius |= dimension->coordinate == HS_COORDINATE_RADIUS;
@@ -223,32 +228,22 @@ static hs_status check_result(dataset_reader *s, hs_input_field *field, hs_error
     return HS_OK;
 }
 
-static hs_status read_axes(dataset_reader *s, hs_input_field *field, hs_error *error) {
-    HS_TRY(open_dataset(s, field, error));
-    HS_TRY(hs_dimensions_find(&s->data, s->value->dataset, s->value->dimensions, s->pool, s->dimensions, error));
-    for (int i = 0; i < s->data.rank; i++) {
-        const int mark = s->hdf.count;
-        HS_TRY(read_dimension(s, i, field, error));
-        hs_hdf_release(&s->hdf, mark);
-    }
-    place_by_cell(field);
-    if (hs_hdf_has(&s->hdf, s->hdf.file, "heatsim_version")) HS_TRY(check_result(s, field, error));
-    return hs_netcdf_variable_check(&s->data, error);
-}
-
 hs_status hs_input_dataset_read_axes(const hs_value *value, hs_pool *pool, hs_input_field *field, hs_error *error) {
-    dataset_reader s = {.value = value, .pool = pool, .converter = {.units = value->units}};
-    const hs_status status = read_axes(&s, field, error);
-    hs_hdf_close(&s.hdf);
-    hs_converter_free(&s.converter);
-    return status;
+    HS_SCOPED(release) dataset_reader s = {.value = value, .pool = pool, .converter = {.units = value->units}};
+    HS_TRY(open_dataset(&s, field, error));
+    HS_TRY(hs_dimensions_find(&s.data, value->dataset, value->dimensions, pool, s.dimensions, error));
+    for (int i = 0; i < s.data.rank; i++) HS_TRY(read_dimension(&s, i, field, error));
+    place_by_cell(field);
+    if (hs_hdf_has(&s.hdf, s.hdf.file, "heatsim_version")) HS_TRY(check_result(&s, field, error));
+    return hs_netcdf_variable_check(&s.data, error);
 }
 
-static hs_status read_values(dataset_reader *s, const hs_input_field *field, hs_box box, double *values,
-                             hs_error *error) {
-    HS_TRY(open_dataset(s, field, error));
+hs_status hs_input_dataset_read_values(const hs_value *value, const hs_input_field *field, hs_box box, double *values,
+                                       hs_error *error) {
+    HS_SCOPED(release) dataset_reader s = {.value = value, .converter = {.units = value->units}};
+    HS_TRY(open_dataset(&s, field, error));
     hsize_t start[H5S_MAX_RANK], shape[H5S_MAX_RANK];
-    for (int i = 0; i < s->data.rank; i++) {
+    for (int i = 0; i < s.data.rank; i++) {
         start[i] = i == field->time_dimension ? (hsize_t)field->frame : 0;
         shape[i] = 1;
     }
@@ -258,28 +253,19 @@ static hs_status read_values(dataset_reader *s, const hs_input_field *field, hs_
         start[dimension] = (hsize_t)box.low[axis];
         shape[dimension] = (hsize_t)(box.high[axis] - box.low[axis]);
     }
-    HS_TRY(hs_netcdf_variable_read(&s->data, start, shape, values, error));
-    if (!s->value->is_temperature) return HS_OK;
-    const hs_attribute text = hs_netcdf_variable_unit(&s->data);
+    HS_TRY(hs_netcdf_variable_read(&s.data, start, shape, values, error));
+    if (!value->is_temperature) return HS_OK;
+    const hs_attribute text = hs_netcdf_variable_unit(&s.data);
     hs_unit unit;
-    HS_TRY(hs_field_unit_read(&s->converter, text.text, HS_TEMPERATURE, &unit, error));
+    HS_TRY(hs_field_unit_read(&s.converter, text.text, HS_TEMPERATURE, &unit, error));
     if (unit.fit == HS_WRONG_UNIT || unit.fit == HS_AMBIGUOUS_UNIT)
         return HS_REJECT_FIELD_UNIT(error, field->name, text.text, HS_TEMPERATURE);
     if (!*text.text) { // a description such as "Temperature (K)" may name the unit instead
-        const hs_attribute description = hs_netcdf_variable_attribute(&s->data, "long_name");
-        HS_TRY(hs_field_unit_read(&s->converter, description.text, HS_TEMPERATURE, &unit, error));
+        const hs_attribute description = hs_netcdf_variable_attribute(&s.data, "long_name");
+        HS_TRY(hs_field_unit_read(&s.converter, description.text, HS_TEMPERATURE, &unit, error));
     }
     int64_t count = 1;
     for (int axis = 0; axis < 3; axis++) count *= box.high[axis] - box.low[axis];
     for (int64_t i = 0; i < count; i++) values[i] = hs_conversion_apply(unit.conversion, values[i]);
     return HS_OK;
-}
-
-hs_status hs_input_dataset_read_values(const hs_value *value, const hs_input_field *field, hs_box box, double *values,
-                                       hs_error *error) {
-    dataset_reader s = {.value = value, .converter = {.units = value->units}};
-    const hs_status status = read_values(&s, field, box, values, error);
-    hs_hdf_close(&s.hdf);
-    hs_converter_free(&s.converter);
-    return status;
 }

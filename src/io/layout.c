@@ -168,10 +168,9 @@ static void add_materials(layout_builder *b) {
         create_hdf_dataset(hdf, "material", H5T_NATIVE_INT16, &along, uniform ? &only : NULL, H5D_ALLOC_TIME_LATE);
     if (!uniform) write_materials(b, handle);
     hs_hdf_put_text(hdf, handle, "long_name", "index of the material in names, or -1 for void");
-    const char **names = g_new(const char *, problem->material_count);
+    g_autofree const char **names = g_new(const char *, problem->material_count);
     for (int i = 0; i < problem->material_count; i++) names[i] = problem->materials[i].name;
     hs_hdf_put(hdf, handle, "names", hs_hdf_text_type(hdf), (hsize_t)problem->material_count, names);
-    g_free(names);
 }
 
 static hid_t dataset_type(const hs_dataset *dataset, const hs_model *model) {
@@ -206,9 +205,8 @@ static void add_dataset(layout_builder *b, hs_dataset *dataset) {
 
 static void add_attributes(hs_hdf *hdf, const hs_model *model, hs_method method, const hs_result_attributes *labels) {
     const hs_problem *problem = model->problem;
-    char *title = g_utf8_make_valid(problem->title, -1);
+    g_autofree char *title = g_utf8_make_valid(problem->title, -1);
     hs_hdf_put_text(hdf, hdf->file, "title", title);
-    g_free(title);
     hs_hdf_put_text(hdf, hdf->file, "geometry", problem->domain.axisymmetric ? "axisymmetric" : "planar");
     hs_hdf_put_text(hdf, hdf->file, "method", hs_method_name(method));
     hs_hdf_put(hdf, hdf->file, "format_version", H5T_NATIVE_INT64, 0, &(int64_t){HS_FORMAT_VERSION});
@@ -288,13 +286,11 @@ static bool locate_dataset(hs_hdf *hdf, const hs_model *model, hs_dataset *datas
 }
 
 const char *hs_layout_locate(const char *path, const hs_model *model, hs_datasets *datasets) {
-    hs_hdf hdf;
+    HS_SCOPED(hs_hdf_close) hs_hdf hdf;
     hs_hdf_open(&hdf, path);
-    const char *unusable = NULL;
-    for (int64_t i = 0; i < datasets->list.count && !unusable; i++)
-        if (!locate_dataset(&hdf, model, &datasets->list.items[i], datasets)) unusable = datasets->list.items[i].name;
-    hs_hdf_close(&hdf);
-    return unusable;
+    for (int64_t i = 0; i < datasets->list.count; i++)
+        if (!locate_dataset(&hdf, model, &datasets->list.items[i], datasets)) return datasets->list.items[i].name;
+    return NULL;
 }
 
 static bool is_count(int64_t number) {

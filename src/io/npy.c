@@ -2,6 +2,7 @@
 // the raw array. The header is the text of a Python dict with the keys descr, fortran_order and shape.
 #include "io/npy.h"
 
+#include "base/scoped.h"
 #include "base/text_file.h"
 
 #include <glib.h>
@@ -86,7 +87,10 @@ static uint64_t bits_of(const unsigned char *bytes, int size, bool is_big_endian
     return bits;
 }
 
-// The caller must close npy->file if it is not null, even if this fails.
+static void close_npy(npy_file *npy) {
+    if (npy->file) fclose(npy->file);
+}
+
 static hs_status open_npy(const char *path, npy_file *npy, hs_error *error) {
     *npy = (npy_file){.path = path, .file = fopen(path, "rbe")};
     if (!npy->file) return HS_REJECT_UNREADABLE(error, NULL, path);
@@ -126,10 +130,9 @@ static hs_status place_axes(const npy_file *npy, int dimensions, hs_input_field 
 }
 
 hs_status hs_npy_read_axes(const hs_value *value, hs_input_field *field, hs_error *error) {
-    npy_file npy;
-    const hs_status status = open_npy(value->file, &npy, error);
-    if (npy.file) fclose(npy.file);
-    return status == HS_OK ? place_axes(&npy, value->dimensions, field, error) : status;
+    HS_SCOPED(close_npy) npy_file npy;
+    HS_TRY(open_npy(value->file, &npy, error));
+    return place_axes(&npy, value->dimensions, field, error);
 }
 
 // IEEE 754 half precision has a sign, five bits of exponent and ten of fraction.
@@ -150,17 +153,11 @@ static double decode(const npy_file *npy, const unsigned char *bytes) {
         return (double)(int64_t)((bits ^ sign) - sign);
     }
     if (npy->size == 2) return from_half(bits);
-    if (npy->size == 4)
-        return (union {
-                   uint32_t bits;
-                   float number;
-               }){(uint32_t)bits}
-            .number;
-    return (union {
-               uint64_t bits;
-               double number;
-           }){bits}
-        .number;
+    float single = 0;
+    double number = 0;
+    memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
+    memcpy(&number, &bits, sizeof number);
+    return npy->size == 4 ? single : number;
 }
 
 // Reads `count` consecutive values, starting at the one numbered `first`.
@@ -175,29 +172,22 @@ static bool read_consecutive(const npy_file *npy, int64_t first, int64_t count, 
     return true;
 }
 
-static hs_status read_box(const npy_file *npy, const hs_input_field *field, hs_box box, double *values,
-                          hs_error *error) {
-    const int fast = npy->is_fortran ? 2 : 0, slow = 2 - fast;
+hs_status hs_npy_read_values(const hs_value *value, const hs_input_field *field, hs_box box, double *values,
+                             hs_error *error) {
+    HS_SCOPED(close_npy) npy_file npy;
+    HS_TRY(open_npy(value->file, &npy, error));
+    const int fast = npy.is_fortran ? 2 : 0, slow = 2 - fast;
     const int64_t length = box.high[fast] - box.low[fast];
     for (int64_t k = box.low[slow]; k < box.high[slow]; k++) {
         for (int64_t j = box.low[1]; j < box.high[1];) {
             // Whole rows are contiguous in the file, so they are read in one call.
             const int64_t rows = length == field->axes[fast].count ? box.high[1] - j : 1;
             const int64_t first = (k * field->axes[1].count + j) * field->axes[fast].count + box.low[fast];
-            if (!read_consecutive(npy, first, rows * length, values))
-                return refuse_damaged(npy, "it ends too soon", error);
+            if (!read_consecutive(&npy, first, rows * length, values))
+                return refuse_damaged(&npy, "it ends too soon", error);
             values += rows * length;
             j += rows;
         }
     }
     return HS_OK;
-}
-
-hs_status hs_npy_read_values(const hs_value *value, const hs_input_field *field, hs_box box, double *values,
-                             hs_error *error) {
-    npy_file npy;
-    hs_status status = open_npy(value->file, &npy, error);
-    if (status == HS_OK) status = read_box(&npy, field, box, values, error);
-    if (npy.file) fclose(npy.file);
-    return status;
 }

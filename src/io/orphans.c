@@ -23,23 +23,18 @@ bool hs_orphan_is_at(const hs_files *files) {
 }
 
 static bool is_unfinished(const char *result) {
-    hs_result_header heading = hs_result_header_read(result);
-    const bool unfinished = heading.version == HS_FORMAT_VERSION && !heading.finished;
-    hs_result_header_free(&heading);
-    return unfinished;
+    HS_SCOPED(hs_result_header_free) hs_result_header header = hs_result_header_read(result);
+    return header.version == HS_FORMAT_VERSION && !header.finished;
 }
 
 static hs_status move_beside(const char *checkpoint, const char *result, const hs_warnings *warnings, hs_error *error) {
-    hs_files owner;
-    hs_status status = hs_files_name(&owner, result, error);
-    if (status == HS_OK && !hs_file_exists(owner.checkpoint)) {
-        status = hs_file_rename(checkpoint, owner.checkpoint, error);
-        if (status == HS_OK)
-            hs_warn(warnings, &(hs_origin){.file = checkpoint},
-                    "this checkpoint belongs to the unfinished result %s, so it moves to %s", result, owner.checkpoint);
-    }
-    hs_files_close(&owner);
-    return status;
+    HS_SCOPED(hs_files_close) hs_files owner;
+    HS_TRY(hs_files_name(&owner, result, error));
+    if (hs_file_exists(owner.checkpoint)) return HS_OK;
+    HS_TRY(hs_file_rename(checkpoint, owner.checkpoint, error));
+    hs_warn(warnings, &(hs_origin){.file = checkpoint},
+            "this checkpoint belongs to the unfinished result %s, so it moves to %s", result, owner.checkpoint);
+    return HS_OK;
 }
 
 hs_status hs_orphan_return(const char *checkpoint, const hs_warnings *warnings, hs_error *error) {

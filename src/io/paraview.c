@@ -131,14 +131,12 @@ hs_status hs_paraview_write(const char *result, const char *temporary, const cha
     if (!is_valid_xdmf_name(name))
         return HS_REJECT(error, &origin,
                          "ParaView needs a name in UTF-8 with no colon or control character; rename it");
-    hs_pool pool = {0};
+    HS_SCOPED(hs_pool_free) hs_pool pool = {0};
     hs_frames frames;
     hs_model_description description;
-    hs_status status = hs_recording_frames(result, &pool, &frames, error);
-    if (status == HS_OK && !frames.written) status = HS_REJECT(error, &origin, "there is no whole frame yet");
-    if (status == HS_OK) status = hs_recording_description(result, &pool, &description, error);
-    const int cause = status == HS_OK ? write_xdmf(temporary, name, &description, &frames) : 0;
-    if (cause) status = hs_file_write_failed(path, cause, error);
-    hs_pool_free(&pool);
-    return status;
+    HS_TRY(hs_recording_frames(result, &pool, &frames, error));
+    if (!frames.written) return HS_REJECT(error, &origin, "there is no whole frame yet");
+    HS_TRY(hs_recording_description(result, &pool, &description, error));
+    const int cause = write_xdmf(temporary, name, &description, &frames);
+    return cause ? hs_file_write_failed(path, cause, error) : HS_OK;
 }

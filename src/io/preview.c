@@ -108,13 +108,12 @@ __attribute__((format(printf, 5, 6))) static void draw_label(const preview_canva
                                                              const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     cairo_text_extents_t size;
     cairo_text_extents(v->cairo, text, &size);
     cairo_move_to(v->cairo, round(x - anchor * size.x_advance), round(y + 4));
     cairo_show_text(v->cairo, text);
-    g_free(text);
 }
 
 static void fill_rectangle(const preview_canvas *v, double x, double y, double width, double height) {
@@ -191,7 +190,7 @@ static void draw_bar_labels(const preview_canvas *v) {
 // Draws the title on one line, truncated to fit, and the time below it.
 static void draw_title(const preview_canvas *v, const char *title) {
     enum { MOST_BYTES = 400, MARGIN = 16 };
-    char *text = g_strdelimit(g_utf8_make_valid(title, (gssize)strnlen(title, MOST_BYTES)), "\n\r\t", ' ');
+    g_autofree char *text = g_strdelimit(g_utf8_make_valid(title, (gssize)strnlen(title, MOST_BYTES)), "\n\r\t", ' ');
     const char *ending = "";
     cairo_set_font_size(v->cairo, 17);
     for (cairo_text_extents_t size; *text; ending = "…") {
@@ -204,7 +203,6 @@ static void draw_title(const preview_canvas *v, const char *title) {
         if (!g_unichar_isprint(g_utf8_get_char(at))) memset(at, ' ', (size_t)(g_utf8_next_char(at) - at));
     }
     draw_label(v, MARGIN, 20, 0, "%s%s", text, ending);
-    g_free(text);
     cairo_set_font_size(v->cairo, TEXT);
     char when[64] = "steady state";
     if (!v->model->problem->time.steady)

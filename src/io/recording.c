@@ -51,9 +51,8 @@ static hid_t open_dataset(hs_hdf *hdf, hid_t group, const char *name) {
 
 // Returns an empty string if the attribute is missing.
 static const char *read_text(hs_hdf *hdf, hs_pool *pool, hid_t object, const char *name) {
-    char *text = hs_hdf_get_text(hdf, object, name);
+    g_autofree char *text = hs_hdf_get_text(hdf, object, name);
     const char *kept = check_allocation(hdf, hs_pool_print(pool, "%s", text ? text : ""));
-    free(text);
     return kept ? kept : "";
 }
 
@@ -174,11 +173,9 @@ static void read_layout(hs_hdf *hdf, hs_pool *pool, hs_frames *frames, hs_model_
 }
 
 hs_status hs_recording_frames(const char *path, hs_pool *pool, hs_frames *frames, hs_error *error) {
-    hs_result_header heading;
-    const hs_status status = hs_recording_header(path, &heading, error);
+    HS_SCOPED(hs_result_header_free) hs_result_header heading;
+    HS_TRY(hs_recording_header(path, &heading, error));
     *frames = (hs_frames){.written = heading.frames_written};
-    hs_result_header_free(&heading);
-    HS_TRY(status);
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
     read_layout(&hdf, pool, frames, &(hs_model_description){0});

@@ -52,10 +52,9 @@ static double time_of_checkpoint(const char *checkpoint, const char *result) {
 static bool is_untouched(const hs_set_aside *aside, hs_earlier_result *earlier) {
     g_autofree char *path = name_of(aside, earlier->number, HS_RESULT_ENDING);
     g_autofree char *checkpoint = name_of(aside, earlier->number, HS_CHECKPOINT_ENDING);
-    hs_result_header heading = hs_result_header_read(path);
+    HS_SCOPED(hs_result_header_free) hs_result_header heading = hs_result_header_read(path);
     const bool is_same_run = g_strcmp0(heading.labels.run_id, earlier->run_id) == 0;
     earlier->finished = heading.finished;
-    hs_result_header_free(&heading);
     const double time = time_of_checkpoint(checkpoint, path);
     const bool was_resumed =
         (!isnan(time) && time != earlier->checkpoint_time) || (earlier->finished && !isnan(earlier->checkpoint_time));

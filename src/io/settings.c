@@ -20,23 +20,18 @@ static hs_status record_placement(const hs_model *model, const hs_value *value, 
     return HS_OK;
 }
 
-static hs_status record_placements(const hs_model *model, GString *record, hs_error *error) {
+hs_status hs_settings_record(const hs_model *model, char **record, hs_error *error) {
     const hs_problem *problem = model->problem;
-    HS_TRY(record_placement(model, &problem->initial, HS_UNSET, record, error));
+    g_autoptr(GString) text = g_string_new(problem->physics);
+    HS_TRY(record_placement(model, &problem->initial, HS_UNSET, text, error));
     for (int i = 0; i < problem->region_count; i++)
-        HS_TRY(record_placement(model, &problem->regions[i].initial, i, record, error));
+        HS_TRY(record_placement(model, &problem->regions[i].initial, i, text, error));
     for (int i = 0; i < problem->source_count; i++) {
         const hs_value *profile = model->terms[i].profile.value; // null if the source has no cells to heat
-        if (profile) HS_TRY(record_placement(model, profile, problem->sources[i].region, record, error));
+        if (profile) HS_TRY(record_placement(model, profile, problem->sources[i].region, text, error));
     }
-    return HS_OK;
-}
-
-hs_status hs_settings_record(const hs_model *model, char **record, hs_error *error) {
-    g_autoptr(GString) text = g_string_new(model->problem->physics);
-    const hs_status status = record_placements(model, text, error);
     *record = g_utf8_make_valid(text->str, -1);
-    return status;
+    return HS_OK;
 }
 
 // ---- Comparing records. A record holds many settings just as the config spelt them, and an existing result keeps the

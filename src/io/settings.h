@@ -4,7 +4,7 @@
 #include "physics/snapshot.h"
 
 // Makes the record of a run: that of its config, and then a line for each field from a file whose coordinates decide
-// where its values go. The caller frees *record with g_free, even after a failure.
+// where its values go. The caller frees *record with g_free.
 hs_status hs_settings_record(const hs_model *model, char **record, hs_error *error);
 
 // Refuses to resume the result at `path` if the records differ, and names the first setting that differs. A setting

@@ -53,22 +53,17 @@ static double disk_needed(const hs_model *model, hs_scheme scheme, hs_datasets d
 
 hs_disk_space hs_store_disk(const hs_model *model, hs_scheme scheme, const char *path, int64_t frames,
                             int64_t samples) {
-    hs_datasets datasets;
-    hs_error error;
-    const bool listed = hs_datasets_list(&datasets, model, &error) == HS_OK;
-    const hs_disk_space disk = {listed ? disk_needed(model, scheme, datasets, frames, samples) : NAN,
-                                hs_file_space_available(path)};
-    hs_datasets_free(&datasets);
-    return disk;
+    HS_SCOPED(hs_datasets_free) hs_datasets datasets;
+    const bool listed = hs_datasets_list(&datasets, model, &(hs_error){""}) == HS_OK;
+    return (hs_disk_space){listed ? disk_needed(model, scheme, datasets, frames, samples) : NAN,
+                           hs_file_space_available(path)};
 }
 
 // A failure to name the files is ignored here, since hs_store_open will report it.
 hs_checkpoint_header hs_store_checkpoint_header(const char *path) {
-    hs_files files;
+    HS_SCOPED(hs_files_close) hs_files files;
     const bool exists = hs_files_name(&files, path, &(hs_error){""}) == HS_OK && hs_file_exists(files.result);
-    const hs_checkpoint_header header = exists ? hs_checkpoint_header_read(files.checkpoint) : HS_NO_CHECKPOINT;
-    hs_files_close(&files);
-    return header;
+    return exists ? hs_checkpoint_header_read(files.checkpoint) : HS_NO_CHECKPOINT;
 }
 
 static hs_status refuse_foreign(const char *path, const char *expected, hs_error *error) {
@@ -163,27 +158,20 @@ static hs_status plan_start_or_resume(hs_store *store, hs_snapshot *snapshot, hs
 
 hs_status hs_store_open(const hs_model *model, const hs_store_request *request, hs_snapshot *snapshot, bool *resumed,
                         hs_store **store, hs_error *error) {
-    *resumed = false;
     *store = malloc(sizeof **store);
     if (!*store) return HS_OUT_OF_MEMORY(error);
     **store = (hs_store){.model = model, .scheme = snapshot->scheme, .request = *request, .result.descriptor = -1};
-    const hs_status status = plan_start_or_resume(*store, snapshot, error);
-    if (status == HS_OK) {
-        *resumed = (*store)->resumed;
-    } else {
-        hs_store_close(*store);
-        *store = NULL;
-    }
-    return status;
+    HS_TRY(plan_start_or_resume(*store, snapshot, error));
+    *resumed = (*store)->resumed;
+    return HS_OK;
 }
 
 // Returns the names of all the devices that have computed part of the result, in order of first use.
 static char *list_devices(const hs_store *store, const char *device) {
     if (!store->resumed) return g_utf8_make_valid(device, -1);
     const char *before = store->earlier.labels.device;
-    char **names = g_strsplit(before, "; ", 0);
+    g_auto(GStrv) names = g_strsplit(before, "; ", 0);
     const bool listed = !device || g_strv_contains((const char *const *)names, device);
-    g_strfreev(names);
     return listed ? g_strdup(before) : g_strconcat(before, "; ", device, NULL);
 }
 
@@ -211,9 +199,9 @@ static hs_status clear_earlier_files(hs_store *store, hs_error *error) {
 }
 
 // Builds the complete file under the temporary name, so that nothing is moved or replaced until the new result exists.
-static hs_status make_result(hs_store *store, const hs_datasets *earlier, int64_t frames, int64_t samples,
-                             hs_error *error) {
+static hs_status replace_result(hs_store *store, int64_t frames, int64_t samples, hs_error *error) {
     const hs_files *files = &store->files;
+    HS_SCOPED(hs_result_close) hs_result earlier = store->result;
     hs_result *result = &store->result;
     HS_TRY(hs_result_init(result, store->model, files->result, error));
     result->datasets.length[HS_EACH_FRAME] = frames;
@@ -223,17 +211,10 @@ static hs_status make_result(hs_store *store, const hs_datasets *earlier, int64_
     if (cause) return hs_file_write_failed(files->result, cause, error);
     HS_TRY(hs_result_open(result, files->temporary, error));
     HS_TRY(hs_result_rewind(result, &store->start, error));
-    HS_TRY(store->resumed ? hs_result_copy(result, files->result, earlier, &store->start, error)
+    HS_TRY(store->resumed ? hs_result_copy(result, files->result, &earlier.datasets, &store->start, error)
                           : hs_result_sync(result, error));
     if (!store->resumed) HS_TRY(clear_earlier_files(store, error));
     return hs_files_commit(files, files->result, error);
-}
-
-static hs_status replace_result(hs_store *store, int64_t frames, int64_t samples, hs_error *error) {
-    hs_result earlier = store->result;
-    const hs_status status = make_result(store, &earlier.datasets, frames, samples, error);
-    hs_result_close(&earlier);
-    return status;
 }
 
 // Checks that there is enough disk space, and then claims the files.

@@ -31,7 +31,7 @@ hs_disk_space hs_store_disk(const hs_model *model, hs_scheme scheme, const char 
 hs_checkpoint_header hs_store_checkpoint_header(const char *path);
 
 // Decides whether the run may use the path, and changes nothing on disk. If the run resumes from a checkpoint, this
-// reads the checkpoint into `snapshot` and sets *resumed. On failure *store is null.
+// reads the checkpoint into `snapshot` and sets *resumed. Close *store even if this fails.
 hs_status hs_store_open(const hs_model *model, const hs_store_request *request, hs_snapshot *snapshot, bool *resumed,
                         hs_store **store, hs_error *error);
 // Prepares the result to hold this many frames and samples in total, including those before the checkpoint of a resumed

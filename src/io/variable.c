@@ -17,12 +17,11 @@ bool hs_netcdf_variable_open(hs_hdf *hdf, const char *path, const char *name, hs
     *variable = (hs_netcdf_variable){.hdf = hdf, .name = name, .dataset = H5Dopen2(hdf->file, path, H5P_DEFAULT)};
     if (variable->dataset < 0) return false;
     hs_hdf_hold(hdf, variable->dataset);
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     variable->is_numeric = holds_numbers(hdf, H5Dget_type(variable->dataset));
     const int rank =
         H5Sget_simple_extent_dims(hs_hdf_hold(hdf, H5Dget_space(variable->dataset)), variable->shape, NULL);
     variable->rank = hs_hdf_check(hdf, rank) ? rank : 0;
-    hs_hdf_release(hdf, mark);
     return true;
 }
 
@@ -35,9 +34,8 @@ hs_status hs_netcdf_variable_check(const hs_netcdf_variable *variable, hs_error 
 
 hs_attribute hs_netcdf_variable_attribute(const hs_netcdf_variable *variable, const char *name) {
     hs_attribute attribute = {""};
-    char *text = hs_hdf_get_text(variable->hdf, variable->dataset, name);
+    g_autofree char *text = hs_hdf_get_text(variable->hdf, variable->dataset, name);
     if (text) g_strlcpy(attribute.text, g_strstrip(text), sizeof attribute.text);
-    free(text);
     return attribute;
 }
 
@@ -66,7 +64,7 @@ static void mask_value(double mark, double *values, size_t count) {
 static void mask_listed(const hs_netcdf_variable *variable, const char *name, double *values, size_t count) {
     hs_hdf *hdf = variable->hdf;
     if (!hs_hdf_has(hdf, variable->dataset, name)) return;
-    const int mark = hdf->count;
+    HS_HDF_SCOPE(hdf);
     const hid_t attribute = hs_hdf_hold(hdf, H5Aopen(variable->dataset, name, H5P_DEFAULT));
     const hssize_t listed = H5Sget_simple_extent_npoints(hs_hdf_hold(hdf, H5Aget_space(attribute)));
     if (holds_numbers(hdf, H5Aget_type(attribute)) && listed > 0) {
@@ -75,7 +73,6 @@ static void mask_listed(const hs_netcdf_variable *variable, const char *name, do
         for (hssize_t k = 0; marks && k < listed; k++) mask_value(marks[k], values, count);
         free(marks);
     }
-    hs_hdf_release(hdf, mark);
 }
 
 hs_status hs_netcdf_variable_read(const hs_netcdf_variable *variable, const hsize_t *start, const hsize_t *shape,

@@ -168,7 +168,7 @@ static void lay_out(hs_grid *grid, int axis, int64_t first, int64_t count, int r
     edges[count] = to;
 }
 
-// Counts the cells of a graded axis, and also lays them out if `model` is not null.
+// Counts the cells of a graded axis, and also lays them out if `mesh` is not null.
 static hs_status grade(const hs_domain *domain, int axis, const line_list *lines, hs_mesh *mesh, int64_t *cells,
                        hs_error *error) {
     int curved = 0;
@@ -204,12 +204,10 @@ static hs_status divide_axis(const hs_problem *problem, int axis, hs_mesh *mesh,
         lay_out(&mesh->grid, axis, 0, 1, (int)*cells, domain->low[axis], domain->low[axis] + domain->size[axis]);
         return HS_OK;
     }
-    line_list lines = {0};
-    hs_status status = find_lines(problem, axis, &lines, error);
-    if (status == HS_OK) choose_starts(domain, axis, &lines);
-    if (status == HS_OK) status = grade(domain, axis, &lines, mesh, cells, error);
-    free(lines.items);
-    return status;
+    HS_SCOPED(hs_list_free) line_list lines = {0};
+    HS_TRY(find_lines(problem, axis, &lines, error));
+    choose_starts(domain, axis, &lines);
+    return grade(domain, axis, &lines, mesh, cells, error);
 }
 
 hs_status hs_mesh_count(const hs_problem *problem, int64_t cells[3], hs_error *error) {

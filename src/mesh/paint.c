@@ -41,6 +41,17 @@ typedef struct {
     region_findings *findings;
 } rasteriser;
 
+static void release(rasteriser *paint) {
+    for (int64_t i = 0; i < paint->pictures.count; i++) free(paint->pictures.items[i]);
+    free(paint->pictures.items);
+    free(paint->line.chords.items);
+    free(paint->line.crossings.items);
+    free(paint->region_runs.items);
+    hs_sums_free(&paint->volumes);
+    hs_sums_free(&paint->lost_volumes);
+    hs_pool_free(&paint->pool);
+}
+
 bool hs_paint_needs_owners(const hs_problem *problem) {
     for (int i = 0; i < problem->region_count; i++) {
         const int material = problem->regions[i].material;
@@ -274,40 +285,26 @@ static hs_status gather_solid_spans(hs_mesh *mesh, hs_error *error) {
     return status;
 }
 
-static hs_status paint_grid(rasteriser *paint, hs_error *error) {
-    hs_mesh *mesh = paint->mesh;
+hs_status hs_paint_regions(hs_mesh *mesh, hs_error *error) {
+    HS_SCOPED(release) rasteriser paint = {.mesh = mesh, .query.error = error};
+    for (int axis = 0; axis < 3; axis++) paint.query.tolerance[axis] = hs_tolerance(&mesh->problem->domain, axis);
     const hs_slab *slab = &mesh->slab;
-    HS_TRY(prepare(paint, error));
+    HS_TRY(prepare(&paint, error));
     for (int64_t z = 0; z < mesh->grid.cells[2]; z++) {
         if (slab->axis == 2 && !hs_slab_reaches(slab, z, slab->margin)) continue;
-        paint->in_layer_count = 0;
+        paint.in_layer_count = 0;
         for (int i = mesh->problem->region_count - 1; i >= 0; i--) {
-            const hs_range layers = paint->placed_shapes[i].cells[2];
-            if (z >= layers.low && z < layers.high) paint->in_layer[paint->in_layer_count++] = i;
+            const hs_range layers = paint.placed_shapes[i].cells[2];
+            if (z >= layers.low && z < layers.high) paint.in_layer[paint.in_layer_count++] = i;
         }
         for (int64_t y = 0; y < mesh->grid.cells[1]; y++)
             if (slab->axis == 2 || hs_slab_reaches(slab, y, slab->margin))
-                HS_TRY(paint_row(paint, z * mesh->grid.cells[1] + y, y, error));
+                HS_TRY(paint_row(&paint, z * mesh->grid.cells[1] + y, y, error));
     }
-    HS_TRY(combine_ranks(paint, error));
-    HS_TRY(finish_findings(paint, error));
+    HS_TRY(combine_ranks(&paint, error));
+    HS_TRY(finish_findings(&paint, error));
     if (!mesh->solid.cells)
         return HS_REJECT(error, &mesh->problem->domain.origin,
                          "every cell is void; give the domain, or a region that holds a cell's centre, a material");
     return gather_solid_spans(mesh, error);
-}
-
-hs_status hs_paint_regions(hs_mesh *mesh, hs_error *error) {
-    rasteriser paint = {.mesh = mesh, .query.error = error};
-    for (int axis = 0; axis < 3; axis++) paint.query.tolerance[axis] = hs_tolerance(&mesh->problem->domain, axis);
-    const hs_status status = paint_grid(&paint, error);
-    for (int64_t i = 0; i < paint.pictures.count; i++) free(paint.pictures.items[i]);
-    free(paint.pictures.items);
-    free(paint.line.chords.items);
-    free(paint.line.crossings.items);
-    free(paint.region_runs.items);
-    hs_sums_free(&paint.volumes);
-    hs_sums_free(&paint.lost_volumes);
-    hs_pool_free(&paint.pool);
-    return status;
 }

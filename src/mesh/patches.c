@@ -1,5 +1,6 @@
 #include "mesh/patches.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 // What lies beyond an exposed face is identified by the owner of the void cell there, or by this value.
@@ -109,18 +110,16 @@ static hs_status combine_ranks(hs_mesh *mesh, hs_error *error) {
     HS_TRY(hs_comm_relay(mesh->slab.comm, totals, (size_t)boundaries * sizeof *totals, add_surfaces, mesh, error));
     mesh->surfaces = totals;
 
-    void *all = NULL;
+    g_autofree void *all = NULL;
     int64_t count = mesh->overlaps.count;
-    hs_status status =
-        hs_comm_allgather(mesh->slab.comm, mesh->overlaps.items, &count, sizeof(hs_overlap), &all, error);
+    HS_TRY(hs_comm_allgather(mesh->slab.comm, mesh->overlaps.items, &count, sizeof(hs_overlap), &all, error));
     mesh->overlaps.count = 0;
-    for (int64_t i = 0; status == HS_OK && i < count; i++) {
+    for (int64_t i = 0; i < count; i++) {
         const hs_overlap overlap = ((const hs_overlap *)all)[i];
         totals[overlap.earlier].faces_lost += overlap.faces;
-        status = note_overlap(mesh, overlap, error);
+        HS_TRY(note_overlap(mesh, overlap, error));
     }
-    free(all);
-    return status;
+    return HS_OK;
 }
 
 hs_status hs_patches_list(hs_mesh *mesh, hs_error *error) {

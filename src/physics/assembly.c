@@ -11,7 +11,14 @@
 
 #include <stdlib.h>
 
-static hs_status assemble(hs_model *model, hs_error *error) {
+hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_model **result,
+                          hs_error *error) {
+    hs_model *model = *result = calloc(1, sizeof *model);
+    if (!model) return HS_OUT_OF_MEMORY(error);
+    hs_mesh *mesh = NULL;
+    const hs_status status = hs_mesh_create(problem, readers, slab, &mesh, error);
+    *model = (hs_model){.problem = problem, .mesh = mesh};
+    HS_TRY(status);
     HS_TRY(hs_initial_set_properties(model, error));
     HS_TRY(hs_terms_list(model, error));
     HS_TRY(hs_conditions_list(model, error));
@@ -19,21 +26,6 @@ static hs_status assemble(hs_model *model, hs_error *error) {
     HS_TRY(hs_sources_place(model, error));
     if (hs_needs_steady_state(model->problem)) HS_TRY(hs_connectivity_check(model, error));
     return hs_step_limits_find(model, error);
-}
-
-hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_model **model,
-                          hs_error *error) {
-    *model = calloc(1, sizeof **model);
-    if (!*model) return HS_OUT_OF_MEMORY(error);
-    hs_mesh *mesh = NULL;
-    hs_status status = hs_mesh_create(problem, readers, slab, &mesh, error);
-    **model = (hs_model){.problem = problem, .mesh = mesh};
-    if (status == HS_OK) status = assemble(*model, error);
-    if (status != HS_OK) {
-        hs_model_destroy(*model);
-        *model = NULL;
-    }
-    return status;
 }
 
 void hs_model_destroy(hs_model *model) {

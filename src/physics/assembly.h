@@ -4,8 +4,8 @@
 #include "physics/model.h"
 
 // All ranks call this together. The problem and the readers must outlive the model. A null `slab` means the whole grid.
-// On failure *model is null.
-hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_model **model,
+// Destroy *result even if this fails.
+hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_model **result,
                           hs_error *error);
 void hs_model_destroy(hs_model *model); // accepts null
 

@@ -97,30 +97,24 @@ static hs_status reject_floating_part(const components *all, int64_t first, hs_e
         hs_cell_format(model->mesh, hs_index_of(&model->mesh->grid, spans[first].row, spans[first].x)).text);
 }
 
-static hs_status check_components(components *all, hs_pool *pool, hs_error *error) {
-    const hs_model *model = all->model;
+hs_status hs_connectivity_check(const hs_model *model, hs_error *error) {
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
+    components all = {.model = model};
     const int64_t environment = model->mesh->all_solid_spans.count;
-    HS_POOL_NEW(pool, all->parents, environment + 1, error);
-    HS_POOL_NEW(pool, all->grounded, environment, error);
-    for (int64_t i = 0; i <= environment; i++) all->parents[i] = i;
-    for (int64_t i = 0; i < environment; i++) join_neighbours(all, i);
+    HS_POOL_NEW(&scratch, all.parents, environment + 1, error);
+    HS_POOL_NEW(&scratch, all.grounded, environment, error);
+    for (int64_t i = 0; i <= environment; i++) all.parents[i] = i;
+    for (int64_t i = 0; i < environment; i++) join_neighbours(&all, i);
     for (int64_t i = 0; i < model->mesh->solid.spans.count; i++) {
         HS_WALK_TERMS(at, model, model->mesh->solid.spans.items[i]) {
-            if (grounds_cells(&at)) ground_cells(all, at.piece);
+            if (grounds_cells(&at)) ground_cells(&all, at.piece);
         }
     }
-    HS_TRY(hs_comm_reduce(model->mesh->slab.comm, all->grounded, environment, sizeof(bool), logical_or, error));
+    HS_TRY(hs_comm_reduce(model->mesh->slab.comm, all.grounded, environment, sizeof(bool), logical_or, error));
     for (int64_t i = 0; i < environment; i++)
-        if (all->grounded[i]) join(all, i, environment);
+        if (all.grounded[i]) join(&all, i, environment);
     const hs_range own = HS_OWN_SPANS(model->mesh, model->mesh->all_solid_spans);
     for (int64_t i = own.low; i < own.high; i++)
-        if (find_root(all, i) != find_root(all, environment)) return reject_floating_part(all, i, error);
+        if (find_root(&all, i) != find_root(&all, environment)) return reject_floating_part(&all, i, error);
     return HS_OK;
-}
-
-hs_status hs_connectivity_check(const hs_model *model, hs_error *error) {
-    hs_pool pool = {0};
-    const hs_status status = check_components(&(components){.model = model}, &pool, error);
-    hs_pool_free(&pool);
-    return status;
 }

@@ -43,13 +43,12 @@ void hs_enthalpy_add(const hs_model *model, const hs_snapshot *earlier, const hs
 
 hs_status hs_enthalpy_total(const hs_model *model, const hs_snapshot *earlier, const hs_snapshot *snapshot,
                             double *total, hs_error *error) {
-    hs_sums sums;
-    hs_status status = hs_sums_start(model->mesh->slab.comm, 1, &sums, error);
-    if (status == HS_OK) hs_enthalpy_add(model, earlier, snapshot, &sums, 0);
-    if (status == HS_OK) status = hs_sums_finish(&sums, error);
-    if (status == HS_OK) *total = sums.totals[0];
-    hs_sums_free(&sums);
-    return status;
+    HS_SCOPED(hs_sums_free) hs_sums sums;
+    HS_TRY(hs_sums_start(model->mesh->slab.comm, 1, &sums, error));
+    hs_enthalpy_add(model, earlier, snapshot, &sums, 0);
+    HS_TRY(hs_sums_finish(&sums, error));
+    *total = sums.totals[0];
+    return HS_OK;
 }
 
 // One cell whose material has an enthalpy curve.
@@ -82,8 +81,8 @@ static hs_status visit_cells(const hs_model *model, const hs_snapshot *snapshot,
 }
 
 // Allocates two maxima for each material, at minus infinity. Returns null if there is no memory.
-static void *new_maxima(const hs_problem *problem) {
-    double *maxima = malloc(2 * (size_t)problem->material_count * sizeof *maxima);
+static void *new_maxima(const hs_problem *problem, hs_pool *pool) {
+    double *maxima = hs_pool_alloc(pool, 2 * (size_t)problem->material_count, sizeof *maxima);
     for (int i = 0; maxima && i < 2 * problem->material_count; i++) maxima[i] = -INFINITY;
     return maxima;
 }
@@ -95,18 +94,18 @@ static void note_temperature(const enthalpy_cell *own, double maxima[2]) {
 
 hs_status hs_enthalpy_choose_datums(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
     const hs_problem *problem = model->problem;
-    double(*ranges)[2] = new_maxima(problem);
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
+    double(*ranges)[2] = new_maxima(problem, &scratch);
     if (!ranges) return HS_OUT_OF_MEMORY(error);
-    const hs_status status = visit_cells(model, snapshot, note_temperature, ranges, error);
-    for (int i = 0; status == HS_OK && i < problem->material_count; i++) {
+    HS_TRY(visit_cells(model, snapshot, note_temperature, ranges, error));
+    for (int i = 0; i < problem->material_count; i++) {
         hs_material_law *material_law = &snapshot->materials.laws[i];
         if (!material_law->storage.count) continue;
         const double datum =
             hs_material_law_choose_datum(material_law, snapshot->materials.knots, -ranges[i][0], ranges[i][1]);
         if (datum != material_law->datum) hs_material_law_set_datum(material_law, snapshot->materials.knots, datum);
     }
-    free(ranges);
-    return status;
+    return HS_OK;
 }
 
 // Returns the enthalpy just below (side -1) or just above (side 1) the cell's temperature. The two values bracket the
@@ -137,12 +136,11 @@ static hs_status convert_enthalpies(const hs_model *model, hs_snapshot *snapshot
     double before = 0, after = 0;
     HS_TRY(hs_enthalpy_total(model, NULL, snapshot, &before, error));
     HS_TRY(hs_enthalpy_choose_datums(model, snapshot, error));
-    double(*shifts)[2] = new_maxima(model->problem);
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
+    double(*shifts)[2] = new_maxima(model->problem, &scratch);
     if (!shifts) return HS_OUT_OF_MEMORY(error);
-    hs_status status = visit_cells(model, snapshot, note_shift, shifts, error);
-    if (status == HS_OK) status = visit_cells(model, snapshot, move_to_datum, shifts, error);
-    free(shifts);
-    HS_TRY(status);
+    HS_TRY(visit_cells(model, snapshot, note_shift, shifts, error));
+    HS_TRY(visit_cells(model, snapshot, move_to_datum, shifts, error));
     HS_TRY(hs_enthalpy_total(model, NULL, snapshot, &after, error));
     snapshot->state.initial_enthalpy = after - (before - snapshot->state.initial_enthalpy);
     return HS_OK;

@@ -4,21 +4,19 @@
 // low-discrepancy sequence, which spreads the faces evenly and lines up with no row or column.
 static hs_status visit_round(const hs_model *model, hs_face_scan survey, int64_t conditions, int64_t first,
                              int64_t *work, hs_error *error) {
-    hs_timeline timeline = {0};
-    hs_status status = HS_OK;
-    for (int64_t i = 0; i < model->varying.count && status == HS_OK; i++) {
+    HS_SCOPED(hs_timeline_free) hs_timeline timeline = {0};
+    for (int64_t i = 0; i < model->varying.count; i++) {
         const hs_condition *condition = hs_varying_condition(model, i);
         if (condition->term != survey.term || !hs_range_has((hs_range){0, conditions}, condition->ordinal)) continue;
         const int64_t shuffled =
             (int64_t)(fmod((double)condition->ordinal * (sqrt(5) - 1) / 2, 1) * (double)conditions);
         if (shuffled < first || shuffled > 2 * first) continue;
         if (survey.value->of_position)
-            status = hs_timeline_find(survey.value, condition->position, model->problem->time.end, &timeline, error);
-        if (status == HS_OK) status = survey.visit(survey.context, condition, &timeline, error);
+            HS_TRY(hs_timeline_find(survey.value, condition->position, model->problem->time.end, &timeline, error));
+        HS_TRY(survey.visit(survey.context, condition, &timeline, error));
         *work += timeline.work;
     }
-    hs_timeline_free(&timeline);
-    return status;
+    return HS_OK;
 }
 
 // Each round about doubles the number of faces visited, so another starts only if at most half the budget is spent.

@@ -6,7 +6,10 @@
 
 enum { SUM, MAGNITUDE, SUM_COUNT };
 
-static hs_status add_profile(const hs_model *model, const hs_term *term, hs_sums *sums, hs_error *error) {
+static hs_status integrate_profile(const hs_model *model, const hs_term *term, double totals[SUM_COUNT],
+                                   hs_error *error) {
+    HS_SCOPED(hs_sums_free) hs_sums sums;
+    HS_TRY(hs_sums_start(model->mesh->slab.comm, SUM_COUNT, &sums, error));
     const hs_range own = HS_OWN_SPANS(model->mesh, term->cells->spans);
     for (int64_t i = own.low; i < own.high; i++) {
         const hs_span span = term->cells->spans.items[i];
@@ -19,21 +22,13 @@ static hs_status add_profile(const hs_model *model, const hs_term *term, hs_sums
                 sum += values[k] * volumes[k];
                 magnitude += fabs(values[k] * volumes[k]);
             }
-            hs_sums_add(sums, SUM, sum);
-            hs_sums_add(sums, MAGNITUDE, magnitude);
+            hs_sums_add(&sums, SUM, sum);
+            hs_sums_add(&sums, MAGNITUDE, magnitude);
         }
     }
-    return hs_sums_finish(sums, error);
-}
-
-static hs_status integrate_profile(const hs_model *model, const hs_term *term, double *sum, double *magnitude,
-                                   hs_error *error) {
-    hs_sums sums;
-    hs_status status = hs_sums_start(model->mesh->slab.comm, SUM_COUNT, &sums, error);
-    if (status == HS_OK) status = add_profile(model, term, &sums, error);
-    if (status == HS_OK) *sum = sums.totals[SUM], *magnitude = sums.totals[MAGNITUDE];
-    hs_sums_free(&sums);
-    return status;
+    HS_TRY(hs_sums_finish(&sums, error));
+    memcpy(totals, sums.totals, SUM_COUNT * sizeof *totals);
+    return HS_OK;
 }
 
 static hs_status place_in_region(const hs_model *model, const hs_source *source, hs_term *term, hs_error *error) {
@@ -42,11 +37,12 @@ static hs_status place_in_region(const hs_model *model, const hs_source *source,
 
     if (!term->cells->has_solid) return HS_OK;
 
-    double sum = term->cells->volume, magnitude = sum;
+    double totals[SUM_COUNT] = {term->cells->volume, term->cells->volume};
     if (source->profile.kind != HS_VALUE_ABSENT) {
         HS_TRY(hs_sampler_open(model->mesh, &source->profile, source->region, &term->profile, error));
-        HS_TRY(integrate_profile(model, term, &sum, &magnitude, error));
+        HS_TRY(integrate_profile(model, term, totals, error));
     }
+    const double sum = totals[SUM], magnitude = totals[MAGNITUDE];
     if (!source->is_density && fabs(sum) <= 1e-9 * magnitude)
         return HS_REJECT(error, &source->profile.origin,
                          "sums to zero over the source's cells, so it cannot share out a total power; change the "
@@ -62,31 +58,26 @@ static hs_status place_in_region(const hs_model *model, const hs_source *source,
 
 // Follows the Gaussian's path over the run, to estimate the energy and the fraction of its power that land in the
 // solid.
-static void trace_gaussian(const hs_model *model, hs_term *term, hs_gaussian_weights *spread) {
+static hs_status place_gaussian(const hs_model *model, hs_term *term, hs_error *error) {
     enum { INTERVALS = 512, MOST_PARTS = 16 };
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
+    hs_gaussian_weights spread;
+    HS_TRY(hs_gaussian_weights_create(model, &scratch, &spread, error));
     const double interval = model->problem->time.end / INTERVALS;
     double given = 0, landed = 0;
     hs_error ignored; // the run reports a power that is not allowed, if it gets there
     for (int i = 0; i < INTERVALS; i++) {
-        hs_sweep sweep = hs_sweep_start(model, term->gaussian, term->coefficient, spread, i * interval,
+        hs_sweep sweep = hs_sweep_start(model, term->gaussian, term->coefficient, &spread, i * interval,
                                         (i + 1) * interval, MOST_PARTS);
         while (hs_sweep_next(&sweep, &ignored)) {
             const double energy = interval / sweep.parts * sweep.power;
-            term->energy += energy * spread->share;
+            term->energy += energy * spread.share;
             given += fabs(energy);
-            landed += fabs(energy) * spread->share;
+            landed += fabs(energy) * spread.share;
         }
     }
     term->share = given > 0 ? landed / given : 1;
-}
-
-static hs_status place_gaussian(const hs_model *model, hs_term *term, hs_error *error) {
-    hs_pool pool = {0};
-    hs_gaussian_weights spread;
-    const hs_status status = hs_gaussian_weights_create(model, &pool, &spread, error);
-    if (status == HS_OK) trace_gaussian(model, term, &spread);
-    hs_pool_free(&pool);
-    return status;
+    return HS_OK;
 }
 
 hs_status hs_sources_place(hs_model *model, hs_error *error) {

@@ -57,18 +57,18 @@ static void diagnose_boundaries(const hs_model *model, const hs_warnings *warnin
 static void diagnose_sources(const hs_model *model, const hs_warnings *warnings) {
     hs_warning_counter tally = {warnings, 0};
     for (int i = 0; i < model->problem->source_count; i++) {
-        const hs_term *placed = &model->terms[i];
+        const hs_term *term = &model->terms[i];
         const hs_origin *origin = &model->problem->sources[i].origin;
-        if (placed->share >= LEAST_SHARE || !hs_warning_counter_shows(&tally)) continue;
-        if (!placed->cells)
+        if (term->share >= LEAST_SHARE || !hs_warning_counter_shows(&tally)) continue;
+        if (!term->cells)
             hs_warn(
                 warnings, origin,
                 "the source misses the solid: %.2g%% of its power lands there; check its center or path, and its units",
-                100 * placed->share);
+                100 * term->share);
         else
             hs_warn(warnings, origin, "the source misses the solid, and delivers nothing: %s",
-                    placed->cells->has_solid ? "its profile is zero in every cell; check the profile"
-                                             : "its region has no solid cells; check the region");
+                    term->cells->has_solid ? "its profile is zero in every cell; check the profile"
+                                           : "its region has no solid cells; check the region");
     }
     warn_of_remainder(&tally, "sources miss the solid");
 }

@@ -29,7 +29,7 @@ typedef struct {
     const hs_model *model;
     const hs_snapshot *snapshot;
     hs_statistics *sets;
-    hs_sums sums;
+    hs_sums *sums;
     int64_t first_global; // the index of the first global sum
 } measurement;
 
@@ -85,8 +85,8 @@ static void accumulate(measurement *all, int set, hs_span piece, int side, const
         size += sizes[i];
     }
     update_extremes(all, set, piece, side, values);
-    hs_sums_add(&all->sums, sum_of(set, WEIGHTED), sum);
-    hs_sums_add(&all->sums, sum_of(set, SIZE), size);
+    hs_sums_add(all->sums, sum_of(set, WEIGHTED), sum);
+    hs_sums_add(all->sums, sum_of(set, SIZE), size);
 }
 
 // Gives the surface temperatures of a piece of boundary faces, as offsets, and the heat flux into each in W/m².
@@ -112,7 +112,7 @@ static void merge_extremes(void *earlier, const void *later) {
 // Turns a set's sums into its statistics. `cells` is null for a boundary.
 static void finish_statistics(const measurement *all, int set, const hs_cell_set *cells) {
     hs_statistics *statistics = &all->sets[set];
-    const double *totals = all->sums.totals + sum_of(set, 0), reference = all->snapshot->state.reference;
+    const double *totals = all->sums->totals + sum_of(set, 0), reference = all->snapshot->state.reference;
     if (totals[SIZE] == 0) {
         *statistics = NOTHING_MEASURED;
         return;
@@ -141,7 +141,7 @@ static void measure_cells(measurement *all, int set, const hs_cell_set *cells) {
             accumulate(all, set, piece, CENTRE, offsets, volumes);
             if (melts) hs_liquid_fraction_output.evaluate(model, all->snapshot, piece, fractions);
             for (int32_t k = 0; melts && k < piece.count; k++) liquid += volumes[k] * fractions[k];
-            hs_sums_add(&all->sums, sum_of(set, LIQUID), liquid);
+            hs_sums_add(all->sums, sum_of(set, LIQUID), liquid);
         }
         HS_WALK_FACES(at, model, span) {
             double offsets[HS_PIECE], inflows[HS_PIECE];
@@ -162,11 +162,11 @@ static void measure_faces(measurement *all, const hs_term_walk *at) {
         flow += areas[i] * inflows[i];
         entering += areas[i] * hs_greater(inflows[i], 0);
     }
-    hs_sums_add(&all->sums, all->first_global + CONDUCTANCE,
+    hs_sums_add(all->sums, all->first_global + CONDUCTANCE,
                 area * hs_fields_exchange(all->snapshot, at->condition).conductance);
-    hs_sums_add(&all->sums, all->first_global + NET, flow);
-    hs_sums_add(&all->sums, all->first_global + ENTERING, entering);
-    hs_sums_add(&all->sums, sum_of(set, FLOW), flow);
+    hs_sums_add(all->sums, all->first_global + NET, flow);
+    hs_sums_add(all->sums, all->first_global + ENTERING, entering);
+    hs_sums_add(all->sums, sum_of(set, FLOW), flow);
     accumulate(all, set, at->piece, at->side, offsets, areas);
 }
 
@@ -192,8 +192,6 @@ static hs_status accumulate_all(measurement *all, hs_error *error) {
     const hs_model *model = all->model;
     const hs_problem *problem = model->problem;
     const int sets = set_count(problem);
-    HS_TRY(hs_sums_start(model->mesh->slab.comm, all->first_global + FIRST_PROBE + problem->probe_count, &all->sums,
-                         error));
     for (int i = 0; i < sets; i++) all->sets[i] = NOTHING_YET;
     measure_cells(all, sets - 1, &model->mesh->solid);
     for (int i = 0; i < problem->region_count; i++) measure_cells(all, i, &model->mesh->regions[i]);
@@ -201,16 +199,16 @@ static hs_status accumulate_all(measurement *all, hs_error *error) {
         HS_WALK_FACES(at, model, hs_whole_row(model->mesh, rows.low)) measure_faces(all, &at);
     for (int i = 0; i < problem->probe_count; i++)
         if (model->mesh->probes[i].count)
-            hs_sums_add(&all->sums, all->first_global + FIRST_PROBE + i, hs_probe_read(model, all->snapshot, i));
-    if (!problem->time.steady) hs_enthalpy_add(model, NULL, all->snapshot, &all->sums, all->first_global + ENTHALPY);
-    HS_TRY(hs_sums_finish(&all->sums, error));
+            hs_sums_add(all->sums, all->first_global + FIRST_PROBE + i, hs_probe_read(model, all->snapshot, i));
+    if (!problem->time.steady) hs_enthalpy_add(model, NULL, all->snapshot, all->sums, all->first_global + ENTHALPY);
+    HS_TRY(hs_sums_finish(all->sums, error));
     return hs_comm_reduce(model->mesh->slab.comm, all->sets, sets, sizeof *all->sets, merge_extremes, error);
 }
 
 static void finish_measures(const measurement *all, hs_measures *measures) {
     const hs_model *model = all->model;
     const hs_problem *problem = model->problem;
-    const double *totals = all->sums.totals;
+    const double *totals = all->sums->totals;
     const int solid = set_count(problem) - 1;
     finish_statistics(all, solid, &model->mesh->solid);
     measures->solid = all->sets[solid];
@@ -236,11 +234,11 @@ void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measu
 hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error) {
     const hs_problem *problem = model->problem;
     const hs_state *state = &snapshot->state;
-    measurement all = {model, snapshot, measures->regions, .first_global = sum_of(set_count(problem), 0)};
-    const hs_status status = accumulate_all(&all, error);
-    if (status == HS_OK) finish_measures(&all, measures);
-    hs_sums_free(&all.sums);
-    HS_TRY(status);
+    HS_SCOPED(hs_sums_free) hs_sums sums;
+    measurement all = {model, snapshot, measures->regions, &sums, sum_of(set_count(problem), 0)};
+    HS_TRY(hs_sums_start(model->mesh->slab.comm, all.first_global + FIRST_PROBE + problem->probe_count, &sums, error));
+    HS_TRY(accumulate_all(&all, error));
+    finish_measures(&all, measures);
     if (isfinite(measures->solid.mean) && isfinite(hs_rounded(measures->solid.max, problem->precision))) return HS_OK;
     return HS_FAIL(error,
                    "the temperature is no longer finite at t = %g %s (step %lld); look for a power, flux or "

@@ -1,5 +1,6 @@
 #include "run/device.h"
 
+#include <glib.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,12 +104,11 @@ hs_status hs_device_count_sharers(hs_comm *comm, hs_device *device, hs_error *er
     if (!hs_comm_is_parallel(comm)) return HS_OK;
     const size_t size = sizeof device->gpu.uuid;
     int64_t count = hs_device_is_gpu(device);
-    void *all = NULL;
-    const hs_status status = hs_comm_allgather(comm, device->gpu.uuid, &count, size, &all, error);
+    g_autofree void *all = NULL;
+    HS_TRY(hs_comm_allgather(comm, device->gpu.uuid, &count, size, &all, error));
     int sharers = 0;
-    for (int64_t i = 0; status == HS_OK && i < count; i++)
+    for (int64_t i = 0; i < count; i++)
         sharers += memcmp((const char *)all + (size_t)i * size, device->gpu.uuid, size) == 0;
     device->gpu_sharers = (int)hs_max(sharers, 1);
-    free(all);
-    return status;
+    return HS_OK;
 }

@@ -69,9 +69,9 @@ static double greatest_power(const hs_problem *problem, const hs_value *power, c
 static double gross_source_energy(const hs_model *model, const hs_state *state, double net) {
     double gross = 0;
     for (int i = 0; i < model->problem->source_count; i++) {
-        const hs_term *placed = &model->terms[i];
+        const hs_term *term = &model->terms[i];
         const hs_value *power = &model->problem->sources[i].power;
-        gross += (placed->cells ? placed->magnitude : placed->share) *
+        gross += (term->cells ? term->magnitude : term->share) *
                  (power->of_temperature ? state->time * greatest_power(model->problem, power, state)
                                         : gross_integral(power, state->time));
     }
@@ -128,13 +128,10 @@ static double round_off(const hs_model *model, const hs_snapshot *last, const hs
 
 static hs_status measure_change_since_start(const hs_model *model, const hs_placement *placement,
                                             const hs_snapshot *last, double *change, hs_error *error) {
-    hs_snapshot start = {0};
-    hs_status status = hs_snapshot_allocate(model, last->scheme, &start, error);
-    if (status == HS_OK)
-        status = hs_start_fill(model, placement, &(hs_warnings){hs_ignore_warning, NULL}, &start, error);
-    if (status == HS_OK) status = hs_enthalpy_total(model, &start, last, change, error);
-    hs_snapshot_free(&start);
-    return status;
+    HS_SCOPED(hs_snapshot_free) hs_snapshot start = {0};
+    HS_TRY(hs_snapshot_allocate(model, last->scheme, &start, error));
+    HS_TRY(hs_start_fill(model, placement, &(hs_warnings){hs_ignore_warning, NULL}, &start, error));
+    return hs_enthalpy_total(model, &start, last, change, error);
 }
 
 // Each joule that moves leaves one place and arrives at another, so it counts twice in the two sums.

@@ -4,6 +4,7 @@
 #include "physics/terms.h"
 #include "post/probes.h"
 
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,18 +46,27 @@ static hs_status join_into_spans(hs_probe_reader *reader, int64_t *cells, int64_
     return HS_OK;
 }
 
+static hs_status list_own_boxes(hs_probe_reader *reader, hs_error *error) {
+    const hs_range own = HS_OWN_SPANS(reader->model->mesh, reader->spans);
+    for (int64_t i = 0; i < own.low; i++) reader->first_own += reader->spans.items[i].count;
+    for (int64_t i = own.low; i < own.high; i++) {
+        const hs_span span = reader->spans.items[i];
+        const hs_index cell = hs_index_of(&reader->model->mesh->grid, span.row, span.x);
+        const hs_box box = {{span.x, cell.at[1], cell.at[2]}, {span.x + span.count, cell.at[1] + 1, cell.at[2] + 1}};
+        HS_LIST_PUSH(reader->boxes, box, error);
+    }
+    return HS_OK;
+}
+
 hs_status hs_probe_reader_open(const hs_model *model, hs_scheme scheme, hs_probe_reader *reader, hs_error *error) {
     reader->model = model;
     reader->sparse.scheme = scheme;
-    cell_list own = {0};
-    void *all = NULL;
-    hs_status status = list_own_cells(model, &own, error);
-    if (status == HS_OK)
-        status = hs_comm_allgather(model->mesh->slab.comm, own.items, &own.count, sizeof *own.items, &all, error);
-    if (status == HS_OK) status = join_into_spans(reader, all, own.count, error);
-    free(own.items);
-    free(all);
-    HS_TRY(status);
+    HS_SCOPED(hs_list_free) cell_list own = {0};
+    g_autofree void *all = NULL;
+    HS_TRY(list_own_cells(model, &own, error));
+    HS_TRY(hs_comm_allgather(model->mesh->slab.comm, own.items, &own.count, sizeof *own.items, &all, error));
+    HS_TRY(join_into_spans(reader, all, own.count, error));
+    HS_TRY(list_own_boxes(reader, error));
 
     // The field has its full size, but the operating system commits only the pages that are written.
     const size_t size = hs_precision_size(reader->sparse.scheme.precision);
@@ -68,6 +78,7 @@ hs_status hs_probe_reader_open(const hs_model *model, hs_scheme scheme, hs_probe
 
 void hs_probe_reader_close(hs_probe_reader *reader) {
     free(reader->spans.items);
+    free(reader->boxes.items);
     free(reader->fetched);
     hs_snapshot_free(&reader->sparse);
 }
@@ -84,10 +95,9 @@ static hs_status share_among_ranks(const hs_model *model, void *values, size_t b
 static hs_status fetch_cells(hs_probe_reader *reader, const hs_stepper *stepper, hs_error *error) {
     const hs_model *model = reader->model;
     const size_t size = hs_precision_size(reader->sparse.scheme.precision);
-    const hs_range own = HS_OWN_SPANS(model->mesh, reader->spans);
-    char *first_own = memset(reader->fetched, 0, (size_t)reader->cells * size);
-    for (int64_t i = 0; i < own.low; i++) first_own += (size_t)reader->spans.items[i].count * size;
-    HS_TRY(hs_stepper_gather(stepper, reader->spans.items + own.low, own.high - own.low, first_own, error));
+    char *values = memset(reader->fetched, 0, (size_t)reader->cells * size);
+    values += (size_t)reader->first_own * size;
+    HS_TRY(stepper->table->read_boxes(stepper->self, reader->boxes.items, reader->boxes.count, values, error));
     HS_TRY(share_among_ranks(model, reader->fetched, (size_t)reader->cells * size, error));
 
     const char *next = reader->fetched;

@@ -7,10 +7,11 @@
 // It must start zeroed, and must be closed even after a failure.
 typedef struct {
     const hs_model *model;
-    hs_spans spans; // the cells that the probes of all ranks need
-    int64_t cells;
-    void *fetched;      // their stored temperature offsets, in the order of the spans
-    hs_snapshot sparse; // a full-size snapshot in which only those cells are filled
+    hs_spans spans;           // the cells that the probes of all ranks need
+    HS_LIST(hs_box) boxes;    // this rank's spans, as the stepper takes them
+    int64_t cells, first_own; // the number of cells in all spans, and in those before this rank's
+    void *fetched;            // their stored temperature offsets, in the order of the spans
+    hs_snapshot sparse;       // a full-size snapshot in which only those cells are filled
 } hs_probe_reader;
 
 // All ranks call these two together.

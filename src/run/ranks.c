@@ -4,22 +4,19 @@
 #include <string.h>
 
 static uint64_t digest(const char *first, const char *const *rest, int count) {
-    GChecksum *sum = g_checksum_new(G_CHECKSUM_MD5);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
     for (int i = -1; i < count; i++) {
         const char *text = i < 0 ? first : rest[i];
         g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
     }
     uint64_t words[2] = {0};
     g_checksum_get_digest(sum, (guint8 *)words, &(gsize){sizeof words});
-    g_checksum_free(sum);
     return words[0];
 }
 
 hs_status hs_ranks_join(int count, char **arguments, const hs_warnings *warnings, hs_comm **comm, hs_error *error) {
-    char *folder = g_get_current_dir();
-    const uint64_t key = digest(folder, (const char *const *)arguments + 1, count - 1);
-    g_free(folder);
-    return hs_comm_open(key, warnings, comm, error);
+    g_autofree char *folder = g_get_current_dir();
+    return hs_comm_open(digest(folder, (const char *const *)arguments + 1, count - 1), warnings, comm, error);
 }
 
 hs_status hs_ranks_check_same_input(hs_comm *comm, const hs_problem *problem, hs_error *error) {

@@ -88,7 +88,7 @@ hs_status hs_sampling_create(const hs_schedule *schedule, const hs_stepper *step
 void hs_sampling_destroy(hs_sampling *sampling) {
     if (!sampling) return;
     hs_probe_reader_close(&sampling->reader);
-    hs_smooth_loads_free(&sampling->smooth);
+    free(sampling->smooth.loads.items);
     hs_pool_free(&sampling->pool);
     free(sampling);
 }

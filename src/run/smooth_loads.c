@@ -42,10 +42,6 @@ hs_status hs_smooth_loads_create(const hs_model *model, hs_smooth_loads *smooth,
     return HS_OK;
 }
 
-void hs_smooth_loads_free(hs_smooth_loads *smooth) {
-    free(smooth->loads.items);
-}
-
 // Compares the load's mean with its chord separately over each half of the interval and between breakpoints, so that
 // opposite pulses do not cancel. A load that is undefined at a probe counts as linear.
 static bool is_nearly_linear(const hs_smooth_load *load, double from, double to) {

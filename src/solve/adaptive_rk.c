@@ -69,11 +69,10 @@ static hs_status restore(void *self, const hs_snapshot *start, hs_error *error) 
 
 // For a steady model the stepper takes no steps, and only holds the field for the window.
 static hs_status create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
-                        const hs_snapshot *start, hs_stepper *created, hs_error *error) {
-    adaptive_rk *stepper = created->self = calloc(1, sizeof *stepper);
+                        const hs_snapshot *start, void **self, hs_error *error) {
+    adaptive_rk *stepper = *self = calloc(1, sizeof *stepper);
     if (!stepper) return HS_OUT_OF_MEMORY(error);
     const hs_model *model = schedule->model;
-    created->grid = &model->mesh->grid;
     stepper->schedule = schedule;
     stepper->has_thermostat = hs_thermostat_find(model) != NULL;
     HS_TRY(hs_newton_create(model, schedule->scheme.method, placement, start, warnings, &stepper->newton, error));

@@ -58,13 +58,13 @@ static int64_t layer_at(const hs_model *model, const hs_lattice *lattice, int64_
     return model->mesh->slab.periodic ? (layer + layers) % layers : layer < layers ? layer : -1;
 }
 
-static hs_status upload_axes(const hs_workspace *work, const hs_model *model, hs_pool *pool, hs_balance_task *task,
-                             hs_error *error) {
+static hs_status upload_axes(const hs_workspace *work, const hs_model *model, hs_balance_task *task, hs_error *error) {
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
     const hs_grid *grid = &model->mesh->grid;
     for (int axis = 0; axis < 3; axis++) {
         const bool cut = task->lattice.ghosts && axis == model->mesh->slab.axis;
         double *widths = grid->widths[axis];
-        if (cut) HS_POOL_NEW(pool, widths, task->lattice.cells[axis], error);
+        if (cut) HS_POOL_NEW(&scratch, widths, task->lattice.cells[axis], error);
         for (int64_t i = 0; cut && i < task->lattice.cells[axis]; i++)
             widths[i] = grid->widths[axis][hs_max(layer_at(model, &task->lattice, i), 0)];
         HS_DEVICE_COPY(work, task->state.metrics.widths[axis], widths, task->lattice.cells[axis], error);
@@ -74,16 +74,16 @@ static hs_status upload_axes(const hs_workspace *work, const hs_model *model, hs
 }
 
 // Uploads each cell's material and constant loads. A ghost cell outside the domain is void.
-static hs_status upload_cells(const hs_workspace *work, const hs_model *model, hs_pool *pool, hs_balance_task *task,
-                              hs_error *error) {
+static hs_status upload_cells(const hs_workspace *work, const hs_model *model, hs_balance_task *task, hs_error *error) {
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
     hs_device_state *state = &task->state;
     const int64_t total = hs_lattice_count(&task->lattice), width = model->mesh->grid.cells[0],
                   rows = model->mesh->slab.layer_rows;
     int16_t *materials = NULL;
     double *m = NULL, *q = NULL;
-    HS_POOL_NEW(pool, materials, UPLOAD_CELLS, error);
-    HS_POOL_NEW(pool, m, UPLOAD_CELLS, error);
-    HS_POOL_NEW(pool, q, UPLOAD_CELLS, error);
+    HS_POOL_NEW(&scratch, materials, UPLOAD_CELLS, error);
+    HS_POOL_NEW(&scratch, m, UPLOAD_CELLS, error);
+    HS_POOL_NEW(&scratch, q, UPLOAD_CELLS, error);
     HS_DEVICE_NEW(work, state->materials, total, error);
     HS_DEVICE_NEW(work, state->m, total, error);
     HS_DEVICE_NEW(work, state->q, total, error);
@@ -176,12 +176,9 @@ hs_status hs_device_state_create(const hs_workspace *work, const hs_model *model
                                         .bias = hs_bias(HS_DOUBLE)},
                               .lattice = hs_lattice_of(grid->dimensions, grid->cells, grid->periodic)};
     if (model->mesh->slab.comm) task->lattice = hs_lattice_slab(task->lattice, model->mesh->slab.own);
-    hs_pool pool = {0};
-    hs_status status = upload_tables(work, model, materials, &task->state, error);
-    if (status == HS_OK) status = upload_axes(work, model, &pool, task, error);
-    if (status == HS_OK) status = upload_cells(work, model, &pool, task, error);
-    hs_pool_free(&pool);
-    HS_TRY(status);
+    HS_TRY(upload_tables(work, model, materials, &task->state, error));
+    HS_TRY(upload_axes(work, model, task, error));
+    HS_TRY(upload_cells(work, model, task, error));
     for (int axis = 0; axis < grid->dimensions; axis++)
         HS_DEVICE_NEW(work, task->state.g[axis], hs_lattice_count(&task->lattice), error);
     HS_TRY(hs_device_state_set_conductances(work, task, error));

@@ -206,13 +206,13 @@ static hs_status keep_own_pairs(pairing *pairs, hs_pool *pool, hs_lattice *latti
     return HS_OK;
 }
 
-static hs_status add_coarser(const hs_workspace *work, hs_levels *levels, const bool periodic[3], hs_pool *pool,
-                             hs_error *error) {
+static hs_status add_coarser(const hs_workspace *work, hs_levels *levels, const bool periodic[3], hs_error *error) {
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
     const int64_t k = levels->count - 1;
     const hs_lattice lattice = levels->items[k].lattice;
     pairing pairs = {.lattice = &lattice};
     bool paired = true;
-    HS_TRY(score_level(work, &levels->items[k], pool, &pairs, error));
+    HS_TRY(score_level(work, &levels->items[k], &scratch, &pairs, error));
     const float threshold = loosen(&pairs, FIRST_THRESHOLD, MOST_KEPT);
     if (lattice.ghosts) HS_TRY(pair_within_slabs(work, &pairs, threshold, k == 0, &paired, error));
     hs_lattice coarse = hs_lattice_of(lattice.dimensions, paired ? pairs.coarse : pairs.fine, periodic);
@@ -220,7 +220,7 @@ static hs_status add_coarser(const hs_workspace *work, hs_levels *levels, const 
         HS_TRY(hs_levels_add(work, levels, coarse, error));
         return hs_level_replicate(work, &levels->items[k], error);
     }
-    if (lattice.ghosts) HS_TRY(keep_own_pairs(&pairs, pool, &coarse, error));
+    if (lattice.ghosts) HS_TRY(keep_own_pairs(&pairs, &scratch, &coarse, error));
     HS_TRY(hs_levels_add(work, levels, coarse, error));
     hs_level *level = &levels->items[k];
     for (int axis = 0; axis < 3; axis++) {
@@ -231,11 +231,7 @@ static hs_status add_coarser(const hs_workspace *work, hs_levels *levels, const 
 }
 
 hs_status hs_levels_coarsen(const hs_workspace *work, hs_levels *levels, const bool periodic[3], hs_error *error) {
-    while (hs_lattice_count(&levels->items[levels->count - 1].lattice) > 1) {
-        hs_pool pool = {0};
-        const hs_status status = add_coarser(work, levels, periodic, &pool, error);
-        hs_pool_free(&pool);
-        HS_TRY(status);
-    }
+    while (hs_lattice_count(&levels->items[levels->count - 1].lattice) > 1)
+        HS_TRY(add_coarser(work, levels, periodic, error));
     return HS_OK;
 }

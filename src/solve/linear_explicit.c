@@ -93,12 +93,11 @@ static hs_status add_strip(linear_explicit *stepper, const hs_placement *placeme
 }
 
 static hs_status create(const hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
-                        const hs_snapshot *start, hs_stepper *created, hs_error *error) {
+                        const hs_snapshot *start, void **self, hs_error *error) {
     (void)warnings;
-    linear_explicit *stepper = created->self = calloc(1, sizeof *stepper);
+    linear_explicit *stepper = *self = calloc(1, sizeof *stepper);
     if (!stepper) return HS_OUT_OF_MEMORY(error);
     const hs_model *model = stepper->model = schedule->model;
-    created->grid = &model->mesh->grid;
     const hs_slab *slab = stepper->slab = &model->mesh->slab;
     const bool has_neighbour[] = {slab->neighbours[0] != HS_NO_RANK, slab->neighbours[1] != HS_NO_RANK};
     const hs_range kept = {slab->own.low + has_neighbour[0] * slab->depth,

@@ -38,23 +38,21 @@ static hs_status add_pieces(void *context, const hs_condition *condition, hs_tim
 }
 
 hs_status hs_pulses_find(const hs_model *model, const hs_warnings *warnings, hs_pulses *pulses, hs_error *error) {
-    hs_pulses own = {0};
-    hs_status status = HS_OK;
-    for (int64_t i = 0; i < model->values_of_time.count && status == HS_OK; i++) {
+    HS_SCOPED(hs_list_free) hs_pulses own = {0};
+    for (int64_t i = 0; i < model->values_of_time.count; i++) {
         const hs_value_of_time *load = &model->values_of_time.items[i];
         if (!load->value->of_position) continue;
         // This call sets the temperature at which the scan below evaluates the load.
         if (load->value->of_temperature)
             (void)hs_value_at_temperature(load->value, model->problem->domain.low, 0, model->problem->nominal);
         pulse_search search = {load->value, &own, own.count};
-        status = hs_load_sampling_for_steps(model, (hs_face_scan){load->term, load->value, add_pieces, &search},
-                                            warnings, error);
+        HS_TRY(hs_load_sampling_for_steps(model, (hs_face_scan){load->term, load->value, add_pieces, &search}, warnings,
+                                          error));
     }
     void *all = NULL;
-    if (status == HS_OK)
-        status = hs_comm_allgather(model->mesh->slab.comm, own.items, &own.count, sizeof *own.items, &all, error);
+    const hs_status status =
+        hs_comm_allgather(model->mesh->slab.comm, own.items, &own.count, sizeof *own.items, &all, error);
     pulses->items = all;
-    free(own.items);
     HS_TRY(status);
 
     // Sort by start time, and shorten each pulse so that it ends no later than any that starts after it.

@@ -93,11 +93,9 @@ static hs_status find_steady_state(const hs_model *model, const hs_placement *pl
             ((double *)steady->field)[hs_place_of(model->mesh, i)] =
                 hs_material_at(model->mesh, i) == HS_VOID ? 0 : hs_bias(HS_DOUBLE);
     }
-    hs_newton newton = {0};
-    hs_status status = hs_newton_create(model, HS_METHOD_STEADY, placement, steady, warnings, &newton, error);
-    if (status == HS_OK) status = solve_steady(&newton, steady, error);
-    hs_newton_free(&newton);
-    return status;
+    HS_SCOPED(hs_newton_free) hs_newton newton = {0};
+    HS_TRY(hs_newton_create(model, HS_METHOD_STEADY, placement, steady, warnings, &newton, error));
+    return solve_steady(&newton, steady, error);
 }
 
 hs_status hs_start_fill(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
@@ -109,12 +107,12 @@ hs_status hs_start_fill(const hs_model *model, const hs_placement *placement, co
         return HS_OK;
     }
     if (!model->problem->starts_steady) return hs_initial_fill(model, NULL, snapshot, error);
+    HS_SCOPED(hs_snapshot_free)
     hs_snapshot steady = {hs_scheme_of(model->problem, HS_METHOD_STEADY, false),
                           .field = hs_calloc_large(count, sizeof(double))};
-    hs_status status =
-        steady.field ? find_steady_state(model, placement, warnings, &steady, error) : HS_OUT_OF_MEMORY(error);
-    if (status == HS_OK) status = hs_initial_fill(model, &steady, snapshot, error);
+    if (!steady.field) return HS_OUT_OF_MEMORY(error);
+    HS_TRY(find_steady_state(model, placement, warnings, &steady, error));
+    HS_TRY(hs_initial_fill(model, &steady, snapshot, error));
     snapshot->state.iterations = steady.state.iterations;
-    free(steady.field);
-    return status;
+    return HS_OK;
 }

@@ -25,7 +25,7 @@ hs_status hs_stepper_create(const struct hs_schedule *schedule, const hs_placeme
                             const hs_warnings *warnings, const hs_snapshot *start, hs_stepper *stepper,
                             hs_error *error) {
     stepper->table = table_for(start->scheme);
-    return stepper->table->create(schedule, placement, warnings, start, stepper, error);
+    return stepper->table->create(schedule, placement, warnings, start, &stepper->self, error);
 }
 
 void hs_stepper_free(hs_stepper *stepper) {
@@ -39,20 +39,6 @@ hs_status hs_stepper_prepare(const hs_stepper *stepper, const hs_state *state, h
 
 hs_status hs_stepper_end_read(const hs_stepper *stepper, hs_error *error) {
     return stepper->table->end_read ? stepper->table->end_read(stepper->self, error) : HS_OK;
-}
-
-hs_status hs_stepper_gather(const hs_stepper *stepper, const hs_span *spans, int64_t count, void *values,
-                            hs_error *error) {
-    hs_box *boxes = calloc((size_t)count + 1, sizeof *boxes);
-    if (!boxes) return HS_OUT_OF_MEMORY(error);
-    for (int64_t i = 0; i < count; i++) {
-        const hs_index cell = hs_index_of(stepper->grid, spans[i].row, spans[i].x);
-        const int64_t *at = cell.at;
-        boxes[i] = (hs_box){{at[0], at[1], at[2]}, {at[0] + spans[i].count, at[1] + 1, at[2] + 1}};
-    }
-    const hs_status status = stepper->table->read_boxes(stepper->self, boxes, count, values, error);
-    free(boxes);
-    return status;
 }
 
 int64_t hs_batch_after(const hs_stepper *stepper, int64_t steps, double seconds, double wanted, double longest) {

@@ -6,7 +6,6 @@
 #include "solve/workspace.h"
 
 struct hs_schedule; // of solve/schedule.h
-typedef struct hs_stepper hs_stepper;
 
 // Starts zeroed; the owner frees the list.
 typedef struct {
@@ -24,10 +23,9 @@ typedef struct {
     // Whether it subdivides steps to meet a tolerance. If not, it takes exactly the steps of the schedule.
     bool controls_error;
 
-    // Sets the stepper's `self` and `grid`, and starts from the snapshot's arrays. The schedule and the warnings must
-    // outlive the stepper.
+    // Sets *self, and starts from the snapshot's arrays. The schedule and the warnings must outlive the stepper.
     hs_status (*create)(const struct hs_schedule *schedule, const hs_placement *placement, const hs_warnings *warnings,
-                        const hs_snapshot *start, hs_stepper *stepper, hs_error *error);
+                        const hs_snapshot *start, void **self, hs_error *error);
     void (*destroy)(void *self); // accepts one that is half built
     // Resets the arrays to those of a snapshot, which must have the same reference temperature.
     hs_status (*restore)(void *self, const hs_snapshot *start, hs_error *error);
@@ -74,11 +72,10 @@ hs_scheme hs_scheme_of(const hs_problem *problem, hs_method method, bool linear_
 bool hs_controls_error(hs_scheme scheme);
 
 // It must start zeroed, and must be freed even after a failure.
-struct hs_stepper {
+typedef struct {
     const hs_stepper_table *table;
     void *self;
-    const hs_grid *grid;
-};
+} hs_stepper;
 
 // Creates the stepper that the snapshot's scheme takes.
 hs_status hs_stepper_create(const struct hs_schedule *schedule, const hs_placement *placement,
@@ -89,10 +86,6 @@ void hs_stepper_free(hs_stepper *stepper);
 // These two call the optional functions of the same names, where the stepper has them.
 hs_status hs_stepper_prepare(const hs_stepper *stepper, const hs_state *state, hs_error *error);
 hs_status hs_stepper_end_read(const hs_stepper *stepper, hs_error *error);
-
-// Calls read_boxes for a few spans.
-hs_status hs_stepper_gather(const hs_stepper *stepper, const hs_span *spans, int64_t count, void *values,
-                            hs_error *error);
 
 // Returns the size of the next batch of steps, given that the last took `seconds` for `steps` steps. It aims at
 // `wanted` seconds, in whole kernel passes. A batch may last up to `longest` seconds to complete a single pass.

@@ -41,8 +41,14 @@ static bool covers_cell(const hs_grid *grid, const brush_dab *dab, hs_index cell
 }
 
 // `held` may be null.
-static hs_status paint_patch(const hs_model *model, const brush_dab *dab, hs_precision precision, void *patch,
-                             hs_held_cells *held, hs_error *error) {
+static hs_status paint(const hs_simulation *simulation, const brush_dab *dab, hs_held_cells *held, hs_error *error) {
+    const hs_stepper *stepper = &simulation->stepper;
+    const hs_precision precision = simulation->setup.choice.scheme.precision;
+    const hs_model *model = simulation->setup.model;
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
+    char *patch = NULL;
+    HS_POOL_NEW(&scratch, patch, (size_t)hs_box_cells(dab->box) * hs_precision_size(precision), error);
+    HS_TRY(stepper->table->read_boxes(stepper->self, &dab->box, 1, patch, error));
     const hs_box *box = &dab->box;
     int64_t place = 0;
     for (int64_t z = box->low[2]; z < box->high[2]; z++) {
@@ -61,19 +67,7 @@ static hs_status paint_patch(const hs_model *model, const brush_dab *dab, hs_pre
             }
         }
     }
-    return HS_OK;
-}
-
-static hs_status paint(const hs_simulation *simulation, const brush_dab *dab, hs_held_cells *held, hs_error *error) {
-    const hs_stepper *stepper = &simulation->stepper;
-    const hs_precision precision = simulation->setup.choice.scheme.precision;
-    void *patch = malloc((size_t)hs_box_cells(dab->box) * hs_precision_size(precision));
-    if (!patch) return HS_OUT_OF_MEMORY(error);
-    hs_status status = stepper->table->read_boxes(stepper->self, &dab->box, 1, patch, error);
-    if (status == HS_OK) status = paint_patch(simulation->setup.model, dab, precision, patch, held, error);
-    if (status == HS_OK) status = stepper->table->write_box(stepper->self, dab->box, patch, error);
-    free(patch);
-    return status;
+    return stepper->table->write_box(stepper->self, dab->box, patch, error);
 }
 
 hs_status hs_brush_paint(const hs_simulation *simulation, const hs_stroke *stroke, hs_error *error) {

@@ -128,19 +128,20 @@ static void show_result(hs_replay *replay) {
 
 // Rereads the result's header. A viewer that is playing the newest frame of a run moves on to any newer one. If a new
 // run has replaced the file, that run is shown instead.
-static hs_status take_heading(hs_replay *replay, hs_result_header *heading, hs_error *error) {
+static hs_status reread_header(hs_replay *replay, hs_error *error) {
+    HS_SCOPED(hs_result_header_free) hs_result_header header;
     open_result *result = replay->now;
-    HS_TRY(hs_recording_header(replay->path, heading, error));
-    if (strcmp(heading->labels.run_id, result->heading.labels.run_id) != 0) {
+    HS_TRY(hs_recording_header(replay->path, &header, error));
+    if (strcmp(header.labels.run_id, result->heading.labels.run_id) != 0) {
         HS_TRY(replace_result(replay, false, error));
         show_result(replay);
         return HS_OK;
     }
     if (!replay->from_window.settings.paused && result->wanted >= result->heading.frames_written - 1)
-        result->wanted = heading->frames_written - 1;
+        result->wanted = header.frames_written - 1;
     const hs_result_header before = result->heading;
-    result->heading = *heading;
-    *heading = before;
+    result->heading = header;
+    header = before;
     result->sampler.stale |=
         before.frames_written != result->heading.frames_written || before.finished != result->heading.finished;
     return extend_traces(replay->path, result, error);
@@ -153,10 +154,8 @@ static void report_status(const hs_replay *replay, hs_status status, const hs_er
 
 static void follow_file(hs_replay *replay) {
     if (hs_clock() < replay->next_poll) return;
-    hs_result_header heading = {0};
     hs_error error;
-    report_status(replay, take_heading(replay, &heading, &error), &error, &replay->unreadable);
-    hs_result_header_free(&heading);
+    report_status(replay, reread_header(replay, &error), &error, &replay->unreadable);
     replay->next_poll = hs_clock() + POLL_SECONDS;
 }
 

@@ -51,11 +51,6 @@ void hs_controls_set_scene(hs_controls *controls, hs_scene *scene) {
     controls->has_picture = false;
 }
 
-void hs_controls_set_picture(hs_controls *controls, const hs_picture_info *picture) {
-    controls->picture = *picture;
-    controls->has_picture = true;
-}
-
 void hs_controls_notify(hs_controls *controls, const char *notice) {
     snprintf(controls->notice, sizeof controls->notice, "%s", notice);
     controls->notice_until = hs_clock() + NOTICE_SECONDS;

@@ -42,7 +42,6 @@ typedef struct {
 void hs_controls_start(hs_controls *controls, const char *name, bool paused, double speed);
 // Takes over the caller's reference to the scene. The view is kept if it still suits the new scene.
 void hs_controls_set_scene(hs_controls *controls, hs_scene *scene);
-void hs_controls_set_picture(hs_controls *controls, const hs_picture_info *picture);
 void hs_controls_notify(hs_controls *controls, const char *notice);
 
 // All the functions below need a scene, except hs_controls_key.

@@ -125,7 +125,8 @@ hs_status hs_texture_buffers_take(hs_texture_buffers *textures, hs_controls *con
     if (canvas->recut) take_layout(textures);
     textures->next = textures->shown;
     textures->shown = filled;
-    hs_controls_set_picture(controls, &canvas->picture);
+    controls->picture = canvas->picture;
+    controls->has_picture = true;
     return hs_gl_check("uploading a picture", error);
 }
 

@@ -113,10 +113,8 @@ static hs_status open_window(hs_viewer *viewer, hs_error *error) {
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
     glfwWindowHintString(GLFW_X11_CLASS_NAME, "heatsim");
     glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "heatsim");
-    char *title = g_strconcat(viewer->name, " - heatsim", NULL), *valid = g_utf8_make_valid(title, -1);
+    g_autofree char *title = g_strconcat(viewer->name, " - heatsim", NULL), *valid = g_utf8_make_valid(title, -1);
     GLFWwindow *window = viewer->window = glfwCreateWindow(WIDTH, HEIGHT, valid, NULL, NULL);
-    g_free(valid);
-    g_free(title);
     if (!window)
         return HS_FAIL(error, "the display offers no OpenGL 3.3 (%s); install a graphics driver, or libgl1-mesa-dri",
                        glfw_error_text());
