@@ -87,11 +87,9 @@ hs_pixel_block hs_camera_pixel_block(const hs_camera *camera, int side, const hs
     int32_t cells[2];
     if (!count || !hs_camera_cells(camera, side, axis, pixel, cells) || cells[1] <= cuts[0] || cells[0] >= cuts[count])
         return (hs_pixel_block){-1, -1};
-    int32_t block = 0;
-    for (int32_t end = count; end - block > 1;) {
-        const int32_t middle = (block + end) / 2;
-        *(cuts[middle] < cells[1] ? &block : &end) = middle;
-    }
+    int64_t after = 1;
+    HS_BISECT(after, count, i, cuts[i] < cells[1]);
+    const int32_t block = (int32_t)after - 1;
     const double centre = block_centre(axis, cuts, block),
                  past = hs_camera_position(camera, side, pixel + 0.5) - centre;
     const int32_t other = past > 0 ? block + 1 : block - 1;

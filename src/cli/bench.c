@@ -76,6 +76,7 @@ static hs_status run_case(const hs_options *options, const bench_entry *what, hs
 }
 
 hs_status hs_command_bench(const hs_options *options, hs_error *error) {
+    if (hs_comm_is_parallel(options->request.comm)) return hs_command_bench_ranks(options, error);
     hs_options on_device = *options;
     hs_device device;
     HS_TRY(hs_bench_take_device(&on_device.request, &device, error));

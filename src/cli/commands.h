@@ -1,7 +1,27 @@
-// The entry point of each subcommand. Each prints its own report.
+// The entry point of each subcommand, and the options that it is given. Each prints its own report.
 #pragma once
 
-#include "cli/options.h"
+#include "run/setup.h"
+
+#include <stdio.h>
+
+typedef enum {
+    // MPI can be initialised only once in each launched process, so this leaves that to a run that may follow.
+    HS_WITHOUT_MPI,
+    HS_ON_FIRST_RANK,
+    HS_ON_ALL_RANKS,
+} hs_rank_use;
+
+typedef struct hs_options hs_options;
+typedef hs_status hs_command(const hs_options *options, hs_error *error);
+
+struct hs_options {
+    hs_command *command;
+    hs_rank_use ranks;
+    hs_request request; // its `config` is the operand, which may also be a result or an example's name
+    int size;           // the side of the benchmarks' and the tests' grids; zero lets the tests choose
+    bool set_aside, force, view, paused, json, quiet, progress, test;
+};
 
 hs_status hs_command_run(const hs_options *options, hs_error *error);
 hs_status hs_command_check(const hs_options *options, hs_error *error);

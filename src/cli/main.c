@@ -1,5 +1,5 @@
 // The program's entry point: parses the command line, joins any other ranks, runs the command and sets the exit code.
-#include "cli/commands.h"
+#include "cli/options.h"
 #include "cli/signals.h"
 #include "cli/warnings.h"
 #include "io/store.h"
@@ -10,50 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
-static hs_status dispatch(const hs_options *options, hs_error *error) {
-    switch (options->command) {
-    case HS_HELP:
-        hs_options_print_help(stdout);
-        break;
-    case HS_SHOW_VERSION:
-        puts("heatsim " HS_VERSION);
-        break;
-    case HS_RUN:
-        return hs_command_run(options, error);
-    case HS_CHECK:
-        return hs_command_check(options, error);
-    case HS_VIEW:
-        return hs_command_view(options, error);
-    case HS_EXAMPLE:
-        return hs_command_example(options, error);
-    case HS_PARAVIEW:
-        return hs_command_paraview(options, error);
-    case HS_DEVICES:
-        return hs_command_devices(options, error);
-    case HS_MATERIALS:
-        return hs_command_materials(options, error);
-    case HS_BENCH:
-        return (hs_comm_is_parallel(options->request.comm) ? hs_command_bench_ranks : hs_command_bench)(options, error);
-    }
-    return HS_OK;
-}
-
-// Any other command runs on the first rank alone.
-static bool is_for_all_ranks(hs_command command) {
-    return command == HS_RUN || command == HS_CHECK || command == HS_BENCH;
-}
-
-// These commands never initialise MPI. It can be initialised only once for each launched process, so they leave that to
-// a run that may follow.
-static bool is_informational(hs_command command) {
-    return command == HS_HELP || command == HS_SHOW_VERSION || command == HS_DEVICES || command == HS_MATERIALS;
-}
-
 static hs_status execute(hs_options *options, hs_comm *comm, hs_error *error) {
-    if (is_for_all_ranks(options->command)) options->request.comm = comm;
+    if (options->ranks == HS_ON_ALL_RANKS) options->request.comm = comm;
     if (!options->request.comm && !hs_comm_is_first(comm)) return HS_OK;
     HS_TRY(hs_io_start(error));
-    const hs_status status = dispatch(options, error);
+    const hs_status status = options->command(options, error);
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;
     // A run prints its report only after its checkpoint is safe. The signal that stopped the run often ends the
     // report's reader too, as when a terminal closes. The exit code should then still be the signal's.
@@ -79,7 +40,7 @@ int main(int count, char **arguments) {
     const hs_status parsed = hs_options_parse(count, arguments, &pool, &options, &error);
     hs_status status = fill_closed_streams(&error);
     if (status == HS_OK) status = hs_signals_install(&error);
-    if (status == HS_OK && (parsed != HS_OK || !is_informational(options.command)))
+    if (status == HS_OK && (parsed != HS_OK || options.ranks != HS_WITHOUT_MPI))
         status = hs_ranks_join(count, arguments, &(hs_warnings){hs_print_warning, NULL}, &comm, &error);
     if (status == HS_OK) status = hs_signals_install(&error); // MPI's libraries may have replaced a handler
     if (status == HS_OK)

@@ -7,7 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-void hs_options_print_help(FILE *stream) {
+static hs_status print_help(const hs_options *options, hs_error *error) {
+    (void)options, (void)error;
     fputs(
         "heatsim solves heat conduction, on the CPU or on a GPU.\n"
         "\n"
@@ -37,7 +38,14 @@ void hs_options_print_help(FILE *stream) {
         "Under mpirun or srun, run, check and bench spread a model over the ranks.\n"
         "With --json, a command prints one JSON object and nothing else.\n"
         "Exit codes: 0 done; 1 failure; 2 bad input; 128 + the signal when interrupted.\n",
-        stream);
+        stdout);
+    return HS_OK;
+}
+
+static hs_status print_version(const hs_options *options, hs_error *error) {
+    (void)options, (void)error;
+    puts("heatsim " HS_VERSION);
+    return HS_OK;
 }
 
 enum {
@@ -80,26 +88,29 @@ static const struct option FLAGS[] = {
 
 typedef struct {
     const char *name;
-    hs_command command;
+    hs_command *command;
+    hs_rank_use ranks;
     const char *operand; // what the operand is, for messages; null if the command takes none
     const char *flags;   // the flags that it accepts, each followed by a space
 } command_entry;
 
 static const command_entry COMMANDS[] = {
-    {"run", HS_RUN, "a config file",
+    {"run", hs_command_run, HS_ON_ALL_RANKS, "a config file",
      "--set --output --device --threads --resume --set-aside --force --view --paused --json --quiet "
      "--progress-json --help "},
-    {"check", HS_CHECK, "a config file", "--set --device --threads --no-driver --json --help "},
-    {"view", HS_VIEW, "a config file or a result", "--set --device --threads --paused --help "},
-    {"example", HS_EXAMPLE, "a name", "--json --help "},
-    {"paraview", HS_PARAVIEW, "a result", "--help "},
-    {"devices", HS_DEVICES, NULL, "--test --device --size --no-driver --json --help "},
-    {"materials", HS_MATERIALS, NULL, "--json --help "},
-    {"bench", HS_BENCH, NULL, "--device --threads --size --json --help "},
-    {"help", HS_HELP, NULL, ""},
-    {"--help", HS_HELP, NULL, ""},
-    {"-h", HS_HELP, NULL, ""},
-    {"--version", HS_SHOW_VERSION, NULL, ""},
+    {"check", hs_command_check, HS_ON_ALL_RANKS, "a config file",
+     "--set --device --threads --no-driver --json --help "},
+    {"view", hs_command_view, HS_ON_FIRST_RANK, "a config file or a result",
+     "--set --device --threads --paused --help "},
+    {"example", hs_command_example, HS_ON_FIRST_RANK, "a name", "--json --help "},
+    {"paraview", hs_command_paraview, HS_ON_FIRST_RANK, "a result", "--help "},
+    {"devices", hs_command_devices, HS_WITHOUT_MPI, NULL, "--test --device --size --no-driver --json --help "},
+    {"materials", hs_command_materials, HS_WITHOUT_MPI, NULL, "--json --help "},
+    {"bench", hs_command_bench, HS_ON_ALL_RANKS, NULL, "--device --threads --size --json --help "},
+    {"help", print_help, HS_WITHOUT_MPI, NULL, ""},
+    {"--help", print_help, HS_WITHOUT_MPI, NULL, ""},
+    {"-h", print_help, HS_WITHOUT_MPI, NULL, ""},
+    {"--version", print_version, HS_WITHOUT_MPI, NULL, ""},
 };
 
 static hs_status parse_count(const char *flag, int least, int most, int *count, hs_error *error) {
@@ -148,7 +159,8 @@ static hs_status apply_flag(int flag, hs_options *options, hs_error *error) {
     case SIZE:
         return parse_count("--size", MIN_BENCH_SIZE, MAX_BENCH_SIZE, &options->size, error);
     case 'h':
-        options->command = HS_HELP;
+        options->command = print_help;
+        options->ranks = HS_WITHOUT_MPI;
         return HS_OK;
     default:
         return HS_OK;
@@ -182,10 +194,10 @@ static hs_status parse_flags(const command_entry *command, int count, char **arg
     if (request->resume && options->force) return HS_REJECT(error, NULL, "--resume and --force exclude each other");
     if (options->set_aside && (request->resume || options->force))
         return HS_REJECT(error, NULL, "--set-aside and --%s exclude each other", request->resume ? "resume" : "force");
-    if (options->paused && options->command == HS_RUN && !options->view)
+    if (options->paused && options->command == hs_command_run && !options->view)
         return HS_REJECT(error, NULL, "--paused needs --view");
     if (options->test && request->no_driver) return HS_REJECT(error, NULL, "--test and --no-driver exclude each other");
-    if (options->command == HS_DEVICES && !options->test && (request->has_device || options->size))
+    if (options->command == hs_command_devices && !options->test && (request->has_device || options->size))
         return HS_REJECT(error, NULL, "`heatsim devices` takes --device and --size only with --test");
     return HS_OK;
 }
@@ -200,16 +212,17 @@ hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_option
     if (!command) return HS_REJECT(error, NULL, "unknown command \"%s\"; %s", arguments[1], CHOICES);
 
     *options = (hs_options){.command = command->command,
+                            .ranks = command->ranks,
                             .request.device = {HS_DEVICE_AUTO, HS_UNSET},
-                            .size = command->command == HS_BENCH ? DEFAULT_BENCH_SIZE : 0};
+                            .size = command->command == hs_command_bench ? DEFAULT_BENCH_SIZE : 0};
     hs_request *request = &options->request;
     HS_POOL_NEW(pool, request->overrides, count, error);
     HS_TRY(parse_flags(command, count - 1, arguments + 1, options, error));
-    if (options->command == HS_HELP) return HS_OK;
+    if (options->command == print_help) return HS_OK;
 
     int next = optind + 1;
     if (command->operand && next < count) request->config = arguments[next++];
-    if (command->operand && !request->config && options->command != HS_EXAMPLE)
+    if (command->operand && !request->config && options->command != hs_command_example)
         return HS_REJECT(error, NULL, "`heatsim %s` needs %s", command->name, command->operand);
     if (next < count)
         return HS_REJECT(error, NULL, "`heatsim %s` did not expect \"%s\"", command->name, arguments[next]);

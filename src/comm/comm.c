@@ -180,6 +180,10 @@ static void take_greater(void *into, const void *later) {
     *(double *)into = fmax(*(double *)into, *(const double *)later);
 }
 
+static void take_either(void *into, const void *later) {
+    *(unsigned char *)into |= *(const unsigned char *)later;
+}
+
 hs_status hs_comm_add(hs_comm *comm, int64_t *numbers, int64_t count, hs_error *error) {
     return hs_comm_reduce(comm, numbers, count, sizeof *numbers, add, error);
 }
@@ -196,11 +200,12 @@ hs_status hs_comm_range(hs_comm *comm, double *lowest, double *highest, hs_error
     return HS_OK;
 }
 
+hs_status hs_comm_or(hs_comm *comm, void *bits, size_t bytes, hs_error *error) {
+    return hs_comm_reduce(comm, bits, (int64_t)bytes, 1, take_either, error);
+}
+
 hs_status hs_comm_any(hs_comm *comm, bool *flag, hs_error *error) {
-    int64_t raised = *flag;
-    HS_TRY(hs_comm_add(comm, &raised, 1, error));
-    *flag = raised > 0;
-    return HS_OK;
+    return hs_comm_or(comm, flag, sizeof *flag, error);
 }
 
 // Works out each rank's count and offset for the gather. *bytes is this rank's size on entry, and the total on return.

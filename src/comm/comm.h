@@ -41,6 +41,7 @@ hs_status hs_comm_reduce(hs_comm *comm, void *items, int64_t count, size_t size,
 hs_status hs_comm_add(hs_comm *comm, int64_t *numbers, int64_t count, hs_error *error);
 hs_status hs_comm_max(hs_comm *comm, double *numbers, int64_t count, hs_error *error);
 hs_status hs_comm_range(hs_comm *comm, double *lowest, double *highest, hs_error *error);
+hs_status hs_comm_or(hs_comm *comm, void *bits, size_t bytes, hs_error *error);
 hs_status hs_comm_any(hs_comm *comm, bool *flag, hs_error *error);
 
 // Concatenates the ranks' lists in rank order, and gives the result to every rank. *count is this rank's number of

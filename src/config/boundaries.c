@@ -3,11 +3,6 @@
 
 enum { ALL = HS_SIDES, EVERY_VOID }; // after the sides in hs_names_of_places
 
-typedef struct {
-    hs_boundary *boundary;
-    int *voids;
-} boundary_faces;
-
 // Why a side cannot carry a boundary, or null if it can.
 static const char *side_fault(const hs_domain *domain, int side) {
     if (domain->periodic[side / 2]) return "is periodic, so it is no boundary";
@@ -29,7 +24,7 @@ static hs_status reject_place(hs_reader *reader, const hs_node *node) {
     return HS_REJECT_UNKNOWN(reader->error, &node->origin, "side or void region", node->text, names);
 }
 
-static hs_status read_void(hs_reader *reader, const hs_node *node, boundary_faces *found) {
+static hs_status read_void(hs_reader *reader, const hs_node *node, hs_boundary *boundary) {
     const int region = hs_names_find(reader->region_names, node->text);
     if (region < 0) return reject_place(reader, node);
     if (reader->problem->regions[region].material != HS_VOID)
@@ -37,28 +32,26 @@ static hs_status read_void(hs_reader *reader, const hs_node *node, boundary_face
                          "the region \"%s\" is not void. A boundary lies on a side, or on a region with material = "
                          "\"void\"; `within` picks out part of one",
                          node->text);
-    for (int i = 0; i < found->boundary->void_count; i++)
-        if (found->voids[i] == region) return HS_OK;
-    found->voids[found->boundary->void_count++] = region;
+    for (int i = 0; i < boundary->void_count; i++)
+        if (boundary->voids[i] == region) return HS_OK;
+    boundary->voids[boundary->void_count++] = region;
     return HS_OK;
 }
 
-static hs_status read_place(hs_reader *reader, hs_node *node, void *target) {
-    boundary_faces *found = target;
+static hs_status read_place(hs_reader *reader, hs_node *node, hs_boundary *boundary) {
     const hs_domain *domain = &reader->problem->domain;
     if (node->kind != HS_NODE_TEXT) return hs_read_mismatch(reader, node, "a side or a void region, in quotes");
     const int place = hs_names_find_any_case(hs_names_of_places(), node->text);
-    if (place < 0) return read_void(reader, node, found);
+    if (place < 0) return read_void(reader, node, boundary);
     node->meaning = hs_names_of_places()[place];
     if (place == EVERY_VOID) {
-        found->boundary->every_void = true;
+        boundary->every_void = true;
     } else if (place == ALL) {
-        for (int side = 0; side < 2 * domain->dimensions; side++)
-            found->boundary->sides[side] = !side_fault(domain, side);
+        for (int side = 0; side < 2 * domain->dimensions; side++) boundary->sides[side] = !side_fault(domain, side);
     } else {
         if (side_fault(domain, place))
             return HS_REFUSE(reader, node, "%s %s", node->meaning, side_fault(domain, place));
-        found->boundary->sides[place] = true;
+        boundary->sides[place] = true;
     }
     return HS_OK;
 }
@@ -67,10 +60,8 @@ static hs_status read_faces(hs_reader *reader, hs_node *group, hs_boundary *boun
     hs_node *on = hs_node_find(group, "on"), *within = hs_node_find(group, "within");
     if (on->kind != HS_NODE_TEXT && on->count == 0)
         return HS_REFUSE(reader, on, "must name at least one side or void region, in quotes");
-    boundary_faces found = {.boundary = boundary};
-    HS_POOL_NEW(&reader->problem->pool, found.voids, on->count + 1, reader->error);
-    boundary->voids = found.voids;
-    HS_TRY(hs_read_each(reader, on, read_place, &found));
+    HS_POOL_NEW(&reader->problem->pool, boundary->voids, on->count + 1, reader->error);
+    HS_EACH_WORD(word, on) HS_TRY(read_place(reader, word, boundary));
     HS_TRY(hs_read_group(reader, within, HS_NAMES("from", "to"), HS_NAMES("from", "to")));
     return hs_read_bounds(reader, within, reader->problem->domain.dimensions, &boundary->within);
 }

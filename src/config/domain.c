@@ -123,8 +123,7 @@ static hs_status read_grid(hs_reader *reader, hs_node *group, hs_domain *domain)
     return HS_OK;
 }
 
-static hs_status read_periodic_axis(hs_reader *reader, hs_node *node, void *target) {
-    hs_domain *domain = target;
+static hs_status read_periodic_axis(hs_reader *reader, hs_node *node, hs_domain *domain) {
     int axis = 0;
     HS_TRY(hs_read_keyword(reader, node, HS_NAMES("x", "y", "z"), &axis));
     if (axis >= domain->dimensions) return HS_REFUSE(reader, node, "z cannot be periodic: a 2D model has only x and y");
@@ -139,6 +138,6 @@ hs_status hs_read_domain(hs_reader *reader, hs_node *group) {
     domain->origin = group->origin;
     HS_TRY(read_extent(reader, group, domain));
     HS_TRY(read_grid(reader, group, domain));
-    HS_TRY(hs_read_each(reader, hs_node_find(group, "periodic"), read_periodic_axis, domain));
+    HS_EACH_WORD(word, hs_node_find(group, "periodic")) HS_TRY(read_periodic_axis(reader, word, domain));
     return hs_read_material_use(reader, hs_node_find(group, "material"), &domain->material);
 }

@@ -88,13 +88,8 @@ hs_status hs_read_one_of(hs_reader *reader, const hs_node *group, const char *co
     return HS_REFUSE(reader, group, "needs one more setting%s", hs_names_suggest(keys, "").text);
 }
 
-hs_status hs_read_each(hs_reader *reader, hs_node *node, hs_status (*read)(hs_reader *, hs_node *, void *),
-                       void *target) {
-    if (node && !is_kind_or_empty(node, HS_NODE_LIST)) return read(reader, node, target);
-    HS_EACH_CHILD(item, node) {
-        HS_TRY(read(reader, item, target));
-    }
-    return HS_OK;
+hs_node *hs_read_first_word(hs_node *node) {
+    return node && is_kind_or_empty(node, HS_NODE_LIST) ? node->first : node;
 }
 
 void hs_read_omit_from_physics(hs_node *node) {

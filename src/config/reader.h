@@ -63,9 +63,10 @@ hs_status hs_read_exclusive(hs_reader *reader, const hs_node *group, const char 
 hs_status hs_read_one_of(hs_reader *reader, const hs_node *group, const char *const *keys, hs_node **chosen);
 // Refuses a node that is not what was `expected`, such as "a number".
 hs_status hs_read_mismatch(hs_reader *reader, const hs_node *node, const char *expected);
-// Calls `read` for each item of a list of words, or for a lone word.
-hs_status hs_read_each(hs_reader *reader, hs_node *node, hs_status (*read)(hs_reader *, hs_node *, void *),
-                       void *target);
+// Loops over the items of a list of words, or over a lone word.
+#define HS_EACH_WORD(word, node)                                                                                       \
+    for (hs_node *word = hs_read_first_word(node); (word); (word) = (word) == (node) ? NULL : (word)->next)
+hs_node *hs_read_first_word(hs_node *node);
 // Leaves a setting out of the record of the physics.
 void hs_read_omit_from_physics(hs_node *node);
 

@@ -51,8 +51,7 @@ hs_status hs_read_solver(hs_reader *reader, hs_node *group) {
     return HS_REJECT_UNKNOWN(reader->error, &device->origin, "device", name, HS_NAMES("auto", "cpu", "cuda", "cuda:N"));
 }
 
-static hs_status read_field(hs_reader *reader, hs_node *node, void *target) {
-    hs_output *output = target;
+static hs_status read_field(hs_reader *reader, hs_node *node, hs_output *output) {
     int choice = 0;
     HS_TRY(hs_read_keyword(reader, node, reader->fields.names + 1, &choice));
     const unsigned field = (unsigned)choice + 1, needs = reader->fields.needs[field];
@@ -83,7 +82,8 @@ hs_status hs_read_output(hs_reader *reader, hs_node *group) {
     HS_TRY(hs_read_count(reader, hs_node_find(group, "every_steps"), most_steps, &output->every_steps));
     HS_TRY(hs_read_number(reader, hs_node_find(group, "sample_every"), HS_POSITIVE, unit, &output->sample_every));
     output->fields = 1U << HS_TEMPERATURE_FIELD;
-    return hs_read_each(reader, hs_node_find(group, "fields"), read_field, output);
+    HS_EACH_WORD(word, hs_node_find(group, "fields")) HS_TRY(read_field(reader, word, output));
+    return HS_OK;
 }
 
 hs_status hs_read_checkpoint(hs_reader *reader, hs_node *group) {

@@ -298,26 +298,26 @@ static bool is_count(int64_t number) {
 }
 
 hs_result_header hs_result_header_read(const char *path) {
-    hs_result_header heading = {0};
+    hs_result_header header = {0};
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
     if (hs_hdf_has(&hdf, hdf.file, "heatsim_version"))
-        hs_hdf_get(&hdf, hdf.file, "format_version", H5T_NATIVE_INT64, &heading.version);
-    bool whole = heading.version > HS_FORMAT_VERSION;
-    if (heading.version == HS_FORMAT_VERSION) {
-        hs_hdf_read(&hdf, "frames_written", H5T_NATIVE_INT64, 1, &heading.frames_written);
-        hs_hdf_read(&hdf, "series/samples_written", H5T_NATIVE_INT64, 1, &heading.samples_written);
-        hs_hdf_read(&hdf, "finished", H5T_NATIVE_INT64, 1, &heading.finished);
-        hs_result_attributes *labels = &heading.labels;
+        hs_hdf_get(&hdf, hdf.file, "format_version", H5T_NATIVE_INT64, &header.version);
+    bool whole = header.version > HS_FORMAT_VERSION;
+    if (header.version == HS_FORMAT_VERSION) {
+        hs_hdf_read(&hdf, "frames_written", H5T_NATIVE_INT64, 1, &header.frames_written);
+        hs_hdf_read(&hdf, "series/samples_written", H5T_NATIVE_INT64, 1, &header.samples_written);
+        hs_hdf_read(&hdf, "finished", H5T_NATIVE_INT64, 1, &header.finished);
+        hs_result_attributes *labels = &header.labels;
         for (size_t i = 0; i < G_N_ELEMENTS(LABELS); i++) labels->all[i] = hs_hdf_get_text(&hdf, hdf.file, LABELS[i]);
         whole = labels->run_id && labels->config && labels->physics && labels->device &&
-                is_count(heading.frames_written) && is_count(heading.samples_written);
+                is_count(header.frames_written) && is_count(header.samples_written);
     }
-    if (!hs_hdf_close(&hdf) || !whole) hs_result_header_free(&heading);
-    return heading;
+    if (!hs_hdf_close(&hdf) || !whole) hs_result_header_free(&header);
+    return header;
 }
 
-void hs_result_header_free(hs_result_header *heading) {
-    for (size_t i = 0; i < G_N_ELEMENTS(LABELS); i++) free(heading->labels.all[i]);
-    *heading = (hs_result_header){0};
+void hs_result_header_free(hs_result_header *header) {
+    for (size_t i = 0; i < G_N_ELEMENTS(LABELS); i++) free(header->labels.all[i]);
+    *header = (hs_result_header){0};
 }

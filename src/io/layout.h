@@ -34,4 +34,4 @@ double hs_layout_size(const hs_model *model, const hs_datasets *datasets);
 const char *hs_layout_locate(const char *path, const hs_model *model, hs_datasets *datasets);
 
 hs_result_header hs_result_header_read(const char *path);
-void hs_result_header_free(hs_result_header *heading);
+void hs_result_header_free(hs_result_header *header);

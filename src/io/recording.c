@@ -18,11 +18,11 @@ bool hs_recording_recognise(const char *path) {
            H5Fis_hdf5(path) > 0;
 }
 
-hs_status hs_recording_header(const char *path, hs_result_header *heading, hs_error *error) {
+hs_status hs_recording_header(const char *path, hs_result_header *header, hs_error *error) {
     const hs_origin origin = {.file = path};
-    *heading = hs_result_header_read(path);
-    if (heading->version > HS_FORMAT_VERSION) return hs_format_refuse(&origin, heading->version, error);
-    if (heading->version) return HS_OK;
+    *header = hs_result_header_read(path);
+    if (header->version > HS_FORMAT_VERSION) return hs_format_refuse(&origin, header->version, error);
+    if (header->version) return HS_OK;
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) return HS_REJECT(error, &origin, "the file is not there");
     return HS_REJECT(error, &origin, "this is not a heatsim result, or it is damaged; a checkpoint cannot be viewed");
 }
@@ -173,9 +173,9 @@ static void read_layout(hs_hdf *hdf, hs_pool *pool, hs_frames *frames, hs_model_
 }
 
 hs_status hs_recording_frames(const char *path, hs_pool *pool, hs_frames *frames, hs_error *error) {
-    HS_SCOPED(hs_result_header_free) hs_result_header heading;
-    HS_TRY(hs_recording_header(path, &heading, error));
-    *frames = (hs_frames){.written = heading.frames_written};
+    HS_SCOPED(hs_result_header_free) hs_result_header header;
+    HS_TRY(hs_recording_header(path, &header, error));
+    *frames = (hs_frames){.written = header.frames_written};
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
     read_layout(&hdf, pool, frames, &(hs_model_description){0});

@@ -9,7 +9,7 @@
 bool hs_recording_recognise(const char *path);
 // Reads the header. Rejects a file that is not a result, or has a newer format version. The caller must free the
 // header, even if this fails.
-hs_status hs_recording_header(const char *path, hs_result_header *heading, hs_error *error);
+hs_status hs_recording_header(const char *path, hs_result_header *header, hs_error *error);
 // The fields are found by their shapes, so the description includes any that this program does not write.
 hs_status hs_recording_description(const char *path, hs_pool *pool, hs_model_description *description, hs_error *error);
 // Reads each cell's material index into an array that the caller frees. *materials is null if one material fills the

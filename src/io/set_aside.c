@@ -52,9 +52,9 @@ static double time_of_checkpoint(const char *checkpoint, const char *result) {
 static bool is_untouched(const hs_set_aside *aside, hs_earlier_result *earlier) {
     g_autofree char *path = name_of(aside, earlier->number, HS_RESULT_ENDING);
     g_autofree char *checkpoint = name_of(aside, earlier->number, HS_CHECKPOINT_ENDING);
-    HS_SCOPED(hs_result_header_free) hs_result_header heading = hs_result_header_read(path);
-    const bool is_same_run = g_strcmp0(heading.labels.run_id, earlier->run_id) == 0;
-    earlier->finished = heading.finished;
+    HS_SCOPED(hs_result_header_free) hs_result_header header = hs_result_header_read(path);
+    const bool is_same_run = g_strcmp0(header.labels.run_id, earlier->run_id) == 0;
+    earlier->finished = header.finished;
     const double time = time_of_checkpoint(checkpoint, path);
     const bool was_resumed =
         (!isnan(time) && time != earlier->checkpoint_time) || (earlier->finished && !isnan(earlier->checkpoint_time));
@@ -103,20 +103,20 @@ static bool is_free(const hs_set_aside *aside, int number) {
 
 // A finished result takes the lowest number that is either free or in heatsim's record, and any result with that number
 // moves to the first one that is free for a checkpoint too. An unfinished result simply takes the latter.
-hs_status hs_set_aside_plan(hs_set_aside *aside, const hs_result_header *heading, hs_error *error) {
+hs_status hs_set_aside_plan(hs_set_aside *aside, const hs_result_header *header, hs_error *error) {
     const hs_files *files = aside->files;
     int first_free = 1;
     while (!is_free(aside, first_free) || exists(aside, first_free, HS_CHECKPOINT_ENDING)) first_free++;
-    int number = heading->finished ? 1 : first_free;
+    int number = header->finished ? 1 : first_free;
     while (number < first_free && !is_free(aside, number) && !with_number(aside, number)) number++;
     hs_earlier_result *displaced = with_number(aside, number);
     if (displaced) HS_TRY(give_number(aside, displaced, first_free, error));
     aside->has_last_run = true;
     const hs_earlier_result last = {.number = number,
-                                    .run_id = heading->labels.run_id,
+                                    .run_id = header->labels.run_id,
                                     .checkpoint_time =
-                                        heading->finished ? NAN : time_of_checkpoint(files->checkpoint, files->result),
-                                    .finished = heading->finished};
+                                        header->finished ? NAN : time_of_checkpoint(files->checkpoint, files->result),
+                                    .finished = header->finished};
     return add(aside, last, error);
 }
 

@@ -29,7 +29,7 @@ typedef struct {
 hs_status hs_set_aside_find(hs_set_aside *aside, const hs_files *files, const hs_problem *problem, const char *record,
                             hs_error *error);
 // Chooses a name for the result that is now at the run's path, given its header. Nothing is moved yet.
-hs_status hs_set_aside_plan(hs_set_aside *aside, const hs_result_header *heading, hs_error *error);
+hs_status hs_set_aside_plan(hs_set_aside *aside, const hs_result_header *header, hs_error *error);
 // Returns the record to store in the new result, or null if nothing is set aside. The caller frees it with g_free.
 char *hs_set_aside_record(const hs_set_aside *aside);
 // Renames the files as planned. Routine moves, such as that of a finished result to NAME.prev.h5, are reported to

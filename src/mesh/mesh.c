@@ -8,22 +8,13 @@ static int64_t row_of_item(const void *items, size_t size, int64_t index) {
     return ((const hs_span *)((const char *)items + (size_t)index * size))->row;
 }
 
-static int64_t count_before_row(const void *items, int64_t count, size_t size, int64_t row) {
-    int64_t low = 0;
-    while (low < count) {
-        const int64_t middle = low + (count - low) / 2;
-        if (row_of_item(items, size, middle) < row)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 hs_range hs_spans_find(const void *items, int64_t count, size_t size, hs_range rows) {
     if (!count || rows.high <= row_of_item(items, size, 0) || rows.low > row_of_item(items, size, count - 1))
         return (hs_range){0, 0};
-    return (hs_range){count_before_row(items, count, size, rows.low), count_before_row(items, count, size, rows.high)};
+    hs_range found = {0, 0};
+    HS_BISECT(found.low, count, i, row_of_item(items, size, i) < rows.low);
+    HS_BISECT(found.high, count, i, row_of_item(items, size, i) < rows.high);
+    return found;
 }
 
 hs_position_text hs_cell_format(const hs_mesh *mesh, hs_index cell) {

@@ -143,14 +143,8 @@ hs_status hs_patches_list(hs_mesh *mesh, hs_error *error) {
 
 // Returns the first of a row's patches that is on this side and reaches cell `x`, or else the next in sorted order.
 static int64_t find_patch(const hs_patch *patches, hs_range among, int side, int32_t x) {
-    while (among.low < among.high) {
-        const int64_t middle = among.low + (among.high - among.low) / 2;
-        const hs_patch *patch = &patches[middle];
-        if (patch->side < side || (patch->side == side && patch->span.x + patch->span.count <= x))
-            among.low = middle + 1;
-        else
-            among.high = middle;
-    }
+    HS_BISECT(among.low, among.high, i,
+              patches[i].side < side || (patches[i].side == side && patches[i].span.x + patches[i].span.count <= x));
     return among.low;
 }
 

@@ -1,5 +1,5 @@
-// The interface through which the model reads the pictures and fields that a config names. The caller supplies the
-// readers, so the model knows no file format.
+// The interface through which the mesh reads the pictures and fields that a config names. The caller supplies the
+// readers, so the mesh knows no file format.
 #pragma once
 
 #include "geometry/picture.h"

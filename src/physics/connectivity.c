@@ -24,13 +24,7 @@ static hs_range spans_at(const components *all, hs_span cells) {
     const hs_span *spans = all->model->mesh->all_solid_spans.items;
     const hs_range row = HS_SPANS_IN_ROW(all->model->mesh->all_solid_spans, cells.row);
     int64_t low = row.low;
-    for (int64_t high = row.high; low < high;) {
-        const int64_t middle = low + (high - low) / 2;
-        if (spans[middle].x + spans[middle].count <= cells.x)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    HS_BISECT(low, row.high, i, spans[i].x + spans[i].count <= cells.x);
     int64_t end = low;
     while (end < row.high && spans[end].x < cells.x + cells.count) end++;
     return (hs_range){low, end};
@@ -42,10 +36,6 @@ static void join_cells(const components *all, int64_t span, hs_span cells) {
 
 static void ground_cells(const components *all, hs_span cells) {
     for (hs_range spans = spans_at(all, cells); spans.low < spans.high; spans.low++) all->grounded[spans.low] = true;
-}
-
-static void logical_or(void *into, const void *later) {
-    *(bool *)into |= *(const bool *)later;
 }
 
 static void join_neighbours(const components *all, int64_t index) {
@@ -110,7 +100,7 @@ hs_status hs_connectivity_check(const hs_model *model, hs_error *error) {
             if (grounds_cells(&at)) ground_cells(&all, at.piece);
         }
     }
-    HS_TRY(hs_comm_reduce(model->mesh->slab.comm, all.grounded, environment, sizeof(bool), logical_or, error));
+    HS_TRY(hs_comm_or(model->mesh->slab.comm, all.grounded, (size_t)environment * sizeof(bool), error));
     for (int64_t i = 0; i < environment; i++)
         if (all.grounded[i]) join(&all, i, environment);
     const hs_range own = HS_OWN_SPANS(model->mesh, model->mesh->all_solid_spans);

@@ -9,10 +9,6 @@
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd" // stands for a byte that is not UTF-8
 
-static void replace_all(GString *text, const char *from, const char *to) {
-    g_string_replace(text, from, to, 0);
-}
-
 // Rewrites "deg C", "degrees_C" and "° C" as °C, and likewise for the other scales.
 static void join_degrees(GString *text) {
     static const char *const words[] = {"degrees", "degree", "deg.", "deg", "grad", "°"};
@@ -35,13 +31,13 @@ char *hs_heading_normalise(const char *heading) {
     enum { MAX_BYTES = 1000 }; // a longer cell is prose, and the rest of it is ignored
     GString *text = g_string_new_len(heading, (gssize)strnlen(heading, MAX_BYTES));
     if (!g_str_is_ascii(text->str)) {
-        replace_all(text, "º", "°");
-        replace_all(text, "˚", "°");
+        g_string_replace(text, "º", "°", 0);
+        g_string_replace(text, "˚", "°", 0);
         g_autofree char *valid = g_utf8_make_valid(text->str, -1);
         g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
         g_string_assign(text, normal);
         static const char *const signs[][2] = {{"−", "-"}, {"–", "-"}, {"·", "*"}, {"⋅", "*"}, {"∙", "*"}, {"×", "*"}};
-        for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) replace_all(text, signs[i][0], signs[i][1]);
+        for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) g_string_replace(text, signs[i][0], signs[i][1], 0);
     }
     join_degrees(text);
     // Std is the German hour after a word for time, and elsewhere a standard deviation.
@@ -182,7 +178,7 @@ hs_naming hs_heading_names(const char *heading, hs_quantity_kind quantity) {
 static hs_unit read_with_unknown_character(hs_converter *converter, const char *text, hs_quantity_kind quantity) {
     for (const char *const *sign = HS_NAMES("°", "μ", "2", "3", "*"); *sign; sign++) {
         g_autoptr(GString) tried = g_string_new(text);
-        replace_all(tried, REPLACEMENT_CHARACTER, *sign);
+        g_string_replace(tried, REPLACEMENT_CHARACTER, *sign, 0);
         const hs_unit unit = hs_unit_read(converter, tried->str, quantity);
         if (unit.fit == HS_RIGHT_UNIT) return unit;
     }

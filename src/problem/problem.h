@@ -57,7 +57,7 @@ typedef struct {
     const char *name;
     hs_origin origin;
     bool sides[HS_SIDES]; // "all" is expanded into these; a periodic side is never set
-    const int *voids;     // indices of void regions
+    int *voids;           // indices of void regions
     int void_count;
     bool every_void; // on = "void"
     hs_bounds within;

@@ -3,6 +3,8 @@
 
 #include "base/search.h"
 
+#include <stdbool.h>
+
 // A table is linear between rows, or with `hold` keeps each row's value until the next. It is constant beyond its ends.
 typedef struct {
     int64_t rows;

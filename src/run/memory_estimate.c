@@ -51,10 +51,6 @@ hs_status hs_memory_check(const hs_setup *setup, const int64_t cells[3], hs_erro
         on_gpu ? ", or --device cpu" : "");
 }
 
-static void add_device_bytes(hs_memory_need *memory, bool on_host, double bytes) {
-    *(on_host ? &memory->host : &memory->gpu) += bytes;
-}
-
 // Subtracts the memory that a GPU saves if the model has few distinct cells, which it stores as a table of coefficients
 // and a one-byte index for each cell. Until the model is built the saving is assumed, so that no model is refused that
 // might fit.
@@ -97,7 +93,7 @@ hs_status hs_memory_estimate(hs_setup *setup, hs_scheme scheme, const int64_t ce
         (hs_memory_need){host_bytes(problem, scheme, cells, slab), available, 0, engine.on_host ? 0 : engine.available};
     *buildable = memory->host <= memory->host_available;
     if (setup->model) memory->host += loads + hs_model_list_bytes(setup->model);
-    add_device_bytes(memory, engine.on_host, engine.needed + loads);
+    *(engine.on_host ? &memory->host : &memory->gpu) += engine.needed + loads;
     return HS_OK;
 }
 

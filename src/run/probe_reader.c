@@ -83,22 +83,14 @@ void hs_probe_reader_close(hs_probe_reader *reader) {
     hs_snapshot_free(&reader->sparse);
 }
 
-// Each value comes from one rank, and is all zero bits on the others, so a bitwise OR merges them exactly.
-static void merge_byte(void *into, const void *later) {
-    *(unsigned char *)into |= *(const unsigned char *)later;
-}
-
-static hs_status share_among_ranks(const hs_model *model, void *values, size_t bytes, hs_error *error) {
-    return hs_comm_reduce(model->mesh->slab.comm, values, (int64_t)bytes, 1, merge_byte, error);
-}
-
 static hs_status fetch_cells(hs_probe_reader *reader, const hs_stepper *stepper, hs_error *error) {
     const hs_model *model = reader->model;
     const size_t size = hs_precision_size(reader->sparse.scheme.precision);
     char *values = memset(reader->fetched, 0, (size_t)reader->cells * size);
     values += (size_t)reader->first_own * size;
     HS_TRY(stepper->table->read_boxes(stepper->self, reader->boxes.items, reader->boxes.count, values, error));
-    HS_TRY(share_among_ranks(model, reader->fetched, (size_t)reader->cells * size, error));
+    // Each value comes from one rank, and is all zero bits on the others, so a bitwise OR merges them exactly.
+    HS_TRY(hs_comm_or(model->mesh->slab.comm, reader->fetched, (size_t)reader->cells * size, error));
 
     const char *next = reader->fetched;
     for (int64_t i = 0; i < reader->spans.count; i++) {
@@ -133,5 +125,5 @@ hs_status hs_probe_reader_read(hs_probe_reader *reader, const hs_stepper *steppe
         HS_TRY(update_exchanges(reader, &model->mesh->probes[i], error));
         temperatures[i] = model->mesh->probes[i].count ? hs_probe_read(model, &reader->sparse, i) : 0;
     }
-    return share_among_ranks(model, temperatures, (size_t)count * sizeof *temperatures, error);
+    return hs_comm_or(model->mesh->slab.comm, temperatures, (size_t)count * sizeof *temperatures, error);
 }

@@ -65,14 +65,8 @@ hs_status hs_pulses_find(const hs_model *model, const hs_warnings *warnings, hs_
 
 // A step that ends on a breakpoint does not count as ending within the pulse that starts there.
 double hs_pulses_deadline(const hs_pulses *pulses, double time) {
-    int64_t low = 0, high = pulses->count;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        const hs_pulse *pulse = &pulses->items[middle];
-        if (pulse->from < time || pulse->to <= time * (1 + HS_SAME))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < pulses->count ? pulses->items[low].to : INFINITY;
+    const hs_pulse *items = pulses->items;
+    int64_t next = 0;
+    HS_BISECT(next, pulses->count, i, items[i].from < time || items[i].to <= time * (1 + HS_SAME));
+    return next < pulses->count ? items[next].to : INFINITY;
 }

@@ -97,15 +97,12 @@ void hs_schedule_free(hs_schedule *schedule) {
 // within round-off of `time` counts as already past.
 static double longest_step(const hs_schedule *schedule, double time, double *until) {
     const hs_ramp_level *ramp = schedule->ramp.items;
-    int64_t low = 0, high = schedule->ramp.count;
-    while (high - low > 1) {
-        const int64_t middle = low + (high - low) / 2;
-        *(ramp[middle].from <= time * (1 + 8 * HS_SAME) ? &low : &high) = middle;
-    }
-    *until = high < schedule->ramp.count ? ramp[high].from : INFINITY;
-    if (schedule->stops_at_jumps && ramp[low].halvings >= HALVINGS_AT_A_JUMP)
+    int64_t next = 1;
+    HS_BISECT(next, schedule->ramp.count, i, ramp[i].from <= time * (1 + 8 * HS_SAME));
+    *until = next < schedule->ramp.count ? ramp[next].from : INFINITY;
+    if (schedule->stops_at_jumps && ramp[next - 1].halvings >= HALVINGS_AT_A_JUMP)
         *until = fmin(*until, hs_breakpoint_after(schedule->model, time * (1 + 8 * HS_SAME)));
-    return schedule->ramp.count ? ldexp(schedule->longest, -ramp[low].halvings) : schedule->longest;
+    return schedule->ramp.count ? ldexp(schedule->longest, -ramp[next - 1].halvings) : schedule->longest;
 }
 
 bool hs_steps_adapt(const hs_schedule *schedule) {

@@ -1,15 +1,9 @@
 #include "solve/stage_loads.h"
 
-#include "physics/gaussian.h"
 #include "physics/terms.h"
 #include "solve/device_state.h"
 
 #include <stdlib.h>
-
-struct hs_gaussian_scratch {
-    hs_gaussian_weights *spreads; // by term
-    int64_t *places;              // by cell: one more than its index in the list being built, or zero
-};
 
 static bool moves(const hs_term *term) {
     return term->gaussian && term->gaussian->path[0].rows > 1;
@@ -58,7 +52,7 @@ static hs_status list_piece(hs_stage_loads *stage_loads, const hs_term_walk *at,
 static hs_status add_gaussian(hs_stage_loads *stage_loads, int source, double power, hs_error *error) {
     const hs_model *model = stage_loads->model;
     const hs_gaussian *gaussian = model->terms[source].gaussian;
-    const hs_gaussian_weights *spread = &stage_loads->gaussians->spreads[source];
+    const hs_gaussian_weights *spread = &stage_loads->spreads[source];
     hs_load_entry_list *list = &stage_loads->sources[source];
     const hs_range *box = spread->cells;
     const int64_t *cells = model->mesh->grid.cells;
@@ -71,7 +65,7 @@ static hs_status add_gaussian(hs_stage_loads *stage_loads, int source, double po
                 const double share = power * spread->weights[0][x] * spread->weights[1][y] * spread->weights[2][z];
                 if (share == 0 || !hs_owns_cell(model->mesh, cell) || hs_material_at(model->mesh, cell) == HS_VOID)
                     continue;
-                int64_t *place = &stage_loads->gaussians->places[hs_device_state_cell(model, cell)];
+                int64_t *place = &stage_loads->places[hs_device_state_cell(model, cell)];
                 if (!*place)
                     HS_LIST_PUSH(list->entries, ((hs_load_entry){hs_device_state_cell(model, cell), 0, source}), error);
                 if (!*place) *place = list->entries.count;
@@ -87,21 +81,20 @@ static hs_status sweep_gaussian(hs_stage_loads *stage_loads, int source, const h
                                 hs_error *error) {
     hs_load_entry_list *list = &stage_loads->sources[source];
     hs_sweep sweep = hs_sweep_start(stage_loads->model, stage_loads->model->terms[source].gaussian, power,
-                                    &stage_loads->gaussians->spreads[source], from, to, HS_MOST_SWEEP_PARTS);
+                                    &stage_loads->spreads[source], from, to, HS_MOST_SWEEP_PARTS);
     list->entries.count = 0;
     while (hs_sweep_next(&sweep, error)) HS_TRY(add_gaussian(stage_loads, source, sweep.power / sweep.parts, error));
-    for (int64_t i = 0; i < list->entries.count; i++) stage_loads->gaussians->places[list->entries.items[i].cell] = 0;
+    for (int64_t i = 0; i < list->entries.count; i++) stage_loads->places[list->entries.items[i].cell] = 0;
     return sweep.status;
 }
 
 static hs_status list_gaussian(hs_stage_loads *stage_loads, int source, hs_error *error) {
     const hs_model *model = stage_loads->model;
-    if (!stage_loads->gaussians) {
-        HS_POOL_NEW(&stage_loads->pool, stage_loads->gaussians, 1, error);
-        HS_POOL_NEW(&stage_loads->pool, stage_loads->gaussians->spreads, model->term_count, error);
-        HS_POOL_NEW(&stage_loads->pool, stage_loads->gaussians->places, hs_slab_held_cells(&model->mesh->slab), error);
+    if (!stage_loads->spreads) {
+        HS_POOL_NEW(&stage_loads->pool, stage_loads->spreads, model->term_count, error);
+        HS_POOL_NEW(&stage_loads->pool, stage_loads->places, hs_slab_held_cells(&model->mesh->slab), error);
     }
-    HS_TRY(hs_gaussian_weights_create(model, &stage_loads->pool, &stage_loads->gaussians->spreads[source], error));
+    HS_TRY(hs_gaussian_weights_create(model, &stage_loads->pool, &stage_loads->spreads[source], error));
     return sweep_gaussian(stage_loads, source, NULL, 0, 0, error);
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "physics/boundary_values.h"
+#include "physics/gaussian.h"
 #include "solve/workspace.h"
 
 typedef struct {
@@ -23,10 +24,11 @@ typedef struct {
     int64_t fixed_loads, *load_of; // the count before the source cells' values; each varying condition's index
     hs_boundary_values *loads_on_device;
     int64_t load_room;
-    bool mixed;  // some value is mixed
-    bool chords; // mixed powers are linearised by chords instead of tangents
-    double time; // of the stage
-    struct hs_gaussian_scratch *gaussians;
+    bool mixed;                   // some value is mixed
+    bool chords;                  // mixed powers are linearised by chords instead of tangents
+    double time;                  // of the stage
+    hs_gaussian_weights *spreads; // by term; null if there is no Gaussian
+    int64_t *places;              // by cell: one more than its index in the Gaussian's list being built, or zero
 } hs_stage_loads;
 
 hs_status hs_stage_loads_create(const hs_workspace *work, const hs_model *model, hs_stage_loads *stage_loads,

@@ -17,7 +17,7 @@ static const double TOP_SPEED = 128;
 // One run's result, with one frame in memory.
 typedef struct {
     hs_scene *scene;
-    hs_result_header heading;
+    hs_result_header header;
     int16_t *materials;
     hs_frame frame;
     bool frame_valid;     // `frame` was read without error
@@ -53,7 +53,7 @@ static int material(void *context, int64_t cell) {
 static void close_result(open_result *result) {
     if (!result) return;
     hs_scene_release(result->scene);
-    hs_result_header_free(&result->heading);
+    hs_result_header_free(&result->header);
     free(result->materials);
     free(result->frame.offsets);
     free(result);
@@ -63,13 +63,13 @@ static hs_status extend_traces(const char *path, open_result *result, hs_error *
     enum { AT_ONCE = 4096 };
     const hs_model_description *description = &result->scene->description;
     hs_traces *traces = &result->sampler.traces;
-    if (result->traced == 0 || result->traced > result->heading.samples_written) {
+    if (result->traced == 0 || result->traced > result->header.samples_written) {
         *traces = (hs_traces){.count = (int)hs_min(description->probe_count, HS_MOST_TRACES)};
         result->traced = 0;
     }
-    while (traces->count && result->traced < result->heading.samples_written) {
+    while (traces->count && result->traced < result->header.samples_written) {
         double rows[(HS_MOST_TRACES + 1) * AT_ONCE];
-        const int64_t count = hs_min(result->heading.samples_written - result->traced, AT_ONCE);
+        const int64_t count = hs_min(result->header.samples_written - result->traced, AT_ONCE);
         HS_TRY(hs_recording_series(path, description, traces->count, result->traced, count, rows, error));
         for (int64_t i = 0; i < count; i++) hs_traces_add(traces, rows[i], rows + count + i, count);
         result->traced += count;
@@ -82,7 +82,7 @@ static hs_status load_result(const char *path, bool from_end, open_result *resul
     result->scene = hs_scene_create(HS_SCENE_RESULT);
     if (!result->scene) return HS_OUT_OF_MEMORY(error);
     hs_model_description *description = &result->scene->description;
-    HS_TRY(hs_recording_header(path, &result->heading, error));
+    HS_TRY(hs_recording_header(path, &result->header, error));
     HS_TRY(hs_recording_description(path, &result->scene->pool, description, error));
     double cells = 1;
     for (int axis = 0; axis < 3; axis++) cells *= (double)description->axes[axis].cells;
@@ -94,7 +94,7 @@ static hs_status load_result(const char *path, bool from_end, open_result *resul
     result->frame.offsets = hs_calloc_large((size_t)cells, sizeof(float));
     if (!result->frame.offsets) return HS_OUT_OF_MEMORY(error);
     result->held = -1;
-    result->wanted = from_end || !result->heading.finished ? result->heading.frames_written - 1 : 0;
+    result->wanted = from_end || !result->header.finished ? result->header.frames_written - 1 : 0;
     result->sampler.scene = result->scene;
     result->sampler.field_source = (hs_field_source){extremes, material, result, result->materials != NULL};
     return extend_traces(path, result, error);
@@ -132,18 +132,18 @@ static hs_status reread_header(hs_replay *replay, hs_error *error) {
     HS_SCOPED(hs_result_header_free) hs_result_header header;
     open_result *result = replay->now;
     HS_TRY(hs_recording_header(replay->path, &header, error));
-    if (strcmp(header.labels.run_id, result->heading.labels.run_id) != 0) {
+    if (strcmp(header.labels.run_id, result->header.labels.run_id) != 0) {
         HS_TRY(replace_result(replay, false, error));
         show_result(replay);
         return HS_OK;
     }
-    if (!replay->from_window.settings.paused && result->wanted >= result->heading.frames_written - 1)
+    if (!replay->from_window.settings.paused && result->wanted >= result->header.frames_written - 1)
         result->wanted = header.frames_written - 1;
-    const hs_result_header before = result->heading;
-    result->heading = header;
+    const hs_result_header before = result->header;
+    result->header = header;
     header = before;
     result->sampler.stale |=
-        before.frames_written != result->heading.frames_written || before.finished != result->heading.finished;
+        before.frames_written != result->header.frames_written || before.finished != result->header.finished;
     return extend_traces(replay->path, result, error);
 }
 
@@ -160,12 +160,12 @@ static void follow_file(hs_replay *replay) {
 }
 
 static void seek(open_result *result, int64_t frame) {
-    result->wanted = hs_max(hs_min(frame, result->heading.frames_written - 1), 0);
+    result->wanted = hs_max(hs_min(frame, result->header.frames_written - 1), 0);
 }
 
 static void choose_frame(hs_replay *replay) {
     open_result *result = replay->now;
-    const int64_t frames = result->heading.frames_written;
+    const int64_t frames = result->header.frames_written;
     const double now = hs_clock(), passed = fmin(now - replay->ticked, 1);
     const double rate = fmin(fmax((double)frames / DURATION, MIN_FRAME_RATE), MAX_FRAME_RATE);
     replay->ticked = now;
@@ -200,15 +200,15 @@ static void load_frame(hs_replay *replay) {
         result->frame_valid = result->sampler.stale = status == HS_OK;
         result->sampler.reference = result->frame.reference;
     }
-    const hs_result_header *heading = &result->heading;
+    const hs_result_header *header = &result->header;
     *playback = (hs_playback_status){.time = result->frame.time,
                                      .end = result->sampler.traces.latest,
                                      .step = result->frame.step,
-                                     .ended = heading->finished && result->held == heading->frames_written - 1,
+                                     .ended = header->finished && result->held == header->frames_written - 1,
                                      .quantity = quantity,
                                      .frame = result->held,
-                                     .frames = heading->frames_written,
-                                     .unfinished = !heading->finished};
+                                     .frames = header->frames_written,
+                                     .unfinished = !header->finished};
 }
 
 void hs_replay_feed(hs_replay *replay, hs_link *link) {
@@ -220,12 +220,11 @@ void hs_replay_feed(hs_replay *replay, hs_link *link) {
         choose_frame(replay);
         open_result *result = replay->now;
         hs_error error;
-        if (result->heading.frames_written > 0 && !replay->unreadable) load_frame(replay);
+        if (result->header.frames_written > 0 && !replay->unreadable) load_frame(replay);
         if (result->frame_valid &&
             hs_view_sampler_update(&result->sampler, &replay->from_window.settings, false, &error) != HS_OK)
             report_status(replay, HS_FAILED, &error, &replay->bad_frame);
-        const bool playing =
-            !replay->from_window.settings.paused && result->wanted < result->heading.frames_written - 1;
+        const bool playing = !replay->from_window.settings.paused && result->wanted < result->header.frames_written - 1;
         hs_link_wait(link, playing ? TICK : POLL_SECONDS);
     }
 }
