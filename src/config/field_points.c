@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Points are rejected as scattered if the grid through their coordinates has more than this many nodes for each point.
 enum { MAX_NODES_PER_POINT = 10 };

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #define PROPERTIES_NEEDED "`conductivity`, `density` and `specific_heat`"
 

@@ -3,7 +3,6 @@
 
 #include <glib.h>
 #include <libconfig.h>
-#include <stdlib.h>
 #include <string.h>
 
 static hs_status convert(const config_setting_t *setting, const hs_text_source *source, hs_pool *pool, hs_node **result,

@@ -3,7 +3,6 @@
 #include "io/dimensions.h"
 
 #include <glib.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_PATH = 1024 };

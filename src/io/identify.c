@@ -5,7 +5,6 @@
 
 #include <glib.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 bool hs_is_result(const char *path) {

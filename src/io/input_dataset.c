@@ -6,7 +6,6 @@
 
 #include <glib.h>
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     const hs_value *value;

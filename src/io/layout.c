@@ -5,7 +5,6 @@
 #include "io/gather.h"
 
 #include <glib.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -13,7 +13,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_LISTED_FRAMES = 10000, GRID_BYTES = 900, FIELD_BYTES = 450 };

@@ -5,7 +5,6 @@
 #include "io/model_description.h"
 #include "io/picture.h"
 #include "io/ticks.h"
-#include "mesh/cells.h"
 
 #include <cairo.h>
 #include <errno.h>

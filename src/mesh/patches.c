@@ -1,7 +1,6 @@
 #include "mesh/patches.h"
 
 #include <glib.h>
-#include <stdlib.h>
 
 // What lies beyond an exposed face is identified by the owner of the void cell there, or by this value.
 enum { DOMAIN_EDGE = -1 };

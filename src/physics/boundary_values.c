@@ -1,7 +1,5 @@
 #include "physics/boundary_values.h"
 
-#include "problem/curves.h"
-
 hs_status hs_term_values_at(const hs_term *term, const double position[3], const hs_stage_times *when,
                             hs_boundary_values *around, hs_error *error) {
     const hs_boundary *boundary = term->boundary;

@@ -3,7 +3,6 @@
 #include "physics/conduction.h"
 #include "problem/material_law.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // Gives each cell's enthalpy in J.

@@ -1,7 +1,6 @@
 // What the heading of a column says: its name, its unit, and whether it holds the time.
 #pragma once
 
-#include "base/error.h"
 #include "problem/conversion.h"
 
 // Normalises the spelling of a heading: m² becomes m2, "deg C" becomes °C, and so on. The caller frees the result with

@@ -4,7 +4,6 @@
 
 #include <glib.h>
 #include <math.h>
-#include <string.h>
 
 static hs_coordinate coordinate_of(const char *word) {
     const char letter = g_ascii_tolower(*word);

@@ -3,8 +3,6 @@
 #include "physics/gaussian.h"
 #include "problem/time_course.h"
 
-#include <stdlib.h>
-
 // A load is smooth while it stays this close to a straight line, as a fraction of its mean deviation over the run.
 static const double LINEARITY_TOLERANCE = 0.005;
 // Between readings, a Gaussian source may move by SHORT_MOVE, or further if it stays at least REACH from every probe.

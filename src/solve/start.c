@@ -8,7 +8,6 @@
 #include "solve/range_check.h"
 #include "solve/stepper.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // Finds the middle of the range of fixed and ambient temperatures. Offsets from it keep their digits however small the

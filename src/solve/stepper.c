@@ -1,7 +1,5 @@
 #include "solve/stepper.h"
 
-#include <stdlib.h>
-
 static const double BATCH_GROWTH = 8; // the most by which one batch of steps may exceed the last
 
 // A steady state stores no heat, and keeps its solver's scalars for the summary.

@@ -2,8 +2,6 @@
 
 #include "physics/offsets.h"
 
-#include <stdlib.h>
-
 // One dab of the brush, in metres. It paints the cells whose centres it covers, and always the cell at its own centre.
 typedef struct {
     double centre[3], radius[3];
