@@ -35,11 +35,10 @@ hs_status hs_bench_load(const hs_request *request, hs_bench_case what, hs_simula
     FILE *config = tmpfile();
     if (!config) return HS_FAIL(error, "cannot create a temporary file: %s", strerror(errno));
     what.model(config, what.size);
-    char path[64];
-    snprintf(path, sizeof path, "/dev/fd/%d", fileno(config));
+    const hs_phrase path = hs_phrase_format("/dev/fd/%d", fileno(config));
     const char *precision = what.precision == HS_SINGLE ? "solver.precision=single" : "solver.precision=double";
     hs_request own = *request;
-    own.config = path;
+    own.config = path.text;
     own.overrides = &precision;
     own.override_count = 1;
     own.warnings = (hs_warnings){hs_ignore_warning, NULL};

@@ -82,7 +82,7 @@ static json_t *report_json(const check_report *report) {
         "min", hs_json_position(problem, model->mesh->finest), "max", hs_json_position(problem, widest));
     const bool steady = problem->time.steady;
     root = hs_json_set(root, "any_gpu", json_boolean(setup->device.is_any_gpu));
-    root = hs_json_set(root, "why_device", hs_json_text(setup->device.reason));
+    root = hs_json_set(root, "why_device", hs_json_text(setup->device.reason.text));
     root = hs_json_set(root, "estimated_seconds",
                        json_pack("{sf sf sf}", "cpu", setup->estimates.cpu, "one_core", setup->estimates.one_core,
                                  "fast_gpu", setup->estimates.fast_gpu));
@@ -210,7 +210,7 @@ static void print_report(const check_report *report) {
     hs_properties_print(setup->model);
     print_items(setup->model);
     print_steps(report);
-    if (setup->device.reason[0]) printf("Device     %s, since %s\n", setup->device.id, setup->device.reason);
+    if (setup->device.reason.text[0]) printf("Device     %s, since %s\n", setup->device.id, setup->device.reason.text);
     printf("Memory     at most %s", hs_size_format(setup->memory.host).text);
     if (setup->memory.gpu > 0) printf(" on the host and %s on the GPU", hs_size_format(setup->memory.gpu).text);
     if (setup->slab.comm) printf(", for each rank");

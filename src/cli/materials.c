@@ -19,42 +19,40 @@ static json_t *material_json(const hs_library_material *material) {
 }
 
 // The first material with the same source as this one.
-static int first_citing(const hs_library_material *materials, int index) {
+static int first_citing(int index) {
     int first = 0;
-    while (strcmp(materials[first].source, materials[index].source) != 0) first++;
+    while (strcmp(hs_library[first].source, hs_library[index].source) != 0) first++;
     return first;
 }
 
-static int source_number(const hs_library_material *materials, int index) {
+static int source_number(int index) {
     int number = 0;
-    for (int i = 0; i <= first_citing(materials, index); i++) number += first_citing(materials, i) == i;
+    for (int i = 0; i <= first_citing(index); i++) number += first_citing(i) == i;
     return number;
 }
 
-static void print_table(const hs_library_material *materials, int count) {
+static void print_table(void) {
     printf("%-16s %16s %8s %13s %5s %7s\n", "", "conductivity", "density", "specific_heat", "at", "source");
     printf("%-16s %16s %9s %13s %6s\n", "", "W/(m K)", "kg/m³", "J/(kg K)", "°C");
-    for (int i = 0; i < count; i++) {
-        const hs_library_material *material = &materials[i];
+    for (int i = 0; i < hs_library_count; i++) {
+        const hs_library_material *material = &hs_library[i];
         const double *k = material->conductivity;
-        char conductivity[64];
-        snprintf(conductivity, sizeof conductivity, is_isotropic(material) ? "%g" : "%g, %g, %g", k[0], k[1], k[2]);
-        printf("%-16s %16s %8g %13g %5g %7d  %s\n", material->name, conductivity, material->density,
-               material->specific_heat, material->temperature, source_number(materials, i), material->description);
+        const hs_phrase conductivity = hs_phrase_format(is_isotropic(material) ? "%g" : "%g, %g, %g", k[0], k[1], k[2]);
+        printf("%-16s %16s %8g %13g %5g %7d  %s\n", material->name, conductivity.text, material->density,
+               material->specific_heat, material->temperature, source_number(i), material->description);
     }
     putchar('\n');
-    for (int i = 0; i < count; i++)
-        if (first_citing(materials, i) == i) printf("%2d  %s\n", source_number(materials, i), materials[i].source);
+    for (int i = 0; i < hs_library_count; i++)
+        if (first_citing(i) == i) printf("%2d  %s\n", source_number(i), hs_library[i].source);
 }
 
 hs_status hs_command_materials(const hs_options *options, hs_error *error) {
-    int count = 0;
-    const hs_library_material *materials = hs_library_materials(&count);
     if (!options->json) {
-        print_table(materials, count);
+        print_table();
         return HS_OK;
     }
     json_t *all = json_object();
-    for (int i = 0; i < count; i++) all = hs_json_set(all, materials[i].name, material_json(&materials[i]));
+    for (int i = 0; i < hs_library_count; i++)
+        all = hs_json_set(all, hs_library[i].name, material_json(&hs_library[i]));
     return hs_json_print(json_pack("{so}", "materials", all), error);
 }

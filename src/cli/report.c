@@ -2,12 +2,10 @@
 
 #include <math.h>
 
-hs_short_text hs_rate_format(double updates_per_second) {
-    hs_short_text out;
+hs_phrase hs_rate_format(double updates_per_second) {
     const bool billions = updates_per_second >= 0.9995e9;
-    snprintf(out.text, sizeof out.text, updates_per_second >= 1e11 ? "%.0f %s" : "%.3g %s",
-             updates_per_second / (billions ? 1e9 : 1e6), billions ? "billion" : "million");
-    return out;
+    return hs_phrase_format(updates_per_second >= 1e11 ? "%.0f %s" : "%.3g %s",
+                            updates_per_second / (billions ? 1e9 : 1e6), billions ? "billion" : "million");
 }
 
 const char *hs_precision_name(hs_precision precision) {
@@ -15,7 +13,7 @@ const char *hs_precision_name(hs_precision precision) {
 }
 
 void hs_device_explain(const hs_device *device) {
-    if (device->reason[0]) fprintf(stderr, "The device is %s, since %s\n", device->id, device->reason);
+    if (device->reason.text[0]) fprintf(stderr, "The device is %s, since %s\n", device->id, device->reason.text);
 }
 
 json_t *hs_json_number(double number) {

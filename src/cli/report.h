@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-hs_short_text hs_rate_format(double updates_per_second); // "12.3 billion"
+hs_phrase hs_rate_format(double updates_per_second); // "12.3 billion"
 const char *hs_precision_name(hs_precision precision);
 // Prints on stderr why "auto" chose the device.
 void hs_device_explain(const hs_device *device);

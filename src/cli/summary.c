@@ -1,6 +1,7 @@
 #include "cli/summary.h"
 
 #include "cli/report.h"
+#include "io/model_description.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -56,7 +57,7 @@ static json_t *summary_json(const hs_summary *summary) {
                              (json_int_t)state->step, "time", hs_units_from_si(state->time, problem->units.time),
                              "solve_seconds", summary->simulation->solve_seconds, "cell_updates_per_second",
                              rate_of(summary), "iterations", (json_int_t)state->iterations);
-    root = hs_json_set(root, "why_device", hs_json_text(setup->device.reason));
+    root = hs_json_set(root, "why_device", hs_json_text(setup->device.reason.text));
     root = hs_json_set(root, "ranks", json_integer(hs_comm_rank_info(setup->slab.comm).ranks));
     root = hs_json_set(root, "peak_memory_bytes",
                        isfinite(summary->peak_memory) ? json_integer((json_int_t)summary->peak_memory) : json_null());
@@ -78,15 +79,11 @@ static void print_statistics(const hs_summary *summary, const char *name, const 
                round_off_to_zero(summary, statistics->mean), round_off_to_zero(summary, statistics->max));
 }
 
-static const char *degrees(const hs_problem *problem) {
-    return problem->units.absolute_zero < 0 ? "°C" : "K";
-}
-
 static void print_heading(const hs_problem *problem, const char *title, const char *last) {
-    char heading[64];
-    snprintf(heading, sizeof heading, "%s (%s)", title, degrees(problem));
-    const int width = 24 + (int)strlen(degrees(problem)) / 2; // the degree sign takes two bytes
-    printf("\n%-*s %11s %11s %11s%s\n", width, heading, "min", "mean", "max", last);
+    const char *degrees = hs_degrees_symbol(problem->units.temperature_name);
+    const hs_phrase heading = hs_phrase_format("%s (%s)", title, degrees);
+    const int width = 24 + (int)strlen(degrees) / 2; // the degree sign takes two bytes
+    printf("\n%-*s %11s %11s %11s%s\n", width, heading.text, "min", "mean", "max", last);
 }
 
 static void print_tables(const hs_summary *summary) {
@@ -105,7 +102,7 @@ static void print_tables(const hs_summary *summary) {
         if (problem->has_watts) printf("   %.6g W", measures->heat_flows[i]);
         putchar('\n');
     }
-    if (problem->probe_count) printf("\nProbes (%s)\n", degrees(problem));
+    if (problem->probe_count) printf("\nProbes (%s)\n", hs_degrees_symbol(problem->units.temperature_name));
     for (int i = 0; i < problem->probe_count; i++)
         printf("  %-22s %11.6g\n", problem->probes[i].name, round_off_to_zero(summary, measures->probes[i]));
     if (hs_problem_melts(problem))

@@ -18,7 +18,7 @@ static hs_status reject_place(hs_reader *reader, const hs_node *node) {
     HS_POOL_NEW(&reader->scratch, names, EVERY_VOID + problem->region_count + 2, reader->error);
     int count = 0;
     for (int place = 0; place <= EVERY_VOID; place++)
-        if (place >= HS_SIDES || !side_fault(&problem->domain, place)) names[count++] = hs_names_of_places()[place];
+        if (place >= HS_SIDES || !side_fault(&problem->domain, place)) names[count++] = hs_names_of_places[place];
     for (int i = 0; i < problem->region_count; i++)
         if (problem->regions[i].material == HS_VOID) names[count++] = problem->regions[i].name;
     return HS_REJECT_UNKNOWN(reader->error, &node->origin, "side or void region", node->text, names);
@@ -41,9 +41,9 @@ static hs_status read_void(hs_reader *reader, const hs_node *node, hs_boundary *
 static hs_status read_place(hs_reader *reader, hs_node *node, hs_boundary *boundary) {
     const hs_domain *domain = &reader->problem->domain;
     if (node->kind != HS_NODE_TEXT) return hs_read_mismatch(reader, node, "a side or a void region, in quotes");
-    const int place = hs_names_find_any_case(hs_names_of_places(), node->text);
+    const int place = hs_names_find_any_case(hs_names_of_places, node->text);
     if (place < 0) return read_void(reader, node, boundary);
-    node->meaning = hs_names_of_places()[place];
+    node->meaning = hs_names_of_places[place];
     if (place == EVERY_VOID) {
         boundary->every_void = true;
     } else if (place == ALL) {
@@ -75,18 +75,17 @@ static const struct {
 
 static hs_status check_ambient(hs_reader *reader, hs_node *group) {
     const hs_node *ambient = hs_node_find(group, "ambient");
-    const char *users = "";
+    hs_phrase users = {""};
     bool is_used = false;
     for (int law = 0; law < HS_BOUNDARY_LAWS; law++) {
         if (!LAWS[law].ambient) continue;
         const hs_node *node = hs_node_find(group, LAWS[law].setting);
         if (node && !ambient) return HS_REFUSE(reader, node, "needs `ambient`, %s", LAWS[law].ambient);
         is_used |= node != NULL;
-        users = hs_pool_print(&reader->scratch, "%s%s`%s`", users, *users ? " or " : "", LAWS[law].setting);
-        if (!users) return HS_OUT_OF_MEMORY(reader->error);
+        hs_phrase_append(&users, "%s`%s`", *users.text ? " or " : "", LAWS[law].setting);
     }
     if (!ambient || is_used) return HS_OK;
-    return HS_REFUSE(reader, ambient, "has no effect without %s; to hold the surface, give `temperature`", users);
+    return HS_REFUSE(reader, ambient, "has no effect without %s; to hold the surface, give `temperature`", users.text);
 }
 
 static hs_status read_condition(hs_reader *reader, hs_node *group, hs_boundary *boundary) {

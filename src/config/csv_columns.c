@@ -8,7 +8,7 @@
 #include <glib.h>
 #include <string.h>
 
-static hs_suggestion advise_headings(const hs_csv_table *table, const char *unknown) {
+static hs_phrase advise_headings(const hs_csv_table *table, const char *unknown) {
     const char *headings[HS_MAX_CSV_COLUMNS + 1] = {NULL};
     for (int i = 0, count = 0; i < table->width; i++)
         if (i != table->wanted[0] && *hs_csv_heading(table, i)) headings[count++] = hs_csv_heading(table, i);

@@ -138,10 +138,8 @@ static hs_status read_definition(hs_reader *reader, hs_node *group, hs_user_mate
 hs_status hs_read_materials(hs_reader *reader, hs_node *group) {
     HS_TRY(hs_read_any_group(reader, group));
     const int count = group ? group->count : 0;
-    int built_in = 0;
-    hs_library_materials(&built_in);
     HS_POOL_NEW(&reader->scratch, reader->user_materials, count, reader->error);
-    HS_POOL_NEW(&reader->problem->pool, reader->problem->materials, count + built_in, reader->error);
+    HS_POOL_NEW(&reader->problem->pool, reader->problem->materials, count + hs_library_count, reader->error);
     HS_EACH_CHILD(definition, group) {
         HS_TRY(read_definition(reader, definition, &reader->user_materials[reader->user_material_count++]));
     }
@@ -159,13 +157,12 @@ static hs_user_material *find_own(const hs_reader *reader, const char *name) {
 }
 
 static hs_status reject_name(hs_reader *reader, const hs_node *node) {
-    int built_in = 0, count = 0;
-    const hs_library_material *library = hs_library_materials(&built_in);
+    int count = 0;
     const char **names = NULL;
-    HS_POOL_NEW(&reader->scratch, names, reader->user_material_count + built_in + 2, reader->error);
+    HS_POOL_NEW(&reader->scratch, names, reader->user_material_count + hs_library_count + 2, reader->error);
     for (int i = 0; i < reader->user_material_count; i++) names[count++] = reader->user_materials[i].material.name;
-    for (int i = 0; i < built_in; i++)
-        if (!find_own(reader, library[i].name)) names[count++] = library[i].name;
+    for (int i = 0; i < hs_library_count; i++)
+        if (!find_own(reader, hs_library[i].name)) names[count++] = hs_library[i].name;
     names[count] = "void";
     return HS_REJECT_UNKNOWN(reader->error, &node->origin, "material", node->text, names);
 }

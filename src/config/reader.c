@@ -3,7 +3,6 @@
 
 #include <glib.h>
 #include <math.h>
-#include <stdio.h>
 #include <strings.h>
 
 // An empty (), [] or {} is accepted as either a list or a group, since users write all three.
@@ -24,11 +23,8 @@ hs_status hs_read_any_group(hs_reader *reader, const hs_node *group) {
 hs_status hs_read_group(hs_reader *reader, const hs_node *group, const char *const *allowed,
                         const char *const *required) {
     if (!group) return HS_OK;
-    if (!is_kind_or_empty(group, HS_NODE_GROUP)) {
-        char example[64];
-        snprintf(example, sizeof example, "a group, { %s = ...; }", allowed[0]);
-        return hs_read_mismatch(reader, group, example);
-    }
+    if (!is_kind_or_empty(group, HS_NODE_GROUP))
+        return hs_read_mismatch(reader, group, hs_phrase_format("a group, { %s = ...; }", allowed[0]).text);
     HS_EACH_CHILD(setting, group) {
         if (hs_names_find(allowed, setting->key) < 0)
             return HS_REJECT_UNKNOWN(reader->error, &setting->origin, "setting", setting->key, allowed);
@@ -171,11 +167,8 @@ hs_status hs_read_column(hs_reader *reader, hs_node *node, hs_column_choice *col
 }
 
 hs_status hs_read_check_list_length(hs_reader *reader, const hs_node *node, int count) {
-    if (node->kind != HS_NODE_LIST) {
-        char expected[64];
-        snprintf(expected, sizeof expected, "a list of %d numbers in brackets", count);
-        return hs_read_mismatch(reader, node, expected);
-    }
+    if (node->kind != HS_NODE_LIST)
+        return hs_read_mismatch(reader, node, hs_phrase_format("a list of %d numbers in brackets", count).text);
     if (node->count == count) return HS_OK;
     return HS_REFUSE(reader, node, "needs %d numbers, but has %d%s", count, node->count,
                      node->count > count ? " (decimals take a point, not a comma)" : "");

@@ -22,9 +22,9 @@ typedef struct {
     const char *name; // the result's file name, escaped for XML
     const hs_model_description *description;
     const hs_frames *frames;
-    double thickness;          // of a 2D result's one layer
-    const char *layer;         // the prefix that makes a shape 3D: "1 " in 2D, and otherwise empty
-    char cells[80], nodes[80]; // the numbers of cells and of nodes along each axis, slowest-varying first
+    double thickness;       // of a 2D result's one layer
+    const char *layer;      // the prefix that makes a shape 3D: "1 " in 2D, and otherwise empty
+    hs_phrase cells, nodes; // the numbers of cells and of nodes along each axis, slowest-varying first
 } xdmf_writer;
 
 double hs_paraview_size(const hs_output *output, int64_t frames) {
@@ -42,19 +42,15 @@ static void put_grid(const xdmf_writer *l) {
     static const char *const edges[] = {"x_edges", "y_edges", "z_edges"};
     const int dimensions = MIN(l->description->dimensions, 3);
     fprintf(l->out, "  <Topology TopologyType='3DRectMesh' Dimensions='%s%s'/>\n  <Geometry GeometryType='VXVYVZ'>",
-            dimensions == 2 ? "2 " : "", l->nodes);
-    for (int axis = 0; axis < dimensions; axis++) {
-        char count[24];
-        snprintf(count, sizeof count, "%" PRId64, l->description->axes[axis].cells + 1);
-        put_dataset(l, edges[axis], "Float", sizeof(double), count);
-    }
+            dimensions == 2 ? "2 " : "", l->nodes.text);
+    for (int axis = 0; axis < dimensions; axis++)
+        put_dataset(l, edges[axis], "Float", sizeof(double),
+                    hs_phrase_format("%" PRId64, l->description->axes[axis].cells + 1).text);
     if (dimensions == 2)
         fprintf(l->out, "<DataItem Format='XML' NumberType='Float' Precision='8' Dimensions='2'>%.6g %.6g</DataItem>",
                 -l->thickness / 2, l->thickness / 2);
     fputs("</Geometry>\n  <Attribute Name='material' Center='Cell'>", l->out);
-    char shape[96];
-    snprintf(shape, sizeof shape, "%s%s", l->layer, l->cells);
-    put_dataset(l, "material", "Int", sizeof(int), shape);
+    put_dataset(l, "material", "Int", sizeof(int), hs_phrase_format("%s%s", l->layer, l->cells.text).text);
     fputs("</Attribute>\n", l->out);
 }
 
@@ -62,16 +58,16 @@ static void put_grid(const xdmf_writer *l) {
 static void put_field(const xdmf_writer *l, const char *dataset, bool is_vector, int64_t frame) {
     const hs_frames *frames = l->frames;
     const int rank = 1 + l->description->dimensions + is_vector;
-    char slab[96], whole[128];
-    snprintf(slab, sizeof slab, "%s%s", l->cells, !is_vector ? "" : l->description->dimensions == 3 ? " 3" : " 2");
-    snprintf(whole, sizeof whole, "%" PRId64 " %s", frames->planned, slab);
+    hs_phrase slab = l->cells;
+    if (is_vector) hs_phrase_append(&slab, " %d", l->description->dimensions);
     fprintf(l->out,
             "  <Attribute Name='%s' Center='Cell' AttributeType='%s'>"
             "<DataItem ItemType='HyperSlab' NumberType='Float' Precision='%d' Dimensions='%s%s'>"
             "<DataItem Format='XML' NumberType='Int' Dimensions='3 %d'>%" PRId64 "%.*s %.*s  1 %s</DataItem>",
-            dataset, is_vector ? "Vector" : "Scalar", frames->value_bytes, l->layer, slab, rank, frame, 2 * (rank - 1),
-            " 0 0 0 0", 2 * rank, " 1 1 1 1 1", slab);
-    put_dataset(l, dataset, "Float", frames->value_bytes, whole);
+            dataset, is_vector ? "Vector" : "Scalar", frames->value_bytes, l->layer, slab.text, rank, frame,
+            2 * (rank - 1), " 0 0 0 0", 2 * rank, " 1 1 1 1 1", slab.text);
+    put_dataset(l, dataset, "Float", frames->value_bytes,
+                hs_phrase_format("%" PRId64 " %s", frames->planned, slab.text).text);
     fputs("</DataItem></Attribute>\n", l->out);
 }
 
@@ -85,9 +81,9 @@ static void put_frame(const xdmf_writer *l, int64_t frame) {
     fputs("</Grid>\n", l->out);
 }
 
-static void put_shape(const hs_model_description *description, int more, char text[80]) {
+static void put_shape(const hs_model_description *description, int more, hs_phrase *text) {
     for (int axis = description->dimensions - 1; axis >= 0; axis--)
-        text += snprintf(text, 24, "%" PRId64 "%s", description->axes[axis].cells + more, axis ? " " : "");
+        hs_phrase_append(text, "%" PRId64 "%s", description->axes[axis].cells + more, axis ? " " : "");
 }
 
 static double narrowest_cell(const hs_model_description *description) {
@@ -108,8 +104,8 @@ static int write_xdmf(const char *path, const char *name, const hs_model_descrip
                      narrowest_cell(description),
                      .layer = description->dimensions == 2 ? "1 " : ""};
     if (!l.out) return errno;
-    put_shape(description, 0, l.cells);
-    put_shape(description, 1, l.nodes);
+    put_shape(description, 0, &l.cells);
+    put_shape(description, 1, &l.nodes);
     fputs(HS_PARAVIEW_HEADER, l.out);
     const int64_t listed = MIN(frames->written, MAX_LISTED_FRAMES);
     for (int64_t i = 0; i < listed; i++) put_frame(&l, i * (frames->written - 1) / MAX(listed - 1, 1));

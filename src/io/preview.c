@@ -63,16 +63,12 @@ static double extent(const hs_grid *grid, int axis) {
     return grid->edges[axis][grid->cells[axis]] - grid->edges[axis][0];
 }
 
-static int64_t cell_at(const hs_grid *grid, int axis, double position) {
-    return hs_count_below(grid->edges[axis] + 1, grid->cells[axis] - 1, nextafter(position, INFINITY));
-}
-
 // Returns the cell under the centre of a pixel, where pixels are counted from the low end of the axis. A pixel that
 // covers the hottest cell shows that cell instead, so that a hot spot smaller than a pixel is not lost.
 static int64_t cell_under(const preview_canvas *v, int axis, int pixel) {
     const double start = v->grid->edges[axis][0], width = extent(v->grid, axis) / v->pixels[axis];
     if (floor((v->grid->centres[axis][v->slice_cell[axis]] - start) / width) == pixel) return v->slice_cell[axis];
-    return cell_at(v->grid, axis, start + (pixel + 0.5) * width);
+    return hs_cell_at(v->grid, axis, nextafter(start + (pixel + 0.5) * width, INFINITY));
 }
 
 static uint32_t *pixel_row(const preview_canvas *v, int y) {

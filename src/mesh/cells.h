@@ -55,6 +55,11 @@ static inline void hs_face_centre(const hs_grid *grid, hs_index cell, int side, 
     if (axis < grid->dimensions) position[axis] = grid->edges[axis][cell.at[axis] + side % 2];
 }
 
+// Returns the cell along an axis that contains a position, or else the nearest cell.
+static inline int64_t hs_cell_at(const hs_grid *grid, int axis, double position) {
+    return hs_count_below(grid->edges[axis] + 1, grid->cells[axis] - 1, position);
+}
+
 // Returns the cells along an axis whose centres lie between two positions, both ends included.
 static inline hs_range hs_centres_within(const hs_grid *grid, const hs_domain *domain, int axis, double from,
                                          double to) {

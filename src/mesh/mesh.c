@@ -17,7 +17,7 @@ hs_range hs_spans_find(const void *items, int64_t count, size_t size, hs_range r
     return found;
 }
 
-hs_position_text hs_cell_format(const hs_mesh *mesh, hs_index cell) {
+hs_phrase hs_cell_format(const hs_mesh *mesh, hs_index cell) {
     double centre[3];
     hs_cell_centre(&mesh->grid, cell, centre);
     return hs_position_format(mesh->problem, centre);

@@ -170,7 +170,7 @@ static inline hs_span hs_span_piece(hs_span span, int64_t done) {
 
 // Gives the material, or HS_VOID, of `count` held cells, starting at cell number `first`.
 void hs_mesh_materials(const hs_mesh *mesh, int64_t first, int64_t count, int16_t *materials);
-hs_position_text hs_cell_format(const hs_mesh *mesh, hs_index cell); // formats the cell's centre
+hs_phrase hs_cell_format(const hs_mesh *mesh, hs_index cell); // formats the cell's centre
 
 // ---- Volumes in m³, and areas in m².
 

@@ -4,7 +4,6 @@
 #include "mesh/stencils.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 // The field's values that lie under some layers of the grid. Indices count from the lowest coordinate, so the stride is
@@ -26,10 +25,6 @@ struct hs_remap {
     bool fills_voids;
     field_block blocks[2]; // the second is for a margin that wraps round a periodic axis
 };
-
-typedef struct {
-    char text[256];
-} message_part;
 
 #define REFUSE(remap, error, ...) HS_REJECT(error, &(remap)->value->origin, __VA_ARGS__)
 
@@ -132,12 +127,10 @@ static hs_status check_direction(hs_remap *remap, hs_error *error) {
 }
 
 // Lists the slowest axis first, as NumPy prints a shape.
-static message_part format_shape(const int64_t cells[3], int rank) {
-    message_part shape = {""};
-    int used = 0;
+static hs_phrase format_shape(const int64_t cells[3], int rank) {
+    hs_phrase shape = {""};
     for (int axis = rank - 1; axis >= 0; axis--)
-        used += snprintf(shape.text + used, sizeof shape.text - (size_t)used, "%" PRId64 "%s", cells[axis],
-                         axis ? ", " : "");
+        hs_phrase_append(&shape, "%" PRId64 "%s", cells[axis], axis ? ", " : "");
     return shape;
 }
 
@@ -165,14 +158,13 @@ static double in_user_unit(const hs_problem *problem, int axis, double position)
 }
 
 // Formats bounds as "x = 0 to 4, y = 0 to 3 mm".
-static message_part format_extent(const hs_problem *problem, const hs_bounds *bounds) {
-    message_part extent = {""};
-    int used = 0;
+static hs_phrase format_extent(const hs_problem *problem, const hs_bounds *bounds) {
+    hs_phrase extent = {""};
     for (int axis = 0; axis < 3 && axis < problem->domain.dimensions; axis++)
-        used += snprintf(extent.text + used, sizeof extent.text - (size_t)used, "%s%c = %.7g to %.7g", axis ? ", " : "",
-                         "xyz"[axis], in_user_unit(problem, axis, bounds->from[axis]),
+        hs_phrase_append(&extent, "%s%c = %.7g to %.7g", axis ? ", " : "", "xyz"[axis],
+                         in_user_unit(problem, axis, bounds->from[axis]),
                          in_user_unit(problem, axis, bounds->to[axis]));
-    snprintf(extent.text + used, sizeof extent.text - (size_t)used, " %s", problem->units.length_name);
+    hs_phrase_append(&extent, " %s", problem->units.length_name);
     return extent;
 }
 
@@ -413,14 +405,13 @@ double hs_remap_at(const hs_remap *remap, hs_index cell) {
 }
 
 hs_status hs_remap_refuse(const hs_remap *remap, hs_index cell, hs_error *error) {
-    const hs_position_text place = hs_cell_format(remap->mesh, cell);
+    const hs_phrase place = hs_cell_format(remap->mesh, cell);
     hs_stencil along[3];
     if (find_stencils(remap, cell, along))
         return REFUSE(remap, error,
                       "%s has no value for the solid cell at %s: it holds NaN or a missing value there, as a result "
                       "does in a void",
                       remap->field.name, place.text);
-    message_part fault;
-    snprintf(fault.text, sizeof fault.text, "the file does not cover the cell at %s", place.text);
+    const hs_phrase fault = hs_phrase_format("the file does not cover the cell at %s", place.text);
     return refuse_extent(remap, remap->region, fault.text, error);
 }

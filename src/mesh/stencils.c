@@ -31,11 +31,6 @@ static bool coincide(double position, double on_grid, double width) {
     return fabs(position - on_grid) <= SAME_GRID_SLACK * width + single_precision;
 }
 
-// Returns the cell that contains a position, or else the nearest cell.
-static int64_t cell_at(const hs_grid *grid, int axis, double position) {
-    return hs_count_below(grid->edges[axis] + 1, grid->cells[axis] - 1, position);
-}
-
 // Returns the position of the low or high side of a region's shape before meshing, or of the domain for HS_UNSET.
 static double side_of(const hs_mesh *mesh, int region, int axis, bool high) {
     if (region == HS_UNSET) return mesh->grid.edges[axis][high ? mesh->grid.cells[axis] : 0];
@@ -67,7 +62,7 @@ bool hs_points_are_low_edges(const hs_grid *grid, int axis, const hs_field_axis 
 // to recover the edges. The first two return false if they do not apply.
 
 static bool take_edges_of_grid(const hs_grid *grid, int axis, const hs_field_axis *along, double *edges) {
-    const int64_t first = cell_at(grid, axis, along->points[0]);
+    const int64_t first = hs_cell_at(grid, axis, along->points[0]);
     if (first + along->count > grid->cells[axis]) return false;
     for (int64_t i = 0; i < along->count; i++)
         if (!coincide(along->points[i], grid->centres[axis][first + i], grid->widths[axis][first + i])) return false;
@@ -122,7 +117,7 @@ static void partition_by_points(const hs_mesh *mesh, int region, int axis, const
 // Returns the grid line that a position coincides with, or NaN if there is none. A position outside the grid is
 // returned unchanged.
 static double snapped(const hs_grid *grid, int axis, double position) {
-    const int64_t cell = cell_at(grid, axis, position);
+    const int64_t cell = hs_cell_at(grid, axis, position);
     const double *edges = grid->edges[axis] + cell, nearest = edges[position > grid->centres[axis][cell]];
     if (coincide(position, nearest, grid->widths[axis][cell])) return nearest;
     return position < edges[0] || position > edges[1] ? position : NAN;

@@ -2,8 +2,6 @@
 
 #include "post/layers.h"
 
-#include <stdio.h>
-
 // A source gets a warning if less than this fraction of its power lands in the solid. The limit is low because a
 // Gaussian that is cut by three symmetry planes rightly delivers only an eighth.
 static const double LEAST_SHARE = 0.01;
@@ -73,20 +71,15 @@ static void diagnose_sources(const hs_model *model, const hs_warnings *warnings)
     warn_of_remainder(&tally, "sources miss the solid");
 }
 
-typedef struct {
-    char text[512];
-} name_list;
-
 // Formats the list as: regions "a", "b", "c" and others
-static name_list name_covering_regions(const hs_problem *problem, const hs_region_loss *loss) {
-    name_list names;
-    int used = snprintf(names.text, sizeof names.text, "region%s", loss->covering_count > 1 ? "s" : "");
+static hs_phrase name_covering_regions(const hs_problem *problem, const hs_region_loss *loss) {
+    hs_phrase names = hs_phrase_format("region%s", loss->covering_count > 1 ? "s" : "");
     for (int i = 0; i < loss->covering_count; i++) {
         const char *separator = i == 0 ? " " : i + 1 < loss->covering_count ? ", " : " and ";
-        const size_t room = sizeof names.text - (size_t)used;
-        used += i + 1 < HS_COVERING_REGIONS_KEPT ? snprintf(names.text + used, room, "%s\"%s\"", separator,
-                                                            problem->regions[loss->covering_regions[i]].name)
-                                                 : snprintf(names.text + used, room, " and others");
+        if (i + 1 < HS_COVERING_REGIONS_KEPT)
+            hs_phrase_append(&names, "%s\"%s\"", separator, problem->regions[loss->covering_regions[i]].name);
+        else
+            hs_phrase_append(&names, " and others");
     }
     return names;
 }

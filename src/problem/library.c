@@ -14,7 +14,7 @@
 #define AT_300_K 26.85
 #define ROOM 20
 
-static const hs_library_material materials[] = {
+const hs_library_material hs_library[] = {
     {"aluminium", "Pure aluminium", {237, 237, 237}, 2702, 903, AT_300_K, INCROPERA},
     {"brass", "Cartridge brass, 70% Cu and 30% Zn", {110, 110, 110}, 8530, 380, AT_300_K, INCROPERA},
     {"copper", "Pure copper", {401, 401, 401}, 8933, 385, AT_300_K, INCROPERA},
@@ -43,16 +43,11 @@ static const hs_library_material materials[] = {
      AT_300_K,
      INCROPERA},
 };
-enum { COUNT = sizeof materials / sizeof *materials };
-
-const hs_library_material *hs_library_materials(int *count) {
-    *count = COUNT;
-    return materials;
-}
+const int hs_library_count = sizeof hs_library / sizeof *hs_library;
 
 const hs_library_material *hs_library_find(const char *name) {
     if (strcasecmp(name, "aluminum") == 0) name = "aluminium";
-    for (int i = 0; i < COUNT; i++)
-        if (strcasecmp(name, materials[i].name) == 0) return &materials[i];
+    for (int i = 0; i < hs_library_count; i++)
+        if (strcasecmp(name, hs_library[i].name) == 0) return &hs_library[i];
     return NULL;
 }

@@ -10,6 +10,7 @@ typedef struct {
     const char *source;
 } hs_library_material;
 
-const hs_library_material *hs_library_materials(int *count);
+extern const hs_library_material hs_library[];
+extern const int hs_library_count;
 // Finds a material by its name or an alternative spelling, in any letter case. Returns null if there is none.
 const hs_library_material *hs_library_find(const char *name);

@@ -3,7 +3,6 @@
 #include "base/grid.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -75,16 +74,14 @@ static const char *nearest(const char *const *names, const char *unknown) {
     return best;
 }
 
-hs_suggestion hs_names_suggest(const char *const *names, const char *unknown) {
-    hs_suggestion advice = {"; there are none"};
-    if (!*names) return advice;
-    const size_t size = sizeof advice.text;
+hs_phrase hs_names_suggest(const char *const *names, const char *unknown) {
+    if (!*names) return (hs_phrase){"; there are none"};
     const char *meant = nearest(names, unknown);
-    size_t used = (size_t)(meant ? snprintf(advice.text, size, "; did you mean \"%.100s\"? Allowed: ", meant)
-                                 : snprintf(advice.text, size, ". Allowed: "));
-    for (; *names && used + 2 * (size_t)HS_MAX_NAME < size; names++)
-        used += (size_t)snprintf(advice.text + used, size - used, "%.100s%s", *names, names[1] ? ", " : "");
-    if (*names) snprintf(advice.text + used, size - used, "...");
+    hs_phrase advice =
+        meant ? hs_phrase_format("; did you mean \"%.100s\"? Allowed: ", meant) : (hs_phrase){". Allowed: "};
+    for (; *names && strlen(advice.text) + 2 * (size_t)HS_MAX_NAME < sizeof advice.text; names++)
+        hs_phrase_append(&advice, "%.100s%s", *names, names[1] ? ", " : "");
+    if (*names) hs_phrase_append(&advice, "...");
     return advice;
 }
 
@@ -95,10 +92,7 @@ size_t hs_name_length(const char *text) {
     return length;
 }
 
-const char *const *hs_names_of_places(void) {
-    static const char *const places[] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax", "all", "void", NULL};
-    return places;
-}
+const char *const hs_names_of_places[] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax", "all", "void", NULL};
 
 hs_status hs_name_check(const char *name, const hs_origin *origin, hs_error *error) {
     const size_t length = hs_name_length(name);
@@ -107,7 +101,7 @@ hs_status hs_name_check(const char *name, const hs_origin *origin, hs_error *err
                          "\"%.100s\" is not a valid name: a name is an ASCII letter, then letters, digits or _, "
                          "%d characters at most",
                          name, HS_MAX_NAME);
-    if (hs_names_find_any_case(hs_names_of_places(), name) >= 0 ||
+    if (hs_names_find_any_case(hs_names_of_places, name) >= 0 ||
         hs_names_find(HS_NAMES("x", "y", "z", "t", "T", "pi"), name) >= 0)
         return HS_REJECT(error, origin,
                          "the name \"%s\" is reserved, as are all of xmin ... zmax, all, void, x, y, z, t, T and pi; "

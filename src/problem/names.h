@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/phrase.h"
 
 #include <stdbool.h>
 
@@ -20,10 +21,7 @@ bool hs_words_contain(const char *words, const char *word, size_t length);
 bool hs_is_word_byte(char byte);
 
 // The end of a message about an unknown name, such as `; did you mean "b"? Allowed: a, b, c`.
-typedef struct {
-    char text[1024];
-} hs_suggestion;
-hs_suggestion hs_names_suggest(const char *const *names, const char *unknown);
+hs_phrase hs_names_suggest(const char *const *names, const char *unknown);
 
 // `what` is a noun such as "material".
 #define HS_REJECT_UNKNOWN(error, origin, what, unknown, names)                                                         \
@@ -35,4 +33,4 @@ hs_status hs_name_check(const char *name, const hs_origin *origin, hs_error *err
 size_t hs_name_length(const char *text);
 
 // The names of the sides, from xmin to zmax, followed by "all" and "void".
-const char *const *hs_names_of_places(void);
+extern const char *const hs_names_of_places[];

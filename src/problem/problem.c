@@ -2,7 +2,6 @@
 
 #include "problem/expression.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -48,12 +47,10 @@ void hs_problem_destroy(hs_problem *problem) {
     free(problem);
 }
 
-hs_position_text hs_position_format(const hs_problem *problem, const double position[3]) {
+hs_phrase hs_position_format(const hs_problem *problem, const double position[3]) {
     const double unit = problem->units.length;
-    char third[32] = "";
-    if (problem->domain.dimensions == 3) snprintf(third, sizeof third, ", %.7g", position[2] / unit);
-    hs_position_text place;
-    snprintf(place.text, sizeof place.text, "(%.7g, %.7g%s) %s", position[0] / unit, position[1] / unit, third,
-             problem->units.length_name);
+    hs_phrase place = hs_phrase_format("(%.7g, %.7g", position[0] / unit, position[1] / unit);
+    if (problem->domain.dimensions == 3) hs_phrase_append(&place, ", %.7g", position[2] / unit);
+    hs_phrase_append(&place, ") %s", problem->units.length_name);
     return place;
 }

@@ -4,6 +4,7 @@
 
 #include "base/grid.h"
 #include "base/memory.h"
+#include "base/phrase.h"
 #include "geometry/shape.h"
 #include "numerics/boundary_laws.h"
 #include "numerics/conduction.h"
@@ -168,7 +169,4 @@ const char *hs_method_name(hs_method method);
 void hs_problem_destroy(hs_problem *problem); // accepts null
 
 // A position in the user's units, as "(1.5, 2) mm".
-typedef struct {
-    char text[128];
-} hs_position_text;
-hs_position_text hs_position_format(const hs_problem *problem, const double position[3]);
+hs_phrase hs_position_format(const hs_problem *problem, const double position[3]);

@@ -1,9 +1,9 @@
 #include "problem/value.h"
 
+#include "base/phrase.h"
 #include "problem/expression.h"
 
 #include <math.h>
-#include <stdio.h>
 
 double hs_value_at(const hs_value *value, const double position[3], double time) {
     if (value->curve.count) return value->constant;
@@ -28,20 +28,20 @@ double hs_value_at_temperature(const hs_value *value, const double position[3], 
 }
 
 // Writes, say, " at x = 1, y = 2 mm at t = 3 s".
-static void describe_place(const hs_value *value, const double position[3], double time, double temperature, char *text,
-                           size_t size) {
+static hs_phrase describe_place(const hs_value *value, const double position[3], double time, double temperature) {
     const hs_units *units = value->units;
-    size_t used = 0;
+    hs_phrase place = {""};
+    if (!units) return place;
     if (value->of_position && position) {
         for (int axis = 0; axis < value->dimensions; axis++)
-            used += (size_t)snprintf(text + used, size - used, "%s %c = %.9g", axis ? "," : " at", "xyz"[axis],
-                                     hs_units_from_si(position[axis], units->length));
-        used += (size_t)snprintf(text + used, size - used, " %s", units->length_name);
+            hs_phrase_append(&place, "%s %c = %.9g", axis ? "," : " at", "xyz"[axis],
+                             hs_units_from_si(position[axis], units->length));
+        hs_phrase_append(&place, " %s", units->length_name);
     }
-    if (!isnan(temperature))
-        used += (size_t)snprintf(text + used, size - used, " at T = %.9g %s", temperature, units->temperature_name);
+    if (!isnan(temperature)) hs_phrase_append(&place, " at T = %.9g %s", temperature, units->temperature_name);
     if (value->of_time)
-        snprintf(text + used, size - used, " at t = %.9g %s", hs_units_from_si(time, units->time), units->time_name);
+        hs_phrase_append(&place, " at t = %.9g %s", hs_units_from_si(time, units->time), units->time_name);
+    return place;
 }
 
 bool hs_value_allows(const hs_value *value, double number) {
@@ -56,8 +56,8 @@ hs_status hs_value_check(const hs_value *value, double number, const double posi
 hs_status hs_value_check_at_temperature(const hs_value *value, double number, const double position[3], double time,
                                         double temperature, hs_error *error) {
     if (hs_value_allows(value, number)) return HS_OK;
-    char place[200] = "";
-    if (value->units) describe_place(value, position, time, temperature, place, sizeof place);
+    const hs_phrase described = describe_place(value, position, time, temperature);
+    const char *place = described.text;
     if (isinf(number)) return HS_REJECT(error, &value->origin, "is infinite%s; it must be a finite number", place);
     if (isnan(number)) {
         const bool may_switch = value->of_position && value->of_time;

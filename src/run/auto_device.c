@@ -8,8 +8,6 @@
 #include "run/memory_estimate.h"
 #include "solve/stepper.h"
 
-#include <stdio.h>
-
 // A nonlinear steady state takes about this many linear solves.
 static const double NEWTON_SOLVES = 4;
 
@@ -63,11 +61,8 @@ hs_status hs_auto_device_estimate(hs_setup *setup, hs_error *error) {
     return HS_OK;
 }
 
-static hs_short_text format_seconds(double seconds) {
-    if (seconds >= 10) return hs_duration_format(seconds);
-    hs_short_text out;
-    snprintf(out.text, sizeof out.text, "%.2g s", fmax(seconds, 0.01));
-    return out;
+static hs_phrase format_seconds(double seconds) {
+    return seconds >= 10 ? hs_duration_format(seconds) : hs_phrase_format("%.2g s", fmax(seconds, 0.01));
 }
 
 // The estimated time of the run on this rank's GPU.
@@ -162,7 +157,7 @@ static hs_status compare_with_gpus(const cpu_baseline *baseline, const hs_warnin
         *device = cpu;
         setup->memory = cpu_memory;
     }
-    snprintf(device->reason, sizeof device->reason, "%.511s", estimate.reason.message);
+    device->reason = hs_phrase_format("%s", estimate.reason.message);
     return HS_OK;
 }
 
@@ -174,13 +169,12 @@ hs_status hs_auto_device_choose(const hs_warnings *warnings, hs_setup *setup, hs
     const cpu_baseline baseline = {&estimates->work, too_large ? INFINITY : estimates->cpu,
                                    setup->request.gpu_is_started ? 0 : HS_CONTEXT_SECONDS};
     if (baseline.cpu_seconds <= start_up_seconds(setup))
-        snprintf(device->reason, sizeof device->reason,
-                 "the run should take about %s there, which is less than a GPU takes to start",
-                 format_seconds(estimates->cpu).text);
+        device->reason = hs_phrase_format("the run should take about %s there, which is less than a GPU takes to start",
+                                          format_seconds(estimates->cpu).text);
     else if (baseline.cpu_seconds <= estimates->fast_gpu)
-        snprintf(device->reason, sizeof device->reason,
-                 "the run should take about %s there, and %s on a fast GPU with its start-up",
-                 format_seconds(estimates->cpu).text, format_seconds(estimates->fast_gpu).text);
+        device->reason =
+            hs_phrase_format("the run should take about %s there, and %s on a fast GPU with its start-up",
+                             format_seconds(estimates->cpu).text, format_seconds(estimates->fast_gpu).text);
     else if (setup->request.no_driver)
         hs_device_postpone((hs_device_choice){HS_DEVICE_AUTO, setup->request.device.index}, device);
     else

@@ -36,10 +36,9 @@ hs_status hs_device_init(int threads, hs_precision precision, hs_rank_info rank_
     threads = omp_get_max_threads();
     *device = (hs_device){{hs_cpu_backend(precision), .threads = threads}, rank_info, "cpu", .gpu_sharers = 1};
     HS_TRY(read_isa(&device->placement.isa, error));
-    char detail[64];
-    snprintf(detail, sizeof detail, "%d thread%s, %s", threads, threads == 1 ? "" : "s",
-             hs_cpu_isa_name(device->placement.isa));
-    describe(device, "the CPU", detail);
+    const hs_phrase detail =
+        hs_phrase_format("%d thread%s, %s", threads, threads == 1 ? "" : "s", hs_cpu_isa_name(device->placement.isa));
+    describe(device, "the CPU", detail.text);
     return HS_OK;
 }
 

@@ -1,6 +1,7 @@
 // Selects and describes the device that a run uses. auto_device.h chooses one if the user has not.
 #pragma once
 
+#include "base/phrase.h"
 #include "problem/problem.h"
 #include "solve/workspace.h"
 
@@ -9,7 +10,7 @@ typedef struct {
     hs_rank_info rank_info;
     char id[24];           // "cpu" or "cuda:N"; if the choice is postponed, what was asked for
     char description[360]; // for display
-    char reason[512];      // why "auto" chose it; otherwise empty
+    hs_phrase reason;      // why "auto" chose it; otherwise empty
     bool is_any_gpu;       // a GPU was chosen, and no particular one was asked for
     bool is_postponed;     // the choice needs the driver, which --no-driver forbids; the placement is the CPU's
     hs_gpu gpu;            // zero on the CPU

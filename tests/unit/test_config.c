@@ -152,9 +152,7 @@ static void settings_with_no_effect_are_warned_of(void **state) {
 }
 
 static void a_definition_replaces_every_spelling_of_a_built_in(void **state) {
-    int count = 0;
-    const hs_library_material *library = hs_library_materials(&count);
-    for (int i = 0; i < count; i++) assert_ptr_equal(hs_library_find(library[i].name), &library[i]);
+    for (int i = 0; i < hs_library_count; i++) assert_ptr_equal(hs_library_find(hs_library[i].name), &hs_library[i]);
     const hs_problem *problem =
         must_load(*state, "materials = { Aluminum = { diffusivity = 3; }; }; time = { end = 1; };"
                           "domain = { size = [1, 1]; cells = [1, 1]; material = \"aluminium\"; };"
