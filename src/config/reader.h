@@ -65,7 +65,7 @@ hs_status hs_read_one_of(hs_reader *reader, const hs_node *group, const char *co
 hs_status hs_read_mismatch(hs_reader *reader, const hs_node *node, const char *expected);
 // Loops over the items of a list of words, or over a lone word.
 #define HS_EACH_WORD(word, node)                                                                                       \
-    for (hs_node *word = hs_read_first_word(node); (word); (word) = (word) == (node) ? NULL : (word)->next)
+    for (hs_node * (word) = hs_read_first_word(node); (word); (word) = (word) == (node) ? NULL : (word)->next)
 hs_node *hs_read_first_word(hs_node *node);
 // Leaves a setting out of the record of the physics.
 void hs_read_omit_from_physics(hs_node *node);

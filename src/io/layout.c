@@ -167,9 +167,10 @@ static void add_materials(layout_builder *b) {
         create_hdf_dataset(hdf, "material", H5T_NATIVE_INT16, &along, uniform ? &only : NULL, H5D_ALLOC_TIME_LATE);
     if (!uniform) write_materials(b, handle);
     hs_hdf_put_text(hdf, handle, "long_name", "index of the material in names, or -1 for void");
-    g_autofree const char **names = g_new(const char *, problem->material_count);
+    const char **names = g_new(const char *, problem->material_count);
     for (int i = 0; i < problem->material_count; i++) names[i] = problem->materials[i].name;
     hs_hdf_put(hdf, handle, "names", hs_hdf_text_type(hdf), (hsize_t)problem->material_count, names);
+    g_free(names);
 }
 
 static hid_t dataset_type(const hs_dataset *dataset, const hs_model *model) {

@@ -18,7 +18,7 @@ static bool names_face(const hs_boundary *boundary, int side, int beyond) {
 }
 
 static bool lies_within(const hs_domain *domain, const hs_bounds *bounds, const double position[3]) {
-    for (int axis = 0; axis < domain->dimensions; axis++) {
+    for (int axis = 0; axis < 3 && axis < domain->dimensions; axis++) {
         const double tolerance = hs_tolerance(domain, axis);
         if (position[axis] < bounds->from[axis] - tolerance || position[axis] > bounds->to[axis] + tolerance)
             return false;
