@@ -2,12 +2,10 @@
 
 #include <math.h>
 
-hs_short_text hs_rate_format(double updates_per_second) {
-    hs_short_text out;
+hs_phrase hs_rate_format(double updates_per_second) {
     const bool billions = updates_per_second >= 0.9995e9;
-    snprintf(out.text, sizeof out.text, updates_per_second >= 1e11 ? "%.0f %s" : "%.3g %s",
-             updates_per_second / (billions ? 1e9 : 1e6), billions ? "billion" : "million");
-    return out;
+    return hs_phrase_format(updates_per_second >= 1e11 ? "%.0f %s" : "%.3g %s",
+                            updates_per_second / (billions ? 1e9 : 1e6), billions ? "billion" : "million");
 }
 
 const char *hs_precision_name(hs_precision precision) {
@@ -15,7 +13,7 @@ const char *hs_precision_name(hs_precision precision) {
 }
 
 void hs_device_explain(const hs_device *device) {
-    if (device->reason[0]) fprintf(stderr, "The device is %s, since %s\n", device->id, device->reason);
+    if (device->reason.text[0]) fprintf(stderr, "The device is %s, since %s\n", device->id, device->reason.text);
 }
 
 json_t *hs_json_number(double number) {
@@ -62,9 +60,8 @@ hs_status hs_json_print(json_t *object, hs_error *error) {
 }
 
 hs_status hs_json_check_path(const char *path, hs_error *error) {
-    json_t *text = json_string(path);
+    json_auto_t *text = json_string(path);
     if (!text)
         return HS_REJECT(error, NULL, "%s: JSON cannot hold a file name that is not UTF-8; choose another", path);
-    json_decref(text);
     return HS_OK;
 }

@@ -5,7 +5,6 @@
 #include "io/model_description.h"
 #include "io/picture.h"
 #include "io/ticks.h"
-#include "mesh/cells.h"
 
 #include <cairo.h>
 #include <errno.h>
@@ -64,16 +63,12 @@ static double extent(const hs_grid *grid, int axis) {
     return grid->edges[axis][grid->cells[axis]] - grid->edges[axis][0];
 }
 
-static int64_t cell_at(const hs_grid *grid, int axis, double position) {
-    return hs_count_below(grid->edges[axis] + 1, grid->cells[axis] - 1, nextafter(position, INFINITY));
-}
-
 // Returns the cell under the centre of a pixel, where pixels are counted from the low end of the axis. A pixel that
 // covers the hottest cell shows that cell instead, so that a hot spot smaller than a pixel is not lost.
 static int64_t cell_under(const preview_canvas *v, int axis, int pixel) {
     const double start = v->grid->edges[axis][0], width = extent(v->grid, axis) / v->pixels[axis];
     if (floor((v->grid->centres[axis][v->slice_cell[axis]] - start) / width) == pixel) return v->slice_cell[axis];
-    return cell_at(v->grid, axis, start + (pixel + 0.5) * width);
+    return hs_cell_at(v->grid, axis, nextafter(start + (pixel + 0.5) * width, INFINITY));
 }
 
 static uint32_t *pixel_row(const preview_canvas *v, int y) {
@@ -108,13 +103,12 @@ __attribute__((format(printf, 5, 6))) static void draw_label(const preview_canva
                                                              const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     cairo_text_extents_t size;
     cairo_text_extents(v->cairo, text, &size);
     cairo_move_to(v->cairo, round(x - anchor * size.x_advance), round(y + 4));
     cairo_show_text(v->cairo, text);
-    g_free(text);
 }
 
 static void fill_rectangle(const preview_canvas *v, double x, double y, double width, double height) {
@@ -191,7 +185,7 @@ static void draw_bar_labels(const preview_canvas *v) {
 // Draws the title on one line, truncated to fit, and the time below it.
 static void draw_title(const preview_canvas *v, const char *title) {
     enum { MOST_BYTES = 400, MARGIN = 16 };
-    char *text = g_strdelimit(g_utf8_make_valid(title, (gssize)strnlen(title, MOST_BYTES)), "\n\r\t", ' ');
+    g_autofree char *text = g_strdelimit(g_utf8_make_valid(title, (gssize)strnlen(title, MOST_BYTES)), "\n\r\t", ' ');
     const char *ending = "";
     cairo_set_font_size(v->cairo, 17);
     for (cairo_text_extents_t size; *text; ending = "…") {
@@ -204,7 +198,6 @@ static void draw_title(const preview_canvas *v, const char *title) {
         if (!g_unichar_isprint(g_utf8_get_char(at))) memset(at, ' ', (size_t)(g_utf8_next_char(at) - at));
     }
     draw_label(v, MARGIN, 20, 0, "%s%s", text, ending);
-    g_free(text);
     cairo_set_font_size(v->cairo, TEXT);
     char when[64] = "steady state";
     if (!v->model->problem->time.steady)

@@ -1,6 +1,6 @@
 #include "mesh/patches.h"
 
-#include <stdlib.h>
+#include <glib.h>
 
 // What lies beyond an exposed face is identified by the owner of the void cell there, or by this value.
 enum { DOMAIN_EDGE = -1 };
@@ -18,7 +18,7 @@ static bool names_face(const hs_boundary *boundary, int side, int beyond) {
 }
 
 static bool lies_within(const hs_domain *domain, const hs_bounds *bounds, const double position[3]) {
-    for (int axis = 0; axis < domain->dimensions; axis++) {
+    for (int axis = 0; axis < 3 && axis < domain->dimensions; axis++) {
         const double tolerance = hs_tolerance(domain, axis);
         if (position[axis] < bounds->from[axis] - tolerance || position[axis] > bounds->to[axis] + tolerance)
             return false;
@@ -109,18 +109,16 @@ static hs_status combine_ranks(hs_mesh *mesh, hs_error *error) {
     HS_TRY(hs_comm_relay(mesh->slab.comm, totals, (size_t)boundaries * sizeof *totals, add_surfaces, mesh, error));
     mesh->surfaces = totals;
 
-    void *all = NULL;
+    g_autofree void *all = NULL;
     int64_t count = mesh->overlaps.count;
-    hs_status status =
-        hs_comm_allgather(mesh->slab.comm, mesh->overlaps.items, &count, sizeof(hs_overlap), &all, error);
+    HS_TRY(hs_comm_allgather(mesh->slab.comm, mesh->overlaps.items, &count, sizeof(hs_overlap), &all, error));
     mesh->overlaps.count = 0;
-    for (int64_t i = 0; status == HS_OK && i < count; i++) {
+    for (int64_t i = 0; i < count; i++) {
         const hs_overlap overlap = ((const hs_overlap *)all)[i];
         totals[overlap.earlier].faces_lost += overlap.faces;
-        status = note_overlap(mesh, overlap, error);
+        HS_TRY(note_overlap(mesh, overlap, error));
     }
-    free(all);
-    return status;
+    return HS_OK;
 }
 
 hs_status hs_patches_list(hs_mesh *mesh, hs_error *error) {
@@ -144,14 +142,8 @@ hs_status hs_patches_list(hs_mesh *mesh, hs_error *error) {
 
 // Returns the first of a row's patches that is on this side and reaches cell `x`, or else the next in sorted order.
 static int64_t find_patch(const hs_patch *patches, hs_range among, int side, int32_t x) {
-    while (among.low < among.high) {
-        const int64_t middle = among.low + (among.high - among.low) / 2;
-        const hs_patch *patch = &patches[middle];
-        if (patch->side < side || (patch->side == side && patch->span.x + patch->span.count <= x))
-            among.low = middle + 1;
-        else
-            among.high = middle;
-    }
+    HS_BISECT(among.low, among.high, i,
+              patches[i].side < side || (patches[i].side == side && patches[i].span.x + patches[i].span.count <= x));
     return among.low;
 }
 

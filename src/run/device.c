@@ -1,5 +1,6 @@
 #include "run/device.h"
 
+#include <glib.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,10 +36,9 @@ hs_status hs_device_init(int threads, hs_precision precision, hs_rank_info rank_
     threads = omp_get_max_threads();
     *device = (hs_device){{hs_cpu_backend(precision), .threads = threads}, rank_info, "cpu", .gpu_sharers = 1};
     HS_TRY(read_isa(&device->placement.isa, error));
-    char detail[64];
-    snprintf(detail, sizeof detail, "%d thread%s, %s", threads, threads == 1 ? "" : "s",
-             hs_cpu_isa_name(device->placement.isa));
-    describe(device, "the CPU", detail);
+    const hs_phrase detail =
+        hs_phrase_format("%d thread%s, %s", threads, threads == 1 ? "" : "s", hs_cpu_isa_name(device->placement.isa));
+    describe(device, "the CPU", detail.text);
     return HS_OK;
 }
 
@@ -103,12 +103,11 @@ hs_status hs_device_count_sharers(hs_comm *comm, hs_device *device, hs_error *er
     if (!hs_comm_is_parallel(comm)) return HS_OK;
     const size_t size = sizeof device->gpu.uuid;
     int64_t count = hs_device_is_gpu(device);
-    void *all = NULL;
-    const hs_status status = hs_comm_allgather(comm, device->gpu.uuid, &count, size, &all, error);
+    g_autofree void *all = NULL;
+    HS_TRY(hs_comm_allgather(comm, device->gpu.uuid, &count, size, &all, error));
     int sharers = 0;
-    for (int64_t i = 0; status == HS_OK && i < count; i++)
+    for (int64_t i = 0; i < count; i++)
         sharers += memcmp((const char *)all + (size_t)i * size, device->gpu.uuid, size) == 0;
     device->gpu_sharers = (int)hs_max(sharers, 1);
-    free(all);
-    return status;
+    return HS_OK;
 }

@@ -3,8 +3,6 @@
 #include "physics/gaussian.h"
 #include "problem/time_course.h"
 
-#include <stdlib.h>
-
 // A load is smooth while it stays this close to a straight line, as a fraction of its mean deviation over the run.
 static const double LINEARITY_TOLERANCE = 0.005;
 // Between readings, a Gaussian source may move by SHORT_MOVE, or further if it stays at least REACH from every probe.
@@ -40,10 +38,6 @@ hs_status hs_smooth_loads_create(const hs_model *model, hs_smooth_loads *smooth,
         if (model->values_of_time.items[i].axis == HS_UNSET)
             HS_TRY(add_load(smooth, model->values_of_time.items[i].value, error));
     return HS_OK;
-}
-
-void hs_smooth_loads_free(hs_smooth_loads *smooth) {
-    free(smooth->loads.items);
 }
 
 // Compares the load's mean with its chord separately over each half of the interval and between breakpoints, so that
