@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "physics/initial.h"
 #include "physics/terms.h"
+#include "solve/averaging_error.h"
 #include "solve/bands.h"
 #include "solve/device_state.h"
 #include "solve/hold.h"
@@ -40,6 +41,7 @@ typedef struct {
     bool holding;            // the caller resets held cells after every substep
     hs_hold hold;
     hs_bands bands;
+    hs_averaging averaging;
 } adaptive_rk;
 
 typedef struct {
@@ -77,12 +79,15 @@ static hs_status create(const hs_schedule *schedule, const hs_placement *placeme
     stepper->has_thermostat = hs_thermostat_find(model) != NULL;
     HS_TRY(hs_newton_create(model, schedule->scheme.method, placement, start, warnings, &stepper->newton, error));
     HS_TRY(hs_bands_prepare(&stepper->newton, &stepper->bands, error));
+    HS_TRY(hs_averaging_prepare(model, &stepper->averaging, error));
     return restore(stepper, start, error);
 }
 
 static void destroy(void *self) {
-    hs_newton_free(&((adaptive_rk *)self)->newton);
-    free(self);
+    adaptive_rk *stepper = self;
+    hs_newton_free(&stepper->newton);
+    free(stepper->averaging.watched.items);
+    free(stepper);
 }
 
 // Stage i is at the time t + c[i] dt, with the enthalpy H + dt sum_j a[i][j] F_j.
@@ -175,7 +180,13 @@ static hs_status try_step(adaptive_rk *stepper, const hs_state *state, double to
     const hs_interval reached = {state->reference + fmin(fmin(state->lowest, result->lowest), newton->found.lowest),
                                  state->reference + fmax(fmax(state->highest, result->highest), newton->found.highest)};
     HS_TRY(hs_bands_estimate(&stepper->bands, &when, reached, &result->of_bands, error));
-    result->error = fmax(hs_step_is_prescribed(newton) ? 0 : result->error, result->of_bands.error);
+    const double middle = (state->time + to) / 2;
+    const hs_stage_times steps[] = {when, stages_of(implicit, state->time, middle), stages_of(implicit, middle, to)};
+    const hs_interval cells = {state->reference + result->lowest, state->reference + result->highest};
+    double lasting = 0;
+    if (!hs_step_is_prescribed(newton))
+        HS_TRY(hs_averaging_estimate(&stepper->averaging, steps, cells, range, &lasting, error));
+    result->error = fmax(hs_step_is_prescribed(newton) ? 0 : fmax(result->error, lasting), result->of_bands.error);
     result->done = !result->of_bands.passes_barrier || to - state->time <= 2 * SHORTEST * to;
     return HS_OK;
 }

@@ -1,5 +1,6 @@
 core_sources += files(
   'adaptive_rk.c',
+  'averaging_error.c',
   'bands.c',
   'device_state.c',
   'hierarchy.c',

@@ -1,6 +1,7 @@
 #include "solve/pulses.h"
 
 #include "physics/face_sampling.h"
+#include "solve/averaging_error.h"
 #include "solve/method.h"
 
 #include <stdlib.h>
@@ -15,7 +16,6 @@ typedef struct {
 // Adds a pulse for each interval between a face's breakpoints, so that no step spans more than two of them. If the
 // pulses are the same as the last face's, they are dropped.
 static hs_status add_pieces(void *context, const hs_condition *condition, hs_timeline *timeline, hs_error *error) {
-    (void)condition;
     pulse_search *search = context;
     hs_pulses *pulses = search->pulses;
     const int64_t first = pulses->count;
@@ -23,9 +23,10 @@ static hs_status add_pieces(void *context, const hs_condition *condition, hs_tim
         const double *end = &timeline->breakpoints.items[i];
         HS_LIST_PUSH(*pulses, ((hs_pulse){i ? end[-1] : 0, *end}), error);
     }
-    // A temperature-dependent load is evaluated at instants instead of averaged over the step, so a step must end
-    // exactly on each switch.
-    for (int64_t i = 0; search->value->of_temperature && i < timeline->switches.count; i++)
+    // A step must end exactly on each switch of a load whose mean it cannot use: one that depends on temperature, or on
+    // which the flux does not depend linearly.
+    const bool stops = search->value->of_temperature || hs_has_averaging_error(condition);
+    for (int64_t i = 0; stops && i < timeline->switches.count; i++)
         HS_LIST_PUSH(*pulses, ((hs_pulse){timeline->switches.items[i], timeline->switches.items[i]}), error);
     const int64_t added = pulses->count - first;
     if (added && added == first - search->last_face &&
