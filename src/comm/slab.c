@@ -56,7 +56,7 @@ hs_status hs_slab_cut(hs_comm *comm, int dimensions, const int64_t cells[3], con
     slab->periodic = periodic[slab->axis];
     slab->own = hs_slab_of_rank(slab, rank_info.rank);
     slab->depth = hs_max(hs_min(hs_min((int64_t)least, sendable), thinnest / LAYERS_PER_DEPTH), 1);
-    slab->margin = hs_max(slab->depth, HS_PROBE_NODES);
+    slab->margin = hs_max(slab->depth, HS_LEAST_MARGIN);
     if (rank_info.rank > 0 || slab->periodic)
         slab->neighbours[0] = (rank_info.rank + rank_info.ranks - 1) % rank_info.ranks;
     if (rank_info.rank + 1 < rank_info.ranks || slab->periodic)

@@ -7,7 +7,7 @@
 #include "base/grid.h"
 #include "comm/comm.h"
 
-enum { HS_PROBE_NODES = 6 }; // the most cells that a probe reads along an axis
+enum { HS_LEAST_MARGIN = 6 }; // layers, so that one rank holds all the cells that a probe reads
 
 typedef struct {
     hs_comm *comm;
@@ -16,7 +16,7 @@ typedef struct {
     int64_t layers, layer_rows, layer_cells;
     hs_range own;
     // The layers in an explicit run's halo, and the ghost layers held on each side. The margin is at least `depth`, and
-    // at least HS_PROBE_NODES, so it may be thicker than a slab. Both are zero on a single rank.
+    // at least HS_LEAST_MARGIN, so it may be thicker than a slab. Both are zero on a single rank.
     int64_t depth;
     int64_t margin;
     int neighbours[2];

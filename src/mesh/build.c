@@ -32,8 +32,8 @@ hs_status hs_mesh_create(const hs_problem *problem, const hs_readers *readers, c
     HS_TRY(hs_paint_regions(mesh, error));
     for (int i = 0; i < problem->source_count && !mesh->tops; i++)
         if (problem->sources[i].gaussian.axes == 2 && mesh->grid.dimensions == 3) HS_TRY(find_tops(mesh, error));
-    HS_TRY(hs_probe_sites_find(mesh, error));
-    return hs_patches_list(mesh, error);
+    HS_TRY(hs_patches_list(mesh, error));
+    return hs_probe_sites_find(mesh, error);
 }
 
 void hs_mesh_destroy(hs_mesh *mesh) {

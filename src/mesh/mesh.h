@@ -62,6 +62,8 @@ typedef struct {
     double offset[3]; // of the point from the cell's centre, in half widths
 } hs_probe_cell;
 
+enum { HS_PROBE_NODES = HS_LEAST_MARGIN }; // the most cells that a probe reads along an axis
+
 // The nodes of a probe's polynomial along one axis: the centres, from the nearest outwards, and then a face if the
 // probe lies beyond the last centre. An axis without a polynomial has one node, at the probe itself.
 typedef struct {

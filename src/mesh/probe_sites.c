@@ -1,5 +1,7 @@
 #include "mesh/probe_sites.h"
 
+#include "mesh/patches.h"
+
 enum { FEWEST_CENTRES = 4 }; // for a polynomial
 
 // The one or two cells along an axis that a position touches, and its offset from each centre in half widths.
@@ -29,9 +31,34 @@ static int64_t wrap(const hs_grid *grid, int axis, int64_t index) {
 }
 
 // The indices may run past the ends of a periodic axis.
+static hs_index wrap_cell(const hs_grid *grid, hs_index cell) {
+    for (int axis = 0; axis < 3; axis++) cell.at[axis] = wrap(grid, axis, cell.at[axis]);
+    return cell;
+}
+
 static int material_of(const hs_mesh *mesh, hs_index cell) {
-    for (int axis = 0; axis < 3; axis++) cell.at[axis] = wrap(&mesh->grid, axis, cell.at[axis]);
-    return hs_material_at(mesh, hs_cell_number(&mesh->grid, cell));
+    return hs_material_at(mesh, hs_cell_number(&mesh->grid, wrap_cell(&mesh->grid, cell)));
+}
+
+// Gives the boundary on each side of a cell, or HS_UNSET.
+static void find_boundaries(const hs_mesh *mesh, hs_index cell, int boundaries[HS_SIDES]) {
+    cell = wrap_cell(&mesh->grid, cell);
+    const hs_span span = {hs_row_of(&mesh->grid, cell), (int32_t)cell.at[0], 1};
+    for (int side = 0; side < HS_SIDES; side++) boundaries[side] = HS_UNSET;
+    for (hs_range among = HS_SPANS_IN_ROW(mesh->patches, span.row);
+         (among.low = hs_patch_next(mesh, among, span)) < among.high; among.low++)
+        boundaries[mesh->patches.items[among.low].side] = mesh->patches.items[among.low].boundary;
+}
+
+// Whether the field can be smooth from one cell to another along an axis: they have the same material, and the same
+// boundaries on their other sides.
+static bool cells_match(const hs_mesh *mesh, hs_index first, hs_index second, int axis) {
+    int boundaries[2][HS_SIDES];
+    find_boundaries(mesh, first, boundaries[0]);
+    find_boundaries(mesh, second, boundaries[1]);
+    bool match = material_of(mesh, first) == material_of(mesh, second);
+    for (int side = 0; side < HS_SIDES; side++) match &= side / 2 == axis || boundaries[0][side] == boundaries[1][side];
+    return match;
 }
 
 // Lists the touching cells that the probe may read. Returns whether the point touches any solid cell at all, even one
@@ -55,7 +82,7 @@ static bool find_cells(const hs_mesh *mesh, const hs_probe *probe, const touched
     return any_solid;
 }
 
-// Whether two layers across an axis have the same materials, cell for cell, within the box's cross-section.
+// Whether two layers across an axis match, cell for cell, within the box's cross-section.
 static bool layers_match(const hs_mesh *mesh, hs_box box, int axis, int64_t own, int64_t other) {
     if (!mesh->grid.periodic[axis] && wrap(&mesh->grid, axis, other) != other) return false;
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
@@ -65,14 +92,14 @@ static bool layers_match(const hs_mesh *mesh, hs_box box, int axis, int64_t own,
             cell.at[axis] = own;
             beside = cell;
             beside.at[axis] = other;
-            if (material_of(mesh, cell) != material_of(mesh, beside)) return false;
+            if (!cells_match(mesh, cell, beside, axis)) return false;
         }
     }
     return true;
 }
 
-// A probe at a centre needs no polynomial. One on a line of the unrefined grid, or on an interface, is read from the
-// flux through its face.
+// A probe at a centre needs no polynomial. One on a line of the unrefined grid, or on an interface or the edge of a
+// boundary, is read from the flux through its face.
 static bool wants_polynomial(const hs_mesh *mesh, hs_box box, int axis, touched_cells touched) {
     const hs_domain *domain = &mesh->problem->domain;
     const int64_t own = touched.cells[0];
@@ -81,7 +108,7 @@ static bool wants_polynomial(const hs_mesh *mesh, hs_box box, int axis, touched_
     return (own + (touched.offsets[0] > 0)) % domain->refine && layers_match(mesh, box, axis, own, own + 1);
 }
 
-// Adds the centre that lies `step` cells from the probe's own, if its layer adjoins the box and has the same materials.
+// Adds the centre that lies `step` cells from the probe's own, if its layer adjoins the box and matches its own.
 static void add_centre(const hs_mesh *mesh, hs_box *box, int axis, int64_t own, int step, hs_probe_stencil *stencil) {
     const hs_grid *grid = &mesh->grid;
     const int64_t next = own + step, index = wrap(grid, axis, next), periods = (next - index) / grid->cells[axis];

@@ -59,6 +59,12 @@ def test_a_parabola_is_read_up_to_an_insulated_face_whatever_lies_beyond(heatsim
     assert series(heatsim, config, [bar.point(4 + depth) for depth in depths])[:, 0] == approx(depths**2, abs=1e-9)
 
 
+def test_a_probe_reads_no_cell_beyond_the_edge_of_a_boundary(heatsim):
+    heater = {"name": "heater", "on": "ymax", "within": box([4, 8], [8, 8]), "flux": 100}
+    config = block([8, 8], [8, 8]) | {"initial": "x < 4 ? x^2 : 1000", "boundaries": [heater]}
+    assert series(heatsim, config, [(0.8, 7.9), (2.8, 7.5)])[:, 0] == approx([0.8**2, 2.8**2])
+
+
 def test_the_order_is_six_across_a_periodic_seam(heatsim):
     """The probe is a third of a cell from the seam. Lagrange's remainder gives the error."""
     for cells in (16, 32):
