@@ -174,10 +174,12 @@ static void print_steps(const check_report *report) {
     const hs_model *model = setup->model;
     const hs_units *units = &model->problem->units;
     const hs_plan *plan = &setup->plan;
-    const bool automatic = setup->schedule.ramp.count > 0;
-    printf("Method     %s%s, in %s precision, on %s\n", hs_method_name(setup->choice.scheme.method),
-           model->problem->nonlinear ? " and nonlinear" : "", hs_precision_name(setup->choice.scheme.precision),
-           setup->device.description);
+    const bool automatic = setup->schedule.ramp.count > 0,
+               is_explicit = setup->choice.scheme.method == HS_METHOD_EXPLICIT;
+    printf("Method     %s%s%s, in %s precision, on %s\n", hs_method_name(setup->choice.scheme.method),
+           model->problem->nonlinear ? " and nonlinear" : "",
+           is_explicit && hs_controls_error(setup->choice.scheme) ? ", with error control" : "",
+           hs_precision_name(setup->choice.scheme.precision), setup->device.description);
     if (setup->choice.reason[0]) printf("           since %s\n", setup->choice.reason);
     if (model->problem->time.steady) return;
     if (hs_steps_adapt(&setup->schedule)) {

@@ -98,11 +98,10 @@ static parsed_record parse(const char *text, GStringChunk *texts) {
 }
 
 // Lines that state a default, as glob patterns.
-static const char *const default_lines[] = {
-    "domain.origin = [0, 0]",      "domain.origin = [0, 0, 0]", "domain.cell_size.growth = 1.2",
-    "*.dataset = \"temperature\"", "sources.*.profile = 1",     "boundaries.*.flux = 0",
-    "boundaries.*.emissivity = 0",
-};
+#define ABSENT_LAW(name, setting, quantity, ambient) "boundaries.*." setting " = 0",
+static const char *const default_lines[] = {"domain.origin = [0, 0]",        "domain.origin = [0, 0, 0]",
+                                            "domain.cell_size.growth = 1.2", "*.dataset = \"temperature\"",
+                                            "sources.*.profile = 1",         HS_BOUNDARY_LAW_TABLE(ABSENT_LAW)};
 
 static bool is_default(const parsed_record *record, record_line line, const parsed_record *other) {
     if (strcmp(line.name, "domain.thickness") == 0) { // one metre, whatever the unit of length

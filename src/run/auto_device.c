@@ -37,6 +37,7 @@ static hs_work work_of(const hs_setup *setup, double part) {
     const hs_problem *problem = setup->problem;
     const hs_range cells = hs_slab_cells(&setup->slab);
     hs_work work = {(double)(cells.high - cells.low), .precision = setup->choice.scheme.precision};
+    work.faces = hs_nonlinear_faces(model) * work.cells / (double)hs_grid_count(&model->mesh->grid);
     if (hs_needs_steady_state(problem) && part == 1)
         work.counts[HS_WORK_STEADY] = problem->nonlinear ? NEWTON_SOLVES : 1;
     if (problem->time.steady) return work;

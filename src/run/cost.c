@@ -14,14 +14,15 @@ typedef struct {
     double core_rate, gpu_rate;
     double gpu_latency; // the fixed seconds for each step or solve, however small the grid is
     double operations;  // double-precision operations for each cell
+    double face_cells;  // how many cells cost as much as one nonlinear face
 } work_cost;
 
 static const work_cost COSTS[HS_WORK_KINDS] = {
-    [HS_WORK_ONE_MATERIAL] = {6e9, 2000e9, 2e-6, 4}, [HS_WORK_UNIFORM_2D] = {3e9, 700e9, 2e-6, 8},
-    [HS_WORK_GRADED_2D] = {1e9, 200e9, 2e-6, 8},     [HS_WORK_UNIFORM_3D] = {1.3e9, 200e9, 5e-6, 12},
-    [HS_WORK_GRADED_3D] = {0.35e9, 60e9, 5e-6, 12},  [HS_WORK_NONLINEAR] = {15e6, 5e9, 150e-6, 200},
-    [HS_WORK_IMPLICIT] = {1.7e6, 100e6, 8e-3, 500}, // 17 iterations
-    [HS_WORK_STEADY] = {1.2e6, 15e6, 0.13, 300},    // 8 iterations, and building the levels on the host
+    [HS_WORK_ONE_MATERIAL] = {6e9, 2000e9, 2e-6, 4, 60}, [HS_WORK_UNIFORM_2D] = {3e9, 700e9, 2e-6, 8, 30},
+    [HS_WORK_GRADED_2D] = {1e9, 200e9, 2e-6, 8, 10},     [HS_WORK_UNIFORM_3D] = {1.3e9, 200e9, 5e-6, 12, 13},
+    [HS_WORK_GRADED_3D] = {0.35e9, 60e9, 5e-6, 12, 4},   [HS_WORK_NONLINEAR] = {15e6, 5e9, 150e-6, 200, 2},
+    [HS_WORK_IMPLICIT] = {1.7e6, 100e6, 8e-3, 500, 1}, // 17 iterations
+    [HS_WORK_STEADY] = {1.2e6, 15e6, 0.13, 300, 1},    // 8 iterations, and building the levels on the host
 };
 
 // A thread is useful only if it has this many cells. With n useful threads a run is assumed to be n^0.9 times as fast,
@@ -36,12 +37,16 @@ static bool is_single(const hs_work *work, hs_work_kind kind) {
     return work->precision == HS_SINGLE && kind < HS_WORK_NONLINEAR;
 }
 
+static double cells_of(const hs_work *work, hs_work_kind kind) {
+    return work->cells + COSTS[kind].face_cells * work->faces;
+}
+
 double hs_cost_on_cpu(const hs_work *work, int threads) {
     const double gain = pow(fmax(fmin(threads, work->cells / CELLS_PER_THREAD), 1), THREAD_EXPONENT);
     double seconds = 0;
     for (hs_work_kind kind = 0; kind < HS_WORK_KINDS; kind++) {
         const double rate = COSTS[kind].core_rate * (is_single(work, kind) ? 2 : 1) * gain;
-        seconds += work->counts[kind] * work->cells / rate;
+        seconds += work->counts[kind] * cells_of(work, kind) / rate;
     }
     return seconds;
 }
@@ -54,7 +59,7 @@ double hs_cost_on_gpu(const hs_work *work, const hs_gpu *gpu) {
         const work_cost *cost = &COSTS[kind];
         const double rate = is_single(work, kind) ? 2 * size * cost->gpu_rate
                                                   : fmin(size * cost->gpu_rate, double_operations / cost->operations);
-        seconds += work->counts[kind] * (cost->gpu_latency + work->cells / rate);
+        seconds += work->counts[kind] * (cost->gpu_latency + cells_of(work, kind) / rate);
     }
     return seconds;
 }

@@ -22,6 +22,7 @@ typedef struct {
     double cells;                 // the cells that one rank owns
     double counts[HS_WORK_KINDS]; // the steps, or solves, of each kind
     hs_precision precision;       // of linear explicit steps
+    double faces;                 // its share of the nonlinear faces
 } hs_work;
 
 // The seconds that the NVIDIA driver takes to start, and that a GPU then takes to create its context.

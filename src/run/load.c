@@ -24,14 +24,15 @@ static const hs_warnings IGNORED_WARNINGS = {hs_ignore_warning, NULL};
 static hs_status choose_method(hs_setup *setup, hs_error *error) {
     const hs_problem *problem = setup->problem;
     hs_choice *choice = &setup->choice;
-    *choice = hs_method_choose(setup->model);
+    HS_TRY(hs_method_choose(setup->model, choice, error));
     const bool reads = setup->request.resume && hs_comm_is_first(setup->request.comm);
     setup->earlier = reads ? hs_store_checkpoint_header(setup->file) : HS_NO_CHECKPOINT;
     HS_TRY(hs_comm_broadcast(setup->request.comm, &setup->earlier, sizeof setup->earlier, error));
     const hs_method earlier = setup->earlier.method;
     if (earlier != HS_METHOD_AUTO && earlier != choice->scheme.method && problem->method == HS_METHOD_AUTO &&
         problem->time.step == 0)
-        *choice = (hs_choice){hs_method_scheme(setup->model, earlier), "the run began with it"};
+        *choice = (hs_choice){hs_scheme_of(problem, earlier, earlier == HS_METHOD_EXPLICIT && !problem->nonlinear),
+                              "the run began with it"};
     if (earlier == choice->scheme.method && problem->nonlinear && !problem->of_temperature)
         choice->scheme = hs_scheme_of(problem, earlier, setup->earlier.scalars == hs_linear_explicit.layout.scalars);
     return HS_OK;

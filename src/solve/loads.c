@@ -7,28 +7,35 @@
 
 #include <stdlib.h>
 
-// Nonlinear faces share a face channel if they have the same values and the same resistance.
-static int64_t find_face_channel(const hs_channels *channels, const hs_condition *condition) {
-    for (int64_t i = channels->faces.count - 1; i >= 0 && !condition->term->of_position; i--)
-        if (channels->faces.items[i]->term == condition->term &&
-            channels->faces.items[i]->resistance == condition->resistance)
-            return i;
-    return channels->faces.count;
+typedef HS_LIST(int64_t) channel_list;
+
+// Nonlinear faces share a face channel if they have the same values and the same resistance. `shared` lists the
+// channels whose values do not depend on position.
+static hs_status find_face_channel(hs_channels *channels, channel_list *shared, const hs_condition *condition,
+                                   int64_t *channel, hs_error *error) {
+    for (int64_t i = shared->count - 1; i >= 0 && !condition->term->of_position; i--) {
+        const hs_condition *other = channels->faces.items[ *channel = shared->items[i]];
+        if (other->term == condition->term && other->resistance == condition->resistance) return HS_OK;
+    }
+    *channel = channels->faces.count;
+    channels->faces_vary |= condition->term->of_time;
+    if (!condition->term->of_position) HS_LIST_PUSH(*shared, *channel, error);
+    HS_LIST_PUSH(channels->faces, condition, error); // NOLINT(bugprone-sizeof-expression): the items are pointers
+    return HS_OK;
 }
 
 hs_status hs_channels_assign(const hs_model *model, hs_channels *channels, hs_error *error) {
     HS_POOL_NEW(&channels->pool, channels->of_condition, model->varying.count, error);
     HS_POOL_NEW(&channels->pool, channels->of_source, model->term_count, error);
+    HS_SCOPED(hs_list_free) channel_list shared = {0};
     for (int64_t i = 0; i < model->varying.count; i++) {
         const hs_condition *condition = hs_varying_condition(model, i);
-        channels->of_condition[i] = condition->nonlinear ? find_face_channel(channels, condition) : channels->count++;
-        // NOLINTBEGIN(bugprone-sizeof-expression): the items are pointers
-        if (!condition->nonlinear)
-            HS_LIST_PUSH(channels->linear, condition, error);
-        else if (channels->of_condition[i] == channels->faces.count)
-            HS_LIST_PUSH(channels->faces, condition, error);
-        // NOLINTEND(bugprone-sizeof-expression)
-        channels->faces_vary |= condition->nonlinear && condition->term->of_time;
+        if (condition->nonlinear) {
+            HS_TRY(find_face_channel(channels, &shared, condition, &channels->of_condition[i], error));
+            continue;
+        }
+        channels->of_condition[i] = channels->count++;
+        HS_LIST_PUSH(channels->linear, condition, error); // NOLINT(bugprone-sizeof-expression): the items are pointers
     }
     for (int i = 0; i < model->term_count; i++)
         channels->of_source[i] = model->terms[i].cells && !model->terms[i].is_constant ? channels->count++ : -1;

@@ -2,15 +2,15 @@
 
 #include "physics/gaussian.h"
 #include "problem/time_course.h"
-
+#include "solve/step_ramp.h"
 #include "solve/stepper.h"
 #include "solve/thermostat.h"
 
 #include <stdio.h>
 
-// How many explicit steps cost as much CPU time as one implicit step: on the stencil kernels, and with error control.
-// On the stencil kernels, a nonlinear face costs as much as FACE_COST cells.
-static const double LINEAR_RATIO = 600, NONLINEAR_RATIO = 10, FACE_COST = 20;
+// CPU times, in units of one cell's step on the stencil kernels: of a nonlinear face there, and of a cell and of such a
+// face in an explicit step with error control. An implicit step costs as much as IMPLICIT_COST of those steps.
+static const double FACE_COST = 20, CONTROLLED_CELL_COST = 60, CONTROLLED_FACE_COST = 200, IMPLICIT_COST = 10;
 // Estimates of the steps that error control takes: in any run; per decade of time after the start; per breakpoint;
 // while a load crosses its range; while a Gaussian moves by its width; and while a melting front crosses a cell.
 static const double MIN_STEPS = 60, PER_DECADE = 30, PER_BREAKPOINT = 4, PER_RANGE = 50, PER_WIDTH = 20, PER_CELL = 30;
@@ -18,6 +18,16 @@ static const double MIN_STEPS = 60, PER_DECADE = 30, PER_BREAKPOINT = 4, PER_RAN
 double hs_given_step(const hs_problem *problem) {
     return fmin(fmin(problem->time.step, problem->time.end),
                 problem->output.every > 0 ? problem->output.every : INFINITY);
+}
+
+double hs_longest_automatic_step(const hs_model *model) {
+    return fmin(HS_SAFETY * model->limits.bounded, model->problem->time.end);
+}
+
+double hs_nonlinear_faces(const hs_model *model) {
+    double faces = 0;
+    HS_EACH_TERM(model, term) faces += term->nonlinear ? (double)term->conditions : 0;
+    return faces;
 }
 
 bool hs_step_is_bounded(const hs_model *model) {
@@ -55,10 +65,6 @@ static bool suits_stencil_kernels(const hs_model *model) {
         suits = suits && (!load->term->nonlinear || has_no_short_pulse(model, load->value));
     }
     return suits;
-}
-
-hs_scheme hs_method_scheme(const hs_model *model, hs_method method) {
-    return hs_scheme_of(model->problem, method, method == HS_METHOD_EXPLICIT && suits_stencil_kernels(model));
 }
 
 typedef struct {
@@ -103,14 +109,36 @@ double hs_method_steps(const hs_model *model, hs_method method) {
     return ceil(method == HS_METHOD_EXPLICIT ? fmax(steps, bounded_steps) : steps);
 }
 
-static double explicit_steps_per_implicit(const hs_model *model) {
-    if (!suits_stencil_kernels(model)) return NONLINEAR_RATIO;
-    double faces = 0;
-    HS_EACH_TERM(model, term) faces += term->nonlinear ? (double)term->conditions : 0;
-    return fmax(LINEAR_RATIO / (1 + FACE_COST * faces / (double)hs_grid_count(&model->mesh->grid)), NONLINEAR_RATIO);
+// The cheapest way to take explicit steps.
+typedef struct {
+    bool on_stencil_kernels;
+    double steps;        // at least
+    double per_implicit; // how many of them cost as much as one implicit step
+} explicit_plan;
+
+// A linear model always takes the stencil kernels. For a radiating one they compete with error control, which needs far
+// fewer steps than their step ramp does if a load keeps changing.
+static hs_status plan_explicit_steps(const hs_model *model, explicit_plan *plan, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    *plan = (explicit_plan){suits_stencil_kernels(model), 0, IMPLICIT_COST};
+    if (problem->time.step > 0) return HS_OK;
+    plan->steps = hs_method_steps(model, HS_METHOD_EXPLICIT);
+    if (!plan->on_stencil_kernels) return HS_OK;
+    const double cells = (double)hs_grid_count(&model->mesh->grid), faces = hs_nonlinear_faces(model);
+    const double gain = (CONTROLLED_CELL_COST * cells + CONTROLLED_FACE_COST * faces) / (cells + FACE_COST * faces);
+    double steps = plan->steps;
+    if (problem->nonlinear) {
+        const double longest = hs_longest_automatic_step(model);
+        HS_SCOPED(hs_list_free) hs_step_ramp ramp = {0};
+        HS_TRY(hs_step_ramp_plan(model, longest, &(hs_warnings){hs_ignore_warning, NULL}, &ramp, error));
+        steps = hs_step_ramp_steps(&ramp, longest, problem->time.end);
+    }
+    plan->on_stencil_kernels = steps <= gain * plan->steps;
+    if (plan->on_stencil_kernels) *plan = (explicit_plan){true, steps, gain * IMPLICIT_COST};
+    return HS_OK;
 }
 
-static hs_method choose_method(const hs_model *model, char *reason, size_t size) {
+static hs_method choose_method(const hs_model *model, explicit_plan explicit, char *reason, size_t size) {
     const hs_problem *problem = model->problem;
     if (problem->method != HS_METHOD_AUTO) return problem->method;
     if (problem->tolerance > 0) {
@@ -132,16 +160,20 @@ static hs_method choose_method(const hs_model *model, char *reason, size_t size)
                  thermostat->origin.setting);
         return HS_METHOD_IMPLICIT;
     }
-    const double implicit = hs_method_steps(model, HS_METHOD_IMPLICIT), ratio = explicit_steps_per_implicit(model);
-    const double explicit = fmax(implicit, ceil(problem->time.end / (HS_SAFETY * model->limits.bounded)));
-    const bool costs_less = explicit <= ratio * implicit;
+    const double implicit = hs_method_steps(model, HS_METHOD_IMPLICIT);
+    const bool costs_less = explicit.steps <= explicit.per_implicit * implicit;
     snprintf(reason, size, "at least %.3g explicit steps cost %s than about %.3g implicit ones, each worth %.0f",
-             explicit, costs_less ? "less" : "more", implicit, ratio);
+             explicit.steps, costs_less ? "less" : "more", implicit, explicit.per_implicit);
     return costs_less ? HS_METHOD_EXPLICIT : HS_METHOD_IMPLICIT;
 }
 
-hs_choice hs_method_choose(const hs_model *model) {
-    hs_choice choice = {.reason = ""};
-    choice.scheme = hs_method_scheme(model, choose_method(model, choice.reason, sizeof choice.reason));
-    return choice;
+hs_status hs_method_choose(const hs_model *model, hs_choice *choice, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    explicit_plan explicit = {0};
+    if (problem->method == HS_METHOD_AUTO || problem->method == HS_METHOD_EXPLICIT)
+        HS_TRY(plan_explicit_steps(model, &explicit, error));
+    *choice = (hs_choice){.reason = ""};
+    const hs_method method = choose_method(model, explicit, choice->reason, sizeof choice->reason);
+    choice->scheme = hs_scheme_of(problem, method, method == HS_METHOD_EXPLICIT && explicit.on_stencil_kernels);
+    return HS_OK;
 }

@@ -9,9 +9,9 @@ typedef struct {
     char reason[256]; // shown to the user; empty if the config names the method
 } hs_choice;
 
-hs_choice hs_method_choose(const hs_model *model);
-// Returns the scheme with which a new run takes this method.
-hs_scheme hs_method_scheme(const hs_model *model, hs_method method);
+hs_status hs_method_choose(const hs_model *model, hs_choice *choice, hs_error *error);
+// Counts the faces, on all ranks, of the boundaries that have a nonlinear law. Each costs as much as many cells.
+double hs_nonlinear_faces(const hs_model *model);
 // Estimates how many steps a run with error control will take.
 double hs_method_steps(const hs_model *model, hs_method method);
 // Returns time.step, limited to the length of the run and to the time between frames. It is only an upper bound on the
@@ -19,6 +19,9 @@ double hs_method_steps(const hs_model *model, hs_method method);
 double hs_given_step(const hs_problem *problem);
 // Whether that step is within the bounded limit, below which explicit steps cannot overshoot.
 bool hs_step_is_bounded(const hs_model *model);
+
+// Returns the longest automatic explicit step.
+double hs_longest_automatic_step(const hs_model *model);
 
 // Automatic explicit steps are at most this fraction of the bounded limit. At the limit itself, a chequerboard pattern
 // would change sign at each step and hardly decay.

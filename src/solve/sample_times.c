@@ -4,8 +4,9 @@
 #include "solve/method.h"
 
 static const double MIN_SAMPLES = 200;
-// Full samples that measure this many cells in total take about a tenth of a second, which any run can spare.
-static const double FREE_CELLS = 0x1p26;
+// Full samples that measure this many cells in total take about a tenth of a second, which any run can spare. A
+// nonlinear face takes as long to measure as CELLS_PER_FACE cells.
+static const double FREE_CELLS = 0x1p26, CELLS_PER_FACE = 130;
 // Beyond that, full samples get this fraction of the run's time. One costs as much as this many steps of the
 // single-material kernel, or of the general kernel.
 static const double SHARE_OF_TIME = 0.02, UNIFORM_STEPS = 40, GENERAL_STEPS = 12;
@@ -18,7 +19,8 @@ static double round_number_up_to(double limit) {
 }
 
 static int64_t choose_full_every(const hs_model *model, double samples, double steps) {
-    if (samples * (double)hs_grid_count(&model->mesh->grid) <= FREE_CELLS) return 1;
+    const double cells = (double)hs_grid_count(&model->mesh->grid) + CELLS_PER_FACE * hs_nonlinear_faces(model);
+    if (samples * cells <= FREE_CELLS) return 1;
     const double affordable =
         SHARE_OF_TIME * steps / (hs_uniform_applies(model->problem) ? UNIFORM_STEPS : GENERAL_STEPS);
     double every = 1;

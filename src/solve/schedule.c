@@ -46,18 +46,6 @@ static hs_status check_explicit_step(const hs_model *model, const hs_warnings *w
     return HS_OK;
 }
 
-// Estimates the number of steps in a linear explicit run.
-static double count_steps(const hs_schedule *schedule) {
-    const hs_step_ramp *ramp = &schedule->ramp;
-    const double end = schedule->model->problem->time.end;
-    double steps = ramp->count ? 0 : end / schedule->longest;
-    for (int64_t i = 0; i < ramp->count && ramp->items[i].from < end; i++) {
-        const double until = i + 1 < ramp->count ? fmin(ramp->items[i + 1].from, end) : end;
-        steps += ldexp((until - ramp->items[i].from) / schedule->longest, ramp->items[i].halvings);
-    }
-    return steps;
-}
-
 hs_status hs_schedule_create(const hs_model *model, hs_scheme scheme, const hs_warnings *warnings,
                              hs_schedule *schedule, hs_error *error) {
     const hs_problem *problem = model->problem;
@@ -69,8 +57,8 @@ hs_status hs_schedule_create(const hs_model *model, hs_scheme scheme, const hs_w
         hs_warn(
             warnings, &thermostat->origin,
             "this switches with temperature, so explicit steps may chatter and be very slow; leave solver.method out");
-    const double bounded = is_explicit ? HS_SAFETY * model->limits.bounded : INFINITY;
-    *schedule = (hs_schedule){model, scheme, .longest = automatic ? fmin(bounded, time->end) : time->step};
+    const double longest = is_explicit ? hs_longest_automatic_step(model) : time->end;
+    *schedule = (hs_schedule){model, scheme, .longest = automatic ? longest : time->step};
     if (time->end / schedule->longest > MAX_STEPS)
         return HS_REJECT(error, &time->origin, "the run needs %.3g steps of %.3g %s, and at most %g are allowed",
                          time->end / schedule->longest, schedule->longest / problem->units.time,
@@ -79,7 +67,7 @@ hs_status hs_schedule_create(const hs_model *model, hs_scheme scheme, const hs_w
         HS_TRY(hs_pulses_find(model, warnings, &schedule->pulses, error));
     else if (automatic)
         HS_TRY(hs_step_ramp_plan(model, schedule->longest, warnings, &schedule->ramp, error));
-    const double steps = count_steps(schedule);
+    const double steps = hs_step_ramp_steps(&schedule->ramp, schedule->longest, time->end);
     double breakpoints = 0;
     for (int64_t i = 0; i < model->values_of_time.count; i++)
         breakpoints += (double)hs_value_breakpoints(model->values_of_time.items[i].value).rows;

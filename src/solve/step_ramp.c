@@ -214,3 +214,12 @@ hs_status hs_step_ramp_plan(const hs_model *model, double longest, const hs_warn
     free(planner.events.items);
     return status;
 }
+
+double hs_step_ramp_steps(const hs_step_ramp *ramp, double longest, double end) {
+    double steps = ramp->count ? 0 : end / longest;
+    for (int64_t i = 0; i < ramp->count && ramp->items[i].from < end; i++) {
+        const double until = i + 1 < ramp->count ? fmin(ramp->items[i + 1].from, end) : end;
+        steps += ldexp((until - ramp->items[i].from) / longest, ramp->items[i].halvings);
+    }
+    return steps;
+}

@@ -15,3 +15,5 @@ typedef HS_LIST(hs_ramp_level) hs_step_ramp;
 // `ramp` must start zeroed, and must be freed even after a failure. Its first item starts at time zero.
 hs_status hs_step_ramp_plan(const hs_model *model, double longest, const hs_warnings *warnings, hs_step_ramp *ramp,
                             hs_error *error);
+// Estimates the number of steps up to the time `end`. With an empty ramp they are all the longest.
+double hs_step_ramp_steps(const hs_step_ramp *ramp, double longest, double end);

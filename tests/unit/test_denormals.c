@@ -52,10 +52,11 @@ static bool underflows(hs_problem *problem, bool keep_bias) {
     hs_schedule schedule = {0};
     hs_snapshot snapshot = {0};
     assert_int_equal(hs_model_create(problem, hs_io_readers(), NULL, &model, &error), HS_OK);
-    assert_int_equal(hs_schedule_create(model, hs_method_choose(model).scheme, &(hs_warnings){fail_on_warning, NULL},
-                                        &schedule, &error),
+    hs_choice choice;
+    assert_int_equal(hs_method_choose(model, &choice, &error), HS_OK);
+    assert_int_equal(hs_schedule_create(model, choice.scheme, &(hs_warnings){fail_on_warning, NULL}, &schedule, &error),
                      HS_OK);
-    assert_int_equal(hs_snapshot_allocate(model, hs_method_choose(model).scheme, &snapshot, &error), HS_OK);
+    assert_int_equal(hs_snapshot_allocate(model, choice.scheme, &snapshot, &error), HS_OK);
     snapshot.state.reference = 20;
     if (keep_bias) assert_int_equal(hs_initial_fill(model, NULL, &snapshot, &error), HS_OK);
     assert_int_equal(hs_stepper_create(&schedule, &one_thread, NULL, &snapshot, &stepper, &error), HS_OK);

@@ -19,11 +19,9 @@ SPACE = {"name": "space", "on": "xmax", "emissivity": 1, "ambient": 0}
 
 
 def on_kernels(heatsim, config):
-    """Only the linear explicit stepper computes in single precision when asked to."""
-    single = config | {"solver": config.get("solver", {}) | {"precision": "single"}}
-    report = heatsim.call("check", heatsim.write(single), "--no-driver")
+    report = heatsim.call("check", heatsim.write(config), "--no-driver")
     assert report.returncode == 0, report.stderr
-    return "in single precision" in report.stdout
+    return "explicit and nonlinear, in " in report.stdout
 
 
 def run_on_kernels(heatsim, config):
@@ -118,7 +116,7 @@ def test_a_face_under_a_beam_radiates_what_the_beam_gives(heatsim):
         "initial": 600,
         "boundaries": [SPACE | {"on": "zmax"}, {"name": "base", "on": "zmin", "temperature": 600}],
         "sources": [{"name": "beam", "power": 1e6, "gaussian": {"sigma": 1, "center": [3, 3]}}],
-        "time": {"end": 0.2},
+        "time": steps(100, 0.002),
     }
     cells = field(run_on_kernels(heatsim, config))[:, :, 0]
     share = [integrate.quad(lambda x: np.exp(-(x**2) / 2) / np.sqrt(2 * np.pi), i, i + 1)[0] for i in range(-3, 3)]
@@ -153,6 +151,21 @@ def test_models_that_need_error_control_keep_it(heatsim):
     run = heatsim.run(slab.config() | {"output": {"every_steps": 1}})
     expected = slab.temperatures(run.read("time"))
     assert abs(run.read()[:, 0] - expected).max() < 1e-3 * np.ptp(expected)
+
+
+def test_error_control_is_chosen_where_the_step_ramp_would_cost_more(heatsim):
+    plate = block([0.03, 0.03], [30, 30], 15, 4e6, thickness=0.002) | KELVIN | {"initial": 300, "time": {"end": 60}}
+    plate |= EXPLICIT | {"boundaries": [SPACE | {"on": ["zmin", "zmax"]}]}
+    assert on_kernels(heatsim, plate | {"sources": [{"name": "coil", "power": 10}]})
+    assert not on_kernels(heatsim, plate | {"sources": [{"name": "coil", "power": "mod(t, 2) < 1 ? 10 : 0"}]})
+
+
+def test_faces_of_two_boundaries_keep_their_own_values(heatsim):
+    """Cells that hardly conduct sideways each cool as a lump, by the sum of their two emissivities."""
+    config = block([8, 8, 1e-3], [8, 8, 2], [1e-12, 1e-12, 1000], 1e4) | KELVIN | EXPLICIT | {"initial": 1000}
+    faces = [SPACE | {"on": "zmin", "emissivity": 0.3}, SPACE | {"name": "top", "on": "zmax", "emissivity": "x/8"}]
+    cells = field(run_on_kernels(heatsim, config | {"boundaries": faces, "time": {"end": 0.02}}))
+    assert cells[:, 3, 0] == approx(cooled(0.02, 10 / (0.3 + (np.arange(8) + 0.5) / 8), 1000), abs=0.1)
 
 
 def test_a_checkpoint_of_the_first_release_resumes_under_error_control(heatsim):
