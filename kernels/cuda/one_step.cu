@@ -187,19 +187,19 @@ KernelOf<UniformPass> uniform_step_kernel(bool with_faces) {
     return {{"uniform reference", entry, THREADS, 0}};
 }
 
-#define FOR_EACH_EXTRAS(kernel, variant)                                                                               \
-    {                                                                                                                  \
-        HS_KERNEL_ENTRY(kernel<variant, PLAIN>), HS_KERNEL_ENTRY(kernel<variant, WITH_LOADS>),                         \
-            HS_KERNEL_ENTRY(kernel<variant, WITH_FACES>)                                                               \
-    }
-
 KernelOf<CellPass> cell_step_kernel(int dimensions, Extras extras) {
-    const void *const entries[2][3] = {FOR_EACH_EXTRAS(cell_step, 2), FOR_EACH_EXTRAS(cell_step, 3)};
+    const void *const entries[2][3] = {{HS_KERNEL_ENTRY(cell_step<2, PLAIN>), HS_KERNEL_ENTRY(cell_step<2, WITH_LOADS>),
+                                        HS_KERNEL_ENTRY(cell_step<2, WITH_FACES>)},
+                                       {HS_KERNEL_ENTRY(cell_step<3, PLAIN>), HS_KERNEL_ENTRY(cell_step<3, WITH_LOADS>),
+                                        HS_KERNEL_ENTRY(cell_step<3, WITH_FACES>)}};
     return {{"conductance reference", entries[dimensions == 3][extras], THREADS, 0}};
 }
 
 KernelOf<CellPass> march_kernel(bool indexed, Extras extras) {
-    const void *const entries[2][3] = {FOR_EACH_EXTRAS(march, false), FOR_EACH_EXTRAS(march, true)};
+    const void *const entries[2][3] = {{HS_KERNEL_ENTRY(march<false, PLAIN>), HS_KERNEL_ENTRY(march<false, WITH_LOADS>),
+                                        HS_KERNEL_ENTRY(march<false, WITH_FACES>)},
+                                       {HS_KERNEL_ENTRY(march<true, PLAIN>), HS_KERNEL_ENTRY(march<true, WITH_LOADS>),
+                                        HS_KERNEL_ENTRY(march<true, WITH_FACES>)}};
     return {{indexed ? "indexed march" : "general march", entries[indexed][extras], THREADS,
              indexed ? int(MAX_KINDS * sizeof(Kind)) : 0}};
 }
