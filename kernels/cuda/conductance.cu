@@ -240,7 +240,7 @@ __global__ __launch_bounds__(THREADS, 1) void small_tile(const CellPass p) {
         track_peak(t, y, next, kinds);
     };
     // Takes the pass and returns true if the tile has faces.
-    const auto sweep_with_faces = [&](const auto &source) {
+    const auto sweep_with_faces = [&]([[maybe_unused]] const auto &source) {
         if constexpr (FACES) {
             Pack *const memory =
                 shared + EdgeRows<VX, WARPS>::PACKS + COEFFICIENT_BYTES<VX, VY, INDEXED> / sizeof(Pack);
