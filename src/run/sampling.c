@@ -219,8 +219,9 @@ static hs_status sample_before_jump(hs_sampling *sampling, const hs_state *state
     hs_state before = *state;
     before.time -= fmax(1e-6 * (state->time - sampling->log->last_time), 8 * HS_SAME * state->time);
     const bool is_latest = before.time > fmax(sampling->log->last_time, sampling->passed * sampling->times->interval);
-    if (!sampling->model->varying.count || !is_latest ||
-        hs_breakpoint_after(sampling->model, before.time) > state->time * (1 + HS_SAME))
+    bool may_jump = false; // the same on every rank, since they all read the probes together
+    HS_EACH_TERM(sampling->model, term) may_jump |= term->boundary && term->of_time;
+    if (!may_jump || !is_latest || hs_breakpoint_after(sampling->model, before.time) > state->time * (1 + HS_SAME))
         return HS_OK;
     HS_TRY(hs_probe_reader_read(&sampling->reader, sampling->stepper, &before, sampling->scratch, error));
     if (!hs_probes_at_extreme(sampling->model, sampling->scheme, sampling->log, state, sampling->scratch,

@@ -70,6 +70,14 @@ def test_a_ring_of_ranks(heatsim, on, cells, ranks):
     assert_same_run(heatsim, on(ranks), ring(cells))
 
 
+@pytest.mark.parametrize("method", ["explicit", "implicit"])
+def test_all_ranks_read_the_probes_for_a_boundary_that_one_of_them_has(heatsim, on, method):
+    oven = {"name": "oven", "on": "ymax", "temperature": {"table": [[0, 20], [5, 100], [10, 20]]}}
+    config = block([8, 24], [8, 24]) | {"initial": 20, "boundaries": [oven], "probes": probes(near=[4, 22])}
+    runs = both(heatsim, on(2), config | {"time": {"end": 10}, "solver": {"method": method}})
+    assert runs[1].summary["probes"] == pytest.approx(runs[0].summary["probes"], rel=1e-5)
+
+
 def test_all_ranks_slow_down_for_a_pulse_that_one_of_them_has(on):
     lamp = {"name": "lamp", "on": "ymax", "flux": "1 + 200*x*exp(-((t - 6.3)/0.006)^2)"}
     config = block([1, 1], [5, 9]) | {"boundaries": [lamp], "time": {"end": 10}, "solver": {"method": "implicit"}}
