@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from verification.slab import Course, Slab, constant
+from verification.models import block
+from verification.slab import CAPACITY, CELLS, WIDTH, Course, Slab, constant
 
 PERIODS = 500
 PHASES = (np.arange(24) + 0.5) / 24
@@ -48,3 +49,13 @@ def test_the_error_of_each_period_does_not_add_up(heatsim, face, method):
         del config["boundaries"][0]["emissivity"]
     expected = slab.temperatures(np.array([slab.end]))[0]
     assert heatsim.run(config).read()[-1, 0] == approx(expected, abs=1e-3 * (expected.max() - 300))
+
+
+def test_a_wave_on_a_few_faces_is_followed_as_closely(heatsim):
+    """The rows of cells hardly conduct to each other, so the last one is the slab."""
+    slab = AveragedSlab(0.1, 300, FACES["radiating ambient"], cell_time_constants=1)
+    config = slab.config()
+    config |= block([CELLS * WIDTH, 24], [CELLS, 24], [0.1, 1e-12], CAPACITY) | {"initial": 300}
+    config["boundaries"][0]["ambient"] = f"y > 23 ? {slab.face['ambient'].setting} : 300"
+    expected = slab.temperatures(np.array([slab.end]))[0]
+    assert heatsim.run(config).read()[-1, -1] == approx(expected, abs=1e-3 * (expected.max() - 300))
