@@ -11,6 +11,8 @@
 // CPU times, in units of one cell's step on the stencil kernels: of a nonlinear face there, and of a cell and of such a
 // face in an explicit step with error control. An implicit step costs as much as IMPLICIT_COST of those steps.
 static const double FACE_COST = 20, CONTROLLED_CELL_COST = 60, CONTROLLED_FACE_COST = 200, IMPLICIT_COST = 10;
+// Planning the step ramp for a value of both position and time can take seconds: about this many of those units.
+static const double PLANNING_COST = 3e10;
 // Estimates of the steps that error control takes: in any run; per decade of time after the start; per breakpoint;
 // while a load crosses its range; while a Gaussian moves by its width; and while a melting front crosses a cell.
 static const double MIN_STEPS = 60, PER_DECADE = 30, PER_BREAKPOINT = 4, PER_RANGE = 50, PER_WIDTH = 20, PER_CELL = 30;
@@ -116,18 +118,30 @@ typedef struct {
     double per_implicit; // how many of them cost as much as one implicit step
 } explicit_plan;
 
+static bool has_value_of_position_and_time(const hs_model *model) {
+    bool found = false;
+    for (int64_t i = 0; i < model->values_of_time.count; i++)
+        found |= model->values_of_time.items[i].value->of_position;
+    return found;
+}
+
 // A linear model always takes the stencil kernels. For a radiating one they compete with error control, which needs far
 // fewer steps than their step ramp does if a load keeps changing.
 static hs_status plan_explicit_steps(const hs_model *model, explicit_plan *plan, hs_error *error) {
     const hs_problem *problem = model->problem;
     *plan = (explicit_plan){suits_stencil_kernels(model), 0, IMPLICIT_COST};
-    if (problem->time.step > 0) return HS_OK;
+    if (problem->time.step > 0 || problem->tolerance > 0) return HS_OK;
     plan->steps = hs_method_steps(model, HS_METHOD_EXPLICIT);
     if (!plan->on_stencil_kernels) return HS_OK;
     const double cells = (double)hs_grid_count(&model->mesh->grid), faces = hs_nonlinear_faces(model);
-    const double gain = (CONTROLLED_CELL_COST * cells + CONTROLLED_FACE_COST * faces) / (cells + FACE_COST * faces);
+    const double controlled_cost = CONTROLLED_CELL_COST * cells + CONTROLLED_FACE_COST * faces;
+    const double gain = controlled_cost / (cells + FACE_COST * faces);
+    const bool implicit_wins = problem->method == HS_METHOD_AUTO &&
+                               plan->steps > gain * IMPLICIT_COST * hs_method_steps(model, HS_METHOD_IMPLICIT);
     double steps = plan->steps;
-    if (problem->nonlinear) {
+    if (problem->nonlinear && has_value_of_position_and_time(model) && plan->steps * controlled_cost < PLANNING_COST) {
+        steps = INFINITY;
+    } else if (problem->nonlinear && !implicit_wins) {
         const double longest = hs_longest_automatic_step(model);
         HS_SCOPED(hs_list_free) hs_step_ramp ramp = {0};
         HS_TRY(hs_step_ramp_plan(model, longest, &(hs_warnings){hs_ignore_warning, NULL}, &ramp, error));
