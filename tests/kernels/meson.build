@@ -28,4 +28,4 @@ foreach bits : ['32', '64']
 endforeach
 
 test_cpu = executable('test_cpu', 'test_cpu.c', link_with: wide_kernels, dependencies: kernel_checks)
-test('cpu', test_cpu, env: ['OMP_WAIT_POLICY=passive'], priority: 1, timeout: 300) # the longest starts first
+test('cpu', test_cpu, env: ['OMP_WAIT_POLICY=passive'], suite: 'slow', priority: 1, timeout: 300) # the longest starts first
