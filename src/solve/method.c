@@ -97,10 +97,19 @@ static double steps_for_load(const hs_model *model, const hs_value_of_time *load
            (load->axis > 0 ? 0 : PER_BREAKPOINT * (double)hs_value_breakpoints_until(load->value, end));
 }
 
+static double count_bounded_steps(const hs_model *model) {
+    return model->problem->time.end / (HS_SAFETY * model->limits.bounded);
+}
+
+// Explicit steps follow the loads as implicit ones do, and also keep within the bounded limit.
+static double explicit_steps(const hs_model *model, double implicit_steps) {
+    return fmax(implicit_steps, ceil(count_bounded_steps(model)));
+}
+
 double hs_method_steps(const hs_model *model, hs_method method) {
     const hs_problem *problem = model->problem;
     const int64_t *cells = model->mesh->grid.cells;
-    const double end = problem->time.end, bounded_steps = end / (HS_SAFETY * model->limits.bounded);
+    const double end = problem->time.end, bounded_steps = count_bounded_steps(model);
     double steps = MIN_STEPS + PER_DECADE * log10(1 + bounded_steps);
     for (int64_t i = 0; i < model->values_of_time.count; i++)
         steps += steps_for_load(model, &model->values_of_time.items[i]);
@@ -108,14 +117,15 @@ double hs_method_steps(const hs_model *model, hs_method method) {
     const double crossed = fmin(sqrt(bounded_steps) / 2, (double)hs_max(cells[0], hs_max(cells[1], cells[2])));
     if (hs_problem_melts(problem)) steps += PER_CELL * crossed;
     if (problem->output.every > 0) steps = fmax(steps, end / problem->output.every);
-    return ceil(method == HS_METHOD_EXPLICIT ? fmax(steps, bounded_steps) : steps);
+    return method == HS_METHOD_EXPLICIT ? explicit_steps(model, ceil(steps)) : ceil(steps);
 }
 
 // The cheapest way to take explicit steps.
 typedef struct {
     bool on_stencil_kernels;
-    double steps;        // at least
-    double per_implicit; // how many of them cost as much as one implicit step
+    double steps;          // at least
+    double per_implicit;   // how many of them cost as much as one implicit step
+    double implicit_steps; // those of the whole run, to compare with
 } explicit_plan;
 
 static bool has_value_of_position_and_time(const hs_model *model) {
@@ -129,15 +139,17 @@ static bool has_value_of_position_and_time(const hs_model *model) {
 // fewer steps than their step ramp does if a load keeps changing.
 static hs_status plan_explicit_steps(const hs_model *model, explicit_plan *plan, hs_error *error) {
     const hs_problem *problem = model->problem;
-    *plan = (explicit_plan){suits_stencil_kernels(model), 0, IMPLICIT_COST};
+    *plan = (explicit_plan){suits_stencil_kernels(model), .per_implicit = IMPLICIT_COST};
     if (problem->time.step > 0 || problem->tolerance > 0) return HS_OK;
-    plan->steps = hs_method_steps(model, HS_METHOD_EXPLICIT);
+    if (problem->method == HS_METHOD_EXPLICIT && !(problem->nonlinear && plan->on_stencil_kernels)) return HS_OK;
+    plan->implicit_steps = hs_method_steps(model, HS_METHOD_IMPLICIT);
+    plan->steps = explicit_steps(model, plan->implicit_steps);
     if (!plan->on_stencil_kernels) return HS_OK;
     const double cells = (double)hs_grid_count(&model->mesh->grid), faces = hs_nonlinear_faces(model);
     const double controlled_cost = CONTROLLED_CELL_COST * cells + CONTROLLED_FACE_COST * faces;
     const double gain = controlled_cost / (cells + FACE_COST * faces);
-    const bool implicit_wins = problem->method == HS_METHOD_AUTO &&
-                               plan->steps > gain * IMPLICIT_COST * hs_method_steps(model, HS_METHOD_IMPLICIT);
+    const bool implicit_wins =
+        problem->method == HS_METHOD_AUTO && plan->steps > gain * IMPLICIT_COST * plan->implicit_steps;
     double steps = plan->steps;
     if (problem->nonlinear && has_value_of_position_and_time(model) && plan->steps * controlled_cost < PLANNING_COST) {
         steps = INFINITY;
@@ -148,7 +160,7 @@ static hs_status plan_explicit_steps(const hs_model *model, explicit_plan *plan,
         steps = hs_step_ramp_steps(&ramp, longest, problem->time.end);
     }
     plan->on_stencil_kernels = steps <= gain * plan->steps;
-    if (plan->on_stencil_kernels) *plan = (explicit_plan){true, steps, gain * IMPLICIT_COST};
+    if (plan->on_stencil_kernels) *plan = (explicit_plan){true, steps, gain * IMPLICIT_COST, plan->implicit_steps};
     return HS_OK;
 }
 
@@ -174,7 +186,7 @@ static hs_method choose_method(const hs_model *model, explicit_plan explicit, ch
                  thermostat->origin.setting);
         return HS_METHOD_IMPLICIT;
     }
-    const double implicit = hs_method_steps(model, HS_METHOD_IMPLICIT);
+    const double implicit = explicit.implicit_steps;
     const bool costs_less = explicit.steps <= explicit.per_implicit * implicit;
     snprintf(reason, size, "at least %.3g explicit steps cost %s than about %.3g implicit ones, each worth %.0f",
              explicit.steps, costs_less ? "less" : "more", implicit, explicit.per_implicit);
