@@ -50,7 +50,7 @@ void trace(const hs_traces &traces, int probe, const Box &box, double end, Range
 
 void note_omitted_probes(const hs_controls &controls, float right, float y) {
     const int shown = controls.picture.traces.count, all = controls.scene->description.probe_count;
-    if (all > shown) label(right, y, 1, format("the first %d of %d probes", shown, all).letters);
+    if (all > shown) label(right, y, 1, hs_phrase_format("the first %d of %d probes", shown, all).text);
 }
 
 // A steady state has one sample, at time zero. Where a name is too long for its column, its end is cut off.
@@ -64,13 +64,14 @@ void probe_values(const hs_controls &controls, const Box &box) {
     for (int k = 0; k < traces.count && traces.slots[0].samples; k++) {
         const int row = k / COLUMNS;
         const float x = box.left + px(16) + width * float(k % COLUMNS), y = first + pitch * float(row);
-        const Text value = format(" = %.*g %s", digits, traces.slots[0].highs[k], description.quantities[0].unit);
-        const float room = width - px(12) - ImGui::CalcTextSize(value.letters).x;
+        const hs_phrase value =
+            hs_phrase_format(" = %.*g %s", digits, traces.slots[0].highs[k], description.quantities[0].unit);
+        const float room = width - px(12) - ImGui::CalcTextSize(value.text).x;
         const float name_end = x + fminf(ImGui::CalcTextSize(description.probes[k].name).x, room);
         list->PushClipRect({x - px(2), box.top}, {name_end, box.bottom}, true);
         label(x, y, 0, description.probes[k].name, probe_colour(k));
         list->PopClipRect();
-        label(name_end, y, 0, value.letters);
+        label(name_end, y, 0, value.text);
     }
     note_omitted_probes(controls, box.right - px(16), first + 2 * pitch);
 }
@@ -96,15 +97,15 @@ void ruler(const Box &box, Side side, double low, double high) {
     for (int i = 0; i < ticks.count; i++) {
         const float along = roundf(float((ticks.values[i] - low) / (high - low)) * (length + line));
         const float x = box.left - line + along, y = box.bottom - along;
-        const Text number = format("%.*g", ticks.digits, ticks.values[i]);
+        const hs_phrase number = hs_phrase_format("%.*g", ticks.digits, ticks.values[i]);
         if (side == Side::BELOW) {
             fill({x, box.bottom, x + line, box.bottom + tick}, INK);
-            label(x, box.bottom + tick + px(10), 0.5F, number.letters);
+            label(x, box.bottom + tick + px(10), 0.5F, number.text);
         } else {
             const bool left = side == Side::LEFT;
             const float start = left ? box.left - tick : box.right;
             fill({start, y, start + tick, y + line}, INK);
-            label(left ? start - px(4) : start + tick + px(4), y, left ? 1 : 0, number.letters);
+            label(left ? start - px(4) : start + tick + px(4), y, left ? 1 : 0, number.text);
         }
     }
 }
@@ -121,7 +122,7 @@ void colour_bar(const hs_controls &controls, const Box &box) {
     frame(box);
     ruler(box, Side::RIGHT, controls.low, controls.high);
     const char *unit = controls.scene->description.quantities[controls.picture.playback.quantity].unit;
-    label(box.left, box.top - px(20), 0, format("%s%s", unit, controls.locked ? ", locked" : "").letters);
+    label(box.left, box.top - px(20), 0, hs_phrase_format("%s%s", unit, controls.locked ? ", locked" : "").text);
 }
 
 // These colours can be told apart with colour blindness, and stand out from the first colour map.
@@ -147,7 +148,7 @@ void probe_plot(const hs_controls &controls, const Box &box) {
     ruler(plot, Side::LEFT, range.low, range.high);
     ruler(plot, Side::BELOW, 0, end);
     label(plot.left - px(9), plot.top - px(18), 1, description.quantities[0].unit);
-    label(plot.right + px(44), plot.bottom + px(15), 0, format("t (%s)", description.time_unit).letters);
+    label(plot.right + px(44), plot.bottom + px(15), 0, hs_phrase_format("t (%s)", description.time_unit).text);
     if (controls.scene->kind == HS_SCENE_RESULT) {
         const float x = roundf(plot.left + float(playback.time / end) * (plot.width() - hairline()));
         fill({x, plot.top, x + hairline(), plot.bottom}, IM_COL32(0, 0, 0, 130));

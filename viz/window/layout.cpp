@@ -1,51 +1,50 @@
 // Divides the window into panels, and draws the header, the timeline and the status line.
 #include "window/panels.hpp"
 
-#include <cstdarg>
-
 namespace panels {
 namespace {
 
 constexpr float SIDEBAR = 236, HEADER = 58, STATUS = 30, TIMELINE = 36, PLOT = 190, PROBE_VALUES = 70, MARGIN = 16;
 
-Text describe_time(const hs_controls &controls) {
+hs_phrase describe_time(const hs_controls &controls) {
     const hs_playback_status &playback = controls.picture.playback;
     const char *unit = controls.scene->description.time_unit;
     const long long step = playback.step;
-    if (controls.scene->description.steady) return format("the steady state");
+    if (controls.scene->description.steady) return hs_phrase_format("the steady state");
     if (controls.scene->kind == HS_SCENE_RESULT)
-        return format("t = %.6g %s     step %lld     frame %lld of %lld%s", playback.time, unit, step,
-                      static_cast<long long>(playback.frame) + 1, static_cast<long long>(playback.frames),
-                      playback.unfinished ? " so far" : "");
+        return hs_phrase_format("t = %.6g %s     step %lld     frame %lld of %lld%s", playback.time, unit, step,
+                                static_cast<long long>(playback.frame) + 1, static_cast<long long>(playback.frames),
+                                playback.unfinished ? " so far" : "");
     if (playback.time > playback.end)
-        return format("t = %.6g %s, past the end     step %lld", playback.time, unit, step);
-    return format("t = %.6g of %.6g %s     step %lld", playback.time, playback.end, unit, step);
+        return hs_phrase_format("t = %.6g %s, past the end     step %lld", playback.time, unit, step);
+    return hs_phrase_format("t = %.6g of %.6g %s     step %lld", playback.time, playback.end, unit, step);
 }
 
-Text describe_rate(const hs_controls &controls) {
+hs_phrase describe_rate(const hs_controls &controls) {
     const hs_playback_status &playback = controls.picture.playback;
     if (controls.scene->description.steady) return {};
-    if (playback.ended) return format("at the end");
-    if (controls.settings.paused) return format("paused");
+    if (playback.ended) return hs_phrase_format("at the end");
+    if (controls.settings.paused) return hs_phrase_format("paused");
     if (playback.steps_per_second == 0) return {};
     double updates = playback.steps_per_second;
     for (const hs_axis &axis : controls.scene->description.axes) updates *= double(axis.cells);
-    const Text steps =
-        format(playback.steps_per_second < 100 ? "%.2g steps/s" : "%.0f steps/s", playback.steps_per_second);
-    return updates < 1e8 ? steps : format("%s, %.3g billion cells/s", steps.letters, updates / 1e9);
+    const hs_phrase steps =
+        hs_phrase_format(playback.steps_per_second < 100 ? "%.2g steps/s" : "%.0f steps/s", playback.steps_per_second);
+    return updates < 1e8 ? steps : hs_phrase_format("%s, %.3g billion cells/s", steps.text, updates / 1e9);
 }
 
 void header(const hs_controls &controls) {
     const char *title = controls.scene ? controls.scene->description.title : "";
-    Text line = format("%s", *title ? title : controls.name);
-    for (char &letter : line.letters)
+    hs_phrase line = hs_phrase_format("%s", *title ? title : controls.name);
+    for (char &letter : line.text)
         if (letter == '\n' || letter == '\r' || letter == '\t') letter = ' ';
     ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[1]);
-    label(px(MARGIN), px(20), 0, line.letters);
+    label(px(MARGIN), px(20), 0, line.text);
     ImGui::PopFont();
-    line = controls.has_picture ? format("%s     %s", describe_time(controls).letters, describe_rate(controls).letters)
-                                : format("Waiting for the first picture");
-    label(px(MARGIN), px(44), 0, line.letters);
+    line = controls.has_picture
+               ? hs_phrase_format("%s     %s", describe_time(controls).text, describe_rate(controls).text)
+               : hs_phrase_format("Waiting for the first picture");
+    label(px(MARGIN), px(44), 0, line.text);
 }
 
 // While the slider is dragged it follows the pointer. Otherwise it marks the frame on view.
@@ -65,15 +64,6 @@ Box take(Box &box, float height) {
 }
 
 } // namespace
-
-Text format(const char *pattern, ...) {
-    Text text;
-    va_list arguments;
-    va_start(arguments, pattern);
-    vsnprintf(text.letters, sizeof text.letters, pattern, arguments);
-    va_end(arguments);
-    return text;
-}
 
 void begin(const char *name, const Box &box, ImGuiWindowFlags flags) {
     ImGui::SetNextWindowPos(box.low());
@@ -117,7 +107,7 @@ void lay_out(hs_controls &controls) {
         if (controls.probes && controls.scene->description.probe_count && rest.height() > 2 * height)
             probe_plot(controls, take(rest, height));
         viewport_panel(controls, rest);
-        label(px(MARGIN), (status.top + status.bottom) / 2, 0, readout(controls).letters);
+        label(px(MARGIN), (status.top + status.bottom) / 2, 0, readout(controls).text);
     }
     header(controls);
     ImGui::End();

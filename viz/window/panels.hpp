@@ -7,6 +7,7 @@
 #include <initializer_list>
 
 extern "C" {
+#include "base/phrase.h"
 #include "io/colours.h"
 #include "io/ticks.h"
 #include "window/controls.h"
@@ -36,11 +37,6 @@ struct Box {
     ImVec2 high() const { return {right, bottom}; }
 };
 
-struct Text {
-    char letters[512];
-};
-__attribute__((format(printf, 1, 2))) Text format(const char *pattern, ...);
-
 // Starts a window that stays where it is put; ImGui::End follows.
 void begin(const char *name, const Box &box, ImGuiWindowFlags flags);
 
@@ -50,7 +46,7 @@ void lay_out(hs_controls &controls);
 
 // ---- viewport.cpp: the viewport with its axes, markers and colour bar, and the pointer within it.
 void viewport_panel(hs_controls &controls, const Box &box);
-Text readout(const hs_controls &controls);
+hs_phrase readout(const hs_controls &controls);
 
 // ---- sidebar.cpp
 void sidebar(hs_controls &controls, const Box &box);

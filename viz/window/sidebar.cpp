@@ -45,7 +45,8 @@ template <class Name> int menu(const char *id, int count, int chosen, const Name
 // Returns whether a finite number has been typed.
 bool number_input(const char *id, double *value, float width, int digits) {
     ImGui::SetNextItemWidth(width);
-    return ImGui::InputDouble(id, value, 0, 0, format("%%.%dg", digits).letters, ImGuiInputTextFlags_AutoSelectAll) &&
+    return ImGui::InputDouble(id, value, 0, 0, hs_phrase_format("%%.%dg", digits).text,
+                              ImGuiInputTextFlags_AutoSelectAll) &&
            fabs(*value) < 1e30;
 }
 
@@ -63,8 +64,8 @@ void time_section(hs_controls &controls) {
     else
         buttons(controls, {play, {"Step", '.'}, {"Restart", 'r'}});
     heading(std::isinf(speed) ? "Full speed"
-            : speed < 1       ? format("Speed × 1/%.0f", 1 / speed).letters
-                              : format("Speed × %.0f", speed).letters);
+            : speed < 1       ? hs_phrase_format("Speed × 1/%.0f", 1 / speed).text
+                              : hs_phrase_format("Speed × %.0f", speed).text);
     buttons(controls, {{"Slower", '-'}, {"Faster", '+'}});
 }
 
@@ -102,7 +103,8 @@ void view_section(hs_controls &controls) {
     const hs_axis &axis = description.axes[normal];
     ImGui::SetNextItemWidth(-1);
     ImGui::SliderInt("##slice", &controls.slices[normal], 0, int(axis.cells) - 1,
-                     format("%.4g", hs_axis_centre(&axis, controls.slices[normal])).letters, ImGuiSliderFlags_NoInput);
+                     hs_phrase_format("%.4g", hs_axis_centre(&axis, controls.slices[normal])).text,
+                     ImGuiSliderFlags_NoInput);
 }
 
 void brush_section(hs_controls &controls) {
@@ -112,8 +114,8 @@ void brush_section(hs_controls &controls) {
     if (controls.tool == HS_TOOL_MOVE) return;
     double temperature = controls.brush_temperatures[controls.tool];
     const float width = share_of_row(2);
-    if (number_input(format("%s###temperature", controls.scene->description.quantities[0].unit).letters, &temperature,
-                     width, 6))
+    if (number_input(hs_phrase_format("%s###temperature", controls.scene->description.quantities[0].unit).text,
+                     &temperature, width, 6))
         controls.brush_temperatures[controls.tool] = fmax(temperature, controls.scene->absolute_zero);
     ImGui::SetNextItemWidth(width);
     ImGui::SliderInt("size", &controls.brush_size, HS_SMALLEST_BRUSH, HS_LARGEST_BRUSH, "%d", ImGuiSliderFlags_NoInput);

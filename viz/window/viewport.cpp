@@ -65,24 +65,27 @@ Box draw_axes(const hs_controls &controls, const Box &viewport) {
     ruler(box, Side::BELOW, low[0], high[0]);
     ruler(box, Side::LEFT, low[1], high[1]);
     const auto title = [&](int side) {
-        return format("%s (%s)", axis_name(description, hs_side_axis(view.normal, side)), description.length_unit);
+        return hs_phrase_format("%s (%s)", axis_name(description, hs_side_axis(view.normal, side)),
+                                description.length_unit);
     };
-    label((box.left + box.right) / 2, box.bottom + px(34), 0.5F, title(0).letters);
-    label(box.left - px(9), box.top - px(20), 1, title(1).letters);
+    label((box.left + box.right) / 2, box.bottom + px(34), 0.5F, title(0).text);
+    label(box.left - px(9), box.top - px(20), 1, title(1).text);
     return box;
 }
 
-Text caption(const hs_controls &controls) {
+hs_phrase caption(const hs_controls &controls) {
     const hs_model_description &description = controls.scene->description;
     const hs_view &view = controls.picture.view;
-    Text slice = {};
+    hs_phrase slice = {};
     if (description.dimensions == 3)
-        slice = format(" at %s = %.4g %s", axis_name(description, view.normal),
-                       hs_axis_centre(&description.axes[view.normal], view.slice), description.length_unit);
+        slice = hs_phrase_format(" at %s = %.4g %s", axis_name(description, view.normal),
+                                 hs_axis_centre(&description.axes[view.normal], view.slice), description.length_unit);
     const hs_quantity_shown &quantity = description.quantities[controls.picture.playback.quantity];
-    const Text lines =
-        controls.isotherms ? format(", lines every %g %s", hs_controls_interval(&controls), quantity.unit) : Text{};
-    return format("%s%s%s%s", quantity.name, slice.letters, lines.letters, controls.stretched ? ", not to scale" : "");
+    const hs_phrase lines =
+        controls.isotherms ? hs_phrase_format(", lines every %g %s", hs_controls_interval(&controls), quantity.unit)
+                           : hs_phrase{};
+    return hs_phrase_format("%s%s%s%s", quantity.name, slice.text, lines.text,
+                            controls.stretched ? ", not to scale" : "");
 }
 
 // A probe that lies off the slice is hollow.
@@ -125,31 +128,33 @@ void viewport_panel(hs_controls &controls, const Box &box) {
     follow_pointer(controls, viewport);
     const Box grid = draw_axes(controls, viewport);
     if (!controls.has_picture) return;
-    label(grid.left + px(6), grid.top - px(20), 0, caption(controls).letters);
+    label(grid.left + px(6), grid.top - px(20), 0, caption(controls).text);
     if (controls.probes) draw_probes(controls, viewport);
     draw_brush(controls);
     colour_bar(controls, {viewport.right + px(30), viewport.top, viewport.right + px(48), viewport.bottom});
 }
 
-Text readout(const hs_controls &controls) {
+hs_phrase readout(const hs_controls &controls) {
     const hs_model_description &description = controls.scene->description;
     const hs_readout &found = controls.from_feed.readout;
     if (!found.inside || !controls.has_picture || controls.settings.cursor[0] < 0)
-        return format("Press h for the keys");
+        return hs_phrase_format("Press h for the keys");
     const double *scale = controls.settings.view.camera.scale;
     const int decimals = decimals_for(fmin(scale[0], scale[1]));
-    const Text depth = description.dimensions == 3 ? format(", z = %.*f", decimals, found.at[2]) : Text{};
-    const Text place = format("x = %.*f, y = %.*f%s %s", decimals, found.at[0], decimals, found.at[1], depth.letters,
-                              description.length_unit);
+    const hs_phrase depth =
+        description.dimensions == 3 ? hs_phrase_format(", z = %.*f", decimals, found.at[2]) : hs_phrase{};
+    const hs_phrase place = hs_phrase_format("x = %.*f, y = %.*f%s %s", decimals, found.at[0], decimals, found.at[1],
+                                             depth.text, description.length_unit);
     if (found.material < 0 || found.material >= description.material_count)
-        return format("void     at %s", place.letters);
+        return hs_phrase_format("void     at %s", place.text);
     const int digits = hs_ticks_digits(controls.picture.low, controls.picture.high) + 1;
-    const Text spread = found.high - found.low > 0.02 * (controls.high - controls.low)
-                            ? format("     (%.*g to %.*g in this pixel)", digits, found.low, digits, found.high)
-                            : Text{};
-    return format("%.*g %s     in %s     at %s%s", digits, found.value,
-                  description.quantities[controls.picture.playback.quantity].unit,
-                  description.materials[found.material], place.letters, spread.letters);
+    const hs_phrase spread =
+        found.high - found.low > 0.02 * (controls.high - controls.low)
+            ? hs_phrase_format("     (%.*g to %.*g in this pixel)", digits, found.low, digits, found.high)
+            : hs_phrase{};
+    return hs_phrase_format("%.*g %s     in %s     at %s%s", digits, found.value,
+                            description.quantities[controls.picture.playback.quantity].unit,
+                            description.materials[found.material], place.text, spread.text);
 }
 
 } // namespace panels
