@@ -84,6 +84,7 @@ typedef struct {
     // A boundary is either held at its far-field temperature, or has any combination of the laws, for which that
     // temperature is the ambient. With neither, its faces are insulated.
     bool held;
+    bool enclosure; // it exchanges radiation with the other boundaries that have this
     hs_value values[HS_BOUNDARY_VALUES];
     bool of_position, of_time, nonlinear; // whether any of its values or laws is
 } hs_boundary;
