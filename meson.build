@@ -61,7 +61,7 @@ core_deps = system_deps
 foreach name, library : libraries
   if name in ['assimp', 'geos'] # src/cad loads these when a model needs them
     core_deps += library.partial_dependency(compile_args: true, includes: true)
-  elif name != 'jansson'
+  else
     core_deps += library
   endif
 endforeach
@@ -89,6 +89,7 @@ subdir('src/solve')
 subdir('src/post')
 subdir('src/io')
 subdir('src/run')
+subdir('src/report')
 subdir('kernels/cpu')
 subdir('kernels/cuda') # sets cuda_backend, which is linked apart so that the tests can put the emulated one in its place
 

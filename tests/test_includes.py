@@ -25,6 +25,7 @@ ORDER = [
     "src/post",
     "src/io",
     "src/run",
+    "src/report",
     "viz",
     "src/cli",
 ]

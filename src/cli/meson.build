@@ -24,10 +24,9 @@ cli_sources = files(
   'view.c',
   'warnings.c',
 )
-cli_deps = [feed, libraries['jansson']]
 # A program is this, a window and a CUDA back end.
 cli = declare_dependency(
   sources: files('main.c'),
-  link_with: static_library('heatsim_cli', cli_sources, examples_table, dependencies: cli_deps),
-  dependencies: cli_deps,
+  link_with: static_library('heatsim_cli', cli_sources, examples_table, dependencies: feed),
+  dependencies: feed,
 )

@@ -2,25 +2,14 @@
 // units.
 #pragma once
 
+#include "report/json.h"
 #include "run/device.h"
 #include "run/format.h"
 
-#include <jansson.h>
-
 hs_phrase hs_rate_format(double updates_per_second); // "12.3 billion"
-const char *hs_precision_name(hs_precision precision);
 // Prints on stderr why "auto" chose the device.
 void hs_device_explain(const hs_device *device);
 
-// These return new references, or null if an allocation fails. A function that is given a null passes it on, so only
-// the finished object needs checking.
-json_t *hs_json_number(double number);  // JSON's null if it is not finite
-json_t *hs_json_text(const char *text); // JSON's null if it is empty
-json_t *hs_json_cells(const int64_t cells[3], int dimensions);
-json_t *hs_json_position(const hs_problem *problem, const double position[3]);
-// These add the value and return their first argument. On failure they release it and return null.
-json_t *hs_json_set(json_t *object, const char *key, json_t *value);
-json_t *hs_json_append(json_t *array, json_t *value);
 // Prints the object on stdout, and releases it.
 hs_status hs_json_print(json_t *object, hs_error *error);
 // Rejects a path that is not valid UTF-8, which JSON cannot hold.

@@ -1,0 +1,1 @@
+core_sources += files('error_json.c', 'json.c', 'summary_json.c')

@@ -1,0 +1,16 @@
+// The summary of a simulation's last measured state, as JSON.
+#pragma once
+
+#include "report/json.h"
+#include "run/simulation.h"
+
+typedef struct {
+    const hs_simulation *simulation;
+    int64_t steps_taken; // since the program started
+    double peak_memory;  // in bytes, on the rank that used the most
+} hs_summary;
+
+const char *hs_summary_status(const hs_summary *summary);
+double hs_summary_rate(const hs_summary *summary); // cell updates a second
+// Returns a new reference, or null on failure.
+json_t *hs_summary_json(const hs_summary *summary);
