@@ -57,6 +57,7 @@
     X(HS_LISTED_CELLS, listed_cells, list, true)                                                                       \
     X(HS_FACE_RUNS, face_runs, list, true)                                                                             \
     X(HS_LISTED_SOURCES, listed_sources, list, true)                                                                   \
+    X(HS_GATHER, gather, list, false)                                                                                  \
     X(HS_CUT_CONDUCTANCES, cut_conductances, balance, false)                                                           \
     X(HS_FACES, faces, balance, true) X(HS_SOURCES, sources, balance, true)
 

@@ -21,15 +21,15 @@ ORDER = [
     "src/config",
     "src/mesh",
     "src/physics",
-    "src/solve",
     "src/post",
+    "src/solve",
     "src/io",
     "src/run",
     "src/report",
     "viz",
     "src/cli",
 ]
-FORBIDDEN = {("src/post", "src/solve"), ("src/io", "src/solve"), ("src/geometry", "src/comm")}
+FORBIDDEN = { ("src/io", "src/solve"), ("src/geometry", "src/comm")}
 SUFFIXES = {".c", ".h", ".cu", ".cuh", ".cpp", ".hpp"}
 SOURCES = [path for top in ("src", "kernels", "viz") for path in (ROOT / top).rglob("*") if path.suffix in SUFFIXES]
 

@@ -310,8 +310,8 @@ HS_INLINE void hs_task_faces(const hs_balance_task *t, int64_t number, hs_totals
 HS_INLINE void hs_task_sources(const hs_balance_task *t, int64_t number, hs_totals *totals) {
     const hs_device_state *state = &t->state;
     const hs_load_entry share = t->args.list.entries[number];
-    const hs_law_value law =
-        hs_law_at(&t->args.list.loads[share.load].law, state->knots, state->reference + state->temperature[share.cell]);
+    const hs_law_value law = hs_throttled_law_at(&t->args.list.loads[share.load], state->knots,
+                                                 state->reference + state->temperature[share.cell]);
     const double power = share.weight * law.value, fall = hs_greater(-share.weight * law.slope, 0);
     state->residual[share.cell] += power;
     state->diagonal[share.cell] += fall + 1e-3 * t->args.list.least_film * fabs(power);

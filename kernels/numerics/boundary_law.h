@@ -7,6 +7,7 @@
 // Temperatures on the user's scale.
 typedef struct {
     double surface, ambient, absolute_zero;
+    double radiant_excess; // by which the temperature that the surface sees exceeds the ambient one
 } hs_surface_state;
 
 // The heat flux into the solid is gain + film * (ambient - surface).

@@ -33,7 +33,7 @@ enum { HS_FACE_ITERATIONS = 12 };
 HS_INLINE hs_surface_flux hs_face_iterate(const hs_face_channel *face, double absolute_zero, double cell,
                                           double surface) {
     const hs_law_value convection = {face->coefficients[HS_LAW_convection], 0, HS_IN_RANGE};
-    const hs_surface_state at = {surface, face->ambient, absolute_zero};
+    const hs_surface_state at = {surface, face->ambient, absolute_zero, 0};
     const hs_law_flux sum = hs_sum_of_laws(face->coefficients, convection, at);
     const double inflow = hs_law_inflow(sum, at), share = 1 / (1 + sum.tangent * face->resistance);
     const double move = (inflow * face->resistance - (surface - cell)) * share;
@@ -52,7 +52,7 @@ HS_INLINE hs_surface_flux hs_face_solve(const hs_face_channel *face, double abso
         surface = flux.surface;
     }
     const hs_law solid = {1, 0, 0, {0, 0, 0, 0}, false};
-    hs_boundary_values around = {solid, {0}, face->ambient, false, solid.curve};
+    hs_boundary_values around = {solid, {0}, face->ambient, false, solid.curve, 0, 0};
     around.law.value = face->coefficients[HS_LAW_convection];
     for (int law = 0; law < HS_BOUNDARY_LAWS; law++) around.coefficients[law] = face->coefficients[law];
     const hs_half_cell half = {&solid, face->resistance, cell};

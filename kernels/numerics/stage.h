@@ -87,7 +87,7 @@ typedef struct {
         struct {
             bool adds;
             double length;
-            double of_bend, of_turn; // see hs_stage_error
+            double of_bend, of_turn; // see hs_enthalpy_error
             double melting_range;    // K: the latent heat counts as spread over at most this range
             double least_error;      // K: a smaller error need not be found
         } slope;                     // HS_SLOPE

@@ -60,7 +60,7 @@ typedef struct {
     const double *beams; // W/m². A face feels that heat, but the beam's own spot or list delivers it.
 
     const hs_load_entry *entries; // of a source
-    bool is_known;                // each entry's weight is its watts
+    bool is_known;                // each entry's weight is its watts; or for HS_GATHER, `last` holds temperatures
     int32_t power_sum;            // the index of the sum to which the source's power is added, times the next member
     double power_weight;
 } hs_stage_list_task;
@@ -191,11 +191,11 @@ HS_INLINE void hs_task_listed_sources(const hs_stage_list_task *t, int64_t numbe
     const hs_stage_grid *grid = &t->stage.grid;
     const hs_load_entry share = t->entries[number];
     const hs_law *law = &t->loads[share.load].law;
-    hs_law_value power = {t->is_known ? 1 : law->value, 0, HS_IN_RANGE};
+    hs_law_value power = {t->is_known ? 1 : law->value * (1 - t->loads[share.load].throttle), 0, HS_IN_RANGE};
     if (!t->is_known && (law->curve.count || law->slope != 0)) {
         int32_t hint = -1;
         const hs_thermal_state own = hs_stage_thermal_state(&t->stage, share.cell, &hint);
-        power = hs_law_at(law, grid->knots, grid->reference + own.offset);
+        power = hs_throttled_law_at(&t->loads[share.load], grid->knots, grid->reference + own.offset);
         hs_totals_max(totals, HS_RANGE_STATUS, (double)power.range_status);
         if (t->with_totals)
             hs_totals_max(totals, HS_SOURCE_RATE,
@@ -203,4 +203,12 @@ HS_INLINE void hs_task_listed_sources(const hs_stage_list_task *t, int64_t numbe
     }
     t->stage.out[share.cell] += t->factor * (share.weight * power.value / share.volume);
     totals->sums[t->power_sum] += t->power_weight * share.weight * power.value;
+}
+
+// Gives the temperature offset of each entry's cell, for the couplers on the host.
+HS_INLINE void hs_task_gather(const hs_stage_list_task *t, int64_t number, hs_totals *totals) {
+    (void)totals;
+    const int64_t cell = t->entries[number].cell;
+    int32_t hint = -1;
+    t->stage.out[number] = t->is_known ? t->stage.last[cell] : hs_stage_thermal_state(&t->stage, cell, &hint).offset;
 }

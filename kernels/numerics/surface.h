@@ -15,9 +15,18 @@ typedef struct {
     hs_law law;                            // the convection, or a source's power: the one that may depend on T
     double coefficients[HS_BOUNDARY_LAWS]; // of the laws; the convection's is read from `law` instead
     double ambient;
-    bool held;           // the surface temperature is fixed at `ambient`
-    hs_curve emissivity; // if it depends on the surface's temperature; its coefficient is then zero
+    bool held;             // the surface temperature is fixed at `ambient`
+    hs_curve emissivity;   // if it depends on the surface's temperature; its coefficient is then zero
+    double radiant_excess; // as in hs_surface_state
+    double throttle;       // the share of `law` that a controller holds back
 } hs_boundary_values;
+
+HS_INLINE hs_law_value hs_throttled_law_at(const hs_boundary_values *around, const hs_knot *knots, double temperature) {
+    hs_law_value result = hs_law_at(&around->law, knots, temperature);
+    result.value *= 1 - around->throttle;
+    result.slope *= 1 - around->throttle;
+    return result;
+}
 
 typedef struct {
     double inflow;      // W/m²
@@ -62,6 +71,7 @@ HS_INLINE int64_t hs_add_varying_radiation(hs_curve curve, const hs_knot *knots,
     const hs_law law = {0, 0, 0, curve, false};
     const hs_law_value emissivity = hs_law_at(&law, knots, at.surface), one = {1, 0, HS_IN_RANGE};
     const hs_law_flux black = hs_radiation_law(one, at);
+    sum->gain += emissivity.value * black.gain;
     sum->film += emissivity.value * black.film;
     sum->tangent += emissivity.value * black.tangent - emissivity.slope * hs_law_inflow(black, at);
     return emissivity.range_status;
@@ -71,8 +81,8 @@ HS_INLINE int64_t hs_add_varying_radiation(hs_curve curve, const hs_knot *knots,
 // the sum of the laws' film coefficients.
 HS_INLINE hs_surface_flux hs_external_flux(const hs_boundary_values *around, const hs_knot *knots, double absolute_zero,
                                            double surface, double *film) {
-    const hs_law_value convection = hs_law_at(&around->law, knots, surface);
-    const hs_surface_state at = {surface, around->ambient, absolute_zero};
+    const hs_law_value convection = hs_throttled_law_at(around, knots, surface);
+    const hs_surface_state at = {surface, around->ambient, absolute_zero, around->radiant_excess};
     hs_law_flux sum = hs_sum_of_laws(around->coefficients, convection, at);
     int64_t range_status = convection.range_status;
     if (around->emissivity.count) {

@@ -1,6 +1,7 @@
 // `heatsim check`: builds a model and reports on it, without solving it.
 #include "cli/check_properties.h"
 #include "cli/commands.h"
+#include "cli/coupler_report.h"
 #include "cli/report.h"
 #include "cli/warnings.h"
 #include "io/model_picture.h"
@@ -104,7 +105,7 @@ static json_t *report_json(const check_report *report) {
     root = hs_json_set(root, "gpu_memory_bytes", json_integer((json_int_t)setup->memory.gpu));
     root = hs_json_set(root, "disk_bytes", json_integer((json_int_t)report->disk.needed));
     root = hs_json_set(root, "properties", hs_properties_json(setup->model));
-    return hs_json_set(add_items(root, model), "warnings", json_incref(report->warnings));
+    return hs_json_set(hs_couplers_json_add(add_items(root, model), model), "warnings", json_incref(report->warnings));
 }
 
 static void print_grid(const hs_model *model) {
@@ -160,6 +161,7 @@ static void print_items(const hs_model *model) {
         if (!problem->time.steady) printf(" on average, %.5g J in all", term->energy);
         if (problem->sources[i].power.of_temperature)
             printf(", at T = %g %s", problem->nominal, problem->units.temperature_name);
+        if (term->control) printf(", at full output");
         if (!term->cells) printf(" (%.4g%% of its output)", 100 * term->share);
         putchar('\n');
     }
@@ -208,6 +210,7 @@ static void print_report(const check_report *report) {
     print_grid(setup->model);
     hs_properties_print(setup->model);
     print_items(setup->model);
+    hs_couplers_print(setup->model);
     print_steps(report);
     if (setup->device.reason.text[0]) printf("Device     %s, since %s\n", setup->device.id, setup->device.reason.text);
     printf("Memory     at most %s", hs_size_format(setup->memory.host).text);

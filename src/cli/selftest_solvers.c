@@ -157,6 +157,16 @@ static void write_rkl2(FILE *config, int side) {
         side, side, side, side);
 }
 
+static void write_coupled(FILE *config, int side) {
+    fprintf(config,
+            "units = { length = \"mm\"; };\ninitial = \"100 + 50*sin(x/5)*cos(y/7)\";\n"
+            "domain = { size = [%d, %d]; cells = [%d, %d]; material = \"steel\"; };\n"
+            "nodes = ( { name = \"bath\"; capacity = 1000; initial = 20; } );\n"
+            "boundaries = ( { name = \"wet\"; on = \"all\"; convection = 5000; to = \"bath\"; } );\n"
+            "time = { step = 0.01; steps = 2; }; output = { sample_every = 0.02; };\n",
+            side, side, side, side);
+}
+
 static void write_implicit(FILE *config, int side) {
     write_plate(config, side, "40",
                 "time = { step = 0.1; steps = 2; }; output = { sample_every = 0.2; };\n"
@@ -242,6 +252,7 @@ hs_status hs_test_solvers(const hs_test_plan *plan, hs_error *error) {
     HS_TRY(test_family(plan, "multigrid", NULL, error));
     HS_TRY(test_family(plan, "nonlinear explicit", write_explicit, error));
     HS_TRY(test_family(plan, "rkl2", write_rkl2, error));
+    HS_TRY(test_family(plan, "coupled", write_coupled, error));
     HS_TRY(test_family(plan, "implicit", write_implicit, error));
     return test_family(plan, "steady", write_steady, error);
 }

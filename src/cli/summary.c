@@ -1,5 +1,6 @@
 #include "cli/summary.h"
 
+#include "cli/coupler_report.h"
 #include "cli/error_report.h"
 #include "cli/report.h"
 #include "io/model_description.h"
@@ -90,6 +91,17 @@ static void print_melting(const hs_simulation *simulation) {
                has_pool ? "; what is still molten has no row" : "");
 }
 
+static void print_energy(const hs_problem *problem, const hs_measures *measures) {
+    const double *network = hs_has_network(problem) ? measures->readings + problem->energy_reading : NULL;
+    printf("\nEnergy since the start: %.6g J stored", measures->stored);
+    if (network && problem->node_count) printf(" (%.6g J in nodes)", network[0]);
+    printf(", %.6g J from sources", measures->sources);
+    if (network && problem->stream_count) printf(", %.6g J into streams", network[1 + HS_INTO_STREAMS]);
+    if (network && network[1 + HS_INTO_SURROUNDINGS] != 0)
+        printf(", %.6g J lost by nodes and open enclosures", network[1 + HS_INTO_SURROUNDINGS]);
+    putchar('\n');
+}
+
 static void print_tables(const hs_summary *summary) {
     const hs_problem *problem = summary->simulation->setup.problem;
     const hs_measures *measures = &summary->simulation->measures;
@@ -111,12 +123,13 @@ static void print_tables(const hs_summary *summary) {
         putchar('\n');
     }
     print_probes(summary);
+    hs_readings_print(summary->simulation);
     if (hs_errors_of(summary->simulation) && !problem->time.steady) print_run_extremes(summary);
     if (hs_problem_melts(problem)) print_melting(summary->simulation);
     if (problem->time.steady)
         printf("\nImbalance: %.2g of the heat that enters\n", measures->imbalance);
     else if (problem->has_watts)
-        printf("\nEnergy since the start: %.6g J stored, %.6g J from sources\n", measures->stored, measures->sources);
+        print_energy(problem, measures);
 }
 
 static void print_missed_power(const hs_model *model) {

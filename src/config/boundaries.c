@@ -129,14 +129,17 @@ static hs_status read_resistance(hs_reader *reader, hs_node *node, unsigned may_
     return hs_read_value(reader, &inverse, may_depend, HS_CONVECTION, value);
 }
 
-static hs_status check_ambient(hs_reader *reader, hs_node *group) {
-    const hs_node *ambient = hs_node_find(group, "ambient");
+// Radiation needs no `ambient` if it has a temperature of its own, or stays within an enclosure.
+static hs_status check_ambient(hs_reader *reader, hs_node *group, const hs_boundary *boundary) {
+    const hs_node *ambient = hs_node_find(group, hs_node_find(group, "to") ? "to" : "ambient");
+    const hs_node *radiant = hs_node_find(group, "radiant_temperature");
     hs_phrase users = {""};
     bool is_used = false;
     for (int law = 0; law < HS_BOUNDARY_LAWS; law++) {
-        if (!LAWS[law].ambient) continue;
+        if (!LAWS[law].ambient || (law == HS_LAW_radiation && radiant)) continue;
         const hs_node *node = find_law(group, law);
-        if (node && !ambient) return HS_REFUSE(reader, node, "needs `ambient`, %s", LAWS[law].ambient);
+        if (node && !ambient && !(law == HS_LAW_radiation && boundary->enclosure))
+            return HS_REFUSE(reader, node, "needs `ambient`, %s", LAWS[law].ambient);
         is_used |= node != NULL;
         hs_phrase_append(&users, "%s`%s`", *users.text ? " or " : "", LAWS[law].setting);
     }
@@ -144,12 +147,45 @@ static hs_status check_ambient(hs_reader *reader, hs_node *group) {
     return HS_REFUSE(reader, ambient, "has no effect without %s; to hold the surface, give `temperature`", users.text);
 }
 
+// A held surface takes no law, but may radiate into an enclosure.
+static hs_status check_settings(hs_reader *reader, hs_node *group, const hs_boundary *boundary) {
+    const hs_node *radiant = hs_node_find(group, "radiant_temperature"), *control = hs_node_find(group, "control");
+    for (int law = 0; law < HS_BOUNDARY_LAWS; law++)
+        if (law != HS_LAW_radiation || !boundary->enclosure)
+            HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES(LAWS[law].setting)));
+    HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES("resistance", "to", "control")));
+    if (!boundary->enclosure) HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES("ambient")));
+    if (boundary->held) HS_TRY(hs_read_exclusive(reader, group, "ambient", HS_NAMES("radiant_temperature")));
+    HS_TRY(hs_read_exclusive(reader, group, "convection", HS_NAMES("resistance")));
+    HS_TRY(hs_read_exclusive(reader, group, "ambient", HS_NAMES("to")));
+    if ((radiant || boundary->enclosure) && !find_law(group, HS_LAW_radiation))
+        return HS_REFUSE(reader, radiant ? radiant : hs_node_find(group, "enclosure"), "needs `emissivity`");
+    if (control && !find_law(group, HS_LAW_flux) && !find_law(group, HS_LAW_convection))
+        return HS_REFUSE(reader, control, "multiplies `flux` and `convection`, and the boundary has neither");
+    return check_ambient(reader, group, boundary);
+}
+
+// The `ambient` of a held surface is only what it sees outside its enclosure.
+static hs_status read_far_field(hs_reader *reader, hs_node *group, hs_boundary *boundary) {
+    const unsigned varies = HS_OF_POSITION | HS_OF_TIME;
+    hs_node *radiant = hs_node_find(group, "radiant_temperature");
+    if (boundary->held && !radiant) radiant = hs_node_find(group, "ambient");
+    HS_TRY(hs_read_value(reader, hs_node_find(group, boundary->held ? "temperature" : "ambient"), varies,
+                         HS_TEMPERATURE, &boundary->values[HS_FAR_TEMPERATURE]));
+    HS_TRY(hs_read_value(reader, radiant, varies, HS_TEMPERATURE, &boundary->values[HS_RADIANT_TEMPERATURE]));
+    HS_TRY(hs_read_fluid(reader, hs_node_find(group, "to"), boundary));
+    if (boundary->values[HS_FAR_TEMPERATURE].kind || boundary->enclosure || !radiant) return HS_OK;
+    boundary->values[HS_FAR_TEMPERATURE] = boundary->values[HS_RADIANT_TEMPERATURE]; // it is the only one
+    boundary->values[HS_RADIANT_TEMPERATURE] = (hs_value){0};
+    return HS_OK;
+}
+
 static hs_status read_condition(hs_reader *reader, hs_node *group, hs_boundary *boundary) {
     const unsigned varies = HS_OF_POSITION | HS_OF_TIME;
-    HS_TRY(hs_read_exclusive(reader, group, "temperature", HS_NAMES(HS_BOUNDARY_LAW_SETTINGS "resistance", "ambient")));
-    HS_TRY(hs_read_exclusive(reader, group, "convection", HS_NAMES("resistance")));
-    HS_TRY(check_ambient(reader, group));
     boundary->held = hs_node_find(group, "temperature") != NULL;
+    HS_TRY(hs_read_boolean(reader, hs_node_find(group, "enclosure"), &boundary->enclosure));
+    HS_TRY(check_settings(reader, group, boundary));
+    HS_TRY(hs_read_control(reader, hs_node_find(group, "control"), &boundary->control));
     for (int law = 0; law < HS_BOUNDARY_LAWS; law++) {
         hs_node *node = find_law(group, law);
         hs_value *value = &boundary->values[law];
@@ -167,13 +203,14 @@ static hs_status read_condition(hs_reader *reader, hs_node *group, hs_boundary *
         reader->problem->of_temperature |= value->of_temperature;
         boundary->nonlinear |= law >= HS_LINEAR_LAWS || value->of_temperature;
     }
-    HS_TRY(hs_read_value(reader, hs_node_find(group, boundary->held ? "temperature" : "ambient"), varies,
-                         HS_TEMPERATURE, &boundary->values[HS_FAR_TEMPERATURE]));
+    HS_TRY(read_far_field(reader, group, boundary));
     for (int i = 0; i < HS_BOUNDARY_VALUES; i++) {
         boundary->of_position |= boundary->values[i].of_position;
         boundary->of_time |= boundary->values[i].of_time;
     }
     reader->problem->nonlinear |= boundary->nonlinear;
+    reader->problem->has_enclosure |= boundary->enclosure;
+    boundary->nonlinear |= hs_boundary_is_coupled(boundary);
     return HS_OK;
 }
 
@@ -189,7 +226,8 @@ hs_status hs_read_boundaries(hs_reader *reader, hs_node *list) {
         *boundary = (hs_boundary){.name = *names++, .origin = item->origin};
         HS_TRY(hs_read_group(reader, item,
                              HS_NAMES("name", "on", "within", "region", "facing", "temperature",
-                                      HS_BOUNDARY_LAW_SETTINGS "resistance", "ambient"),
+                                      HS_BOUNDARY_LAW_SETTINGS "resistance", "ambient", "radiant_temperature",
+                                      "enclosure", "to", "control"),
                              HS_NAMES("on")));
         HS_TRY(read_faces(reader, item, boundary));
         HS_TRY(read_condition(reader, item, boundary++));

@@ -3,6 +3,7 @@
 
 #include "base/text_file.h"
 #include "config/reader.h"
+#include "problem/readings.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -48,9 +49,12 @@ static const struct {
     {"domain", hs_read_domain},
     {"regions", read_regions},
     {"contacts", hs_read_contacts},
+    {"nodes", hs_read_nodes},
+    {"streams", hs_read_streams},
     {"boundaries", hs_read_boundaries},
     {"sources", hs_read_sources},
     {"probes", hs_read_probes},
+    {"controllers", hs_read_controllers},
     {"output", hs_read_output},
     {"checkpoint", hs_read_checkpoint},
 };
@@ -67,14 +71,16 @@ static hs_status imply_domain(hs_reader *reader) {
 
 static hs_status read_sections(hs_reader *reader) {
     HS_TRY(imply_domain(reader));
-    HS_TRY(
-        hs_read_group(reader, reader->root,
-                      HS_NAMES("title", "units", "parameters", "domain", "materials", "contacts", "initial", "regions",
-                               "boundaries", "sources", "probes", "time", "solver", "output", "checkpoint"),
-                      HS_NAMES("domain", "time")));
+    HS_TRY(hs_read_group(reader, reader->root,
+                         HS_NAMES("title", "units", "parameters", "domain", "materials", "contacts", "initial",
+                                  "regions", "boundaries", "sources", "probes", "nodes", "streams", "controllers",
+                                  "time", "solver", "output", "checkpoint"),
+                         HS_NAMES("domain", "time")));
+    HS_TRY(hs_read_coupler_names(reader, reader->root));
     for (size_t i = 0; i < sizeof sections / sizeof *sections; i++)
         HS_TRY(sections[i].read(reader, hs_node_find(reader->root, sections[i].key)));
     reader->problem->nonlinear |= reader->problem->of_temperature;
+    HS_TRY(hs_readings_list(reader->problem, reader->error));
     return hs_read_warn_of_parameters(reader);
 }
 

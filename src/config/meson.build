@@ -2,6 +2,7 @@ core_sources += files(
   'boundaries.c',
   'cad_shapes.c',
   'config.c',
+  'couplers.c',
   'csv.c',
   'csv_cells.c',
   'csv_columns.c',

@@ -22,7 +22,10 @@ static const struct {
     {"materials", HS_NAMES("diffusivity"),
      HS_NAMES("conductivity", "density", "specific_heat", "latent_heat", "melting")},
     {"regions", HS_NAMES(HS_SHAPE_NAMES), HS_NAMES(HS_SHAPE_NAMES)},
-    {"boundaries", HS_NAMES("temperature"), HS_NAMES(HS_BOUNDARY_LAW_SETTINGS "resistance", "ambient")},
+    {"boundaries", HS_NAMES("temperature"), HS_NAMES(HS_BOUNDARY_LAW_SETTINGS "resistance", "ambient", "to")},
+    {"boundaries", HS_NAMES("ambient"), HS_NAMES("to")},
+    {"nodes", HS_NAMES("ambient"), HS_NAMES("to")},
+    {"controllers", HS_NAMES("hysteresis"), HS_NAMES("gain", "integral_time", "derivative_time")},
     {"boundaries", HS_NAMES("convection"), HS_NAMES("resistance")},
     {"boundaries", HS_NAMES(HS_SHAPE_NAMES), HS_NAMES(HS_SHAPE_NAMES, "from", "to")},
     {"sources", HS_NAMES("power"), HS_NAMES("power_density")},
@@ -45,7 +48,9 @@ typedef struct {
 } override_state;
 
 static bool holds_named_items(const override_state *state, int part) {
-    return part == 0 && hs_names_find(HS_NAMES("regions", "boundaries", "sources", "probes"), state->parts[0]) >= 0;
+    return part == 0 &&
+           hs_names_find(HS_NAMES("regions", "boundaries", "sources", "probes", "nodes", "streams", "controllers"),
+                         state->parts[0]) >= 0;
 }
 
 static char *trimmed(hs_pool *pool, const char *text, size_t length) {
@@ -126,6 +131,8 @@ static void remove_alternatives(const override_state *state, hs_node *group, int
     if (part == 1 && strcmp(state->parts[0], "materials") == 0) return; // the keys here are the user's own names
     for (size_t i = 0; i < sizeof alternatives / sizeof *alternatives; i++) {
         if (alternatives[i].section && strcmp(alternatives[i].section, state->parts[0]) != 0) continue;
+        // A surface in an enclosure may be held and radiate too.
+        if (hs_node_find(group, "enclosure") && strcmp(*alternatives[i].one, "temperature") == 0) continue;
         remove_rivals(group, state->parts[part], alternatives[i].one, alternatives[i].other);
         remove_rivals(group, state->parts[part], alternatives[i].other, alternatives[i].one);
     }

@@ -41,10 +41,11 @@ typedef struct {
     int parameter_count, parameter_depth;
     hs_user_material *user_materials;
     int user_material_count;
-    const char **region_names;  // in order, then a null
-    int64_t copies;             // that `repeat` has made so far
-    const hs_node *diffusivity; // set if a material in use gives only a diffusivity
-    hs_scene *scene;            // the mesh file that was read last
+    const char **region_names;                                   // in order, then a null
+    const char **node_names, **stream_names, **controller_names; // likewise
+    int64_t copies;                                              // that `repeat` has made so far
+    const hs_node *diffusivity;                                  // set if a material in use gives only a diffusivity
+    hs_scene *scene;                                             // the mesh file that was read last
     // The largest length in any shape that was read before the domain had a size.
     double farthest;
     const hs_node *farthest_node;
@@ -169,6 +170,17 @@ hs_status hs_read_settle_shape(hs_reader *reader, int first_regions, hs_shape *s
 int hs_read_dimensions_of_regions(const hs_reader *reader);
 // Call it once the regions have been read. It does nothing if the domain has a size.
 hs_status hs_read_domain_fit(hs_reader *reader, const hs_node *group);
+
+// What the solid is coupled to: couplers.c
+
+// Reads the names alone, so that any setting may then refer to them.
+hs_status hs_read_coupler_names(hs_reader *reader, hs_node *root);
+hs_status hs_read_nodes(hs_reader *reader, hs_node *list);
+hs_status hs_read_streams(hs_reader *reader, hs_node *list);
+hs_status hs_read_controllers(hs_reader *reader, hs_node *list);
+hs_status hs_read_control(hs_reader *reader, const hs_node *node, const hs_controller **control);
+// Reads a boundary's `to`, after its far-field temperature.
+hs_status hs_read_fluid(hs_reader *reader, const hs_node *node, hs_boundary *boundary);
 
 // The other sections.
 

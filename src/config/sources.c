@@ -94,9 +94,11 @@ static hs_status read_power(hs_reader *reader, hs_node *group, hs_source *source
 
 static hs_status read_source(hs_reader *reader, hs_node *group, hs_source *source) {
     hs_node *gaussian = hs_node_find(group, "gaussian"), *goldak = hs_node_find(group, "goldak");
-    HS_TRY(hs_read_group(
-        reader, group,
-        HS_NAMES("name", "power", "power_density", "absorptivity", "region", "profile", "gaussian", "goldak"), NULL));
+    HS_TRY(hs_read_group(reader, group,
+                         HS_NAMES("name", "power", "power_density", "absorptivity", "region", "profile", "gaussian",
+                                  "goldak", "control"),
+                         NULL));
+    HS_TRY(hs_read_control(reader, hs_node_find(group, "control"), &source->control));
     HS_TRY(hs_read_exclusive(reader, group, "gaussian", HS_NAMES("power_density", "region", "profile", "goldak")));
     HS_TRY(hs_read_exclusive(reader, group, "goldak", HS_NAMES("power_density", "region", "profile")));
     if (!hs_node_find(hs_node_find(goldak ? goldak : gaussian, "path"), "scan"))

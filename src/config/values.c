@@ -29,8 +29,8 @@ static hs_status read_value(hs_reader *reader, hs_node *node, unsigned may_depen
                             hs_value *value) {
     const hs_problem *problem = reader->problem;
     const bool is_property = quantity == HS_CONDUCTIVITY || quantity == HS_SPECIFIC_HEAT;
-    const bool is_never_negative =
-        is_property || quantity == HS_COEFFICIENT || quantity == HS_CONVECTION || quantity == HS_FRACTION;
+    const bool is_never_negative = is_property || quantity == HS_COEFFICIENT || quantity == HS_CONVECTION ||
+                                   quantity == HS_FRACTION || quantity == HS_MASS_FLOW;
     *value = (hs_value){
         .least = quantity == HS_TEMPERATURE ? problem->units.absolute_zero
                  : is_never_negative        ? 0

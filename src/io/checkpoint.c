@@ -48,7 +48,8 @@ static hid_t field_type(hs_scheme scheme) {
 double hs_checkpoint_size(const hs_model *model, hs_scheme scheme) {
     enum { METADATA = 16 * 1024 };
     const double field_bytes = (double)hs_grid_count(&model->mesh->grid) * (double)hs_precision_size(scheme.precision);
-    double bytes = METADATA + (double)hs_probe_log_bytes(model->problem->probe_count);
+    double bytes = METADATA + (double)hs_probe_log_bytes(model->problem->probe_count) +
+                   (double)model->coupling.ports * sizeof(double);
     for (int i = 0; i < HS_RAW_ARRAYS; i++) bytes += field_bytes * hs_state_has_array(model->problem, scheme, i);
     return bytes + field_bytes * hs_crossing_array_count(&model->problem->output);
 }
@@ -71,28 +72,31 @@ static hid_t open_or_create_array(hs_hdf *hdf, const hs_model *model, const hs_s
         hdf, H5Dcreate2(hdf->file, name, field_type(snapshot->scheme), space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
 }
 
-// Writes or reads the probe log, and adds it to the checksum. If a checkpoint has no probe log, the resumed run starts
-// a new one.
-static uLong transfer_probe_log(hs_hdf *hdf, const hs_model *model, hs_probe_log *log, uLong sum) {
-    static const char name[] = "probe_log";
-    const size_t bytes = hs_probe_log_bytes(model->problem->probe_count);
-    const hsize_t count = bytes / sizeof(double);
-    if (!log || hdf->failed) return sum;
+// Writes or reads a list of numbers, and adds it to the checksum.
+static uLong transfer_numbers(hs_hdf *hdf, const char *name, double *numbers, hsize_t count, uLong sum) {
     if (hdf->writing) {
         const hid_t space = hs_hdf_space(hdf, 1, &count);
         const hid_t dataset = hs_hdf_hold(
             hdf, H5Dcreate2(hdf->file, name, H5T_NATIVE_DOUBLE, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-        hs_hdf_write_box(hdf, dataset, H5T_NATIVE_DOUBLE, &(hsize_t){0}, &count, 1, log);
+        hs_hdf_write_box(hdf, dataset, H5T_NATIVE_DOUBLE, &(hsize_t){0}, &count, 1, numbers);
     } else {
-        const htri_t found = H5Lexists(hdf->file, name, H5P_DEFAULT);
-        if (!hs_hdf_check(hdf, found) || !found) return sum;
-        hs_hdf_read(hdf, name, H5T_NATIVE_DOUBLE, (int64_t)count, log);
+        hs_hdf_read(hdf, name, H5T_NATIVE_DOUBLE, (int64_t)count, numbers);
     }
-    return crc32_z(sum, (const Bytef *)log, bytes);
+    return crc32_z(sum, (const Bytef *)numbers, count * sizeof *numbers);
+}
+
+// If a checkpoint has no probe log, the resumed run starts a new one.
+static uLong transfer_probe_log(hs_hdf *hdf, const hs_model *model, hs_probe_log *log, uLong sum) {
+    static const char name[] = "probe_log";
+    if (!log || hdf->failed) return sum;
+    const htri_t found = hdf->writing ? 1 : H5Lexists(hdf->file, name, H5P_DEFAULT);
+    if (!hs_hdf_check(hdf, found) || !found) return sum;
+    return transfer_numbers(hdf, name, (double *)log, hs_probe_log_bytes(model->problem->probe_count) / sizeof(double),
+                            sum);
 }
 
 // Writes or reads the snapshot's arrays, according to how the file was opened. Returns the checksum of the state, the
-// arrays and the probe log.
+// arrays, the couplers and the probe log.
 static uint32_t transfer_arrays(hs_hdf *hdf, const hs_model *model, const hs_snapshot *snapshot) {
     const hs_grid *grid = &model->mesh->grid;
     uLong sum = state_checksum(snapshot);
@@ -119,6 +123,8 @@ static uint32_t transfer_arrays(hs_hdf *hdf, const hs_model *model, const hs_sna
         }
     }
     free(piece);
+    if (hs_has_couplers(model->problem))
+        sum = transfer_numbers(hdf, "couplers", snapshot->couplers.numbers, (hsize_t)snapshot->couplers.count, sum);
     return (uint32_t)transfer_probe_log(hdf, model, snapshot->probe_log, sum);
 }
 
@@ -143,15 +149,14 @@ static uint32_t transfer_datums(hs_hdf *hdf, const hs_model *model, const hs_sna
     return sum;
 }
 
-// Writes or reads the inherited imbalance, if there is one, and adds it to the checksum.
-static uint32_t transfer_imbalance(hs_hdf *hdf, double *imbalance, uint32_t sum) {
-    static const char name[] = "inherited_imbalance";
-    if (hdf->writing ? *imbalance == 0 : !hs_hdf_has(hdf, hdf->file, name)) return sum;
+// Writes or reads a number that is stored only if it is not zero, and adds it to the checksum.
+static uint32_t transfer_optional(hs_hdf *hdf, const char *name, double *number, uint32_t sum) {
+    if (hdf->writing ? *number == 0 : !hs_hdf_has(hdf, hdf->file, name)) return sum;
     if (hdf->writing)
-        hs_hdf_put(hdf, hdf->file, name, H5T_NATIVE_DOUBLE, 0, imbalance);
+        hs_hdf_put(hdf, hdf->file, name, H5T_NATIVE_DOUBLE, 0, number);
     else
-        hs_hdf_get(hdf, hdf->file, name, H5T_NATIVE_DOUBLE, imbalance);
-    return (uint32_t)crc32_z(sum, (const Bytef *)imbalance, sizeof *imbalance);
+        hs_hdf_get(hdf, hdf->file, name, H5T_NATIVE_DOUBLE, number);
+    return (uint32_t)crc32_z(sum, (const Bytef *)number, sizeof *number);
 }
 
 // Writes or reads the extent of the file of output.solidification, if there is one, and adds it to the checksum.
@@ -176,7 +181,8 @@ int hs_checkpoint_write(const char *path, const hs_model *model, const char *run
         hs_hdf_put(&hdf, hdf.file, members[i].name, member_type(i), 0,
                    (const char *)&snapshot->state + members[i].offset);
     uint32_t checksum = transfer_datums(&hdf, model, snapshot, transfer_arrays(&hdf, model, snapshot));
-    checksum = transfer_imbalance(&hdf, &(double){snapshot->inherited_imbalance}, checksum);
+    checksum = transfer_optional(&hdf, "inherited_imbalance", &(double){snapshot->inherited_imbalance}, checksum);
+    checksum = transfer_optional(&hdf, "euler_rate", &(double){snapshot->euler_rate}, checksum);
     hs_file_extent extent = snapshot->solidification;
     checksum = transfer_extent(&hdf, model, &extent, checksum);
     hs_hdf_put(&hdf, hdf.file, "crc32", H5T_NATIVE_UINT32, 0, &checksum);
@@ -196,7 +202,8 @@ static const char *read_snapshot(hs_hdf *hdf, const hs_model *model, const char 
     uint32_t stored = 0;
     hs_hdf_get(hdf, hdf->file, "crc32", H5T_NATIVE_UINT32, &stored);
     uint32_t checksum = transfer_datums(hdf, model, snapshot, transfer_arrays(hdf, model, snapshot));
-    checksum = transfer_imbalance(hdf, &snapshot->inherited_imbalance, checksum);
+    checksum = transfer_optional(hdf, "inherited_imbalance", &snapshot->inherited_imbalance, checksum);
+    checksum = transfer_optional(hdf, "euler_rate", &snapshot->euler_rate, checksum);
     checksum = transfer_extent(hdf, model, &snapshot->solidification, checksum);
     if (hdf->failed) return "is damaged, or cannot be read";
     return stored == checksum ? NULL : "is damaged: its checksum is wrong";

@@ -98,6 +98,20 @@ static hs_status add_series(hs_datasets *datasets, const hs_problem *problem, hs
     return HS_OK;
 }
 
+static hs_status add_readings(hs_datasets *datasets, const hs_problem *problem, hs_error *error) {
+    for (int i = 0; i < problem->readings.count; i++) {
+        const hs_coupler_reading *reading = &problem->readings.items[i];
+        const char *const *keys = reading->keys;
+        const char *name = hs_pool_print(&datasets->pool, "series/%s/%s%s%s", keys[0], keys[1], keys[2] ? "/" : "",
+                                         keys[2] ? keys[2] : "");
+        const hs_dataset dataset = {
+            name, reading->description,       spell_units(reading->units, problem), HS_READING_VALUE,
+            i,    .frequency = HS_EACH_SAMPLE};
+        HS_TRY(add(datasets, dataset, error));
+    }
+    return HS_OK;
+}
+
 hs_status hs_datasets_list(hs_datasets *datasets, const hs_model *model, hs_error *error) {
     *datasets = (hs_datasets){.length[HS_ONCE] = 1};
     const hs_problem *problem = model->problem;
@@ -112,7 +126,8 @@ hs_status hs_datasets_list(hs_datasets *datasets, const hs_model *model, hs_erro
         HS_TRY(add_series(datasets, problem, HS_REGION_VALUE, i, "/regions/", problem->regions[i].name, error));
     for (int i = 0; i < problem->boundary_count; i++)
         HS_TRY(add_series(datasets, problem, HS_BOUNDARY_VALUE, i, "/boundaries/", problem->boundaries[i].name, error));
-    return add_series(datasets, problem, HS_ENERGY_VALUE, 0, "/energy", "", error);
+    HS_TRY(add_series(datasets, problem, HS_ENERGY_VALUE, 0, "/energy", "", error));
+    return add_readings(datasets, problem, error);
 }
 
 void hs_datasets_free(hs_datasets *datasets) {
@@ -126,6 +141,7 @@ double hs_dataset_sample(const hs_dataset *dataset, const hs_units *units, const
     if (dataset->quantity == HS_SAMPLE_TIME) return hs_units_from_si(state->time, units->time);
     if (dataset->quantity == HS_PROBE_VALUE) return measures->probes[dataset->index];
     if (dataset->quantity == HS_BOUNDARY_VALUE) return measures->heat_flows[dataset->index];
+    if (dataset->quantity == HS_READING_VALUE) return measures->readings[dataset->index];
     const void *holder = measures;
     if (dataset->quantity == HS_REGION_VALUE) holder = &measures->regions[dataset->index];
     const double value = *(const double *)((const char *)holder + dataset->member);

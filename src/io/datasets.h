@@ -20,13 +20,14 @@ typedef enum {
     HS_REGION_VALUE,
     HS_BOUNDARY_VALUE,
     HS_ENERGY_VALUE,
+    HS_READING_VALUE,
 } hs_result_quantity;
 
 typedef struct {
     const char *name, *description;
     const char *units; // may be null
     hs_result_quantity quantity;
-    int index;     // which output field, probe, region or boundary
+    int index;     // which output field, probe, region, boundary or reading
     size_t member; // for a series, the position of its value in the struct that holds it
     hs_dataset_frequency frequency;
     bool is_integer;

@@ -276,8 +276,11 @@ static void expect_dataset_shape(hs_hdf *hdf, hid_t handle, const hs_grid *grid,
 // linked from another, and must have exactly the expected type.
 static bool locate_dataset(hs_hdf *hdf, const hs_model *model, hs_dataset *dataset, hs_datasets *datasets) {
     HS_HDF_SCOPE(hdf);
-    dataset->is_missing =
-        dataset->quantity == HS_POOL_SIZE && H5Lexists(hdf->file, "series/melt_pool", H5P_DEFAULT) == 0;
+    static const char *const later_groups[] = {"series/melt_pool", "series/sources"}; // which older results lack
+    dataset->is_missing = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(later_groups); i++)
+        dataset->is_missing |=
+            g_str_has_prefix(dataset->name, later_groups[i]) && H5Lexists(hdf->file, later_groups[i], H5P_DEFAULT) == 0;
     if (dataset->is_missing) return true;
     const hid_t handle = hs_hdf_hold(hdf, H5Dopen2(hdf->file, dataset->name, H5P_DEFAULT));
     const int64_t bytes = (int64_t)H5Dget_storage_size(handle);

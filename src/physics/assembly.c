@@ -1,6 +1,7 @@
 #include "physics/assembly.h"
 
 #include "mesh/build.h"
+#include "mesh/view_factors.h"
 #include "physics/conditions.h"
 #include "physics/connectivity.h"
 #include "physics/convection.h"
@@ -8,6 +9,7 @@
 #include "physics/footprint.h"
 #include "physics/initial.h"
 #include "physics/limits.h"
+#include "physics/network.h"
 #include "physics/profile.h"
 #include "physics/sources.h"
 #include "physics/terms.h"
@@ -28,6 +30,7 @@ hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, 
     HS_TRY(hs_conditions_list(model, error));
     HS_TRY(hs_convection_scan(model, error));
     HS_TRY(hs_sources_place(model, error));
+    HS_TRY(hs_coupling_place(model, error));
     if (hs_needs_steady_state(model->problem)) HS_TRY(hs_connectivity_check(model, error));
     return hs_step_limits_find(model, error);
 }
@@ -39,6 +42,7 @@ void hs_model_destroy(hs_model *model) {
     free(model->values_of_time.items);
     free(model->conditions.items);
     free(model->varying.items);
+    hs_coupling_free(&model->coupling);
     hs_mesh_destroy((hs_mesh *)model->mesh);
     hs_pool_free(&model->pool);
     free(model);
@@ -53,6 +57,7 @@ double hs_model_list_bytes(const hs_model *model) {
         (double)mesh->cuts.cells.count * sizeof(hs_cut_cell) + (double)mesh->cuts.portions.count * sizeof(hs_portion) +
         (double)mesh->cuts.links.count * sizeof(hs_cut_link) + (double)mesh->cuts.patches.count * sizeof(hs_cut_patch) +
         (double)mesh->cuts.facets.count * sizeof(hs_facet);
+    if (model->coupling.factors) bytes += hs_view_factors_bytes(model->coupling.factors);
     if (mesh->slab.comm) bytes += (double)mesh->all_solid_spans.count * sizeof(hs_span);
     for (int i = 0; i < model->problem->region_count; i++)
         bytes += (double)mesh->regions[i].spans.count * sizeof(hs_span);

@@ -58,15 +58,17 @@ static double share_on_face(const hs_model *model, const hs_term *term, const hs
     return share;
 }
 
-hs_beam_flux hs_beam_flux_on(const hs_model *model, const hs_patch *patch, int64_t cell, double time,
-                             double temperature) {
+hs_beam_flux hs_beam_flux_on(const hs_model *model, const hs_coupler_state *couplers, const hs_patch *patch,
+                             int64_t cell, double time, double temperature) {
     hs_beam_flux flux = {0, 0};
     if (!model->problem->has_beam || (patch->side != HS_TOP && patch->cut == HS_UNSET)) return flux;
     for (const hs_term *term = model->terms; term < model->terms + model->problem->source_count; term++) {
         const double share = is_placed_beam(model, term) ? share_on_face(model, term, patch, cell, time) : 0;
         if (share == 0) continue;
         const double area = hs_patch_geometry(model->mesh, patch, hs_cell_index(&model->mesh->grid, cell)).area;
-        *(hs_beam_is_seen(term) ? &flux.seen : &flux.unseen) += power_at(model, term, time, temperature) * share / area;
+        *(hs_beam_is_seen(term) ? &flux.seen : &flux.unseen) +=
+            hs_control_factor(model->problem, couplers, term->control) * power_at(model, term, time, temperature) *
+            share / area;
     }
     return flux;
 }

@@ -9,7 +9,7 @@ hs_status hs_term_values_at(const hs_term *term, const hs_condition *condition, 
     *around = (hs_boundary_values){.law.curve = term->coefficient->curve, .held = boundary && boundary->held};
     if (!boundary && !term->coefficient->of_temperature)
         return hs_value_at_stage(term->coefficient, NULL, when, &around->law.value, error);
-    for (int law = 0; boundary && !boundary->held && law < HS_BOUNDARY_LAWS; law++) {
+    for (int law = 0; boundary && law < HS_BOUNDARY_LAWS; law++) {
         double *coefficient = &around->coefficients[law];
         if (law == HS_LAW_flux && term->flux)
             HS_TRY(hs_face_flux_at(condition, when, coefficient, error));
@@ -17,15 +17,21 @@ hs_status hs_term_values_at(const hs_term *term, const hs_condition *condition, 
             HS_TRY(hs_value_at_stage(&boundary->values[law], position, when, coefficient, error));
     }
     around->law.value = around->coefficients[HS_LAW_convection];
-    if (boundary) around->emissivity = term->emissivity->curve;
-    return boundary ? hs_value_at_stage(term->far, position, when, &around->ambient, error) : HS_OK;
+    if (!boundary) return HS_OK;
+    around->emissivity = term->emissivity->curve;
+    HS_TRY(hs_value_at_stage(term->far, position, when, &around->ambient, error));
+    if (boundary->values[HS_RADIANT_TEMPERATURE].kind == HS_VALUE_ABSENT) return HS_OK;
+    HS_TRY(
+        hs_value_at_stage(&boundary->values[HS_RADIANT_TEMPERATURE], position, when, &around->radiant_excess, error));
+    around->radiant_excess -= around->ambient;
+    return HS_OK;
 }
 
 bool hs_only_flux_varies(const hs_term *term) {
     const hs_value *values = term->boundary->values;
     for (int i = 0; i < HS_BOUNDARY_VALUES; i++)
         if (i != HS_LAW_flux && (values[i].of_time || values[i].of_position)) return false;
-    return true;
+    return !hs_boundary_is_coupled(term->boundary);
 }
 
 hs_status hs_law_tangent(const hs_value *value, const double position[3], double time, double temperature, hs_law *law,

@@ -16,7 +16,13 @@ static inline bool hs_value_is_mixed(const hs_value *value) {
 hs_status hs_term_values_at(const hs_term *term, const hs_condition *condition, const hs_stage_times *when,
                             hs_boundary_values *around, hs_error *error);
 
-// Whether none of a boundary's values depends on time or position, unless it is the flux.
+// Multiplies a power, or a flux and a convection, by a controller's output.
+static inline void hs_values_control(hs_boundary_values *around, double output) {
+    around->throttle = 1 - output;
+    around->coefficients[HS_LAW_flux] *= output;
+}
+
+// Whether none of a boundary's values depends on time, position or a coupler, unless it is the flux.
 bool hs_only_flux_varies(const hs_term *term);
 
 // Linearises a mixed value by its tangent at a temperature. If the value is not allowed there, the law is zero and

@@ -26,8 +26,11 @@ static hs_condition condition_of_face(const hs_model *model, const hs_patch *pat
                           .barrier = face.barrier,
                           .position = {face.foot[0], face.foot[1], face.foot[2]},
                           .patch = patch - mesh->patches.items,
+                          .area = face.area,
                           .area_per_volume = face.area / hs_mesh_volume(mesh, hs_cell_number(&mesh->grid, cell)),
-                          .channel = -1};
+                          .channel = -1,
+                          .fluid = HS_UNSET,
+                          .element = HS_UNSET};
 }
 
 static hs_status add_condition(hs_model *model, hs_condition condition, hs_error *error) {

@@ -4,18 +4,26 @@
 
 #include "physics/terms.h"
 
+#include <glib.h>
+
+// A way for heat from a span to the environment or to a port.
+typedef struct {
+    int64_t span, vertex;
+} tie;
+
 typedef struct {
     const hs_model *model;
     int64_t *broken, broken_count; // the links between solid cells that a void blocks, each as 3 * cell + axis
     hs_spans spans;                // of the whole solid; a cell from which such a link starts has one to itself
     hs_pool pool;
-    int64_t *parents; // one for each span, and a last one that stands for the environment
-    bool *grounded;   // for each span, whether a boundary or a source ties down its temperature
+    int64_t *parents;  // one for each span, one that stands for the environment, and one for each port
+    HS_LIST(tie) ties; // of this rank
 } components;
 
 static void release(components *all) {
     free(all->broken);
     free(all->spans.items);
+    free(all->ties.items);
     hs_pool_free(&all->pool);
 }
 
@@ -82,10 +90,6 @@ static void join_cells(const components *all, int64_t span, hs_span cells) {
     for (hs_range spans = spans_at(all, cells); spans.low < spans.high; spans.low++) join(all, spans.low, span);
 }
 
-static void ground_cells(const components *all, hs_span cells) {
-    for (hs_range spans = spans_at(all, cells); spans.low < spans.high; spans.low++) all->grounded[spans.low] = true;
-}
-
 static void join_neighbours(const components *all, int64_t index) {
     const hs_grid *grid = &all->model->mesh->grid;
     const hs_span span = all->spans.items[index];
@@ -97,14 +101,53 @@ static void join_neighbours(const components *all, int64_t index) {
     }
 }
 
+static bool has_law(const hs_term_walk *at, int law) {
+    const hs_value *value = &at->term->boundary->values[law];
+    return value->of_temperature || hs_value_at(value, at->condition->position, 0) != 0;
+}
+
+// Returns the port with which a law exchanges heat, or HS_UNSET if that is a given temperature.
+static int32_t port_of_law(const hs_term_walk *at, int law) {
+    const bool is_apart = law == HS_LAW_radiation && !hs_radiates_to_ambient(at->term->boundary);
+    return is_apart ? at->condition->element : at->condition->fluid;
+}
+
+static int64_t vertex_of_port(const components *all, int32_t port) {
+    return port == HS_UNSET ? all->spans.count : all->spans.count + 1 + port;
+}
+
+static hs_status tie_cells(components *all, hs_span cells, int32_t port, hs_error *error) {
+    for (hs_range spans = spans_at(all, cells); spans.low < spans.high; spans.low++) {
+        const tie added = {spans.low, vertex_of_port(all, port)};
+        const tie *last = all->ties.count ? &all->ties.items[all->ties.count - 1] : NULL;
+        if (!last || last->span != added.span || last->vertex != added.vertex) HS_LIST_PUSH(all->ties, added, error);
+    }
+    return HS_OK;
+}
+
 // A power that falls as its cells warm, such as blood perfusion, also ties down their temperature.
-static bool grounds_cells(const hs_term_walk *at) {
+static hs_status tie_piece(components *all, const hs_term_walk *at, hs_error *error) {
     const hs_boundary *boundary = at->term->boundary;
-    bool grounds = at->term->coefficient->of_temperature || (boundary && boundary->held);
+    if (boundary ? boundary->held : at->term->coefficient->of_temperature)
+        HS_TRY(tie_cells(all, at->piece, HS_UNSET, error));
     for (int law = 0; boundary && law < HS_BOUNDARY_LAWS; law++)
-        grounds = grounds || boundary->values[law].of_temperature ||
-                  (law != HS_LAW_flux && hs_value_at(&boundary->values[law], at->condition->position, 0) != 0);
-    return grounds;
+        if (law != HS_LAW_flux && has_law(at, law)) HS_TRY(tie_cells(all, at->piece, port_of_law(at, law), error));
+    return HS_OK;
+}
+
+static hs_status join_ties(components *all, hs_error *error) {
+    const hs_model *model = all->model;
+    for (hs_range own = HS_OWN_SPANS(model->mesh, model->mesh->solid.spans); own.low < own.high; own.low++)
+        HS_WALK_TERMS(at, model, model->mesh->solid.spans.items[own.low]) HS_TRY(tie_piece(all, &at, error));
+    int64_t count = all->ties.count;
+    g_autofree void *gathered = NULL;
+    HS_TRY(hs_comm_allgather(model->mesh->slab.comm, all->ties.items, &count, sizeof(tie), &gathered, error));
+    const tie *ties = gathered;
+    for (int64_t i = 0; i < count; i++) join(all, ties[i].span, ties[i].vertex);
+    const hs_port_link *links = model->coupling.links.items;
+    for (int64_t i = 0; i < model->coupling.links.count; i++)
+        join(all, vertex_of_port(all, links[i].from), vertex_of_port(all, links[i].to));
+    return HS_OK;
 }
 
 // Returns the region that gave the span's first cell its material, or else the last region that overlaps the span.
@@ -129,9 +172,10 @@ static hs_status reject_floating_part(const components *all, int64_t first, hs_e
     return HS_REJECT(
         error, region ? &region->origin : &model->problem->domain.origin,
         "the solid %s%s%sat %s has no path to a fixed or ambient temperature, so it has no steady state; "
-        "give it a boundary with `temperature`, `convection` or `emissivity`, or make it void",
+        "give it a boundary with `temperature`, `convection` or `emissivity`, or make it void%s",
         region ? "of the region \"" : "", region ? region->name : "", region ? "\" " : "",
-        hs_cell_format(model->mesh, hs_index_of(&model->mesh->grid, spans[first].row, spans[first].x)).text);
+        hs_cell_format(model->mesh, hs_index_of(&model->mesh->grid, spans[first].row, spans[first].x)).text,
+        model->coupling.ports ? ". A closed enclosure, or a stream without a flow, only passes heat on" : "");
 }
 
 hs_status hs_connectivity_check(const hs_model *model, hs_error *error) {
@@ -139,18 +183,16 @@ hs_status hs_connectivity_check(const hs_model *model, hs_error *error) {
     HS_TRY(gather_broken_links(&all, error));
     HS_TRY(split_spans(&all, error));
     const int64_t environment = all.spans.count;
-    HS_POOL_NEW(&all.pool, all.parents, environment + 1, error);
-    HS_POOL_NEW(&all.pool, all.grounded, environment, error);
-    for (int64_t i = 0; i <= environment; i++) all.parents[i] = i;
+    const int64_t vertices = vertex_of_port(&all, model->coupling.ports);
+    HS_POOL_NEW(&all.pool, all.parents, vertices, error);
+    for (int64_t i = 0; i < vertices; i++) all.parents[i] = i;
     for (int64_t i = 0; i < environment; i++) join_neighbours(&all, i);
-    for (int64_t i = 0; i < model->mesh->solid.spans.count; i++) {
-        HS_WALK_TERMS(at, model, model->mesh->solid.spans.items[i]) {
-            if (grounds_cells(&at)) ground_cells(&all, at.piece);
-        }
-    }
-    HS_TRY(hs_comm_or(model->mesh->slab.comm, all.grounded, (size_t)environment * sizeof(bool), error));
-    for (int64_t i = 0; i < environment; i++)
-        if (all.grounded[i]) join(&all, i, environment);
+    HS_TRY(join_ties(&all, error));
+    for (int i = 0; i < model->problem->node_count; i++)
+        if (find_root(&all, vertex_of_port(&all, i)) != find_root(&all, environment))
+            return HS_REJECT(error, &model->problem->nodes[i].origin,
+                             "neither the node nor what it touches has a path to a fixed or ambient temperature, so it "
+                             "has no steady state; give the node a `resistance` and an `ambient`");
     const hs_range own = HS_OWN_SPANS(model->mesh, all.spans);
     for (int64_t i = own.low; i < own.high; i++)
         if (find_root(&all, i) != find_root(&all, environment)) return reject_floating_part(&all, i, error);

@@ -1,7 +1,10 @@
 #include "physics/exchange.h"
 
+#include "base/scoped.h"
 #include "physics/beams.h"
 #include "physics/boundary_values.h"
+#include "physics/network.h"
+#include "physics/source_powers.h"
 
 // Computes the exchange from the separate time means of the boundary's values.
 static hs_status exchange_of_means(const hs_condition *condition, double from, double to, hs_exchange *exchange,
@@ -57,28 +60,42 @@ hs_status hs_exchange_between(const hs_condition *condition, double from, double
     return subdivide_mean(condition, from, to, 1e-7, exchange, error);
 }
 
-// A term's values at one time, which serve all its faces unless they depend on position.
+// Evaluates the boundary values of faces at one time. A term's serve all its faces unless they depend on position.
 typedef struct {
+    const hs_model *model;
+    const hs_coupler_state *couplers; // null while the run is planned
+    double time;
     const hs_term *term;
-    hs_boundary_values values;
-} known_values;
+    hs_boundary_values values; // of that term
+} face_evaluator;
 
-static hs_status exchange_at(const hs_model *model, const hs_condition *condition, double time, double cell,
-                             known_values *known, hs_exchange *exchange, hs_error *error) {
-    if (!condition->nonlinear) return hs_exchange_between(condition, time, time, exchange, error);
+// Gives the values of a nonlinear condition, with the controllers and the beams that it sees, but not the ports.
+static hs_status evaluate_face(face_evaluator *known, const hs_condition *condition, double cell,
+                               hs_boundary_values *around, hs_beam_flux *beam, hs_error *error) {
+    const hs_model *model = known->model;
     if (condition->term->of_position || known->term != condition->term) {
-        const hs_stage_times when = hs_instant(time);
+        const hs_stage_times when = hs_instant(known->time);
         known->term = condition->term;
         HS_TRY(hs_term_values_at(condition->term, condition, &when, &known->values, error));
+        hs_values_control(&known->values, hs_control_factor(model->problem, known->couplers, known->term->control));
     }
-    hs_boundary_values around = known->values;
+    *around = known->values;
+    *beam = hs_beam_flux_on(model, known->couplers, &model->mesh->patches.items[condition->patch], condition->cell,
+                            known->time, cell);
+    around->coefficients[HS_LAW_flux] += beam->seen;
+    return HS_OK;
+}
+
+static hs_status exchange_at(face_evaluator *known, const hs_condition *condition, double cell, hs_exchange *exchange,
+                             hs_error *error) {
+    const hs_model *model = known->model;
+    if (!condition->nonlinear) return hs_exchange_between(condition, known->time, known->time, exchange, error);
+    hs_boundary_values around;
+    hs_beam_flux beam;
     hs_surface_flux found;
-    const hs_beam_flux beam =
-        model->problem->has_beam
-            ? hs_beam_flux_on(model, &model->mesh->patches.items[condition->patch], condition->cell, time, cell)
-            : (hs_beam_flux){0, 0};
-    around.coefficients[HS_LAW_flux] += beam.seen;
-    HS_TRY(hs_condition_solve(model, condition, time, cell, &around, &found, error));
+    HS_TRY(evaluate_face(known, condition, cell, &around, &beam, error));
+    if (known->couplers && hs_condition_has_port(condition)) hs_ports_apply(model, known->couplers, condition, &around);
+    HS_TRY(hs_condition_solve(model, condition, known->time, cell, &around, &found, error));
     const double rise = found.surface - cell; // which gives the resistance, unless it is lost in round-off
     const double resistance = fabs(rise) > 1e-6 * (1 + fabs(cell))
                                   ? rise / found.inflow
@@ -90,7 +107,7 @@ static hs_status exchange_at(const hs_model *model, const hs_condition *conditio
 
 hs_status hs_exchange_at(const hs_model *model, const hs_condition *condition, double time, double cell,
                          hs_exchange *exchange, hs_error *error) {
-    return exchange_at(model, condition, time, cell, &(known_values){0}, exchange, error);
+    return exchange_at(&(face_evaluator){model, .time = time}, condition, cell, exchange, error);
 }
 
 // Returns a correction to the temperature of a boundary cell, for a field that was interpolated within a long step.
@@ -118,26 +135,68 @@ static double interpolation_correction(const hs_model *model, const hs_condition
     return (hs_value_at(far, condition->position, time) - chord) * conductance / (conductance + admittance);
 }
 
-static hs_status update(const hs_model *model, hs_snapshot *snapshot, int64_t channel, known_values *known,
-                        hs_error *error) {
+static face_evaluator evaluator_of(const hs_model *model, const hs_snapshot *snapshot) {
+    return (face_evaluator){model, &snapshot->settled, snapshot->state.time};
+}
+
+static hs_status update(face_evaluator *known, hs_snapshot *snapshot, int64_t channel, hs_error *error) {
+    const hs_model *model = known->model;
     const hs_condition *condition = hs_varying_condition(model, channel);
     const double cell = condition->nonlinear ? hs_snapshot_temperature(model, snapshot, condition->cell) : 0;
     hs_exchange *exchange = &snapshot->exchanges[channel];
-    HS_TRY(exchange_at(model, condition, snapshot->state.time, cell, known, exchange, error));
+    HS_TRY(exchange_at(known, condition, cell, exchange, error));
     exchange->gain -=
         exchange->conductance * interpolation_correction(model, condition, snapshot, exchange->conductance);
     return HS_OK;
 }
 
 hs_status hs_exchange_update(const hs_model *model, hs_snapshot *snapshot, int64_t channel, hs_error *error) {
-    return update(model, snapshot, channel, &(known_values){0}, error);
+    face_evaluator known = evaluator_of(model, snapshot);
+    return update(&known, snapshot, channel, error);
+}
+
+typedef struct {
+    face_evaluator known;
+    const hs_snapshot *snapshot;
+} snapshot_faces;
+
+static hs_status read_face(void *context, int64_t face, double *cell, hs_boundary_values *around, hs_error *error) {
+    snapshot_faces *faces = context;
+    const hs_model *model = faces->known.model;
+    const hs_condition *condition = hs_varying_condition(model, model->coupling.faces.items[face]);
+    *cell = hs_snapshot_temperature(model, faces->snapshot, condition->cell);
+    return evaluate_face(&faces->known, condition, *cell, around, &(hs_beam_flux){0, 0}, error);
+}
+
+// Solving the network for the snapshot's own field makes the couplers' heat flows agree with the boundaries'.
+static hs_status settle_couplers(const hs_model *model, const hs_snapshot *snapshot, hs_error *error) {
+    static const double TOLERANCE = 1e-10;
+    const hs_problem *problem = model->problem;
+    const hs_coupler_state *state = &snapshot->settled;
+    hs_coupler_state_copy(&snapshot->couplers, state);
+    if (!hs_has_couplers(problem)) return HS_OK;
+    HS_SCOPED(hs_network_free) hs_network network;
+    HS_TRY(hs_network_create(model, &network, error));
+    network.state = state;
+    network.when = hs_instant(snapshot->state.time);
+    network.is_steady = snapshot->scheme.method == HS_METHOD_STEADY;
+    snapshot_faces faces = {evaluator_of(model, snapshot), snapshot};
+    HS_TRY(hs_network_solve(&network, (hs_face_reader){read_face, &faces}, TOLERANCE, error));
+    if (!hs_has_network(problem)) return HS_OK;
+    double *energies = state->readings + problem->energy_reading;
+    energies[0] = 0;
+    for (int i = 0; i < problem->node_count; i++) energies[0] += state->energies[i];
+    memcpy(energies + 1, state->energies + problem->node_count, HS_LEDGER_ENTRIES * sizeof(double));
+    return HS_OK;
 }
 
 hs_status hs_exchanges_update(const hs_model *model, hs_snapshot *snapshot, hs_error *error) {
     HS_TRY(hs_slab_fill_margins(&model->mesh->slab, snapshot->field, hs_precision_size(snapshot->scheme.precision),
                                 error));
-    known_values known = {0};
+    HS_TRY(settle_couplers(model, snapshot, error));
+    HS_TRY(hs_source_powers_read(model, snapshot, error));
+    face_evaluator known = evaluator_of(model, snapshot);
     for (int64_t channel = 0; channel < model->varying.count; channel++)
-        HS_TRY(update(model, snapshot, channel, &known, error));
+        HS_TRY(update(&known, snapshot, channel, error));
     return HS_OK;
 }

@@ -15,9 +15,13 @@ hs_status hs_exchange_between(const hs_condition *condition, double from, double
 // Gives the exchange of any condition at one time, where `cell` is the temperature of the cell behind the face.
 hs_status hs_exchange_at(const hs_model *model, const hs_condition *condition, double time, double cell,
                          hs_exchange *exchange, hs_error *error);
-// Prepares a snapshot for measurement. It fills the field's margins from the neighbouring ranks, and evaluates the
-// varying exchanges at the snapshot's time and temperatures.
+// Prepares a snapshot for measurement. It fills the field's margins from the neighbouring ranks, and finds the readings
+// and the varying exchanges at the snapshot's time and temperatures.
 hs_status hs_exchanges_update(const hs_model *model, hs_snapshot *snapshot, hs_error *error);
+// Whether that reads the temperatures.
+static inline bool hs_exchanges_need_field(const hs_model *model) {
+    return model->problem->nonlinear || hs_has_couplers(model->problem);
+}
 hs_status hs_exchange_update(const hs_model *model, hs_snapshot *snapshot, int64_t channel, hs_error *error);
 
 // Returns the heat flux into a cell at this temperature, in W/m².

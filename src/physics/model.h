@@ -14,7 +14,8 @@ typedef struct {
     const hs_boundary *boundary;          // null for a source
     const hs_value *coefficient;          // the power or the convection, which may depend on temperature
     const hs_value *far;                  // a boundary's fixed or ambient temperature; it may be absent
-    bool of_position, of_time, nonlinear; // whether any of a boundary's values or laws is
+    bool of_position, of_time, nonlinear; // as in hs_boundary
+    const hs_controller *control;         // may be null
     int64_t conditions;                   // how many a boundary has on all ranks
     const hs_value *emissivity;           // a boundary's, which may depend on temperature too
     const struct hs_face_flux *flux;      // null unless a boundary's flux depends on position
@@ -69,10 +70,28 @@ typedef struct {
     // The part of the exchange that is constant in time. For a condition that varies, only the conductance is set, and
     // that is zero if it varies too.
     hs_exchange steady;
-    double highest_conductance; // over the whole run, W/(m² K)
-    double area_per_volume;     // the first face's area over its cell's volume, 1/m
-    int64_t channel;            // its index among the conditions that vary, or -1
+    double highest_conductance;   // over the whole run, W/(m² K)
+    double area, area_per_volume; // of the first face, and that over its cell's volume, 1/m
+    int64_t channel;              // its index among the conditions that vary, or -1
+    int32_t fluid, element; // its ports (physics/coupler.h) in a node or a stream, and in an enclosure; or HS_UNSET
 } hs_condition;
+
+// A way for heat between two ports, or from one to a given temperature, for which `to` is HS_UNSET.
+typedef struct {
+    int32_t from, to;
+} hs_port_link;
+
+// Where the couplers of physics/coupler.h meet the solid. The first ports are the nodes.
+typedef struct {
+    int32_t ports;
+    int32_t *first_segments; // the first port of each stream, and one more
+    int32_t first_element;   // the ports from here on are the elements of the enclosures
+    struct hs_view_factors *factors;
+    HS_LIST(int32_t) faces; // the channels of this rank's conditions that have a port
+    HS_LIST(hs_port_link) links;
+    bool is_linear;      // so are the heat flows of all those faces in their ports' values
+    bool ports_interact; // one port's value changes another's heat flow at once
+} hs_coupling;
 
 // The limits on an explicit time step, which physics/limits.h defines, and the cells that set them.
 typedef struct {
@@ -103,6 +122,7 @@ typedef struct {
     int32_t *patch_conditions; // the condition of each patch's first face; any of the other faces follow it
     HS_LIST(int32_t) varying;  // the conditions that depend on time or are nonlinear, by channel
 
+    hs_coupling coupling;
     hs_step_limits limits; // at the nominal temperatures
 } hs_model;
 
@@ -114,6 +134,10 @@ typedef struct {
 
 static inline const hs_condition *hs_varying_condition(const hs_model *model, int64_t channel) {
     return &model->conditions.items[model->varying.items[channel]];
+}
+
+static inline bool hs_condition_has_port(const hs_condition *condition) {
+    return condition->fluid != HS_UNSET || condition->element != HS_UNSET;
 }
 
 // Whether a term is that of the surface under a beam that no boundary names.

@@ -35,6 +35,8 @@ hs_status hs_snapshot_allocate(const hs_model *model, hs_scheme scheme, hs_snaps
     }
     snapshot->exchanges = calloc((size_t)model->varying.count + 1, sizeof *snapshot->exchanges);
     if (!snapshot->exchanges) return HS_OUT_OF_MEMORY(error);
+    HS_TRY(hs_coupler_state_create(model, &snapshot->couplers, error));
+    HS_TRY(hs_coupler_state_create(model, &snapshot->settled, error));
     if (problem->probe_count && problem->output.sample_every == 0 && !problem->time.steady) {
         snapshot->probe_log = calloc(1, hs_probe_log_bytes(problem->probe_count));
         if (!snapshot->probe_log) return HS_OUT_OF_MEMORY(error);
@@ -57,6 +59,8 @@ void hs_snapshot_free(hs_snapshot *snapshot) {
     for (int i = 0; i < HS_CROSSING_ARRAYS; i++) free(snapshot->crossings[i]);
     free(snapshot->freezings.items);
     free(snapshot->exchanges);
+    hs_coupler_state_free(&snapshot->couplers);
+    hs_coupler_state_free(&snapshot->settled);
     free(snapshot->probe_log);
     *snapshot = (hs_snapshot){0};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "numerics/crossings.h"
-#include "physics/model.h"
+#include "physics/coupler_state.h"
 #include "physics/offsets.h"
 
 // The arrays of a stepper's state, in the order of hs_snapshot.arrays.
@@ -136,7 +136,9 @@ typedef struct {
     hs_freezings freezings;                // those of this rank that are not yet in the file of output.solidification
     hs_file_extent solidification;         // of that file; only the first rank has it
     hs_exchange *exchanges;                // of the varying boundary conditions, at this time
-    hs_probe_log *probe_log;               // null without probes, with output.sample_every, or in a steady run
+    // The couplers' state as the stepper has it, and a copy that hs_exchanges_update has solved for these fields.
+    hs_coupler_state couplers, settled;
+    hs_probe_log *probe_log; // null without probes, with output.sample_every, or in a steady run
     // If the fields were interpolated within an implicit step, these are that step's two ends. Otherwise they are
     // equal.
     double step_start, step_end;
@@ -145,6 +147,7 @@ typedef struct {
     // The heat stored beyond what today's volumes and areas would have let in, J. It is zero unless the run began on
     // stepped cells.
     double inherited_imbalance;
+    double euler_rate; // the reciprocal of the bounded step, as solve/rkl2.c found it last; zero if it has not
 } hs_snapshot;
 
 // `snapshot` must start zeroed, and must be freed even after a failure.

@@ -16,8 +16,9 @@ static hs_status add_boundary(hs_model *model, const hs_boundary *boundary, hs_t
                       boundary->of_position,
                       boundary->of_time,
                       .nonlinear = boundary->nonlinear,
+                      .control = boundary->control,
                       .emissivity = &boundary->values[HS_LAW_radiation]};
-    model->convection_varies |= term->coefficient->of_time;
+    model->convection_varies |= term->coefficient->of_time || (term->control && !hs_value_is_zero(term->coefficient));
     for (int i = 0; i < HS_BOUNDARY_VALUES; i++)
         HS_TRY(list_if_of_time(model, (hs_value_of_time){term, &boundary->values[i], HS_UNSET}, error));
     return HS_OK;
@@ -29,7 +30,9 @@ static hs_status add_source(hs_model *model, const hs_source *source, hs_term *t
                       .cells = gaussian ? NULL : hs_mesh_cells_of(model->mesh, source->region),
                       .region = source->region,
                       .gaussian = gaussian,
-                      .is_constant = !gaussian && !source->power.of_time && !source->power.of_temperature};
+                      .control = source->control,
+                      .is_constant =
+                          !gaussian && !source->control && !source->power.of_time && !source->power.of_temperature};
     HS_TRY(list_if_of_time(model, (hs_value_of_time){term, &source->power, HS_UNSET}, error));
     for (int axis = 0; gaussian && axis < gaussian->axes; axis++) {
         hs_value *coordinate = NULL;
@@ -61,6 +64,13 @@ double hs_breakpoint_after(const hs_model *model, double time) {
     double first = INFINITY;
     for (int64_t i = 0; i < model->values_of_time.count; i++)
         first = fmin(first, hs_value_breakpoint_after(model->values_of_time.items[i].value, time));
+    const hs_problem *problem = model->problem;
+    for (const hs_lumped_node *node = problem->nodes; node < problem->nodes + problem->node_count; node++)
+        first = fmin(first, fmin(hs_value_breakpoint_after(&node->power, time),
+                                 hs_value_breakpoint_after(&node->ambient, time)));
+    for (const hs_stream *stream = problem->streams; stream < problem->streams + problem->stream_count; stream++)
+        first = fmin(first, fmin(hs_value_breakpoint_after(&stream->flow, time),
+                                 hs_value_breakpoint_after(&stream->inlet, time)));
     return first;
 }
 

@@ -16,7 +16,7 @@ hs_interval hs_temperatures_spanned(const hs_model *model);
 // Whether a power or a convection depends on temperature.
 bool hs_has_feedback(const hs_model *model);
 
-// Returns the first breakpoint of any term's values after `time`, or infinity if there is none.
+// Returns the first breakpoint of any term's, node's or stream's values after `time`, or infinity if there is none.
 double hs_breakpoint_after(const hs_model *model, double time);
 
 // A walk stops at each piece of a span on which one term acts: first at the boundary faces, by side, and then at the

@@ -10,8 +10,8 @@ inline hs_exchange hs_fields_exchange(const hs_model *model, const hs_snapshot *
     hs_exchange exchange = condition->channel < 0 ? condition->steady : snapshot->exchanges[condition->channel];
     exchange.far -= snapshot->state.reference;
     if (condition->nonlinear || !model->problem->has_beam) return exchange;
-    const hs_beam_flux beam = hs_beam_flux_on(model, &model->mesh->patches.items[patch], cell, snapshot->state.time,
-                                              hs_snapshot_temperature(model, snapshot, cell));
+    const hs_beam_flux beam = hs_beam_flux_on(model, &snapshot->settled, &model->mesh->patches.items[patch], cell,
+                                              snapshot->state.time, hs_snapshot_temperature(model, snapshot, cell));
     exchange.gain += beam.seen * hs_entering_share(exchange.conductance, exchange.resistance) + beam.unseen;
     exchange.beam = beam.seen + beam.unseen;
     return exchange;

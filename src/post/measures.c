@@ -55,6 +55,7 @@ hs_status hs_measures_create(const hs_model *model, hs_pool *pool, hs_measures *
     measures->surfaces = measures->regions + problem->region_count;
     HS_POOL_NEW(pool, measures->heat_flows, problem->boundary_count, error);
     HS_POOL_NEW(pool, measures->probes, problem->probe_count, error);
+    HS_POOL_NEW(pool, measures->readings, problem->readings.count, error);
     HS_TRY(hs_surface_fit_create(model->mesh, pool, &measures->surface_fit, error));
     return hs_melt_pool_gauge_create(model, pool, &measures->gauge, error);
 }
@@ -366,6 +367,11 @@ static void measure_energy(const hs_model *model, const hs_state *state, const d
         measures->stored = totals[ENTHALPY] - state->initial_enthalpy;
         measures->imbalance = NAN;
     }
+    if (hs_has_network(model->problem)) {
+        const double *energies = measures->readings + model->problem->energy_reading;
+        measures->stored += energies[0];
+        measures->sources += energies[1 + HS_FROM_NODE_POWERS];
+    }
     if (!model->problem->has_watts) measures->stored = measures->sources = NAN;
 }
 
@@ -403,6 +409,7 @@ static void finish_measures(const measurement *all, hs_measures *measures) {
         measures->heat_flows[i] = problem->has_watts ? totals[sum_of(problem->region_count + i, FLOW)] : NAN;
     }
     for (int i = 0; i < problem->probe_count; i++) measures->probes[i] = totals[all->first_global + FIRST_PROBE + i];
+    for (int64_t i = 0; i < problem->readings.count; i++) measures->readings[i] = all->snapshot->settled.readings[i];
     measure_energy(model, &all->snapshot->state, totals + all->first_global, measures);
 }
 
@@ -412,6 +419,7 @@ void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measu
     measures->solid.liquid = NAN;
     for (int i = 0; i < set_count(problem); i++) measures->regions[i] = measures->solid;
     for (int i = 0; i < problem->boundary_count; i++) measures->heat_flows[i] = NAN;
+    for (int64_t i = 0; i < problem->readings.count; i++) measures->readings[i] = NAN;
     memcpy(measures->probes, probes, (size_t)problem->probe_count * sizeof *probes);
     measures->stored = measures->sources = NAN;
     measures->melt_pool = NO_POOL;

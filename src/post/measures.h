@@ -25,7 +25,8 @@ typedef struct {
     double surface_inflow, surface_outflow; // W, summed over the faces where heat enters, and where it leaves
     double surface_conductance;             // from the cells to all fixed and ambient temperatures, W/K
     double *probes;
-    double stored, sources; // J since time zero
+    double *readings;       // as problem->readings lists them
+    double stored, sources; // J since time zero, in the solid and the nodes
     double imbalance;       // in a steady state, the net heat flow over the gross flow; otherwise NaN
     hs_melt_pool melt_pool; // NaN if nothing can melt
     hs_melt_pool_gauge gauge;

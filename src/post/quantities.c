@@ -16,6 +16,11 @@ hs_quantity hs_quantity_of(const hs_problem *problem, int64_t number) {
         if (probe < 0) return (hs_quantity){{side, "temperature"}, rest ? HS_MAXIMUM : HS_MINIMUM, 0};
         return (hs_quantity){{side, "probes", problem->probes[probe].name}, HS_READING, probe};
     }
+    if (number >= hs_reading_quantities(problem)) {
+        const int index = problem->estimated_readings.items[number - hs_reading_quantities(problem)];
+        const hs_coupler_reading *own = &problem->readings.items[index];
+        return (hs_quantity){{own->keys[0], own->keys[1], own->keys[2]}, own->units ? HS_HEAT_FLOW : HS_READING, index};
+    }
     const bool is_region = number < hs_boundary_quantities(problem, 0);
     const int rest = (int)(number - (is_region ? hs_region_quantities : hs_boundary_quantities)(problem, 0));
     const int each = HS_HEAT_FLOW + !is_region, index = rest / each;
@@ -37,6 +42,7 @@ hs_reading hs_reading_at(double value, const double at[3]) {
 
 hs_reading hs_quantity_read(const hs_problem *problem, const hs_measures *measures, int64_t number) {
     const hs_quantity quantity = hs_quantity_of(problem, number);
+    if (number >= hs_reading_quantities(problem)) return hs_reading_at(measures->readings[quantity.index], NULL);
     if (quantity.role == HS_READING)
         return hs_reading_at(measures->probes[quantity.index], problem->probes[quantity.index].at);
     if (quantity.role == HS_HEAT_FLOW) return hs_reading_at(measures->heat_flows[quantity.index], NULL);

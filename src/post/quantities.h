@@ -1,6 +1,7 @@
 // The quantities of a summary that have an estimate of their error, in one numbered list: the solid's lowest, mean and
-// highest temperature, the probes, the same three for each region, and those and the heat flow for each boundary.
-// A transient run has more, *over the run*: the lowest and the highest temperature of the solid, and of each probe.
+// highest temperature, the probes, the same three for each region, and those and the heat flow for each boundary. Then
+// come the estimated readings of the couplers. A transient run has more, *over the run*: the lowest and the highest
+// temperature of the solid, and of each probe.
 #pragma once
 
 #include "post/measures.h"
@@ -17,10 +18,14 @@ static inline int64_t hs_region_quantities(const hs_problem *problem, int region
 static inline int64_t hs_boundary_quantities(const hs_problem *problem, int boundary) {
     return hs_region_quantities(problem, problem->region_count) + (int64_t)boundary * (HS_HEAT_FLOW + 1);
 }
+static inline int64_t hs_reading_quantities(const hs_problem *problem) {
+    return hs_boundary_quantities(problem, problem->boundary_count);
+}
 // Returns the number of the lowest temperature over the run, of a probe or with HS_UNSET of the solid. The highest is
 // next.
 static inline int64_t hs_run_quantities(const hs_problem *problem, int probe) {
-    return hs_boundary_quantities(problem, problem->boundary_count) + (probe < 0 ? 0 : 2 + 2 * (int64_t)probe);
+    return hs_reading_quantities(problem) + problem->estimated_readings.count +
+           (probe < 0 ? 0 : 2 + 2 * (int64_t)probe);
 }
 static inline bool hs_quantity_is_over_run(const hs_problem *problem, int64_t number) {
     return number >= hs_run_quantities(problem, HS_UNSET);
@@ -32,7 +37,7 @@ static inline int64_t hs_quantity_count(const hs_problem *problem) {
 typedef struct {
     const char *keys[3]; // its path in the summary; the last is null if the path is shorter
     hs_quantity_role role;
-    int index; // of its probe, region or boundary
+    int index; // of its probe, region, boundary or reading
 } hs_quantity;
 
 hs_quantity hs_quantity_of(const hs_problem *problem, int64_t number);

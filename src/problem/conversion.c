@@ -30,6 +30,7 @@ static const struct {
     [HS_CONDUCTIVITY] = {"W m^-1 K^-1", "a conductivity, in a unit such as W/(m K)"},
     [HS_SPECIFIC_HEAT] = {"J kg^-1 K^-1", "a specific heat, in a unit such as J/(kg K)"},
     [HS_FRACTION] = {"1", "a fraction, with no unit or in %"},
+    [HS_MASS_FLOW] = {"kg s^-1", "a mass flow, in a unit such as kg/s or g/min"},
 };
 
 const char *hs_quantity_description(hs_quantity_kind quantity) {

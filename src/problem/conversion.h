@@ -20,6 +20,7 @@ typedef enum {
     HS_CONDUCTIVITY,
     HS_SPECIFIC_HEAT,
     HS_FRACTION,
+    HS_MASS_FLOW,
 } hs_quantity_kind;
 
 // Describes a quantity for a message, as in "a power, in a unit such as W or kW".

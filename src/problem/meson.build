@@ -22,6 +22,7 @@ core_sources += files(
   'problem.c',
   'pulse_length.c',
   'quadrature.c',
+  'readings.c',
   'space_bounds.c',
   'table.c',
   'time_course.c',

@@ -43,6 +43,8 @@ void hs_problem_destroy(hs_problem *problem) {
     if (!problem) return;
     hs_expression_destroy(problem->expressions);
     free(problem->knots.items);
+    free(problem->readings.items);
+    free(problem->estimated_readings.items);
     hs_pool_free(&problem->pool);
     free(problem);
 }

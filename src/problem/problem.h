@@ -8,6 +8,7 @@
 #include "geometry/shape.h"
 #include "numerics/boundary_laws.h"
 #include "numerics/conduction.h"
+#include "problem/couplers.h"
 #include "problem/output.h"
 #include "problem/value.h"
 
@@ -67,8 +68,9 @@ typedef struct {
 // The sides of the domain and the faces of a cell are numbered 2 * axis at the low end, and one more at the high end.
 enum { HS_SIDES = 6 };
 
-// A boundary's values are the coefficients of the boundary laws, and then its far-field temperature.
-enum { HS_FAR_TEMPERATURE = HS_BOUNDARY_LAWS, HS_BOUNDARY_VALUES };
+// A boundary's values are the coefficients of the boundary laws, then its far-field temperature, and then the
+// temperature with which it exchanges radiation, if that is another.
+enum { HS_FAR_TEMPERATURE = HS_BOUNDARY_LAWS, HS_RADIANT_TEMPERATURE, HS_BOUNDARY_VALUES };
 
 typedef struct {
     const char *name;
@@ -86,8 +88,28 @@ typedef struct {
     bool held;
     bool enclosure; // it exchanges radiation with the other boundaries that have this
     hs_value values[HS_BOUNDARY_VALUES];
-    bool of_position, of_time, nonlinear; // whether any of its values or laws is
+    bool of_position, of_time; // whether any of its values is
+    bool nonlinear; // each face is solved for its temperature, since a law is nonlinear or a coupler acts on it
+    // Each of these may be null. A node or a stream takes the place of the far-field temperature, which then holds the
+    // temperature with which that starts, for planning the run.
+    const hs_lumped_node *node;
+    const hs_stream *stream;
+    const hs_controller *control; // multiplies the flux and the convection
+    int reading;                  // of the radiation that it absorbs, if it is in an enclosure
 } hs_boundary;
+
+static inline bool hs_boundary_has_fluid(const hs_boundary *boundary) {
+    return boundary->node || boundary->stream;
+}
+
+static inline bool hs_boundary_is_coupled(const hs_boundary *boundary) {
+    return hs_boundary_has_fluid(boundary) || boundary->enclosure || boundary->control;
+}
+
+// Whether its radiation goes to the same temperature as its convection.
+static inline bool hs_radiates_to_ambient(const hs_boundary *boundary) {
+    return !boundary->enclosure && boundary->values[HS_RADIANT_TEMPERATURE].kind == HS_VALUE_ABSENT;
+}
 
 // Goldak's double ellipsoid, as it is seen from above: a Gaussian that is longer behind its centre than ahead.
 typedef struct {
@@ -118,6 +140,8 @@ typedef struct {
     int region;       // index, or HS_UNSET for all solid
     hs_value profile; // of position; may be absent
     hs_gaussian gaussian;
+    const hs_controller *control; // multiplies the power; may be null
+    int reading;                  // of its power
 } hs_source;
 
 typedef struct {
@@ -200,6 +224,15 @@ typedef struct {
     hs_probe *probes;
     int material_count, contact_count, region_count, boundary_count, source_count, probe_count;
 
+    hs_lumped_node *nodes;
+    hs_stream *streams;
+    hs_controller *controllers;
+    int node_count, stream_count, controller_count;
+    bool has_enclosure;
+    HS_LIST(hs_coupler_reading) readings;
+    HS_LIST(int) estimated_readings; // those that have an estimate of their error
+    int energy_reading;              // of the heat in the nodes; the ledger's entries follow it, if there is a network
+
     hs_time time;
     hs_method method;
     double tolerance; // the error allowed in an implicit step, K; zero if not given
@@ -221,6 +254,15 @@ static inline double hs_tolerance_share(const hs_problem *problem) {
 
 static inline bool hs_needs_steady_state(const hs_problem *problem) {
     return problem->time.steady || problem->starts_steady;
+}
+
+// Whether any face exchanges heat with a temperature that the run itself finds, or there is a node.
+static inline bool hs_has_network(const hs_problem *problem) {
+    return problem->node_count || problem->stream_count || problem->has_enclosure;
+}
+
+static inline bool hs_has_couplers(const hs_problem *problem) {
+    return hs_has_network(problem) || problem->controller_count;
 }
 
 bool hs_problem_melts(const hs_problem *problem);

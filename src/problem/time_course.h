@@ -44,6 +44,11 @@ static inline hs_stage_times hs_whole_step(double from, double to) {
     return (hs_stage_times){from, to, .stage = HS_WHOLE_STEP};
 }
 
+// Returns the number that lies a fraction of the way from a step's first stage to its second.
+static inline double hs_between_stages(double first, double second, double fraction) {
+    return fraction == 1 ? second : first + fraction * (second - first);
+}
+
 // Evaluates a value that does not depend on temperature, and rejects a number that is not allowed.
 hs_status hs_value_at_stage(const hs_value *value, const double position[3], const hs_stage_times *when, double *number,
                             hs_error *error);

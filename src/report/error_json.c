@@ -4,18 +4,11 @@ const double *hs_errors_of(const hs_simulation *simulation) {
     return hs_simulation_is_finished(simulation) ? simulation->estimate.errors : NULL;
 }
 
-// Sets the value at a path of up to three keys, as hs_json_set does.
-static json_t *set_at(json_t *object, const char *const *keys, int count, json_t *value) {
-    if (count == 1 || !keys[1]) return hs_json_set(object, keys[0], value);
-    json_t *inner = json_incref(json_object_get(object, keys[0]));
-    return hs_json_set(object, keys[0], set_at(inner ? inner : json_object(), keys + 1, count - 1, value));
-}
-
 static json_t *errors_json(const hs_problem *problem, const double *errors) {
     json_t *root = json_pack("{s{} s{} s{} s{}}", "temperature", "probes", "regions", "boundaries");
     for (int64_t i = 0; i < hs_quantity_count(problem); i++) {
         const hs_quantity quantity = hs_quantity_of(problem, i);
-        root = set_at(root, quantity.keys, 3, hs_json_number(errors[i]));
+        root = hs_json_set_at(root, quantity.keys, 3, hs_json_number(errors[i]));
     }
     return root;
 }
@@ -54,7 +47,7 @@ static json_t *add_run_extremes(json_t *summary, const hs_problem *problem, cons
     summary = hs_json_set(summary, "highest", has_any ? json_pack("{sn s{}}", "temperature", "probes") : json_null());
     for (int64_t i = first; has_any && i < hs_quantity_count(problem); i++) {
         const hs_quantity quantity = hs_quantity_of(problem, i);
-        summary = set_at(summary, quantity.keys, 3, hs_json_number(values[i]));
+        summary = hs_json_set_at(summary, quantity.keys, 3, hs_json_number(values[i]));
     }
     return summary;
 }

@@ -41,3 +41,9 @@ json_t *hs_json_set(json_t *object, const char *key, json_t *value) {
 json_t *hs_json_append(json_t *array, json_t *value) {
     return unless_failed(array, json_array_append_new(array, value));
 }
+
+json_t *hs_json_set_at(json_t *object, const char *const *keys, int count, json_t *value) {
+    if (count == 1 || !keys[1]) return hs_json_set(object, keys[0], value);
+    json_t *inner = json_incref(json_object_get(object, keys[0]));
+    return hs_json_set(object, keys[0], hs_json_set_at(inner ? inner : json_object(), keys + 1, count - 1, value));
+}

@@ -16,3 +16,5 @@ json_t *hs_json_position(const hs_problem *problem, const double position[3]);
 // These add the value and return their first argument. On failure they release it and return null.
 json_t *hs_json_set(json_t *object, const char *key, json_t *value);
 json_t *hs_json_append(json_t *array, json_t *value);
+// The same, at a path of `count` keys, which a null key cuts short.
+json_t *hs_json_set_at(json_t *object, const char *const *keys, int count, json_t *value);

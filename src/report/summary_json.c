@@ -1,5 +1,6 @@
 #include "report/summary_json.h"
 
+#include "problem/names.h"
 #include "report/error_json.h"
 
 const char *hs_summary_status(const hs_summary *summary) {
@@ -65,6 +66,14 @@ static json_t *sources_json(const hs_model *model) {
     return sources;
 }
 
+static json_t *add_readings(json_t *root, const hs_problem *problem, const hs_measures *measures) {
+    for (const char *const *group = HS_NAMES("nodes", "streams", "controllers"); *group; group++)
+        root = hs_json_set(root, *group, json_object());
+    for (int64_t i = 0; i < problem->readings.count; i++)
+        root = hs_json_set_at(root, problem->readings.items[i].keys, 3, hs_json_number(measures->readings[i]));
+    return root;
+}
+
 json_t *hs_summary_json(const hs_summary *summary) {
     const hs_setup *setup = &summary->simulation->setup;
     const hs_problem *problem = setup->problem;
@@ -82,5 +91,6 @@ json_t *hs_summary_json(const hs_summary *summary) {
                        isfinite(summary->peak_memory) ? json_integer((json_int_t)summary->peak_memory) : json_null());
     root = hs_json_set(root, "sources", sources_json(setup->model));
     root = hs_json_set(root, "solidification", solidification_json(summary->simulation));
-    return hs_error_json_add(add_measures(root, problem, &summary->simulation->measures), summary->simulation);
+    root = add_measures(root, problem, &summary->simulation->measures);
+    return hs_error_json_add(add_readings(root, problem, &summary->simulation->measures), summary->simulation);
 }

@@ -78,7 +78,19 @@ static double gross_source_energy(const hs_model *model, const hs_state *state, 
     return fmax(gross, fabs(net));
 }
 
-// Returns false unless every boundary is insulated or has a prescribed flux whose integral is known.
+// Whether all the heat that crosses a boundary comes from the network, whose ledger is known.
+static bool is_within_network(const hs_boundary *boundary) {
+    const bool has_fluid = hs_boundary_has_fluid(boundary);
+    const bool radiates_within = boundary->enclosure || (has_fluid && hs_radiates_to_ambient(boundary));
+    for (int law = 0; law < HS_BOUNDARY_LAWS; law++)
+        if (!hs_value_is_zero(&boundary->values[law]) &&
+            (law == HS_LAW_flux || !(law == HS_LAW_radiation ? radiates_within : has_fluid)))
+            return false;
+    return !boundary->held;
+}
+
+// Returns false unless every boundary is insulated, is within the network, or has a prescribed flux whose integral is
+// known.
 static bool find_exact_balance(const hs_model *model, double time, const hs_measures *measures, energy_balance *found) {
     *found = (energy_balance){measures->stored, measures->sources, 0,
                               (measures->surface_inflow + measures->surface_outflow) * time};
@@ -86,13 +98,17 @@ static bool find_exact_balance(const hs_model *model, double time, const hs_meas
         const hs_boundary *boundary = &model->problem->boundaries[i];
         const hs_value *flux = &boundary->values[HS_LAW_flux];
         const double area = model->mesh->surfaces[i].area;
-        if (area == 0) continue;
+        if (area == 0 || (hs_boundary_is_coupled(boundary) && is_within_network(boundary))) continue;
         if (boundary->held || boundary->nonlinear || !hs_value_is_zero(&boundary->values[HS_LAW_convection]) ||
             (flux->of_time && flux->of_position))
             return false;
         found->entered += time * (flux->of_time ? area * hs_value_mean(flux, NULL, 0, time) : measures->heat_flows[i]);
         if (flux->of_time) found->exchanged += area * gross_integral(flux, time);
     }
+    if (!hs_has_network(model->problem)) return true;
+    const double *energies = measures->readings + model->problem->energy_reading;
+    found->entered -= energies[1 + HS_INTO_STREAMS] + energies[1 + HS_INTO_SURROUNDINGS];
+    for (int i = 0; i <= HS_LEDGER_ENTRIES; i++) found->exchanged += fabs(energies[i]);
     return true;
 }
 
@@ -115,7 +131,7 @@ static bool find_sampled_balance(const hs_schedule *schedule, const hs_energy_le
                                      hs_precision_epsilon(schedule->scheme.precision) * range * ledger->exposure;
     *found = (energy_balance){ledger->stored, ledger->entered, ledger->uncertainty + temperature_error,
                               ledger->through_surface};
-    return !model->problem->nonlinear && !model->values_of_time.count && !may_ring;
+    return !model->problem->nonlinear && !hs_has_couplers(model->problem) && !model->values_of_time.count && !may_ring;
 }
 
 // Returns the imbalance that round-off can explain, in joules. An isolated solid is also allowed one rounding of each

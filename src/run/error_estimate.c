@@ -33,8 +33,8 @@ static bool is_flow(const hs_problem *problem, int64_t quantity) {
 // a cell's resistance, so it doubles from level to level.
 static bool is_flow_of_held_wave(const hs_problem *problem, int64_t quantity) {
     const hs_quantity which = hs_quantity_of(problem, quantity);
-    return which.role == HS_HEAT_FLOW && problem->boundaries[which.index].held &&
-           problem->boundaries[which.index].of_time;
+    return which.role == HS_HEAT_FLOW && quantity < hs_reading_quantities(problem) &&
+           problem->boundaries[which.index].held && problem->boundaries[which.index].of_time;
 }
 
 // Of temperatures, and then of heat flows.

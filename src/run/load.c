@@ -46,7 +46,8 @@ static hs_status choose_method(hs_setup *setup, hs_error *error) {
     if (earlier != HS_METHOD_AUTO && earlier != choice->scheme.method && problem->method == HS_METHOD_AUTO)
         *choice = (hs_choice){hs_scheme_of(problem, earlier, earlier == HS_METHOD_EXPLICIT && is_linear),
                               "the run began with it"};
-    if (earlier == choice->scheme.method && problem->nonlinear && !problem->of_temperature)
+    if (earlier == choice->scheme.method && (problem->nonlinear || hs_has_couplers(problem)) &&
+        !problem->of_temperature && earlier == HS_METHOD_EXPLICIT)
         choice->scheme = hs_scheme_of(problem, earlier, setup->earlier.scalars == hs_linear_explicit.layout.scalars);
     return HS_OK;
 }

@@ -69,7 +69,7 @@ static hs_status record_collectively(loop_state *run, hs_error *error) {
 }
 
 static hs_status record_in_background(loop_state *run, hs_error *error) {
-    if (run->reading && run->model->problem->nonlinear) { // the exchanges depend on the field
+    if (run->reading && hs_exchanges_need_field(run->model)) {
         run->reading = false;
         HS_TRY(hs_stepper_end_read(&run->simulation->stepper, error));
     }

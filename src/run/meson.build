@@ -10,7 +10,6 @@ core_sources += files(
   'loop.c',
   'memory_estimate.c',
   'next_grid.c',
-  'probe_reader.c',
   'ranks.c',
   'refinement.c',
   'resumed_grid.c',

@@ -6,9 +6,9 @@
 
 #include "physics/terms.h"
 #include "post/probe_extremes.h"
-#include "run/probe_reader.h"
 #include "run/smooth_loads.h"
 #include "solve/method.h"
+#include "solve/probe_reader.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -141,6 +141,9 @@ hs_status hs_simulation_open_files(hs_simulation *simulation, const hs_store_req
         HS_TRY(hs_comm_broadcast(comm, snapshot->probe_log, hs_probe_log_bytes(setup->problem->probe_count), error));
     if (!simulation->resumed) return HS_OK;
     HS_TRY(hs_comm_broadcast(comm, &snapshot->inherited_imbalance, sizeof snapshot->inherited_imbalance, error));
+    HS_TRY(hs_comm_broadcast(comm, &snapshot->euler_rate, sizeof snapshot->euler_rate, error));
+    HS_TRY(
+        hs_comm_broadcast(comm, snapshot->couplers.numbers, (size_t)snapshot->couplers.count * sizeof(double), error));
     HS_TRY(setup->earlier.is_stepped ? migrate(simulation, error) : hs_enthalpy_resume(setup->model, snapshot, error));
     return hs_schedule_resume(&setup->schedule, &snapshot->state, error);
 }

@@ -19,7 +19,9 @@
 
 #include "base/clones.h"
 #include "comm/halo.h"
+#include "physics/couplers/controllers.h"
 #include "physics/offsets.h"
+#include "solve/control_loop.h"
 #include "solve/schedule.h"
 #include "solve/stepper.h"
 #include "solve/subdomain.h"
@@ -46,7 +48,9 @@ typedef struct {
     size_t halo_bytes;
     void *gathered; // pinned
     size_t gathered_bytes;
-    hs_snapshot kept; // the state and the field before a step that is to be interpolated
+    hs_snapshot kept;          // the state and the field before a step that is to be interpolated
+    hs_coupler_state couplers; // only controllers of sources, whose ticks end the schedule's stretches
+    hs_control_loop loop;
 } linear_explicit;
 
 // Runs the next statement for each `subdomain`.
@@ -106,11 +110,17 @@ static hs_status create(const hs_schedule *schedule, const hs_placement *placeme
     const hs_range kept = {slab->own.low + has_neighbour[0] * slab->depth,
                            slab->own.high - has_neighbour[1] * slab->depth};
     const hs_window window = window_for(model->problem, model->mesh->grid.cells, slab, slab->own);
+    HS_TRY(hs_coupler_state_create(model, &stepper->couplers, error));
+    HS_TRY(hs_coupler_state_create(model, &stepper->kept.couplers, error));
+    hs_coupler_state_copy(&start->couplers, &stepper->couplers);
+    HS_TRY(hs_control_loop_open(model, schedule->scheme, (hs_stepper){&hs_linear_explicit, stepper}, &stepper->loop,
+                                error));
     HS_TRY(hs_subdomain_open(model, placement, &window, kept, start, &stepper->subdomains[stepper->count++], error));
     stepper->halo_bytes = (size_t)(slab->depth * slab->layer_cells) * hs_precision_size(model->problem->precision);
     HS_TRY(hs_workspace_open(placement, slab, stepper->halo_bytes, &stepper->work, error));
     for (int side = 0; side < 2; side++)
         if (has_neighbour[side]) HS_TRY(add_strip(stepper, placement, start, side, error));
+    EACH_SUBDOMAIN(stepper) subdomain->lowering.couplers = &stepper->couplers;
     return HS_OK;
 }
 
@@ -118,11 +128,14 @@ static void destroy(void *self) {
     linear_explicit *stepper = self;
     EACH_SUBDOMAIN(stepper) hs_subdomain_close(subdomain);
     hs_workspace_close(&stepper->work);
-    free(stepper->kept.field);
+    hs_control_loop_close(&stepper->loop);
+    hs_coupler_state_free(&stepper->couplers);
+    hs_snapshot_free(&stepper->kept);
     free(stepper);
 }
 
 static hs_status restore(void *self, const hs_snapshot *start, hs_error *error) {
+    hs_coupler_state_copy(&start->couplers, &((linear_explicit *)self)->couplers);
     EACH_SUBDOMAIN((linear_explicit *)self) HS_TRY(hs_subdomain_write(subdomain, start, error));
     return HS_OK;
 }
@@ -201,6 +214,8 @@ static hs_status take_pass(linear_explicit *stepper, hs_state *state, int64_t st
 static hs_status advance(void *self, hs_state *state, int64_t steps, double until, hs_error *error) {
     (void)until;
     linear_explicit *stepper = self;
+    const double from = state->time, tick = hs_tick_after(stepper->model->problem, from * (1 + 2 * HS_SAME));
+    if (isfinite(tick)) steps = hs_min(steps, hs_schedule_step_reaching(state, tick) - state->step);
     hs_state split = hs_schedule_in_substeps(stepper->schedule, state);
     const int64_t substeps = steps * stepper->schedule->substeps, last = split.step + substeps;
     const int64_t most = stepper->slab->comm ? stepper->slab->depth : substeps;
@@ -212,10 +227,19 @@ static hs_status advance(void *self, hs_state *state, int64_t steps, double unti
     state->step += steps;
     state->source_energy = split.source_energy;
     state->time = hs_schedule_time(state, state->step);
-    return wait_for_subdomains(stepper, error);
+    HS_TRY(wait_for_subdomains(stepper, error));
+    if (state->time < tick * (1 - 4 * HS_SAME)) return HS_OK;
+    hs_state at_tick = *state;
+    at_tick.time = fmax(state->time, tick);
+    return hs_control_loop_follow(&stepper->loop, tick - state->step_size, &at_tick, &(double){0}, error);
+}
+
+static const hs_coupler_state *couplers(const void *self) {
+    return &((const linear_explicit *)self)->couplers;
 }
 
 static hs_status begin_read(void *self, hs_snapshot *snapshot, hs_error *error) {
+    hs_coupler_state_copy(couplers(self), &snapshot->couplers);
     EACH_SUBDOMAIN((linear_explicit *)self) HS_TRY(hs_subdomain_begin_read(subdomain, snapshot, error));
     return HS_OK;
 }
@@ -236,6 +260,7 @@ static hs_status keep(void *self, const hs_state *state, hs_error *error) {
     if (!stepper->kept.field) stepper->kept.field = hs_calloc_large((size_t)hs_slab_held_cells(stepper->slab), size);
     if (!stepper->kept.field) return HS_OUT_OF_MEMORY(error);
     stepper->kept.state = *state;
+    hs_coupler_state_copy(&stepper->couplers, &stepper->kept.couplers);
     return read_field(stepper, stepper->kept.field, error);
 }
 
@@ -243,6 +268,7 @@ HS_AVX2_CLONE static hs_status interpolate(void *self, double time, hs_snapshot 
     linear_explicit *stepper = self;
     const hs_model *model = stepper->model;
     const double fraction = hs_state_interpolate(&snapshot->state, &stepper->kept.state, time);
+    hs_coupler_state_copy(&stepper->kept.couplers, &snapshot->couplers);
     HS_TRY(read_field(stepper, snapshot->field, error));
     const hs_range own = hs_slab_cells(stepper->slab);
     const int64_t first = hs_place_of(model->mesh, own.low), end = first + own.high - own.low;
@@ -308,6 +334,7 @@ const hs_stepper_table hs_linear_explicit = {
     .begin_read = begin_read,
     .end_read = end_read,
     .read_boxes = read_boxes,
+    .couplers = couplers,
     .extremes = extremes,
     .write_box = write_box,
 };

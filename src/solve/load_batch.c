@@ -244,6 +244,7 @@ hs_status hs_load_batch_add_step(hs_load_batch *batch, double from, double to, d
         if (channel < 0) continue;
         double power = 0;
         HS_TRY(hs_value_at_stage(term->coefficient, NULL, &when, &power, error));
+        power *= hs_control_factor(model->problem, batch->lowering->couplers, term->control);
         channels[channel] = (hs_channel){.gain = batch->lowering->step * power};
         *energy += batch->lowering->step * power * term->total;
     }

@@ -11,13 +11,14 @@
 
 #include "backend.h"
 #include "base/window.h"
-#include "physics/model.h"
+#include "physics/coupler_state.h"
 
 typedef struct {
     const hs_model *model;
     hs_window window;
     double reference; // the temperature from which the fields are offsets
     double step;
+    const hs_coupler_state *couplers; // for the outputs of the controllers; may be null
 } hs_lowering;
 
 // Returns the power of two by which g, m and q are multiplied and w is divided. The scaling changes no result, and

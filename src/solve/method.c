@@ -65,12 +65,37 @@ static bool has_no_short_pulse(const hs_model *model, const hs_value *value) {
     return true;
 }
 
+// The step ramp cannot foresee a controller's changes. So at its full power, a controlled source may warm its cells in
+// one automatic step by only a small share of the way to the target.
+static bool control_suits_stencil_kernels(const hs_model *model, const hs_term *term) {
+    static const double MOST_SHARE = 0.005;
+    const hs_problem *problem = model->problem;
+    if (!term->cells) return false;
+    double capacity = INFINITY;
+    for (int i = 0; i < problem->material_count; i++) capacity = fmin(capacity, model->laws[i].capacity);
+    const double watts = term->magnitude * fmax(fabs(term->coefficient->lowest), fabs(term->coefficient->highest));
+    const double way = fmax(fabs(term->control->target.lowest - problem->nominal),
+                            fabs(term->control->target.highest - problem->nominal));
+    return problem->time.step > 0 ||
+           hs_longest_automatic_step(model) * watts <= MOST_SHARE * way * capacity * term->cells->volume;
+}
+
+// Of the couplers, the stencil kernels take only controllers of sources.
+static bool terms_suit_stencil_kernels(const hs_model *model) {
+    bool suit = !hs_has_network(model->problem);
+    HS_EACH_TERM(model, term) {
+        suit = suit && (!term->boundary || hs_radiates_to_ambient(term->boundary)) &&
+               (!term->control || control_suits_stencil_kernels(model, term));
+    }
+    return suit;
+}
+
 // The stencil kernels take a model of constant properties, even if some of its boundaries have a nonlinear law. They
 // have no error control, so conduction must set the step: the face of a cell can never change its temperature faster
 // than the half cell conducts, and a bounded step may last at most twice that time.
 static bool suits_stencil_kernels(const hs_model *model) {
     const hs_problem *problem = model->problem;
-    if (hs_watches_crossings(&problem->output)) return false;
+    if (hs_watches_crossings(&problem->output) || !terms_suit_stencil_kernels(model)) return false;
     if (!problem->nonlinear || problem->of_temperature) return !problem->nonlinear;
     bool suits = (hs_step_is_bounded(model) || hs_substeps_needed(model) > 1) &&
                  model->limits.bounded * model->limits.nonlinear_face_rate <= 2;

@@ -60,7 +60,10 @@ hs_status hs_newton_create(const hs_model *model, hs_method method, const hs_pla
     HS_TRY(hs_materials_copy(model, start->materials.laws ? &start->materials : NULL, &newton->materials, error));
     HS_TRY(
         hs_device_state_create(work, model, &newton->materials, method, start->state.reference, &newton->task, error));
-    HS_TRY(hs_stage_loads_create(work, model, hs_method_is_explicit(method), &newton->stage_loads, error));
+    HS_TRY(hs_stage_couplers_create(work, model, start, &newton->stage_loads, &newton->couplers, error));
+    newton->couplers.network.is_steady = method == HS_METHOD_STEADY;
+    HS_TRY(hs_stage_loads_create(work, model, &newton->couplers.now, hs_method_is_explicit(method),
+                                 &newton->stage_loads, error));
 
     HS_TRY(hs_newton_limiter_prepare(newton, error));
     if (hs_method_is_explicit(method)) return HS_OK;
@@ -77,6 +80,7 @@ void hs_newton_free(hs_newton *newton) {
     hs_linear_destroy(newton->linear);
     free(newton->kirchhoff.interfaces.items);
     hs_stage_loads_free(&newton->stage_loads);
+    hs_stage_couplers_free(&newton->couplers);
     hs_workspace_close(&newton->work);
     hs_materials_free(&newton->materials);
     hs_pool_free(&newton->pool);
@@ -153,21 +157,33 @@ static bool is_close(const hs_newton *newton, hs_stage_tolerance stage, const it
            fmax(own, iteration->progress.error) <= stage.kelvin;
 }
 
+double hs_newton_tolerance(const hs_newton *newton, double rate) {
+    return !newton->model->problem->nonlinear ? LINEAR_TOLERANCE : rate == 0 ? STEADY_TOLERANCE : STEP_TOLERANCE;
+}
+
+hs_stage_tolerance hs_stage_tolerance_in_force(const hs_newton *newton, hs_stage_tolerance stage) {
+    if (newton->limiter.needed || newton->task.state.scales || newton->hold_noise > 0)
+        stage.kelvin = stage.share_of_stored = 0;
+    return stage;
+}
+
 hs_status hs_newton_solve(hs_newton *newton, double rate, hs_stage_tolerance stage, bool *converged, hs_error *error) {
     const hs_evaluation *found = &newton->found;
     const bool nonlinear = newton->model->problem->nonlinear, steady = rate == 0;
-    const double tolerance = !nonlinear ? LINEAR_TOLERANCE : steady ? STEADY_TOLERANCE : STEP_TOLERANCE;
+
     const int most_iterations = !nonlinear ? MOST_LINEAR_SOLVES
                                 : steady   ? MOST_STEADY_ITERATIONS
                                            : MOST_STEP_ITERATIONS;
-    if (newton->limiter.needed || newton->task.state.scales || newton->hold_noise > 0) stage = (hs_stage_tolerance){0};
+    stage = hs_stage_tolerance_in_force(newton, stage);
     for (iteration_state iteration = {.factor = 1};; iteration.number++) {
         const int number = iteration.number;
         HS_TRY(hs_newton_update_properties(newton, rate, error));
         HS_TRY(hs_newton_evaluate(newton, rate, true, error));
+        if (number == 0 && stage.reduction > 0) stage.watts = stage.reduction * found->residual_norm;
         // Relaxation can cycle just short of a steady state, so a slow solve falls back to the tolerance of a linear
         // model.
-        const double allowed = (number > MOST_STEADY_ITERATIONS / 2 ? LINEAR_TOLERANCE : tolerance) * found->flow;
+        const double allowed = fmax(stage.watts > 0 ? stage.watts : hs_newton_tolerance(newton, rate) * found->flow,
+                                    number > MOST_STEADY_ITERATIONS / 2 ? LINEAR_TOLERANCE * found->flow : 0);
         const double slack = newton->limiter.needed && !steady && number >= ITERATIONS_BEFORE_SLACK ? KINK_SLACK : 1;
         const bool close = is_close(newton, stage, &iteration);
         *converged = (close || found->residual_norm <= allowed + slack * found->noise) &&

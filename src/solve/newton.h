@@ -14,7 +14,14 @@ void hs_newton_free(hs_newton *newton);
 typedef struct {
     double kelvin;          // the error allowed in any cell
     double share_of_stored; // the residual norm allowed; it so vanishes as the run settles
+    // Either of these replaces the usual tolerance: a residual norm, or a share of the first one.
+    double watts, reduction;
 } hs_stage_tolerance;
+
+// Returns the usual tolerance, as a share of the total heat flow.
+double hs_newton_tolerance(const hs_newton *newton, double rate);
+// Returns a stage's tolerance, or zeros if its error cannot be estimated.
+hs_stage_tolerance hs_stage_tolerance_in_force(const hs_newton *newton, hs_stage_tolerance stage);
 
 // Iterates until the residual is within the tolerance. Failure to converge is reported in `*converged`, not as an
 // error.

@@ -76,8 +76,7 @@ bool hs_newton_runs_away(const hs_newton *newton) {
 }
 
 hs_surface_flux hs_newton_surface(const hs_newton *newton, int64_t channel, double cell) {
-    hs_boundary_values around = *hs_stage_values(&newton->stage_loads, channel);
-    if (newton->stage_loads.beams) around.coefficients[HS_LAW_flux] += newton->stage_loads.beams[channel];
+    hs_boundary_values around = hs_stage_face_values(&newton->stage_loads, channel);
     hs_surface_flux flux;
     hs_error ignored; // the range check reports a value that is not allowed
     (void)hs_condition_solve(newton->model, hs_varying_condition(newton->model, channel), newton->stage_loads.time,

@@ -4,7 +4,7 @@
 #include "physics/snapshot.h"
 #include "problem/curves.h"
 #include "solve/linear.h"
-#include "solve/stage_loads.h"
+#include "solve/stage_couplers.h"
 
 // The results of the last evaluation of the residual. Flows are in watts.
 typedef struct {
@@ -45,6 +45,7 @@ typedef struct {
     hs_workspace work;
     hs_balance_task task;
     hs_stage_loads stage_loads;
+    hs_stage_couplers couplers;
     hs_newton_limiter limiter;
     hs_kirchhoff kirchhoff;
     hs_linear *linear;

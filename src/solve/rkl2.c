@@ -31,7 +31,8 @@ static const double LASTING_WEIGHT = 1.1, TURN_WEIGHT = 0.18, HEUN_WEIGHT = 1;
 static const double FEEDBACK_WEIGHT = 7;
 // An error below this fraction of the temperature range, or of solver.tolerance, need not be known.
 static const double LEAST_ERROR = 1e-6;
-enum { STAGES_POWER, END_POWER }; // indices of the sums
+static const double NETWORK_TOLERANCE = 1e-8; // of hs_network_solve
+enum { STAGES_POWER, END_POWER };             // indices of the sums
 
 // The slope of the enthalpy at one time.
 typedef struct {
@@ -85,11 +86,24 @@ static hs_status update_temperatures(rkl2 *stepper, hs_error *error) {
 
 // ---- Passes.
 
+// Solves the couplers for the enthalpy that the task will read.
+static hs_status couple(rkl2 *stepper, const hs_stage_task *task, hs_error *error) {
+    hs_newton *newton = &stepper->control.newton;
+    hs_stage_couplers *couplers = &newton->couplers;
+    hs_task gather = {HS_GATHER, newton->task.lattice, .list = {*task}};
+    gather.list.stage.grid = stepper->stencil.grid;
+    couplers->network.euler_step = fmin(couplers->to - couplers->from, newton->model->limits.bounded);
+    hs_stage_couplers_set_bases(couplers, task->last ? 0 : task->prediction, 0);
+    HS_TRY(hs_stage_couplers_solve(couplers, &gather, NETWORK_TOLERANCE, error));
+    return hs_stage_loads_couple(&newton->stage_loads, error);
+}
+
 // Sets the loads for a time within the step, at the enthalpy that the task will read.
 static hs_status set_loads(rkl2 *stepper, const hs_stage_times *when, double fraction, const hs_stage_task *task,
                            hs_error *error) {
     hs_newton *newton = &stepper->control.newton;
-    HS_TRY(hs_stage_loads_set_within(&newton->stage_loads, when, fraction, error));
+    HS_TRY(hs_stage_couplers_set_loads(&newton->couplers, when, fraction, error));
+    if (newton->model->coupling.ports) HS_TRY(couple(stepper, task, error));
     if (!newton->stage_loads.mixed) return HS_OK;
     hs_stage_task conversion =
         conversion_of(stepper, task->last ? task->last : task->start, newton->task.state.temperature);
@@ -126,6 +140,7 @@ static hs_status find_slope(rkl2 *stepper, const hs_stage_times *when, hs_stage_
     HS_TRY(run_task(stepper, HS_SLOPE, task, error));
     HS_TRY(hs_collect(&newton->work, &newton->task.lattice, totals, error));
     slope->rate = totals->maxima[HS_CELL_RATE] + stepper->steep_sources * totals->maxima[HS_SOURCE_RATE];
+    slope->rate = fmax(slope->rate, hs_stage_couplers_rate(&newton->couplers));
     slope->power = totals->sums[END_POWER] + newton->stage_loads.known_power;
     slope->time = when->times[0];
     newton->found.highest = totals->maxima[HS_HIGHEST];
@@ -161,6 +176,9 @@ static hs_status take_stages(rkl2 *stepper, const hs_stage_times *when, double *
             stepper,
             (hs_stage_list_task){task, task.stage.of_slope, .power_sum = STAGES_POWER, .power_weight = stage->weight},
             error));
+        hs_stage_couplers_advance(
+            &stepper->control.newton.couplers,
+            (hs_energy_weights){stage->of_last, stage->of_older, 0, task.stage.of_start_slope, task.stage.of_slope});
         *power += stage->weight * (stepper->control.newton.stage_loads.known_power - stepper->start.power);
     }
     return HS_OK;
@@ -212,7 +230,14 @@ static hs_status end_step(rkl2 *stepper, const hs_state *state, const hs_stage_t
                   .least_error = LEAST_ERROR * (tolerance > 0 ? tolerance : range)}};
     const hs_stage_times end = hs_instant(when->times[1]);
     HS_TRY(bound_capacities(stepper, state, error));
-    return find_slope(stepper, &end, task, &stepper->end, totals, error);
+    HS_TRY(find_slope(stepper, &end, task, &stepper->end, totals, error));
+    // A node has the estimate of hs_enthalpy_error, and its weights of the defect are those of hs_step_defect.
+    const double bend = fmax(task.slope.of_bend, task.slope.of_turn), of_rates = hs_step_defect(length / 2, 0, 0, 1, 0);
+    const hs_energy_weights estimates[] = {{hs_step_defect(length / 2, 0, 1, 0, 0), 0, 0, of_rates, of_rates},
+                                           {.of_first_rate = -bend, .of_rate = bend}};
+    for (int i = 0; i < 2; i++)
+        hs_totals_max(totals, HS_STAGE_ERROR, hs_stage_couplers_kelvins(&newton->couplers, estimates[i]));
+    return HS_OK;
 }
 
 static hs_status attempt(void *self, const hs_state *state, hs_stage_times when, hs_step_attempt *step,
@@ -230,6 +255,7 @@ static hs_status attempt(void *self, const hs_state *state, hs_stage_times when,
     if (!is_instant || stepper->start.time != when.times[0])
         HS_TRY(find_slope(stepper, &when, (hs_stage_task){.last = cells->enthalpy}, &stepper->start, &totals, error));
     if (!is_instant) stepper->start.time = NAN;
+    hs_stage_couplers_keep_rates(&stepper->control.newton.couplers);
     step->longest = most / stepper->start.rate;
     if (length > step->longest * (1 + 1e-9)) return HS_OK;
 
@@ -288,7 +314,10 @@ static hs_status restore(void *self, const hs_snapshot *start, hs_error *error) 
     hs_totals totals;
     HS_TRY(hs_device_state_upload(&newton->work, newton->model, cells->enthalpy, start->enthalpy, error));
     if (cells->peak) HS_TRY(hs_peak_enthalpy_upload(newton, &stepper->stencil.host, start, error));
+    hs_stage_couplers_restore(&newton->couplers, start);
     HS_TRY(find_slope(stepper, &now, (hs_stage_task){.last = cells->enthalpy}, &stepper->start, &totals, error));
+    hs_stage_couplers_restore(&newton->couplers, start);
+    if (start->euler_rate > 0) stepper->start.rate = start->euler_rate; // it was found before any jump of the loads
     HS_TRY(update_temperatures(stepper, error));
     return hs_range_check_report(newton, error);
 }
@@ -303,8 +332,8 @@ static hs_status create(const hs_schedule *schedule, const hs_placement *placeme
     stepper->isa = placement->reference ? -1 : (int32_t)placement->isa;
     stepper->is_heun = schedule->scheme.method == HS_METHOD_EXPLICIT;
     stepper->bounded = (hs_interval){NAN, NAN};
-    HS_TRY(hs_step_control_create(&RKL2, schedule, placement, warnings, start, &stepper->control, error));
-    stepper->only_spots_vary = true;
+    HS_TRY(hs_step_control_create(&hs_rkl2, &RKL2, schedule, placement, warnings, start, &stepper->control, error));
+    stepper->only_spots_vary = !hs_has_couplers(model->problem);
     for (const hs_value_of_time *load = model->values_of_time.items;
          load < model->values_of_time.items + model->values_of_time.count; load++)
         stepper->only_spots_vary &= hs_stage_loads_follow(&newton->stage_loads, load->term);
@@ -362,6 +391,8 @@ static hs_status read_cells(rkl2 *stepper, hs_stage_task task, double *offsets, 
 static hs_status begin_read(void *self, hs_snapshot *snapshot, hs_error *error) {
     const hs_device_state *cells = cells_of(self);
     hs_stage_task task = conversion_of(self, cells->enthalpy, NULL);
+    hs_stage_couplers_read(&((rkl2 *)self)->control.newton.couplers, snapshot);
+    snapshot->euler_rate = ((rkl2 *)self)->start.rate;
     HS_TRY(read_cells(self, task, snapshot->field, snapshot->enthalpy, error));
     task.stage.peak = cells->peak;
     return cells->peak ? read_cells(self, task, snapshot->peak, NULL, error) : HS_OK;
@@ -379,6 +410,7 @@ static hs_status interpolate(void *self, double time, hs_snapshot *snapshot, hs_
     state->source_energy +=
         of_earlier * (earlier->source_energy - state->source_energy) + of_slope * stepper->start.power;
     state->time = time;
+    hs_stage_couplers_interpolate(&stepper->control.newton.couplers, time, !stepper->is_heun, snapshot);
     hs_stage_task task = conversion_of(stepper, cells->enthalpy, NULL);
     task.last = cells->base;
     task.stage = (__typeof__(task.stage)){.of_last = of_earlier, .of_start_slope = of_slope, .older = cells->enthalpy};
@@ -422,6 +454,7 @@ const hs_stepper_table hs_rkl2 = {
     .begin_read = begin_read,
     .read_crossings = hs_step_control_read_crossings,
     .read_boxes = read_boxes,
+    .couplers = hs_step_control_couplers,
     .extremes = extremes,
     .write_box = write_box,
     .hold = hold,

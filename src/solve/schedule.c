@@ -1,5 +1,6 @@
 #include "solve/schedule.h"
 
+#include "physics/couplers/controllers.h"
 #include "physics/terms.h"
 #include "problem/time_course.h"
 #include "solve/method.h"
@@ -94,6 +95,8 @@ static double longest_step(const hs_schedule *schedule, double time, double *unt
     *until = next < schedule->ramp.count ? ramp[next].from : INFINITY;
     if (schedule->stops_at_jumps && ramp[next - 1].halvings >= HALVINGS_AT_A_JUMP)
         *until = fmin(*until, hs_breakpoint_after(schedule->model, time * (1 + 8 * HS_SAME)));
+    if (schedule->scheme.linear_explicit)
+        *until = fmin(*until, hs_tick_after(schedule->model->problem, time * (1 + 8 * HS_SAME)));
     return schedule->ramp.count ? ldexp(schedule->longest, -ramp[next - 1].halvings) : schedule->longest;
 }
 

@@ -12,9 +12,9 @@
 // the stages their first guesses. It is part of the state, which is why a resumed run has the same bits.
 #include "physics/terms.h"
 #include "solve/cell_boxes.h"
+#include "solve/coupled_solve.h"
 #include "solve/device_state.h"
 #include "solve/hold.h"
-#include "solve/newton.h"
 #include "solve/range_check.h"
 #include "solve/schedule.h"
 #include "solve/step_control.h"
@@ -109,14 +109,18 @@ static hs_status take_stages(sdirk *stepper, const hs_state *state, hs_stage_tim
         HS_TRY(hs_newton_run(newton, HS_STAGE, stages[when.stage], NULL, error));
         if (is_smooth(stepper) && state->next_step > 0)
             HS_TRY(run_on_slopes(stepper, HS_GUESS_STAGE, guesses[when.stage], FARTHEST_GUESS * range, NULL, error));
-        HS_TRY(hs_stage_loads_set(&newton->stage_loads, &when, error));
-        HS_TRY(hs_newton_solve(newton, 1 / (SDIRK.a[when.stage][when.stage] * length), stage_tolerance(problem, range),
-                               &result->done, error));
+        const double lag = SDIRK.a[when.stage][when.stage] * length;
+        hs_stage_couplers_set_bases(&newton->couplers, when.stage * SDIRK.a[1][0] * length, lag);
+        HS_TRY(hs_stage_couplers_set_loads(&newton->couplers, &when, when.stage, error));
+        HS_TRY(hs_coupled_solve(newton, 1 / lag, stage_tolerance(problem, range), &result->done, error));
+        if (when.stage == 0) hs_stage_couplers_keep_rates(&newton->couplers);
         // A thermostat's steep ramp magnifies round-off in its power. Subtracting the net residual removes that error.
         const double power = newton->found.power - (newton->limiter.needed ? newton->found.net : 0);
         result->energy += when.weights[when.stage] * length * power;
         stepper->energy_bulge = length * power - result->energy;
     }
+    hs_stage_couplers_advance(
+        &newton->couplers, (hs_energy_weights){.of_first_rate = SDIRK.b[0] * length, .of_rate = SDIRK.b[1] * length});
     return HS_OK;
 }
 
@@ -124,11 +128,14 @@ static hs_status take_stages(sdirk *stepper, const hs_state *state, hs_stage_tim
 // error is (3g² - 2g³ - 1/6) z³ H, and the divided difference of dt F is g z³ H.
 static hs_status refine_estimate(sdirk *stepper, double range, hs_step_attempt *result, hs_error *error) {
     const double constant = (3 * GAMMA * GAMMA - 2 * GAMMA * GAMMA * GAMMA - 1.0 / 6) / GAMMA;
-    const hs_stage_weights weights =
-        weights_of(stepper->length, constant / GAMMA, -constant / (GAMMA * (1 - GAMMA)), constant / (1 - GAMMA));
+    const double last = constant / GAMMA, first = -constant / (GAMMA * (1 - GAMMA)), second = constant / (1 - GAMMA);
+    const double length = stepper->length;
+    const hs_stage_weights weights = weights_of(length, last, first, second);
+    const hs_energy_weights of_nodes = {0, 0, last * length, first * length, second * length};
     hs_totals totals;
     HS_TRY(run_on_slopes(stepper, HS_LOCAL_ERROR, weights, 0, &totals, error));
-    const double local = totals.maxima[HS_LARGEST_LOCAL_ERROR];
+    const double local = fmax(totals.maxima[HS_LARGEST_LOCAL_ERROR],
+                              hs_stage_couplers_kelvins(&stepper->control.newton.couplers, of_nodes));
     const double accumulated = fmax(ACCUMULATION * range * pow(local / range, 2.0 / 3), local);
     const double own =
         fmax(fmax(accumulated, totals.maxima[HS_MISSED_EXTREME]),
@@ -150,10 +157,13 @@ static hs_status attempt(void *self, const hs_state *state, hs_stage_times when,
     const hs_balance_arguments estimate = {.estimate = {.base_multiple = 1 / SDIRK.a[1][0], .melting_range = range}};
     HS_TRY(hs_newton_run(newton, HS_ERROR_ESTIMATE, estimate, &totals, error));
     result->done = isfinite(totals.sums[0]);
-    result->error = totals.maxima[0];
+    const hs_energy_weights of_nodes = {.of_gain = 1, .of_first_rate = -stepper->length};
+    result->error = fmax(totals.maxima[0], hs_stage_couplers_kelvins(&newton->couplers, of_nodes));
     result->highest = totals.maxima[HS_HIGHEST];
     result->lowest = -totals.maxima[HS_LOWEST];
-    return result->done && is_smooth(stepper) ? refine_estimate(stepper, range, result, error) : HS_OK;
+    return result->done && is_smooth(stepper)
+               ? refine_estimate(stepper, fmax(range, hs_stage_couplers_swing(&newton->couplers)), result, error)
+               : HS_OK;
 }
 
 static hs_status reject(void *self, hs_error *error) {
@@ -182,8 +192,10 @@ static hs_status restore(void *self, const hs_snapshot *start, hs_error *error) 
     double *const arrays[] = {cells->temperature, cells->enthalpy, cells->old_enthalpy, cells->peak, stepper->slope};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         if (arrays[i]) HS_TRY(hs_device_state_upload(&newton->work, newton->model, arrays[i], sources[i], error));
+    hs_stage_couplers_restore(&newton->couplers, start);
     if (!cells->enthalpy) return HS_OK;
-    HS_TRY(hs_stage_loads_set(&newton->stage_loads, &now, error));
+    HS_TRY(hs_stage_couplers_set_loads(&newton->couplers, &now, 0, error));
+    HS_TRY(hs_stage_loads_couple(&newton->stage_loads, error));
     HS_TRY(hs_newton_update_properties(newton, 0, error));
     HS_TRY(hs_newton_evaluate(newton, 0, false, error));
     return hs_range_check_report(newton, error);
@@ -194,7 +206,8 @@ static hs_status create(const hs_schedule *schedule, const hs_placement *placeme
                         const hs_snapshot *start, void **self, hs_error *error) {
     sdirk *stepper = *self = calloc(1, sizeof *stepper);
     if (!stepper) return HS_OUT_OF_MEMORY(error);
-    HS_TRY(hs_step_control_create(&INTEGRATOR, schedule, placement, warnings, start, &stepper->control, error));
+    HS_TRY(
+        hs_step_control_create(&hs_sdirk, &INTEGRATOR, schedule, placement, warnings, start, &stepper->control, error));
     const hs_newton *newton = &stepper->control.newton;
     if (start->slope) HS_DEVICE_NEW(&newton->work, stepper->slope, hs_lattice_count(&newton->task.lattice), error);
     return restore(stepper, start, error);
@@ -219,6 +232,7 @@ static hs_status begin_read(void *self, hs_snapshot *snapshot, hs_error *error) 
     const hs_newton *newton = &stepper->control.newton;
     const hs_device_state *cells = &newton->task.state;
     const double *const arrays[HS_RAW_ARRAYS] = {cells->temperature, cells->peak, cells->enthalpy, stepper->slope};
+    hs_stage_couplers_read(&newton->couplers, snapshot);
     for (int i = 0; i < HS_RAW_ARRAYS; i++)
         if (arrays[i])
             HS_TRY(hs_device_state_download(&newton->work, newton->model, snapshot->arrays[i], arrays[i], error));
@@ -233,6 +247,7 @@ static hs_status interpolate(void *self, double time, hs_snapshot *snapshot, hs_
     snapshot->step_start = stepper->control.earlier.time;
     snapshot->step_end = snapshot->state.time;
     const double share = hs_state_interpolate(&snapshot->state, &stepper->control.earlier, time);
+    hs_stage_couplers_interpolate(&newton->couplers, time, stepper->is_curved, snapshot);
     snapshot->step_stage = stepper->is_curved ? SDIRK.c[0] : 0;
     if (stepper->is_curved) snapshot->state.source_energy += hs_step_parabola(0, 0, stepper->energy_bulge, share);
     HS_TRY(hs_device_state_download(&newton->work, model, snapshot->slope, stepper->slope, error));
@@ -280,6 +295,7 @@ const hs_stepper_table hs_sdirk = {
     .begin_read = begin_read,
     .read_crossings = hs_step_control_read_crossings,
     .read_boxes = read_boxes,
+    .couplers = hs_step_control_couplers,
     .extremes = extremes,
     .write_box = write_box,
     .hold = hold,

@@ -1,5 +1,6 @@
 #include "solve/stage_loads.h"
 
+#include "physics/network.h"
 #include "physics/terms.h"
 #include "solve/device_state.h"
 
@@ -169,15 +170,38 @@ static hs_status list_entries(hs_stage_loads *stage_loads, hs_error *error) {
     for (int i = 0; i < model->term_count; i++) {
         const hs_term *term = &model->terms[i];
         if (term->gaussian) HS_TRY(list_gaussian(stage_loads, i, error));
-        HS_TRY(send_entries(stage_loads, &stage_loads->sources[i], term->coefficient->of_temperature || moves(term),
-                            error));
+        HS_TRY(send_entries(stage_loads, &stage_loads->sources[i],
+                            term->coefficient->of_temperature || moves(term) || term->control, error));
     }
     return HS_OK;
 }
 
-hs_status hs_stage_loads_create(const hs_workspace *work, const hs_model *model, bool is_fused,
-                                hs_stage_loads *stage_loads, hs_error *error) {
-    *stage_loads = (hs_stage_loads){work, model, .is_fused = is_fused, .fixed_loads = model->term_count + 1};
+// Gives a condition its load. Faces of one boundary share one unless they are `apart`, or meet other ports. `latest`
+// holds one more than the last channel that got a load for each port.
+static hs_status assign_load(hs_stage_loads *stage_loads, int32_t channel, bool apart, int32_t *latest,
+                             hs_error *error) {
+    const hs_model *model = stage_loads->model;
+    const hs_condition *own = hs_varying_condition(model, channel);
+    if (hs_condition_has_port(own)) {
+        int32_t *last = &latest[hs_max(own->fluid, own->element)];
+        const hs_condition *other = *last && !apart ? hs_varying_condition(model, *last - 1) : NULL;
+        if (other && other->term == own->term && other->fluid == own->fluid && other->element == own->element) {
+            stage_loads->load_of[channel] = stage_loads->load_of[*last - 1];
+            return HS_OK;
+        }
+        if (!apart) *last = channel + 1;
+        HS_LIST_PUSH(stage_loads->coupled, channel, error);
+        apart = true;
+    }
+    stage_loads->load_of[channel] = apart ? stage_loads->fixed_loads++ : own->term - model->terms;
+    return HS_OK;
+}
+
+hs_status hs_stage_loads_create(const hs_workspace *work, const hs_model *model, const hs_coupler_state *couplers,
+                                bool is_fused, hs_stage_loads *stage_loads, hs_error *error) {
+    *stage_loads = (hs_stage_loads){work, model, couplers, .is_fused = is_fused, .fixed_loads = model->term_count + 1};
+    int32_t *latest = NULL;
+    HS_POOL_NEW(&stage_loads->pool, latest, model->coupling.ports, error);
     HS_POOL_NEW(&stage_loads->pool, stage_loads->sources, model->term_count, error);
     HS_POOL_NEW(&stage_loads->pool, stage_loads->load_of, model->varying.count, error);
     HS_EACH_TERM(model, term) stage_loads->mixed |= hs_value_is_mixed(term->coefficient);
@@ -189,7 +213,7 @@ hs_status hs_stage_loads_create(const hs_workspace *work, const hs_model *model,
             HS_POOL_NEW(&stage_loads->pool, stage_loads->beams, model->varying.count, error);
             HS_DEVICE_NEW(work, stage_loads->beams_on_device, model->varying.count, error);
         }
-        stage_loads->load_of[channel] = apart ? stage_loads->fixed_loads++ : term - model->terms;
+        HS_TRY(assign_load(stage_loads, (int32_t)channel, apart, latest, error));
     }
     for (int64_t i = 0; i < stage_loads->fixed_loads; i++)
         HS_LIST_PUSH(stage_loads->loads, (hs_boundary_values){0}, error);
@@ -199,11 +223,15 @@ hs_status hs_stage_loads_create(const hs_workspace *work, const hs_model *model,
     }
     HS_POOL_NEW(&stage_loads->pool, stage_loads->followed, model->term_count, error);
     HS_POOL_NEW(&stage_loads->pool, stage_loads->origins, stage_loads->fixed_loads, error);
+    HS_POOL_NEW(&stage_loads->pool, stage_loads->controls, stage_loads->fixed_loads,
+                error); // NOLINT(bugprone-sizeof-expression)
     for (int i = 0; i <= model->term_count; i++) stage_loads->origins[i] = i;
+    HS_EACH_TERM(model, term) stage_loads->controls[term - model->terms] = term->gaussian ? NULL : term->control;
     for (int64_t channel = 0; channel < model->varying.count; channel++) {
         const hs_term *term = hs_varying_condition(model, channel)->term;
         stage_loads->origins[stage_loads->load_of[channel]] =
             term->of_position ? stage_loads->load_of[channel] : term - model->terms;
+        stage_loads->controls[stage_loads->load_of[channel]] = term->control;
     }
     return list_entries(stage_loads, error);
 }
@@ -219,6 +247,7 @@ void hs_stage_loads_free(hs_stage_loads *stage_loads) {
     free(stage_loads->cut_patches.items);
     free(stage_loads->returned.entries.items);
     free(stage_loads->loads.items);
+    free(stage_loads->coupled.items);
     hs_stage_spots_free(&stage_loads->spots);
     hs_pool_free(&stage_loads->pool);
 }
@@ -228,7 +257,7 @@ void hs_stage_loads_free(hs_stage_loads *stage_loads) {
 // Whether a term's cells are listed afresh for each stage. Their weights then include its power, unless that depends on
 // temperature.
 static bool is_swept(const hs_stage_loads *stage_loads, const hs_term *term) {
-    return moves(term) || hs_stage_loads_follow(stage_loads, term);
+    return moves(term) || hs_stage_loads_follow(stage_loads, term) || (term->gaussian && term->control);
 }
 
 // A Gaussian is spread along its path if it moves far in the step, or if its power is not smooth.
@@ -298,10 +327,6 @@ hs_status hs_stage_loads_start_at_instant(hs_stage_loads *stage_loads, const hs_
     return HS_OK;
 }
 
-static double between(double first, double second, double fraction) {
-    return fraction == 1 ? second : first + fraction * (second - first);
-}
-
 static void interpolate_values(hs_stage_loads *stage_loads, double fraction) {
     for (int64_t i = 0; i < stage_loads->fixed_loads; i++) {
         hs_boundary_values *own = &stage_loads->loads.items[i];
@@ -309,10 +334,14 @@ static void interpolate_values(hs_stage_loads *stage_loads, double fraction) {
         *own = stage_loads->origins[i] == i ? stage_loads->at_stages[0][i]
                                             : stage_loads->loads.items[stage_loads->origins[i]];
         if (stage_loads->origins[i] != i) continue;
-        own->law.value = between(own->law.value, second->law.value, fraction);
-        own->ambient = between(own->ambient, second->ambient, fraction);
+        own->law.value = hs_between_stages(own->law.value, second->law.value, fraction);
+        own->ambient = hs_between_stages(own->ambient, second->ambient, fraction);
+        own->radiant_excess = hs_between_stages(own->radiant_excess, second->radiant_excess, fraction);
         for (int law = 0; law < HS_BOUNDARY_LAWS; law++)
-            own->coefficients[law] = between(own->coefficients[law], second->coefficients[law], fraction);
+            own->coefficients[law] = hs_between_stages(own->coefficients[law], second->coefficients[law], fraction);
+        if (stage_loads->controls[i])
+            hs_values_control(
+                own, hs_control_factor(stage_loads->model->problem, stage_loads->couplers, stage_loads->controls[i]));
     }
     stage_loads->loads.count = stage_loads->fixed_loads;
 }
@@ -327,9 +356,12 @@ static hs_status place_gaussian(hs_stage_loads *stage_loads, int index, const hs
                    *power = coefficient->of_temperature ? NULL : coefficient;
     const hs_followed_power *followed = &stage_loads->followed[index];
     const double split = when->from + when->weights[0] * (when->to - when->from);
-    const gaussian_mean halves[] = {{power, when->from, split, 1 - fraction}, {power, split, when->to, fraction}};
+    const double output =
+        hs_control_factor(stage_loads->model->problem, stage_loads->couplers, stage_loads->model->terms[index].control);
+    const gaussian_mean halves[] = {{power, when->from, split, output * (1 - fraction)},
+                                    {power, split, when->to, output * fraction}};
     const gaussian_mean instant = {NULL, stage_loads->time, stage_loads->time,
-                                   between(followed->ends[0], followed->ends[1], fraction)};
+                                   output * hs_between_stages(followed->ends[0], followed->ends[1], fraction)};
     return followed->at_instants ? sweep_gaussian(stage_loads, index, &instant, 1, error)
                                  : sweep_gaussian(stage_loads, index, halves, 2, error);
 }
@@ -384,15 +416,12 @@ static hs_status set_lit_faces(hs_stage_loads *stage_loads, hs_error *error) {
     return send_entries(stage_loads, &stage_loads->returned, true, error);
 }
 
-hs_status hs_stage_loads_set(hs_stage_loads *stage_loads, const hs_stage_times *when, hs_error *error) {
-    return hs_stage_loads_set_within(stage_loads, when, when->stage, error);
-}
-
-hs_status hs_stage_loads_set_within(hs_stage_loads *stage_loads, const hs_stage_times *when, double fraction,
-                                    hs_error *error) {
+hs_status hs_stage_loads_set(hs_stage_loads *stage_loads, const hs_stage_times *when, double fraction,
+                             hs_error *error) {
     const hs_model *model = stage_loads->model;
-    stage_loads->time = between(when->times[0], when->times[1], fraction);
-    if (stage_loads->is_sent && !stage_loads->mixed && !model->values_of_time.count) return HS_OK;
+    stage_loads->time = hs_between_stages(when->times[0], when->times[1], fraction);
+    if (stage_loads->is_sent && !stage_loads->mixed && !model->values_of_time.count && !hs_has_couplers(model->problem))
+        return HS_OK;
     stage_loads->is_sent = true;
     HS_TRY(evaluate_step(stage_loads, when, error));
     interpolate_values(stage_loads, fraction);
@@ -401,6 +430,16 @@ hs_status hs_stage_loads_set_within(hs_stage_loads *stage_loads, const hs_stage_
     for (int i = 0; i < model->term_count; i++) HS_TRY(set_source(stage_loads, i, when, fraction, error));
     HS_TRY(hs_stage_spots_send(&stage_loads->spots, stage_loads->work, error));
     HS_TRY(set_lit_faces(stage_loads, error));
+    return stage_loads->mixed || model->coupling.ports ? HS_OK : send_loads(stage_loads, error);
+}
+
+hs_status hs_stage_loads_couple(hs_stage_loads *stage_loads, hs_error *error) {
+    const hs_model *model = stage_loads->model;
+    for (int64_t i = 0; i < stage_loads->coupled.count; i++) {
+        const int32_t channel = stage_loads->coupled.items[i];
+        hs_ports_apply(model, stage_loads->couplers, hs_varying_condition(model, channel),
+                       hs_stage_values(stage_loads, channel));
+    }
     return stage_loads->mixed ? HS_OK : send_loads(stage_loads, error);
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "physics/boundary_values.h"
+#include "physics/coupler_state.h"
 #include "solve/stage_spots.h"
 
 typedef struct {
@@ -29,6 +30,8 @@ typedef struct {
 typedef struct {
     const hs_workspace *work;
     const hs_model *model;
+    const hs_coupler_state *couplers;
+    HS_LIST(int32_t) coupled; // a channel for each of the loads that has a port
     hs_pool pool;
     bool is_fused; // the loads are for the fused kernel, which lists the boundary faces itself
     hs_load_entry_list faces[HS_SIDES], *sources; // by side, and by term; a boundary's is empty
@@ -39,8 +42,9 @@ typedef struct {
     // The same values at the two stages of the latest step. Each load copies those at the index that is its origin.
     hs_boundary_values *at_stages[2];
     int64_t *origins;
-    hs_stage_times evaluated; // that step
-    bool is_set, is_sent;     // any has been evaluated; any has reached the device
+    const hs_controller **controls; // by load
+    hs_stage_times evaluated;       // that step
+    bool is_set, is_sent;           // any has been evaluated; any has reached the device
     hs_boundary_values *loads_on_device;
     int64_t load_room;
     bool mixed;                   // some value is mixed
@@ -59,8 +63,8 @@ typedef struct {
     double known_power;              // W into the solid, on all ranks
 } hs_stage_loads;
 
-hs_status hs_stage_loads_create(const hs_workspace *work, const hs_model *model, bool is_fused,
-                                hs_stage_loads *stage_loads, hs_error *error);
+hs_status hs_stage_loads_create(const hs_workspace *work, const hs_model *model, const hs_coupler_state *couplers,
+                                bool is_fused, hs_stage_loads *stage_loads, hs_error *error);
 void hs_stage_loads_free(hs_stage_loads *stage_loads);
 
 // The values of a varying condition, as they were last set.
@@ -68,11 +72,18 @@ static inline hs_boundary_values *hs_stage_values(const hs_stage_loads *stage_lo
     return &stage_loads->loads.items[stage_loads->load_of[channel]];
 }
 
-// Evaluates the loads for one stage.
-hs_status hs_stage_loads_set(hs_stage_loads *stage_loads, const hs_stage_times *when, hs_error *error);
-// Does so for a time between the two stages of `when`, by interpolating their values.
-hs_status hs_stage_loads_set_within(hs_stage_loads *stage_loads, const hs_stage_times *when, double fraction,
-                                    hs_error *error);
+// The same, with the flux of any beam.
+static inline hs_boundary_values hs_stage_face_values(const hs_stage_loads *stage_loads, int64_t channel) {
+    hs_boundary_values around = *hs_stage_values(stage_loads, channel);
+    if (stage_loads->beams) around.coefficients[HS_LAW_flux] += stage_loads->beams[channel];
+    return around;
+}
+
+// Evaluates the loads a fraction of the way from the first stage of `when` to the second, by interpolating their
+// values. If the model has ports, the device gets the loads only from hs_stage_loads_couple.
+hs_status hs_stage_loads_set(hs_stage_loads *stage_loads, const hs_stage_times *when, double fraction, hs_error *error);
+// Puts the ports' present values into the loads.
+hs_status hs_stage_loads_couple(hs_stage_loads *stage_loads, hs_error *error);
 
 // Whether a term is a Gaussian whose heat the host knows, and gives to the fused kernel as spots. Its list of entries
 // then holds only watts that no spot gives.

@@ -2,10 +2,12 @@
 
 #include "physics/initial.h"
 #include "physics/offsets.h"
+#include "solve/control_loop.h"
+#include "solve/coupled_solve.h"
 #include "solve/device_state.h"
-#include "solve/newton.h"
 #include "solve/newton_limiter.h"
 #include "solve/range_check.h"
+#include "solve/steady_control.h"
 #include "solve/stepper.h"
 
 #include <string.h>
@@ -55,18 +57,45 @@ static hs_status explain_failure(hs_newton *newton, hs_error *error) {
                  : "Smooth any jump in what depends on T, give `initial` as a first guess, or run a long transient");
 }
 
-static hs_status solve_steady(hs_newton *newton, hs_snapshot *steady, hs_error *error) {
+typedef struct {
+    hs_newton *newton;
+    hs_snapshot *steady;
+} steady_solve;
+
+// Solves for the controllers' present outputs, starting from the device's temperatures.
+static hs_status solve_plant(const steady_solve *job, hs_error *error) {
+    hs_newton *newton = job->newton;
     const hs_stage_times now = hs_instant(0);
     bool converged = true;
-    HS_TRY(hs_device_state_upload(&newton->work, newton->model, newton->task.state.temperature, steady->field, error));
-    HS_TRY(hs_stage_loads_set(&newton->stage_loads, &now, error));
+    HS_TRY(hs_stage_couplers_set_loads(&newton->couplers, &now, 0, error));
     // Only one layer of cells leaves a narrow ramp in each iteration, so the ramp starts 16 K wide and narrows in
     // stages (continuation).
     for (int widening = newton->limiter.jumps ? 1 << 20 : 1; widening > 0 && converged; widening /= 4) {
         if (newton->limiter.jumps) HS_TRY(hs_newton_limiter_ramp(newton, widening, error));
-        HS_TRY(hs_newton_solve(newton, 0, (hs_stage_tolerance){0}, &converged, error));
+        HS_TRY(hs_coupled_solve(newton, 0, (hs_stage_tolerance){0}, &converged, error));
     }
     if (!converged) return explain_failure(newton, error);
+    hs_coupler_state_copy(&newton->couplers.now, &job->steady->couplers);
+    return hs_device_state_download(&newton->work, newton->model, job->steady->field, newton->task.state.temperature,
+                                    error);
+}
+
+static hs_status solve_with_outputs(void *context, const double *outputs, double *sensed, hs_error *error) {
+    const steady_solve *job = context;
+    hs_stage_couplers *couplers = &job->newton->couplers;
+    for (int i = 0; i < job->newton->model->problem->controller_count; i++)
+        couplers->now.controllers[i].output = couplers->accepted.controllers[i].output = outputs[i];
+    HS_TRY(solve_plant(job, error));
+    return hs_sensors_read(job->newton->model, job->steady, sensed, error);
+}
+
+static hs_status solve_steady(hs_newton *newton, hs_snapshot *steady, hs_error *error) {
+    const hs_problem *problem = newton->model->problem;
+    steady_solve job = {newton, steady};
+    HS_TRY(hs_device_state_upload(&newton->work, newton->model, newton->task.state.temperature, steady->field, error));
+    HS_TRY(problem->controller_count
+               ? hs_steady_control_solve(problem, (hs_steady_plant){solve_with_outputs, &job}, error)
+               : solve_plant(&job, error));
     HS_TRY(hs_range_check_report(newton, error));
     const hs_evaluation *found = &newton->found;
     steady->state = (hs_state){.reference = steady->state.reference,
@@ -74,7 +103,7 @@ static hs_status solve_steady(hs_newton *newton, hs_snapshot *steady, hs_error *
                                .power = found->power,
                                .power_in = found->power_in,
                                .least_flow = 4e6 * found->net_noise};
-    return hs_device_state_download(&newton->work, newton->model, steady->field, newton->task.state.temperature, error);
+    return HS_OK;
 }
 
 static void write_guess(const hs_mesh *mesh, const hs_first_guess *guess, hs_snapshot *steady) {
@@ -107,6 +136,7 @@ static hs_status find_steady_state(const hs_model *model, const hs_placement *pl
                 hs_material_at(model->mesh, i) == HS_VOID ? 0 : hs_bias(HS_DOUBLE);
     }
     if (guess) write_guess(model->mesh, guess, steady);
+    hs_coupling_start(model, &steady->couplers);
     HS_SCOPED(hs_newton_free) hs_newton newton = {0};
     HS_TRY(hs_newton_create(model, HS_METHOD_STEADY, placement, steady, warnings, &newton, error));
     return solve_steady(&newton, steady, error);
@@ -120,17 +150,31 @@ hs_status hs_start_from_guess(const hs_model *model, const hs_placement *placeme
     return HS_OK;
 }
 
-hs_status hs_start_fill(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
-                        hs_snapshot *snapshot, hs_error *error) {
-    const size_t count = (size_t)hs_slab_held_cells(&model->mesh->slab);
-    if (model->problem->time.steady) return hs_start_from_guess(model, placement, warnings, NULL, snapshot, error);
-    if (!model->problem->starts_steady) return hs_initial_fill(model, NULL, snapshot, error);
-    HS_SCOPED(hs_snapshot_free)
-    hs_snapshot steady = {hs_scheme_of(model->problem, HS_METHOD_STEADY, false),
-                          .field = hs_calloc_large(count, sizeof(double))};
-    if (!steady.field) return HS_OUT_OF_MEMORY(error);
+// The nodes count their heat from the steady state, and each integral action starts where that state has brought it.
+static void continue_couplers(const hs_problem *problem, const hs_coupler_state *state) {
+    for (int i = 0; i < problem->node_count; i++) state->origins[i] = state->ports[i];
+    hs_coupler_state_hold_nodes(problem, state);
+    for (int i = 0; i < problem->controller_count; i++)
+        if (problem->controllers[i].integral_time > 0) state->controllers[i].integral = state->controllers[i].output;
+}
+
+static hs_status fill_from_steady_state(const hs_model *model, const hs_placement *placement,
+                                        const hs_warnings *warnings, hs_snapshot *snapshot, hs_error *error) {
+    HS_SCOPED(hs_snapshot_free) hs_snapshot steady = {0};
+    HS_TRY(hs_snapshot_allocate(model, hs_scheme_of(model->problem, HS_METHOD_STEADY, false), &steady, error));
     HS_TRY(find_steady_state(model, placement, warnings, NULL, &steady, error));
     HS_TRY(hs_initial_fill(model, &steady, snapshot, error));
     snapshot->state.iterations = steady.state.iterations;
+    hs_coupler_state_copy(&steady.couplers, &snapshot->couplers);
+    continue_couplers(model->problem, &snapshot->couplers);
     return HS_OK;
+}
+
+hs_status hs_start_fill(const hs_model *model, const hs_placement *placement, const hs_warnings *warnings,
+                        hs_snapshot *snapshot, hs_error *error) {
+    if (model->problem->time.steady) return hs_start_from_guess(model, placement, warnings, NULL, snapshot, error);
+    hs_coupling_start(model, &snapshot->couplers);
+    HS_TRY(model->problem->starts_steady ? fill_from_steady_state(model, placement, warnings, snapshot, error)
+                                         : hs_initial_fill(model, NULL, snapshot, error));
+    return hs_has_couplers(model->problem) ? hs_control_start(model, snapshot, error) : HS_OK;
 }

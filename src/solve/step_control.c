@@ -17,9 +17,10 @@ static const double SHORTEST = 1e-13;    // of the time reached; so short a step
 static const double CALL_SECONDS = 0.04; // of wall-clock time, after which `advance` returns
 enum { MOST_FORCED = 200, MOST_GROWTH = 4 };
 
-hs_status hs_step_control_create(const hs_integrator *integrator, const hs_schedule *schedule,
-                                 const hs_placement *placement, const hs_warnings *warnings, const hs_snapshot *start,
-                                 hs_step_control *control, hs_error *error) {
+hs_status hs_step_control_create(const hs_stepper_table *table, const hs_integrator *integrator,
+                                 const hs_schedule *schedule, const hs_placement *placement,
+                                 const hs_warnings *warnings, const hs_snapshot *start, hs_step_control *control,
+                                 hs_error *error) {
     const hs_model *model = schedule->model;
     control->integrator = integrator;
     control->schedule = schedule;
@@ -27,11 +28,13 @@ hs_status hs_step_control_create(const hs_integrator *integrator, const hs_sched
     HS_TRY(hs_newton_create(model, schedule->scheme.method, placement, start, warnings, &control->newton, error));
     HS_TRY(hs_bands_prepare(&control->newton, &control->bands, error));
     HS_TRY(hs_crossings_prepare(&control->newton, start, &control->crossings, error));
+    HS_TRY(hs_control_loop_open(model, schedule->scheme, (hs_stepper){table, control}, &control->loop, error));
     return hs_averaging_prepare(model, &control->averaging, error);
 }
 
 void hs_step_control_free(hs_step_control *control) {
     hs_crossings_free(&control->crossings);
+    hs_control_loop_close(&control->loop);
     hs_newton_free(&control->newton);
     free(control->averaging.watched.items);
 }
@@ -51,6 +54,7 @@ static hs_status try_step(hs_step_control *control, const hs_state *state, doubl
     const hs_integrator *integrator = control->integrator;
     const hs_stage_times when = integrator->stages_of(state->time, to);
     *result = (hs_step_attempt){.longest = INFINITY};
+    hs_stage_couplers_begin(&newton->couplers, state->time, to);
     HS_TRY(integrator->attempt(control, state, when, result, error));
     if (!result->done) return HS_OK;
     const double range = hs_range_so_far(state, newton->found.lowest, newton->found.highest);
@@ -86,6 +90,7 @@ static hs_status report_failure(hs_step_control *control, const hs_state *state,
 static hs_status accept(hs_step_control *control, hs_state *state, const hs_step_attempt *step, hs_error *error) {
     hs_newton *newton = &control->newton;
     HS_TRY(control->integrator->accept(control, error));
+    hs_stage_couplers_accept(&newton->couplers);
     state->source_energy += step->energy;
     state->highest = fmax(state->highest, step->highest);
     state->lowest = fmin(state->lowest, step->lowest);
@@ -112,7 +117,8 @@ static double tolerance_of(const hs_step_control *control, const hs_state *state
     const double least = control->has_thermostat ? RAMP_WIDTHS * hs_ramp_width(state->reference + step->highest) : 0;
     const double share = hs_tolerance_share(problem);
     if (problem->tolerance > 0) return fmax(share * problem->tolerance, least);
-    const double range = hs_range_so_far(state, step->lowest, step->highest);
+    const double range =
+        fmax(hs_range_so_far(state, step->lowest, step->highest), hs_stage_couplers_swing(&control->newton.couplers));
     if (*least_range == 0) *least_range = range / 100;
     return fmax(share * control->integrator->tolerance * fmax(range, *least_range), least);
 }
@@ -136,6 +142,27 @@ static double longest_refined_step(const hs_time *time, double now) {
     return FIRST_STEP * time->end / time->refine + (pow(MOST_GROWTH, 1.0 / time->refine) - 1) * now / 2;
 }
 
+// A step that would pass a controller's tick ends on one.
+static double end_of_controlled_step(const hs_step_control *control, double time, double wanted, double limit) {
+    const hs_problem *problem = control->newton.model->problem;
+    const hs_coupler_state *couplers = &control->newton.couplers.accepted;
+    limit = hs_control_limit(problem, couplers, time, wanted, limit);
+    const double to = end_of_step(time, wanted, limit);
+    return to < limit ? hs_control_last_tick(problem, couplers, to) : to;
+}
+
+// Runs the controllers through a step. If one of them departs from its prediction, this lowers `limit` to that tick.
+static hs_status follow_controllers(hs_step_control *control, hs_state state, double to, double *limit, bool *departed,
+                                    hs_error *error) {
+    const double from = state.time;
+    double departure = INFINITY;
+    state.time = to;
+    HS_TRY(hs_control_loop_follow(&control->loop, from, &state, &departure, error));
+    *departed = departure < to;
+    if (*departed) *limit = departure;
+    return HS_OK;
+}
+
 // Takes one step towards `limit`, shortening it until its error estimate is within the tolerance.
 static hs_status take_step(hs_step_control *control, hs_state *state, double limit, hs_error *error) {
     const hs_model *model = control->newton.model;
@@ -147,7 +174,8 @@ static hs_status take_step(hs_step_control *control, hs_state *state, double lim
     double wanted = state->next_step > 0 ? state->next_step : time->step > 0 ? time->step : FIRST_STEP * time->end;
     wanted = fmin(wanted, longest_refined_step(time, state->time));
     for (double least_range = 0;;) {
-        const double to = end_of_step(state->time, fmax(cheapest(control, wanted), shortest), limit),
+        const double to =
+                         end_of_controlled_step(control, state->time, fmax(cheapest(control, wanted), shortest), limit),
                      length = to - state->time;
         const bool forced = wanted <= shortest;
         hs_step_attempt step;
@@ -160,13 +188,16 @@ static hs_status take_step(hs_step_control *control, hs_state *state, double lim
         const bool bounded =
             hs_step_is_prescribed(&control->newton) && hs_given_step(model->problem) <= step.longest * (1 + 1e-9);
         const double longest = bounded ? INFINITY : HS_SAFETY * step.longest;
-        if (step.done && (step.error <= tolerance || forced)) {
+        const bool is_accurate = step.done && (step.error <= tolerance || forced);
+        bool departed = false;
+        if (is_accurate) HS_TRY(follow_controllers(control, *state, to, &limit, &departed, error));
+        if (is_accurate && !departed) {
             control->forced = forced ? control->forced + 1 : 0;
             state->next_step = fmin(step_after(control, wanted, length, factor), longest);
             state->time = to;
             return accept(control, state, &step, error);
         }
-        wanted = length > step.longest && isnormal(longest) ? longest : factor * length;
+        if (!departed) wanted = length > step.longest && isnormal(longest) ? longest : factor * length;
         HS_TRY(control->integrator->reject(control, error));
     }
 }
@@ -196,4 +227,8 @@ hs_status hs_step_control_advance(void *self, hs_state *state, int64_t steps, do
 hs_status hs_step_control_read_crossings(void *self, hs_snapshot *snapshot, hs_error *error) {
     hs_step_control *control = self;
     return hs_crossings_read(&control->crossings, &control->newton, snapshot, error);
+}
+
+const hs_coupler_state *hs_step_control_couplers(const void *self) {
+    return &((const hs_step_control *)self)->newton.couplers.now;
 }

@@ -5,6 +5,7 @@
 
 #include "solve/averaging_error.h"
 #include "solve/bands.h"
+#include "solve/control_loop.h"
 #include "solve/crossings.h"
 #include "solve/stepper.h"
 
@@ -49,13 +50,16 @@ typedef struct {
     hs_bands bands;
     hs_averaging averaging;
     hs_crossings crossings;
+    hs_control_loop loop;
 } hs_step_control;
 
-hs_status hs_step_control_create(const hs_integrator *integrator, const struct hs_schedule *schedule,
-                                 const hs_placement *placement, const hs_warnings *warnings, const hs_snapshot *start,
-                                 hs_step_control *control, hs_error *error);
+hs_status hs_step_control_create(const hs_stepper_table *table, const hs_integrator *integrator,
+                                 const struct hs_schedule *schedule, const hs_placement *placement,
+                                 const hs_warnings *warnings, const hs_snapshot *start, hs_step_control *control,
+                                 hs_error *error);
 void hs_step_control_free(hs_step_control *control);
 // Members of hs_stepper_table, for a stepper whose first member is its hs_step_control.
+const hs_coupler_state *hs_step_control_couplers(const void *self);
 hs_status hs_step_control_read_crossings(void *self, hs_snapshot *snapshot, hs_error *error);
 hs_status hs_step_control_advance(void *self, hs_state *state, int64_t steps, double until, hs_error *error);
 

@@ -31,6 +31,7 @@
 #include "solve/step_ramp.h"
 
 #include "numerics/surface.h"
+#include "physics/couplers/controllers.h"
 #include "physics/exchange.h"
 #include "physics/face_sampling.h"
 
@@ -373,5 +374,7 @@ double hs_step_ramp_lag(const hs_model *model, double step) {
 }
 
 double hs_longest_automatic_step(const hs_model *model) {
-    return fmin(HS_SAFETY * model->limits.bounded, model->problem->time.end);
+    const double longest = fmin(HS_SAFETY * model->limits.bounded, model->problem->time.end);
+    const double period = hs_tick_after(model->problem, 0); // of the fastest controller, which the steps divide evenly
+    return period < model->problem->time.end ? period / ceil(period / longest) : longest;
 }

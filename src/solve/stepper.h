@@ -52,6 +52,9 @@ typedef struct {
     // several ranks, each box must lie in one layer.
     hs_status (*read_boxes)(void *self, const hs_box *boxes, int64_t count, void *values, hs_error *error);
 
+    // Returns the state of the couplers that goes with those temperatures.
+    const hs_coupler_state *(*couplers)(const void *self);
+
     // ---- The rest serve the window, and work only in a run with one rank.
 
     // Calls the back end's `extremes`. The blocks are given in the grid's cell indices, without halos.

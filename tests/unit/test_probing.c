@@ -1,6 +1,6 @@
 // The window's probes: their readings from a stepper, and their history.
-#include "run/probe_reader.h"
 #include "simulating.h"
+#include "solve/probe_reader.h"
 #include "traces.h"
 
 // The field is linear in y and z. Along the periodic x it is a triangle wave about the seam, where it is linear too.

@@ -99,8 +99,15 @@ static hs_phrase describe_boundary(const hs_problem *problem, const hs_boundary 
                      law == HS_LAW_flux         ? "W/m²"
                      : law == HS_LAW_convection ? "W/(m² K)"
                                                 : "");
-    append_value(&remark, boundary->held ? "temperature" : "ambient", &boundary->values[HS_FAR_TEMPERATURE],
-                 hs_degrees_symbol(problem->units.temperature_name));
+    const char *degrees = hs_degrees_symbol(problem->units.temperature_name);
+    if (hs_boundary_has_fluid(boundary))
+        hs_phrase_append(&remark, ", to %s", boundary->node ? boundary->node->name : boundary->stream->name);
+    else
+        append_value(&remark, boundary->held ? "temperature" : "ambient", &boundary->values[HS_FAR_TEMPERATURE],
+                     degrees);
+    append_value(&remark, "radiant temperature", &boundary->values[HS_RADIANT_TEMPERATURE], degrees);
+    if (boundary->enclosure) hs_phrase_append(&remark, ", in the enclosure");
+    if (boundary->control) hs_phrase_append(&remark, ", controlled by %s", boundary->control->name);
     return *remark.text ? remark : hs_phrase_format("insulated");
 }
 

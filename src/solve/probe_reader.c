@@ -1,4 +1,4 @@
-#include "run/probe_reader.h"
+#include "solve/probe_reader.h"
 
 #include "physics/exchange.h"
 #include "physics/terms.h"
@@ -81,7 +81,8 @@ void hs_probe_reader_close(hs_probe_reader *reader) {
     free(reader->spans.items);
     free(reader->boxes.items);
     free(reader->fetched);
-    hs_snapshot_free(&reader->sparse);
+    free(reader->sparse.field);
+    free(reader->sparse.exchanges);
 }
 
 static hs_status fetch_cells(hs_probe_reader *reader, const hs_stepper *stepper, hs_error *error) {
@@ -125,6 +126,7 @@ hs_status hs_probe_reader_read(hs_probe_reader *reader, const hs_stepper *steppe
     const hs_model *model = reader->model;
     const int count = model->problem->probe_count;
     reader->sparse.state = *state;
+    reader->sparse.settled = *stepper->table->couplers(stepper->self);
     HS_TRY(fetch_cells(reader, stepper, error));
     for (int i = 0; i < count; i++) {
         HS_TRY(update_exchanges(reader, &model->mesh->probes[i], error));

@@ -1,0 +1,49 @@
+// The state of a run's couplers (physics/coupler.h). It is one array of numbers, which a checkpoint stores whole.
+#pragma once
+
+#include "physics/model.h"
+
+// A controller renews its output at each *tick*, which are the multiples of its period.
+typedef struct {
+    double output;   // since the last tick
+    double applied;  // what the loads now take it to be; solve/control_loop.h says when the two differ
+    double ticks;    // so far
+    double reading;  // of the sensor, at the last tick
+    double integral; // the integral action's part of the output
+    double trend;    // the change of the output at the last tick
+    double horizon;  // the longest next step, s
+    double sensed, sensed_before, gap; // the sensor at the ends of the last step, and that step's length
+} hs_controller_state;
+
+typedef struct {
+    double *numbers; // all of those below
+    int64_t count;
+
+    double *ports; // a temperature, or for an element of an enclosure its irradiation in W/m²
+    // The heat that each node has stored, and then the ledger's entries (problem/couplers.h), in J; and their rates, in
+    // W.
+    double *energies, *rates;
+    // A node of capacity C, into which the net heat flow is Q, has the temperature T for which
+    // C (T - origin) = base + lag Q. A stepper chooses `base` and `lag` for each stage.
+    double *origins, *bases, *lags;
+    hs_controller_state *controllers;
+    double *readings; // as problem->readings lists them
+} hs_coupler_state;
+
+// It is filled with zeros, and must be freed even after a failure.
+hs_status hs_coupler_state_create(const hs_model *model, hs_coupler_state *state, hs_error *error);
+void hs_coupler_state_free(hs_coupler_state *state);
+void hs_coupler_state_copy(const hs_coupler_state *from, const hs_coupler_state *to);
+
+// Sets the bases and the lags so that each node that has a capacity keeps its present temperature.
+void hs_coupler_state_hold_nodes(const hs_problem *problem, const hs_coupler_state *state);
+
+static inline int hs_energy_count(const hs_problem *problem) {
+    return problem->node_count + HS_LEDGER_ENTRIES;
+}
+
+// Returns the factor by which a controller multiplies a load. It is one if either pointer is null.
+static inline double hs_control_factor(const hs_problem *problem, const hs_coupler_state *state,
+                                       const hs_controller *control) {
+    return control && state ? state->controllers[control - problem->controllers].applied : 1;
+}

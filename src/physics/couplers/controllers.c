@@ -1,0 +1,49 @@
+#include "physics/couplers/controllers.h"
+
+#include "physics/coupler.h"
+
+double hs_controller_error(const hs_controller *controller, double time, double sensed) {
+    const double shortfall = hs_value_at(&controller->target, NULL, time * (1 + HS_SAME)) - sensed;
+    return controller->cooling ? -shortfall : shortfall;
+}
+
+static double pid_output(const hs_controller *controller, double error, double sensed, hs_controller_state *state) {
+    const double warming = state->ticks > 0 ? (sensed - state->reading) / controller->period : 0;
+    const double direct =
+        controller->gain * (error + controller->derivative_time * (controller->cooling ? warming : -warming));
+    if (controller->integral_time > 0 && state->ticks > 0) {
+        const double next = state->integral + controller->gain * error * controller->period / controller->integral_time;
+        state->integral = fmin(fmax(next, fmin(state->integral, -direct)), fmax(state->integral, 1 - direct));
+    }
+    return hs_output_limited(direct + state->integral);
+}
+
+void hs_controller_tick(const hs_controller *controller, double sensed, hs_controller_state *state) {
+    const double error = hs_controller_error(controller, hs_next_tick(controller, state), sensed);
+    const double last = state->output;
+    if (controller->gain > 0)
+        state->output = pid_output(controller, error, sensed, state);
+    else if (state->ticks == 0 || fabs(error) > controller->hysteresis / 2)
+        state->output = error > 0;
+    state->trend = controller->gain > 0 && state->ticks > 0 ? state->output - last : 0;
+    state->applied = state->output;
+    state->reading = sensed;
+    state->ticks++;
+}
+
+double hs_tick_after(const hs_problem *problem, double time) {
+    double first = INFINITY;
+    for (int i = 0; i < problem->controller_count && !problem->time.steady; i++)
+        first = fmin(first, (floor(time / problem->controllers[i].period) + 1) * problem->controllers[i].period);
+    return first;
+}
+
+static hs_status solve(hs_network *network, hs_error *error) {
+    (void)error;
+    const hs_problem *problem = network->model->problem;
+    for (int i = 0; i < problem->controller_count; i++)
+        network->state->readings[problem->controllers[i].reading] = network->state->controllers[i].applied;
+    return HS_OK;
+}
+
+const hs_coupler hs_controllers_coupler = {.solve = solve};

@@ -1,0 +1,164 @@
+// The solid is solved with the ports' values y fixed, so its operator stays symmetric and sparse. The network then
+// gives new values g(y), and the *mismatch* is the change of the ports' heat flows between the two. Anderson's
+// acceleration finds the y at which it vanishes.
+//
+// Under strong coupling g(y) - y is a small difference, which an inexact solve of the solid would swamp. So each solve
+// leaves a residual that is a share of the mismatch, and that share is lowered whenever progress stalls.
+#include "solve/coupled_solve.h"
+
+#include "solve/anderson.h"
+
+#include <float.h>
+
+static const double FIRST_SHARE = 0.1, LEAST_SHARE = 1e-6, TIGHTENING = 0.02;
+static const double LEAST_RESIDUAL = 1e-3; // to which the solid is solved, as a share of what is allowed
+static const double STEADY_NETWORK = 1e-14, STAGE_NETWORK = 1e-9; // tolerances of hs_network_solve
+// A port may be this many times as far off as a cell, since it moves the cells by less than its own error.
+static const double PORT_SLACK = 8;
+enum { MOST_STEADY_ITERATIONS = 1000, MOST_STAGE_ITERATIONS = 60, STALLED_AFTER = 3 };
+
+typedef struct {
+    double sum, net; // W, without and with the signs
+    double noise;    // the round-off in those
+    double kelvin;   // the largest change of a port that has faces
+} mismatch;
+
+typedef struct {
+    hs_newton *newton;
+    double rate;
+    hs_pool pool;
+    double *used, *weights, *residual; // by port
+    double *anchor;                    // the ports at which the weights were set
+    hs_anderson mixer;
+    double share;
+    double best; // the mismatch at the last sign of progress
+    int stalled; // iterations since
+} coupled_iteration;
+
+static void release(coupled_iteration *iteration) {
+    hs_pool_free(&iteration->pool);
+    free(iteration->mixer.history.items);
+}
+
+static hs_status solve_network(hs_newton *newton, double rate, hs_error *error) {
+    hs_task gather = {HS_GATHER, newton->task.lattice,
+                      .list = {.stage.last = newton->task.state.temperature, .is_known = true}};
+    return hs_stage_couplers_solve(&newton->couplers, &gather, rate == 0 ? STEADY_NETWORK : STAGE_NETWORK, error);
+}
+
+static mismatch mismatch_of(const coupled_iteration *iteration) {
+    const hs_model *model = iteration->newton->model;
+    const hs_network *network = &iteration->newton->couplers.network;
+    mismatch found = {0};
+    for (int32_t i = 0; i < model->coupling.ports; i++) {
+        const double value = network->state->ports[i], used = iteration->used[i], slope = network->slopes[i];
+        found.sum += slope * fabs(value - used);
+        found.net += slope * (value - used);
+        found.noise += 16 * DBL_EPSILON * slope * hs_port_scale(model, i, value);
+        if (slope > 0)
+            found.kelvin = fmax(found.kelvin, fabs(hs_port_kelvin(model, i, value) - hs_port_kelvin(model, i, used)));
+    }
+    return found;
+}
+
+// The norm weights each port's squared change in kelvin by its conductance.
+static void restart(coupled_iteration *iteration) {
+    const hs_model *model = iteration->newton->model;
+    const hs_network *network = &iteration->newton->couplers.network;
+    hs_anderson_restart(&iteration->mixer);
+    for (int32_t i = 0; i < model->coupling.ports; i++) {
+        const double value = iteration->anchor[i] = network->state->ports[i];
+        const double kelvin = fabs(hs_port_kelvin(model, i, value)) + 1;
+        iteration->weights[i] = sqrt(network->slopes[i] * kelvin / hs_port_scale(model, i, value));
+    }
+}
+
+static void watch_progress(coupled_iteration *iteration, double size) {
+    iteration->stalled = size < iteration->best / 2 ? 0 : iteration->stalled + 1;
+    if (!iteration->stalled) iteration->best = size;
+    if (iteration->stalled < STALLED_AFTER || iteration->share <= LEAST_SHARE) return;
+    iteration->share *= TIGHTENING;
+    iteration->stalled = 0;
+    restart(iteration);
+}
+
+// Replaces the ports by the next guess. The iterates of a nonlinear model are out of date once the ports have moved
+// far.
+static hs_status mix_ports(coupled_iteration *iteration, double size, hs_error *error) {
+    static const double FAR = 0.1, NONLINEAR_INDEPENDENCE = 0.03, LINEAR_INDEPENDENCE = 1e-4;
+    const hs_model *model = iteration->newton->model;
+    const bool is_linear = model->coupling.is_linear;
+    double *ports = iteration->newton->couplers.now.ports;
+    if (!iteration->mixer.iterates) restart(iteration);
+    watch_progress(iteration, size);
+    bool is_far = false;
+    for (int32_t i = 0; i < model->coupling.ports; i++) {
+        iteration->residual[i] = iteration->weights[i] * (ports[i] - iteration->used[i]);
+        is_far |= fabs(ports[i] - iteration->anchor[i]) > FAR * hs_port_scale(model, i, iteration->anchor[i]);
+    }
+    if (is_far && !is_linear) {
+        iteration->mixer.directions = 0;
+        memcpy(iteration->anchor, ports, (size_t)model->coupling.ports * sizeof *ports);
+    }
+    memcpy(iteration->used, ports, (size_t)model->coupling.ports * sizeof *ports);
+    const double independence = is_linear ? fmax(LINEAR_INDEPENDENCE, iteration->share / 10) : NONLINEAR_INDEPENDENCE;
+    HS_TRY(hs_anderson_mix(&iteration->mixer, iteration->residual, independence, ports, error));
+    for (int32_t i = 0; i < model->coupling.ports && !is_linear; i++)
+        ports[i] = hs_port_limited(model, i, iteration->used[i], ports[i]);
+    return HS_OK;
+}
+
+// The couplers have booked the heat flows of their new values. A uniform shift of all cells stores what the solid has
+// not got of those, which conserves energy.
+static hs_status store_net(hs_newton *newton, double rate, double net, hs_error *error) {
+    hs_totals totals;
+    HS_TRY(hs_newton_run(newton, HS_BALANCE, (hs_balance_arguments){.rate = rate}, &totals, error));
+    HS_TRY(hs_newton_run(newton, HS_RESIDUAL_NORMS, (hs_balance_arguments){0}, &totals, error));
+    const hs_balance_arguments shift = {.update = {.shift = net / totals.sums[HS_DIAGONAL]}};
+    HS_TRY(hs_newton_run(newton, HS_UPDATE, shift, NULL, error));
+    return hs_newton_update_properties(newton, rate, error);
+}
+
+static hs_status iterate(coupled_iteration *iteration, hs_stage_tolerance stage, bool *converged, hs_error *error) {
+    hs_newton *newton = iteration->newton;
+    hs_evaluation *found = &newton->found;
+    const double rate = iteration->rate;
+    const size_t bytes = (size_t)newton->model->coupling.ports * sizeof(double);
+    hs_stage_tolerance inner = rate == 0 ? (hs_stage_tolerance){.reduction = FIRST_SHARE / 10} : stage;
+    for (int number = 0; number < (rate == 0 ? MOST_STEADY_ITERATIONS : MOST_STAGE_ITERATIONS); number++) {
+        memcpy(iteration->used, newton->couplers.now.ports, bytes);
+        HS_TRY(hs_stage_loads_couple(&newton->stage_loads, error));
+        HS_TRY(hs_newton_solve(newton, rate, inner, converged, error));
+        if (!*converged) return HS_OK;
+        HS_TRY(solve_network(newton, rate, error));
+        const mismatch off = mismatch_of(iteration);
+        const double own = found->residual_norm, allowed = hs_newton_tolerance(newton, rate) * found->flow;
+        found->residual_norm += off.sum, found->net += off.net;
+        const bool is_balanced = fabs(found->net) <= allowed + found->net_noise + off.noise;
+        if (is_balanced && found->residual_norm <= allowed + found->noise + off.noise) return HS_OK;
+        if (fmax(own, off.sum) < stage.share_of_stored * found->stored && off.kelvin <= PORT_SLACK * stage.kelvin)
+            return is_balanced ? HS_OK : store_net(newton, rate, found->net, error);
+        if (!isfinite(off.sum)) break;
+        const double least = LEAST_RESIDUAL * allowed;
+        if (own > 2 * fmax(iteration->share * off.sum, least) + found->noise && off.sum > allowed / 2)
+            memcpy(newton->couplers.now.ports, iteration->used, bytes);
+        else
+            HS_TRY(mix_ports(iteration, off.sum, error));
+        inner = (hs_stage_tolerance){.watts = fmax(iteration->share * fmax(off.sum, allowed), least)};
+    }
+    *converged = false;
+    return HS_OK;
+}
+
+hs_status hs_coupled_solve(hs_newton *newton, double rate, hs_stage_tolerance stage, bool *converged, hs_error *error) {
+    const int32_t ports = newton->model->coupling.ports;
+    if (!ports) return hs_newton_solve(newton, rate, stage, converged, error);
+    HS_SCOPED(release) coupled_iteration iteration = {newton, rate, .mixer = {ports}, FIRST_SHARE, INFINITY};
+    HS_POOL_NEW(&iteration.pool, iteration.used, ports, error);
+    HS_POOL_NEW(&iteration.pool, iteration.weights, ports, error);
+    HS_POOL_NEW(&iteration.pool, iteration.residual, ports, error);
+    HS_POOL_NEW(&iteration.pool, iteration.anchor, ports, error);
+    if (rate > 0) HS_TRY(hs_newton_update_properties(newton, rate, error));
+    HS_TRY(solve_network(newton, rate, error));
+    return iterate(&iteration, hs_stage_tolerance_in_force(newton, stage), converged, error);
+}
