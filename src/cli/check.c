@@ -5,6 +5,7 @@
 #include "cli/warnings.h"
 #include "io/model_picture.h"
 #include "physics/initial.h"
+#include "problem/names.h"
 #include "run/simulation.h"
 
 #include <inttypes.h>
@@ -124,6 +125,8 @@ static void print_grid(const hs_model *model) {
             printf(" to %.4g", widest_cell(grid, axis) / units->length);
         printf(" %s\n", units->length_name);
     }
+    for (int side = 0; side < HS_SIDES; side++)
+        if (model->problem->domain.mirrors[side]) printf("           %s is a mirror plane\n", hs_names_of_places[side]);
     if (grid->dimensions == 2 && !grid->axisymmetric)
         printf("           %g %s thick\n", grid->widths[2][0] / units->length, units->length_name);
     if (model->problem->domain.is_chosen)

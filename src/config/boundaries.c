@@ -6,6 +6,7 @@ enum { ALL = HS_SIDES, EVERY_VOID }; // after the sides in hs_names_of_places
 // Why a side cannot carry a boundary, or null if it can.
 static const char *side_fault(const hs_domain *domain, int side) {
     if (domain->periodic[side / 2]) return "is periodic, so it is no boundary";
+    if (domain->mirrors[side]) return "is a mirror plane in `domain.symmetry`, so it is no boundary";
     if (domain->axisymmetric && side / 2 == 2)
         return "is no side of an axisymmetric model, whose ends are ymin and ymax";
     if (domain->axisymmetric && side == 0 && domain->low[0] == 0) return "is the axis of rotation, which has no area";

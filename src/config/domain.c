@@ -36,7 +36,7 @@ hs_status hs_read_units(hs_reader *reader, hs_node *group) {
 hs_status hs_read_dimensions(hs_reader *reader, hs_node *domain) {
     HS_TRY(hs_read_group(reader, domain,
                          HS_NAMES("size", "origin", "cells", "cell_size", "lines", "refine", "accuracy", "max_cells",
-                                  "geometry", "thickness", "periodic", "material"),
+                                  "geometry", "thickness", "periodic", "symmetry", "material"),
                          hs_node_find(domain, "size") ? HS_NAMES("material") : NULL));
     const hs_node *size = hs_node_find(domain, "size");
     if (!size) {
@@ -155,6 +155,21 @@ static hs_status read_periodic_axis(hs_reader *reader, hs_node *node, hs_domain 
     return HS_OK;
 }
 
+static hs_status read_mirror(hs_reader *reader, hs_node *node, hs_domain *domain) {
+    int side = 0;
+    HS_TRY(hs_read_keyword(reader, node, HS_NAMES("xmin", "xmax", "ymin", "ymax", "zmin", "zmax"), &side));
+    const char *name = hs_names_of_places[side];
+    if (domain->axisymmetric && side / 2 != 1)
+        return HS_REFUSE(reader, node, "%s cannot be a mirror plane: those of an axisymmetric model are ymin and ymax",
+                         name);
+    if (side / 2 >= domain->dimensions)
+        return HS_REFUSE(reader, node, "%s cannot be a mirror plane: a 2D model has only x and y", name);
+    if (domain->periodic[side / 2])
+        return HS_REFUSE(reader, node, "%s cannot be a mirror plane, since %c is periodic", name, name[0]);
+    domain->mirrors[side] = true;
+    return HS_OK;
+}
+
 hs_status hs_read_domain(hs_reader *reader, hs_node *group) {
     hs_domain *domain = &reader->problem->domain;
     domain->origin = group->origin;
@@ -162,5 +177,6 @@ hs_status hs_read_domain(hs_reader *reader, hs_node *group) {
     HS_TRY(read_extent(reader, group, domain));
     HS_TRY(read_grid(reader, group, domain));
     HS_EACH_WORD(word, hs_node_find(group, "periodic")) HS_TRY(read_periodic_axis(reader, word, domain));
+    HS_EACH_WORD(word, hs_node_find(group, "symmetry")) HS_TRY(read_mirror(reader, word, domain));
     return hs_read_material_use(reader, hs_node_find(group, "material"), &domain->material);
 }

@@ -26,6 +26,8 @@ hs_status hs_shape_tree_create(const hs_shape *const *shapes, const hs_placed_pi
 
 // Replaces `found` by the copies that may touch a box.
 hs_status hs_shape_tree_find(const hs_shape_tree *tree, const hs_bounds *box, hs_copies *found, hs_error *error);
+// Replaces `found` by the copies whose bounds a ray passes through.
+hs_status hs_shape_tree_find_along(const hs_shape_tree *tree, const hs_ray *ray, hs_copies *found, hs_error *error);
 
 // Tells how one copy lies in a box, which may be infinite.
 hs_coverage hs_copy_coverage(const hs_shape_tree *tree, const hs_copy *copy, const hs_bounds *box);

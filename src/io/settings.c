@@ -56,8 +56,8 @@ static bool has_key(const char *name, const char *const *keys) {
 // it has its default value, the smaller of the other two.
 static char *shorten_list(const char *name, const char *value) {
     static const char *const properties[] = {"conductivity", "diffusivity", NULL};
-    static const char *const others[] = {"melting", "min",      "max",    "cell_size", "sigma",
-                                         "on",      "periodic", "fields", NULL};
+    static const char *const others[] = {"melting", "min",      "max",      "cell_size", "sigma",
+                                         "on",      "periodic", "symmetry", "fields",    NULL};
     const bool is_property = has_key(name, properties);
     if (*value != '[' || !g_str_has_suffix(value, "]") || strpbrk(value + 1, "[{") ||
         (!is_property && !has_key(name, others)))

@@ -42,5 +42,13 @@ core_sources += files(
   'size_function.c',
   'stencils.c',
   'value_needs.c',
+  'view_factors.c',
+  'view_factors/blocks.c',
+  'view_factors/elements.c',
+  'view_factors/faces.c',
+  'view_factors/matrix.c',
+  'view_factors/origins.c',
+  'view_factors/rays.c',
+  'view_factors/rows.c',
   'zones.c',
 )

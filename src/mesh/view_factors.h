@@ -17,6 +17,7 @@ typedef struct {
 typedef struct hs_view_factors {
     hs_view_element *elements;
     int32_t count;
+    struct hs_view_store *store; // private
 } hs_view_factors;
 
 // All ranks call this together. Destroy *factors even if it fails.

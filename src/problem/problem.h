@@ -15,6 +15,9 @@
 enum { HS_MAX_ITEMS = 30000 };
 enum { HS_VOID = -1, HS_UNSET = -2 }; // in place of an index
 
+// The sides of the domain and the faces of a cell are numbered 2 * axis at the low end, and one more at the high end.
+enum { HS_SIDES = 6 };
+
 // A chosen grid is a base grid whose cells are each cut into this many along each axis.
 enum { HS_CHOSEN_REFINE = 4 };
 
@@ -34,7 +37,8 @@ typedef struct {
     int64_t max_cells; // of a chosen grid; zero if not given
     int refine;
     bool axisymmetric, periodic[3];
-    int material; // index or HS_VOID
+    bool mirrors[HS_SIDES]; // the planes of symmetry
+    int material;           // index or HS_VOID
 } hs_domain;
 
 static inline bool hs_domain_is_graded(const hs_domain *domain) {
@@ -63,9 +67,6 @@ typedef struct {
     hs_value initial;    // may be absent
     double cell_size[3]; // the largest cell inside it; zero if not given
 } hs_region;
-
-// The sides of the domain and the faces of a cell are numbered 2 * axis at the low end, and one more at the high end.
-enum { HS_SIDES = 6 };
 
 // A boundary's values are the coefficients of the boundary laws, and then its far-field temperature.
 enum { HS_FAR_TEMPERATURE = HS_BOUNDARY_LAWS, HS_BOUNDARY_VALUES };

@@ -121,6 +121,12 @@ static void add_boundaries(legend *l) {
     }
     const bool has_axis = domain->axisymmetric && domain->low[0] == 0;
     const bool is_periodic = domain->periodic[0] || domain->periodic[1] || domain->periodic[2];
+    bool has_mirror = false;
+    for (int side = 0; side < HS_SIDES; side++) has_mirror |= domain->mirrors[side];
+    if (has_mirror) {
+        add_key(l, hs_boundary_colour(HS_SEAM), 1);
+        add_row(l, "mirror planes", "");
+    }
     if (!has_axis && !is_periodic) return;
     add_key(l, hs_boundary_colour(HS_SEAM), 1);
     add_row(l, !is_periodic ? "axis" : has_axis ? "axis and periodic sides" : "periodic sides", "");

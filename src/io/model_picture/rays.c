@@ -75,7 +75,7 @@ hs_status hs_painter_boundary(hs_painter *painter, const hs_ray *ray, const hs_s
     }
     const bool is_axis = at.side == 0 && domain->axisymmetric && domain->low[0] == 0;
     *boundary = HS_SEAM;
-    if (is_axis || (at.side != HS_UNSET && domain->periodic[at.side / 2])) return HS_OK;
+    if (is_axis || (at.side != HS_UNSET && (domain->periodic[at.side / 2] || domain->mirrors[at.side]))) return HS_OK;
     return boundary_at(painter, &at, boundary);
 }
 
