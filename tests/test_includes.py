@@ -26,6 +26,7 @@ ORDER = [
     "src/io",
     "src/run",
     "src/report",
+    "src/library",
     "viz",
     "src/cli",
 ]

@@ -9,6 +9,7 @@ from ._converge import converge
 from ._errors import BadInput, Error, ModelWarning
 from ._result import open
 from ._run import Run, check, run
+from ._simulation import Simulation
 from ._sweep import sweep
 
-__all__ = ["BadInput", "Error", "ModelWarning", "Run", "check", "converge", "open", "plot", "run", "sweep"]
+__all__ = ["BadInput", "Error", "ModelWarning", "Run", "Simulation", "check", "converge", "open", "plot", "run", "sweep"]

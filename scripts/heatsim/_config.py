@@ -6,7 +6,7 @@ import numbers
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -158,6 +158,13 @@ def folder_for(study: str, config: Config, overrides: Settings | None, given: Pa
         with tempfile.TemporaryDirectory(prefix="heatsim-") as folder:
             name += f"-{_Writer(Path(folder), config, overrides or {}).fingerprint()}"
     return Path("output", name)
+
+
+def written(folder: Path, config: Config, overrides: Settings) -> tuple[str, list[str], Callable[[str], str]]:
+    """For the library: the config's file, each KEY=VALUE, and what takes the folder's files out of a message."""
+    writer = _Writer(folder, config, overrides)
+    *sets, _, file = writer.arguments
+    return file, [each.removeprefix("--set=") for each in sets], writer.reword
 
 
 def call_on(

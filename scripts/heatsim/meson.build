@@ -1,4 +1,3 @@
-python = import('python').find_installation(pure: true)
 python.install_sources(
   '__init__.py',
   '__main__.py',
@@ -7,9 +6,11 @@ python.install_sources(
   '_converge.py',
   '_errors.py',
   '_held_file.py',
+  '_library.py',
   '_program.py',
   '_result.py',
   '_run.py',
+  '_simulation.py',
   '_sweep.py',
   'py.typed',
   subdir: 'heatsim',

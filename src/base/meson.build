@@ -1,2 +1,11 @@
-core_sources += files('error.c', 'memory.c', 'memory_limits.c', 'phrase.c', 'reductions.c', 'text_file.c', 'worker.c')
+core_sources += files(
+  'dependency_lock.c',
+  'error.c',
+  'memory.c',
+  'memory_limits.c',
+  'phrase.c',
+  'reductions.c',
+  'text_file.c',
+  'worker.c',
+)
 unit_tests += ['memory_limits']

@@ -148,11 +148,7 @@ static hs_status execute_run(run_context *run, hs_error *error) {
     double memory = hs_memory_peak();
     HS_TRY(hs_comm_max(run->options->request.comm, &memory, 1, error));
     if (!is_first_rank(run)) return HS_OK;
-    const hs_measures *measures = &simulation->measures;
-    if (measures->solid.min < problem->units.absolute_zero - 1e-3)
-        hs_warn(&(hs_warnings){hs_print_warning, NULL}, NULL,
-                "the temperature at %s is below absolute zero; check the sign and the size of each power and flux",
-                hs_position_format(problem, measures->solid.min_at).text);
+    (void)hs_warn_below_absolute_zero(simulation, &(hs_warnings){hs_print_warning, NULL});
     const hs_summary summary = {simulation, simulation->snapshot.state.step - first_step, memory};
     return hs_summary_print(&summary, run->options->json, error);
 }

@@ -27,6 +27,7 @@ core_sources += files(
   'reader.c',
   'regions.c',
   'run.c',
+  'sample_at.c',
   'scan_path.c',
   'shapes.c',
   'sources.c',

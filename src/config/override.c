@@ -17,6 +17,7 @@ static const struct {
 } alternatives[] = {
     {"time", HS_NAMES("end"), HS_NAMES("steps")},
     {"output", HS_NAMES("every"), HS_NAMES("every_steps")},
+    {"output", HS_NAMES("sample_every"), HS_NAMES("sample_at")},
     {"checkpoint", HS_NAMES("every_minutes"), HS_NAMES("every_steps")},
     {"domain", HS_NAMES("cells"), HS_NAMES("cell_size")},
     {"materials", HS_NAMES("diffusivity"),

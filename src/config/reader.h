@@ -193,5 +193,6 @@ hs_status hs_read_boundaries(hs_reader *reader, hs_node *list);
 hs_status hs_read_sources(hs_reader *reader, hs_node *list);
 hs_status hs_read_time(hs_reader *reader, hs_node *group);
 hs_status hs_read_solver(hs_reader *reader, hs_node *group);
+hs_status hs_read_sample_at(hs_reader *reader, hs_node *node, hs_output *output);
 hs_status hs_read_output(hs_reader *reader, hs_node *group);
 hs_status hs_read_checkpoint(hs_reader *reader, hs_node *group);

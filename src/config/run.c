@@ -112,10 +112,12 @@ hs_status hs_read_output(hs_reader *reader, hs_node *group) {
     hs_problem *problem = reader->problem;
     hs_output *output = &problem->output;
     const double unit = problem->units.time;
-    HS_TRY(hs_read_group(
-        reader, group,
-        HS_NAMES("file", "every", "every_steps", "sample_every", "fields", "cooling_between", "solidification"), NULL));
+    HS_TRY(hs_read_group(reader, group,
+                         HS_NAMES("file", "every", "every_steps", "sample_every", "sample_at", "fields",
+                                  "cooling_between", "solidification"),
+                         NULL));
     HS_TRY(hs_read_exclusive(reader, group, "every", HS_NAMES("every_steps")));
+    HS_TRY(hs_read_exclusive(reader, group, "sample_every", HS_NAMES("sample_at")));
     output->origin = group ? group->origin : (hs_origin){reader->root->origin.file, 0, "output"};
     output->file = default_file(&problem->pool, reader->root->origin.file);
     if (!output->file) return HS_OUT_OF_MEMORY(reader->error);
@@ -124,6 +126,7 @@ hs_status hs_read_output(hs_reader *reader, hs_node *group) {
     HS_TRY(hs_read_number(reader, hs_node_find(group, "every"), HS_POSITIVE, unit, &output->every));
     HS_TRY(hs_read_count(reader, hs_node_find(group, "every_steps"), most_steps, &output->every_steps));
     HS_TRY(hs_read_number(reader, hs_node_find(group, "sample_every"), HS_POSITIVE, unit, &output->sample_every));
+    HS_TRY(hs_read_sample_at(reader, hs_node_find(group, "sample_at"), output));
     output->fields = 1U << HS_TEMPERATURE_FIELD;
     HS_EACH_WORD(word, hs_node_find(group, "fields")) HS_TRY(read_field(reader, word, output));
     HS_TRY(read_cooling_between(reader, hs_node_find(group, "cooling_between"), output));

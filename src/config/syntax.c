@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <libconfig.h>
+#include <locale.h>
 #include <string.h>
 
 static hs_status convert(const config_setting_t *setting, const hs_text_source *source, hs_pool *pool, hs_node **result,
@@ -77,6 +78,9 @@ hs_status hs_tree_parse(const char *text, const hs_text_source *source, hs_pool 
     HS_TRY(check_memory(filtered, source, error));
     HS_SCOPED(config_destroy) config_t config;
     config_init(&config);
-    if (!config_read_string(&config, filtered)) return reject_syntax(&config, text, source, error);
+    const locale_t locale = uselocale((locale_t)0); // libconfig leaves the thread in the process's locale
+    const bool is_valid = config_read_string(&config, filtered);
+    uselocale(locale);
+    if (!is_valid) return reject_syntax(&config, text, source, error);
     return convert(config_root_setting(&config), source, pool, root, error);
 }

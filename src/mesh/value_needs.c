@@ -97,7 +97,9 @@ hs_status hs_value_needs_find(const hs_problem *problem, hs_value_needs *needs, 
     for (int i = 0; i < problem->source_count; i++) searches += problem->sources[i].profile.of_position;
     for (int i = 0; i < problem->boundary_count; i++) searches += problem->boundaries[i].of_position;
     const finder find = {problem, needs, hs_min(hs_max(BOXES_IN_ALL / searches, FEWEST_BOXES), MOST_BOXES), error};
-    needs->inner_pulse = problem->time.end;
+    // The start acts as a pulse that lasts until the first sample that is listed.
+    const hs_output *output = &problem->output;
+    needs->inner_pulse = fmin(problem->time.end, output->sample_count ? output->sample_at[0] : INFINITY);
     for (int side = 0; side < HS_SIDES; side++) needs->side_pulses[side] = problem->time.end;
 
     if (!problem->time.steady) HS_TRY(add_value(&find, &problem->initial, place_within(domain, NULL, HS_UNSET)));

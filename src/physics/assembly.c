@@ -13,6 +13,17 @@
 #include "physics/terms.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+static hs_status place_terms(hs_model *model, bool must_be_grounded, hs_error *error) {
+    HS_TRY(hs_terms_list(model, error));
+    HS_TRY(hs_face_fluxes_prepare(model, error));
+    HS_TRY(hs_conditions_list(model, error));
+    HS_TRY(hs_convection_scan(model, error));
+    HS_TRY(hs_sources_place(model, error));
+    if (must_be_grounded) HS_TRY(hs_connectivity_check(model, error));
+    return hs_step_limits_find(model, error);
+}
 
 hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_model **result,
                           hs_error *error) {
@@ -23,13 +34,32 @@ hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, 
     *model = (hs_model){.problem = problem, .mesh = mesh};
     HS_TRY(status);
     HS_TRY(hs_initial_set_properties(model, error));
-    HS_TRY(hs_terms_list(model, error));
-    HS_TRY(hs_face_fluxes_prepare(model, error));
-    HS_TRY(hs_conditions_list(model, error));
-    HS_TRY(hs_convection_scan(model, error));
-    HS_TRY(hs_sources_place(model, error));
-    if (hs_needs_steady_state(model->problem)) HS_TRY(hs_connectivity_check(model, error));
-    return hs_step_limits_find(model, error);
+    return place_terms(model, hs_needs_steady_state(problem), error);
+}
+
+// The materials keep their nominal temperatures, which a snapshot's copy of their laws shares.
+static hs_status copy_properties(const hs_model *from, hs_model *model, hs_error *error) {
+    const int count = from->problem->material_count;
+    HS_POOL_NEW(&model->pool, model->laws, count, error);
+    HS_POOL_NEW(&model->pool, model->nominal_temperatures, count, error);
+    memcpy(model->laws, from->laws, (size_t)count * sizeof *model->laws);
+    memcpy(model->nominal_temperatures, from->nominal_temperatures, (size_t)count * sizeof(double));
+    return HS_OK;
+}
+
+hs_status hs_model_reassemble(hs_model **model, hs_error *error) {
+    hs_model *old = *model, *fresh = calloc(1, sizeof *fresh);
+    const hs_status status = fresh ? copy_properties(old, fresh, error) : HS_OUT_OF_MEMORY(error);
+    if (status != HS_OK) {
+        hs_model_destroy(fresh);
+        return status;
+    }
+    fresh->problem = old->problem;
+    fresh->mesh = old->mesh;
+    old->mesh = NULL;
+    hs_model_destroy(old);
+    *model = fresh;
+    return place_terms(fresh, fresh->problem->time.steady, error);
 }
 
 void hs_model_destroy(hs_model *model) {

@@ -35,7 +35,7 @@ hs_status hs_snapshot_allocate(const hs_model *model, hs_scheme scheme, hs_snaps
     }
     snapshot->exchanges = calloc((size_t)model->varying.count + 1, sizeof *snapshot->exchanges);
     if (!snapshot->exchanges) return HS_OUT_OF_MEMORY(error);
-    if (problem->probe_count && problem->output.sample_every == 0 && !problem->time.steady) {
+    if (problem->probe_count && !hs_samples_are_given(&problem->output) && !problem->time.steady) {
         snapshot->probe_log = calloc(1, hs_probe_log_bytes(problem->probe_count));
         if (!snapshot->probe_log) return HS_OUT_OF_MEMORY(error);
     }

@@ -180,7 +180,6 @@ static const char *skip_operators(unit_product *unit, const char *text) {
 
 static ut_unit *parse(hs_converter *converter, const char *text) {
     if (!converter->database && !converter->has_failed) {
-        ut_set_error_message_handler(ut_ignore);
         converter->database = ut_read_xml(NULL);
         converter->has_failed = !converter->database;
     }
@@ -199,6 +198,7 @@ static void convert(hs_converter *converter, const char *text, hs_quantity_kind 
     unit->fit = HS_RIGHT_UNIT;
     unit->conversion = (hs_conversion){1, 0};
     if (strcmp(text, target) == 0) return;
+    const ut_error_message_handler handler = ut_set_error_message_handler(ut_ignore);
     ut_unit *from = parse(converter, text), *to = parse(converter, target);
     cv_converter *function = from && to ? ut_get_converter(from, to) : NULL;
     unit->fit = from ? HS_WRONG_UNIT : HS_NO_UNIT;
@@ -212,6 +212,7 @@ static void convert(hs_converter *converter, const char *text, hs_quantity_kind 
     cv_free(function);
     ut_free(from);
     ut_free(to);
+    ut_set_error_message_handler(handler);
 }
 
 static void convert_product(hs_converter *converter, const unit_product *factors, hs_quantity_kind quantity,

@@ -22,6 +22,8 @@ typedef struct {
     hs_origin origin;
     const char *file; // with the default filled in
     double every, sample_every;
+    const double *sample_at; // rising times after zero, which may go past the end; null if not given
+    int64_t sample_count;
     int64_t every_steps;
     uint32_t fields;       // bit i is set if field i is written
     bool peak_temperature; // the stepper tracks each cell's peak
@@ -32,6 +34,11 @@ typedef struct {
     const char *solidification_file; // null if that lies beside the result
     hs_origin solidification_origin;
 } hs_output;
+
+// Whether the config says when to sample.
+static inline bool hs_samples_are_given(const hs_output *output) {
+    return output->sample_every > 0 || output->sample_at;
+}
 
 // Whether the stepper must watch each cell cross some temperatures, which only those of the enthalpy can.
 static inline bool hs_watches_crossings(const hs_output *output) {

@@ -12,6 +12,16 @@ double hs_summary_rate(const hs_summary *summary) {
     return seconds > 0 ? (double)summary->steps_taken * cells / seconds : 0;
 }
 
+bool hs_warn_below_absolute_zero(const hs_simulation *simulation, const hs_warnings *warnings) {
+    const hs_problem *problem = simulation->setup.problem;
+    const hs_statistics *solid = &simulation->measures.solid;
+    if (!(solid->min < problem->units.absolute_zero - 1e-3)) return false;
+    hs_warn(warnings, NULL,
+            "the temperature at %s is below absolute zero; check the sign and the size of each power and flux",
+            hs_position_format(problem, solid->min_at).text);
+    return true;
+}
+
 static json_t *statistics_json(const hs_problem *problem, const hs_statistics *statistics) {
     return json_pack("{so so so so so}", "min", hs_json_number(statistics->min), "mean",
                      hs_json_number(statistics->mean), "max", hs_json_number(statistics->max), "min_at",
@@ -28,7 +38,7 @@ static json_t *melt_pool_json(const hs_problem *problem, const hs_melt_pool *poo
 }
 
 static json_t *solidification_json(const hs_simulation *simulation) {
-    const char *path = hs_store_solidification_path(simulation->store);
+    const char *path = simulation->store ? hs_store_solidification_path(simulation->store) : NULL;
     if (!path) return json_null();
     return json_pack("{ss sI}", "file", path, "rows", (json_int_t)simulation->snapshot.solidification.rows);
 }
@@ -70,7 +80,7 @@ json_t *hs_summary_json(const hs_summary *summary) {
     const hs_problem *problem = setup->problem;
     const hs_state *state = &summary->simulation->snapshot.state;
     json_t *root = json_pack(
-        "{ss ss ss ss ss so sI sf sf sf sI}", "status", hs_summary_status(summary), "file", setup->file, "device",
+        "{ss ss? ss ss ss so sI sf sf sf sI}", "status", hs_summary_status(summary), "file", setup->file, "device",
         setup->device.id, "precision", hs_precision_name(problem->precision), "method",
         hs_method_name(setup->choice.scheme.method), "cells",
         hs_json_cells(setup->model->mesh->grid.cells, problem->domain.dimensions), "steps", (json_int_t)state->step,

@@ -12,5 +12,7 @@ typedef struct {
 
 const char *hs_summary_status(const hs_summary *summary);
 double hs_summary_rate(const hs_summary *summary); // cell updates a second
+// Returns whether there was cause to.
+bool hs_warn_below_absolute_zero(const hs_simulation *simulation, const hs_warnings *warnings);
 // Returns a new reference, or null on failure.
 json_t *hs_summary_json(const hs_summary *summary);

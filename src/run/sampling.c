@@ -22,7 +22,7 @@ struct hs_sampling {
     const hs_sample_times *times;
     const hs_stepper *stepper;
     hs_sample_client client;
-    double passed;         // how many multiples of the interval have been sampled
+    double passed;         // how many of the regular times have been sampled
     int64_t kept_step;     // the step after which the field was last saved for interpolation
     bool follows_probes;   // if not, the rest is unused
     bool samples_extremes; // extremes are recorded as well as shown
@@ -78,7 +78,7 @@ hs_status hs_sampling_create(const hs_schedule *schedule, const hs_stepper *step
                           .times = times,
                           .stepper = stepper,
                           .client = client,
-                          .passed = hs_intervals_by(state->time, times->interval),
+                          .passed = hs_samples_by(times, state->time),
                           .kept_step = -1};
     made->follows_probes = probe_count(made) && (times->automatic || client.listener.receive);
     made->samples_extremes = probe_count(made) && times->automatic && client.take_sample;
@@ -110,9 +110,9 @@ static bool extremes_are_full(const hs_sampling *sampling) {
 
 // Whether the next full sample lies strictly inside the step that ends at `step_end`, and so must be interpolated.
 static bool needs_interpolation(const hs_sampling *sampling, double step_end) {
-    const double interval = sampling->times->interval, every = (double)sampling->times->full_every;
+    const double every = (double)sampling->times->full_every;
     const double next_full = (floor(sampling->passed / every) + 1) * every;
-    return sampling->client.take_sample && next_full * interval < step_end * (1 - HS_SAME);
+    return sampling->client.take_sample && hs_sample_time(sampling->times, next_full) < step_end * (1 - HS_SAME);
 }
 
 static void plan_reading(hs_sampling *sampling, const hs_state *state) {
@@ -128,8 +128,9 @@ static void plan_reading(hs_sampling *sampling, const hs_state *state) {
 // Without error control, a stepper can interpolate only over a single step, from a copy of the field made before it.
 static hs_status advance_fixed_steps(hs_sampling *sampling, hs_state *state, int64_t steps, hs_error *error) {
     const hs_stepper *stepper = sampling->stepper;
-    const double next_time = (sampling->passed + 1) * sampling->times->interval;
-    int64_t stop = hs_min(hs_schedule_step_reaching(state, next_time), state->stretch_last_step);
+    const double next_time = hs_sample_time(sampling->times, sampling->passed + 1);
+    int64_t stop = state->stretch_last_step;
+    if (isfinite(next_time)) stop = hs_min(hs_schedule_step_reaching(state, next_time), stop);
     bool keep = false;
     if (needs_interpolation(sampling, hs_schedule_time(state, stop))) {
         keep = stop == state->step + 1;
@@ -153,7 +154,7 @@ static hs_status advance_fixed_steps(hs_sampling *sampling, hs_state *state, int
 hs_status hs_sampling_advance(hs_sampling *sampling, hs_state *state, int64_t steps, hs_error *error) {
     const hs_stepper *stepper = sampling->stepper;
     if (!sampling->controls_error) return advance_fixed_steps(sampling, state, steps, error);
-    const double next_time = (sampling->passed + 1) * sampling->times->interval * (1 - HS_SAME);
+    const double next_time = hs_sample_time(sampling->times, sampling->passed + 1) * (1 - HS_SAME);
     return stepper->table->advance(stepper->self, state, steps, sampling->follows_probes ? 0 : next_time, error);
 }
 
@@ -209,7 +210,7 @@ static hs_status sample_regular(hs_sampling *sampling, double multiple, const do
         sampling->log->surplus--;
         return HS_OK;
     }
-    const hs_sample sample = {multiple * sampling->times->interval, true, full ? NULL : temperatures};
+    const hs_sample sample = {hs_sample_time(sampling->times, multiple), true, full ? NULL : temperatures};
     return emit_sample(sampling, sample, temperatures, error);
 }
 
@@ -218,7 +219,8 @@ static hs_status sample_regular(hs_sampling *sampling, double multiple, const do
 static hs_status sample_before_jump(hs_sampling *sampling, const hs_state *state, hs_error *error) {
     hs_state before = *state;
     before.time -= fmax(1e-6 * (state->time - sampling->log->last_time), 8 * HS_SAME * state->time);
-    const bool is_latest = before.time > fmax(sampling->log->last_time, sampling->passed * sampling->times->interval);
+    const bool is_latest =
+        before.time > fmax(sampling->log->last_time, hs_sample_time(sampling->times, sampling->passed));
     bool may_jump = false; // the same on every rank, since they all read the probes together
     HS_EACH_TERM(sampling->model, term) may_jump |= term->boundary && term->of_time;
     if (!may_jump || !is_latest || hs_breakpoint_after(sampling->model, before.time) > state->time * (1 + HS_SAME))
@@ -244,7 +246,7 @@ static void log_reading(hs_sampling *sampling, const hs_state *state, bool has_s
 
 hs_status hs_sampling_arrive(hs_sampling *sampling, const hs_state *state, bool has_frame, bool *due, hs_error *error) {
     const hs_sample_times *times = sampling->times;
-    const double reached = hs_intervals_by(state->time, times->interval);
+    const double reached = hs_samples_by(times, state->time);
     const bool on_multiple = reached > sampling->passed && hs_is_sample_time(times, state->time);
     const bool reads =
         sampling->follows_probes &&
@@ -257,7 +259,7 @@ hs_status hs_sampling_arrive(hs_sampling *sampling, const hs_state *state, bool 
     // If the client takes no samples, skip ahead instead of looping over what may be millions of them.
     if (!sampling->client.take_sample) sampling->passed = fmax(sampling->passed, reached - 1);
     while (sampling->passed < reached - on_multiple) {
-        const double multiple = ++sampling->passed, time = multiple * times->interval;
+        const double multiple = ++sampling->passed, time = hs_sample_time(times, multiple);
         HS_TRY(sample_regular(sampling, multiple, probes_between_readings(sampling, state, time), error));
     }
     if (reads) HS_TRY(sample_before_jump(sampling, state, error));

@@ -4,6 +4,7 @@
 #include "solve/method.h"
 
 static const double MIN_SAMPLES = 200;
+static const double EARLY_SHARE = 0.125; // of the time at which a step ends; steps grow too slowly to meet this later
 // Full samples that measure this many cells in total take about a tenth of a second, which any run can spare. A
 // nonlinear face takes as long to measure as CELLS_PER_FACE cells.
 static const double FREE_CELLS = 0x1p26, CELLS_PER_FACE = 130;
@@ -31,23 +32,39 @@ static int64_t choose_full_every(const hs_model *model, double samples, double s
 hs_sample_times hs_sample_times_choose(const hs_model *model, hs_scheme scheme, double steps) {
     const hs_problem *problem = model->problem;
     const double end = problem->time.end, unit = problem->units.time;
-    if (problem->time.steady) return (hs_sample_times){INFINITY, end, false, 1};
-    if (problem->output.sample_every > 0) return (hs_sample_times){problem->output.sample_every, end, false, 1};
+    if (problem->time.steady) return (hs_sample_times){INFINITY, end, .full_every = 1};
+    if (problem->output.sample_every > 0) return (hs_sample_times){problem->output.sample_every, end, .full_every = 1};
     // With a round interval, runs on different grids share their sample times, as do most runs with different ends.
     const double interval = hs_units_to_si(round_number_up_to(hs_units_to_user(end, unit) / MIN_SAMPLES), unit);
+    const hs_output *output = &problem->output;
+    if (output->sample_at) return (hs_sample_times){interval, end, false, 1, output->sample_at, output->sample_count};
     const int64_t full_every = scheme.linear_explicit ? choose_full_every(model, end / interval, steps) : 1;
-    if (problem->probe_count) return (hs_sample_times){interval, end, true, full_every};
-    return (hs_sample_times){interval * (double)full_every, end, true, 1};
+    if (problem->probe_count) return (hs_sample_times){interval, end, true, .full_every = full_every};
+    return (hs_sample_times){interval * (double)full_every, end, true, .full_every = 1};
+}
+
+double hs_samples_by(const hs_sample_times *times, double time) {
+    if (!times->listed) return hs_intervals_by(time, times->interval);
+    return (double)hs_times_count_until(times->listed, times->count, time * (1 + HS_SAME));
+}
+
+double hs_sample_time(const hs_sample_times *times, double number) {
+    if (!times->listed || number == 0) return number * times->interval;
+    return number > (double)times->count ? INFINITY : times->listed[(int64_t)number - 1];
+}
+
+double hs_early_sample(const hs_sample_times *times, double from, double to) {
+    const double next = times->listed ? hs_sample_time(times, hs_samples_by(times, from) + 1) : INFINITY;
+    return next < EARLY_SHARE * to ? next : 0;
 }
 
 bool hs_is_sample_time(const hs_sample_times *times, double time) {
-    return hs_intervals_by(time, times->interval) * times->interval >= time * (1 - HS_SAME);
+    return hs_sample_time(times, hs_samples_by(times, time)) >= time * (1 - HS_SAME);
 }
 
 double hs_samples_after(const hs_sample_times *times, double time) {
     if (time >= times->end * (1 - HS_SAME)) return 0;
-    return hs_intervals_by(times->end, times->interval) - hs_intervals_by(time, times->interval) +
-           !hs_is_sample_time(times, times->end);
+    return hs_samples_by(times, times->end) - hs_samples_by(times, time) + !hs_is_sample_time(times, times->end);
 }
 
 bool hs_frame_adds_sample(const hs_sample_times *times, double time) {

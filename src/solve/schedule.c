@@ -9,7 +9,6 @@
 
 #include <stdlib.h>
 
-static const double MAX_STEPS = 1e15;
 enum { MAX_FRAMES = 1000000, MAX_SAMPLES = 10000000 };
 
 // Converts a step limit to the user's unit and rounds it down to six digits, so that it is accepted if typed back.
@@ -62,9 +61,9 @@ hs_status hs_schedule_create(const hs_model *model, hs_scheme scheme, const hs_w
     const double longest = is_explicit ? hs_longest_automatic_step(model) : time->end;
     *schedule = (hs_schedule){model, scheme, .longest = automatic ? longest : time->step};
     const double parts = hs_time_refinement(time), shortest = fmin(schedule->longest, time->end) / substeps / parts;
-    if (time->end / shortest > MAX_STEPS)
+    if (time->end / shortest > HS_MOST_STEPS)
         return HS_REJECT(error, &time->origin, "the run needs %.3g steps of %.3g %s, and at most %g are allowed",
-                         time->end / shortest, shortest / problem->units.time, problem->units.time_name, MAX_STEPS);
+                         time->end / shortest, shortest / problem->units.time, problem->units.time_name, HS_MOST_STEPS);
     schedule->substeps = scheme.linear_explicit ? (int64_t)substeps : 1;
     if (hs_controls_error(scheme))
         HS_TRY(hs_pulses_find(model, warnings, &schedule->pulses, error));
@@ -102,19 +101,10 @@ bool hs_steps_adapt(const hs_schedule *schedule) {
     return hs_controls_error(schedule->scheme) && !time->steady && time->step == 0;
 }
 
-static void start_stretch(const hs_schedule *schedule, hs_state *state, int64_t first_step, double start) {
-    const hs_problem *problem = schedule->model->problem;
-    const double every = problem->output.every, end = problem->time.end;
-    double finish = end, length = end - start;
-    if (every > 0) {
-        const double passed = hs_intervals_by(start, every), next = (passed + 1) * every;
-        if (next < end * (1 - HS_SAME)) finish = next;
-        // All whole intervals get exactly the same length, so that their step sizes have the same bits.
-        const bool whole = next <= end * (1 + HS_SAME) && fabs(start - passed * every) <= HS_SAME * start;
-        length = whole ? every : finish - start;
-    }
+static void divide_stretch(const hs_schedule *schedule, hs_state *state, int64_t first_step, double start,
+                           double finish, double length, double most) {
     double until = 0;
-    const double longest = longest_step(schedule, start, &until);
+    const double longest = fmin(longest_step(schedule, start, &until), most);
     if (until < finish * (1 - 4 * HS_SAME)) {
         finish = until;
         length = until - start;
@@ -128,7 +118,26 @@ static void start_stretch(const hs_schedule *schedule, hs_state *state, int64_t 
     state->step_size = fabs(length - steps * longest) <= slack ? longest : length / steps;
     if (!hs_steps_adapt(schedule)) return;
     state->stretch_last_step = INT64_MAX; // until the stepper gets there
-    state->step_size = fmin(state->step_size, end / 100);
+    state->step_size = fmin(state->step_size, schedule->model->problem->time.end / 100);
+}
+
+static void start_stretch(const hs_schedule *schedule, hs_state *state, int64_t first_step, double start) {
+    const hs_problem *problem = schedule->model->problem;
+    const double every = problem->output.every, end = problem->time.end;
+    double finish = end, length = end - start;
+    if (every > 0) {
+        const double passed = hs_intervals_by(start, every), next = (passed + 1) * every;
+        if (next < end * (1 - HS_SAME)) finish = next;
+        // All whole intervals get exactly the same length, so that their step sizes have the same bits.
+        const bool whole = next <= end * (1 + HS_SAME) && fabs(start - passed * every) <= HS_SAME * start;
+        length = whole ? every : finish - start;
+    }
+    divide_stretch(schedule, state, first_step, start, finish, length, INFINITY);
+}
+
+void hs_schedule_start_stretch(const hs_schedule *schedule, hs_state *state, double finish, double length,
+                               double most) {
+    divide_stretch(schedule, state, state->step, state->time, finish, length, most);
 }
 
 hs_status hs_schedule_resume(const hs_schedule *schedule, hs_state *state, hs_error *error) {
@@ -177,7 +186,7 @@ bool hs_schedule_is_finished(const hs_schedule *schedule, const hs_state *state)
 
 int64_t hs_schedule_step_reaching(const hs_state *state, double time) {
     const double estimate = (time * (1 - 2 * HS_SAME) - state->stretch_start) / state->step_size;
-    const double most = fmin((double)(state->stretch_last_step - state->stretch_first_step), 2 * MAX_STEPS);
+    const double most = fmin((double)(state->stretch_last_step - state->stretch_first_step), 2 * HS_MOST_STEPS);
     int64_t step = hs_max(state->stretch_first_step + (int64_t)fmin(estimate, most), state->step + 1);
     while (step <= state->stretch_last_step && hs_intervals_by(hs_schedule_time(state, step), time) < 1) step++;
     return step;
@@ -223,7 +232,7 @@ static hs_status estimate_plan(const hs_schedule *schedule, const hs_state *stat
     const hs_model *model = schedule->model;
     const hs_problem *problem = model->problem;
     const hs_output *output = &problem->output;
-    const double steps = fmin(hs_method_steps(model, schedule->scheme.method).steps, MAX_STEPS);
+    const double steps = fmin(hs_method_steps(model, schedule->scheme.method).steps, HS_MOST_STEPS);
     double frames = output->every_steps ? ceil(steps / (double)output->every_steps) : 1;
     double samples = schedule->samples.automatic ? frames - 1 : 0;
     for (int64_t i = output->every > 0 ? (int64_t)hs_intervals_by(state->time, output->every) + 1 : 0;

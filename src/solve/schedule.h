@@ -7,6 +7,8 @@
 #include "solve/sample_times.h"
 #include "solve/step_ramp.h"
 
+#define HS_MOST_STEPS 1e15
+
 typedef struct hs_schedule {
     const hs_model *model;
     hs_scheme scheme;
@@ -29,6 +31,10 @@ bool hs_steps_adapt(const hs_schedule *schedule);
 
 // Adjusts a checkpoint's stretch to the schedule, whose end time may have changed.
 hs_status hs_schedule_resume(const hs_schedule *schedule, hs_state *state, hs_error *error);
+
+// Starts a stretch towards a time that the caller chooses, and that is `length` ahead but for round-off. It ends sooner
+// if the ramp changes the step. No step is longer than `most`.
+void hs_schedule_start_stretch(const hs_schedule *schedule, hs_state *state, double finish, double length, double most);
 
 // Returns the time at which a step of the current stretch ends.
 double hs_schedule_time(const hs_state *state, int64_t step);

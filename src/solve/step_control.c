@@ -160,13 +160,16 @@ static hs_status take_step(hs_step_control *control, hs_state *state, double lim
         const bool bounded =
             hs_step_is_prescribed(&control->newton) && hs_given_step(model->problem) <= step.longest * (1 + 1e-9);
         const double longest = bounded ? INFINITY : HS_SAFETY * step.longest;
-        if (step.done && (step.error <= tolerance || forced)) {
+        const double early =
+            hs_step_is_prescribed(&control->newton) ? 0 : hs_early_sample(&control->schedule->samples, state->time, to);
+        if (step.done && ((step.error <= tolerance && early == 0) || forced)) {
             control->forced = forced ? control->forced + 1 : 0;
             state->next_step = fmin(step_after(control, wanted, length, factor), longest);
             state->time = to;
             return accept(control, state, &step, error);
         }
         wanted = length > step.longest && isnormal(longest) ? longest : factor * length;
+        if (step.done && step.error <= tolerance) wanted = early - state->time, least_range = 0;
         HS_TRY(control->integrator->reject(control, error));
     }
 }

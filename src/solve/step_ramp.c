@@ -36,7 +36,7 @@
 
 #include <stdlib.h>
 
-enum { HALVINGS = 9 };
+enum { HALVINGS = HS_MOST_HALVINGS };
 static const double STEPS_PER_RANGE = 1000;
 static const double BUCKET_CAPACITY = 0.25; // as a fraction of the load's range
 // A forbidden step size is allowed again only if it can last this many steps. That also bridges the crests of a wave,
@@ -364,6 +364,21 @@ double hs_step_ramp_steps(const hs_step_ramp *ramp, double longest, double end) 
         steps += ldexp((until - ramp->items[i].from) / longest, ramp->items[i].halvings);
     }
     return steps;
+}
+
+// Steps that are all equal since a jump lack the shorter ones at its start, so their bucket must hold more.
+void hs_recent_jumps_add(hs_recent_jumps *jumps, double longest, double time, double share) {
+    static const double CAPACITY = 0.4;
+    for (int halvings = 0; halvings < HALVINGS; halvings++) {
+        const double draining = STEPS_PER_RANGE * ldexp(longest, -halvings), left = jumps->until[halvings] - time;
+        jumps->until[halvings] = time + fmax(fmin(fmax(left, 0) + share * draining, CAPACITY * draining), left);
+    }
+}
+
+double hs_recent_jumps_step(const hs_recent_jumps *jumps, double longest, double time) {
+    int halvings = 0;
+    while (halvings < HALVINGS && jumps->until[halvings] > time) halvings++;
+    return ldexp(longest, -halvings);
 }
 
 // The shortest steps are taken however fast a Gaussian moves, so a lag could put it far from its place.

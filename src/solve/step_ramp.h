@@ -20,5 +20,18 @@ double hs_step_ramp_steps(const hs_step_ramp *ramp, double longest, double end);
 // Returns how long before the middle of a step the position of a Gaussian is taken. It is zero if time.step is given.
 double hs_step_ramp_lag(const hs_model *model, double step);
 
+enum { HS_MOST_HALVINGS = 9 };
+
+// The jumps of loads that no plan could foresee, as the time until which they forbid the step of each number of
+// halvings. It starts zeroed.
+typedef struct {
+    double until[HS_MOST_HALVINGS];
+} hs_recent_jumps;
+
+// Adds a jump by a share of its load's range.
+void hs_recent_jumps_add(hs_recent_jumps *jumps, double longest, double time, double share);
+// Returns the longest of equal steps that may lead up to a time at which the field is read.
+double hs_recent_jumps_step(const hs_recent_jumps *jumps, double longest, double time);
+
 // Returns the longest automatic explicit step.
 double hs_longest_automatic_step(const hs_model *model);

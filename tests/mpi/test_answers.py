@@ -157,3 +157,8 @@ def test_real_gpus(heatsim, on):
 def test_curved_barriers_across_ranks_take_few_iterations(heatsim, on, name, dimensions, cells):
     alone, together = assert_close_run(heatsim, on(3), steady_model(name, dimensions, cells))
     assert together.summary["iterations"] <= 1.5 * alone.summary["iterations"]
+
+
+def test_samples_at_listed_times(heatsim, on):
+    config = block([1, 1], [4, 12]) | {"initial": "100*x*y", "probes": probes(P=[0.5, 0.5]), "time": {"end": 0.1}}
+    assert_same_run(heatsim, on(2), config | {"output": {"sample_at": {"from": 1e-6, "per_decade": 2}}})
