@@ -108,33 +108,18 @@ subdir('src/library')
 subdir('src/cli')
 executable('heatsim', dependencies: [cli, window, cuda_backend], install: true)
 install_man('docs/heatsim.1')
-
-# A wheel holds the library inside its package, and cannot hold the links that go with a version.
-if get_option('python')
-  python = import('python').find_installation(pure: false)
-  subdir('scripts/heatsim')
-  library_place = {'install_dir': python.get_install_dir() / 'heatsim'}
-else
-  library_place = {'version': meson.project_version(), 'soversion': '0'}
-endif
-public_library = shared_library(
+shared_library(
   'heatsim',
   library_sources,
   dependencies: [core, cuda_backend],
   link_args: library_link_args,
   link_depends: library_exports,
+  version: meson.project_version(),
+  soversion: '0',
   install: true,
-  install_tag: 'runtime',
-  kwargs: library_place,
 )
-if not get_option('python')
-  install_headers(library_header)
-  import('pkgconfig').generate(
-    name: 'heatsim',
-    description: 'A heat-conduction simulation that another program steps',
-    version: meson.project_version(),
-    libraries: ['-L${libdir}', '-lheatsim'],
-  )
+if get_option('python')
+  subdir('scripts/heatsim')
 endif
 summary(
   {

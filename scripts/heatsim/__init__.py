@@ -12,4 +12,16 @@ from ._run import Run, check, run
 from ._simulation import Simulation
 from ._sweep import sweep
 
-__all__ = ["BadInput", "Error", "ModelWarning", "Run", "Simulation", "check", "converge", "open", "plot", "run", "sweep"]
+__all__ = [
+    "BadInput",
+    "Error",
+    "ModelWarning",
+    "Run",
+    "Simulation",
+    "check",
+    "converge",
+    "open",
+    "plot",
+    "run",
+    "sweep",
+]

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_void_p
+from importlib import metadata
 from pathlib import Path
 
 from ._errors import Error
@@ -38,9 +39,14 @@ def _beside(program: str | None) -> Iterator[Path]:
             yield from sorted(folder.parent.glob(f"{pattern}/{VERSIONED_FILE}"))
 
 
+def _installed_by_pip() -> Iterator[Path]:
+    for distribution in metadata.distributions(name="heatsim"):
+        yield from (Path(file.locate()) for file in distribution.files or () if file.name.startswith(FILE))
+
+
 @functools.cache
 def _load(chosen_program: str | None) -> ctypes.CDLL:
-    places = [*_beside(chosen_program), Path(__file__).with_name(FILE), *_beside("heatsim")]
+    places = [*_beside(chosen_program), *_installed_by_pip(), *_beside("heatsim")]
     path = next((str(place) for place in places if place.is_file()), VERSIONED_FILE)
     try:
         library = ctypes.CDLL(path)

@@ -72,7 +72,7 @@ class Simulation:
         folder = tempfile.mkdtemp(prefix="heatsim-")  # for a dict and its arrays, which may be read again
         self._remove = weakref.finalize(self, _remove, folder, os.getpid())
         self._free = weakref.finalize(self, _free, self._library, self._handle)
-        self._free.atexit = False  # a daemon thread may still be stepping
+        self._free.atexit = False  # type: ignore[misc]  # a daemon thread may still be stepping
         try:
             settings = {**(overrides or {}), **({"solver.device": device} if device else {})}
             file, sets, self._reword = written(Path(folder), config, settings)

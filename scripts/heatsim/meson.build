@@ -1,3 +1,4 @@
+python = import('python').find_installation(pure: true)
 python.install_sources(
   '__init__.py',
   '__main__.py',

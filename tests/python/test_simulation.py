@@ -25,7 +25,12 @@ METHODS = {
     "heun": {"solver": {"method": "explicit"}, "materials": {"solid": material("1 + 1e-12*T", 1)}},
 }
 each_method = pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
-START = {"sources.core.power": 2, "boundaries.air.ambient": 0, "boundaries.air.convection": 3, "boundaries.lamp.flux": 0}
+START = {
+    "sources.core.power": 2,
+    "boundaries.air.ambient": 0,
+    "boundaries.air.convection": 3,
+    "boundaries.lamp.flux": 0,
+}
 
 
 def rod(**changes):
@@ -109,6 +114,7 @@ def test_a_given_step_is_divided_when_a_convection_would_make_it_unstable():
 
 
 @each_method
+@pytest.mark.filterwarnings("ignore:.*narrower than its cells")
 def test_values_of_time_go_on_past_the_end_in_the_units_of_the_config(method):
     """An insulated block stores all that a repeating table, a pulsed flux and a moving spot give it."""
     config = block([1, 1], [4, 4], 0.01) | method | {"units": {"time": "min"}, "time": {"end": 0.01}}
@@ -168,7 +174,10 @@ def test_a_steady_model_on_a_chosen_grid_is_solved_again():
 
 def test_a_steady_start_keeps_its_values_and_cut_cells_keep_their_heat():
     config = rod(initial="steady", domain={"size": [1, 1], "cells": [9, 9], "material": "solid"})
-    config["regions"] = [*config["regions"], {"name": "hole", "material": "void", "circle": {"center": [0.6, 0.5], "radius": 0.23}}]
+    config["regions"] = [
+        *config["regions"],
+        {"name": "hole", "material": "void", "circle": {"center": [0.6, 0.5], "radius": 0.23}},
+    ]
     config["boundaries"] = [{"name": "air", "on": "hole", "convection": 3, "ambient": 0}]
     with Simulation(config) as sim:
         assert sim.get("boundaries.air.heat_flow") == approx(-2, rel=1e-5)
@@ -181,7 +190,7 @@ def test_a_steady_start_keeps_its_values_and_cut_cells_keep_their_heat():
 
 @pytest.mark.quick
 def test_refused_calls_leave_the_simulation_usable(capfd):
-    with pytest.raises(BadInput, match="the config dict.*did you mean"):
+    with pytest.raises(BadInput, match=r"the config dict.*did you mean"):
         Simulation(rod(prbes=[]))
     with pytest.warns(ModelWarning, match="no sample") as caught:
         sim = Simulation(rod(), {"output.sample_at": [5]})
@@ -219,7 +228,7 @@ def test_refused_calls_leave_the_simulation_usable(capfd):
 
 def test_a_failed_advance_is_an_error_from_then_on():
     with Simulation(rod(), {"sources.core.power": "exp(T)*100"}) as sim:
-        with pytest.raises(Error, match="runaway|not finite|infinite"):
+        with pytest.raises(Error, match=r"runaway|not finite|infinite"):
             sim.advance(10)
         with pytest.raises(Error, match="cannot go on"):
             sim.summary()

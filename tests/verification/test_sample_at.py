@@ -26,8 +26,12 @@ def test_an_impedance_curve_is_right_at_every_sample(heatsim, method):
     config = block([1, 1], [cells, 1]) | {"boundaries": ENDS, "probes": probes(P=[0.5 / cells, 0.5])}
     run = heatsim.run(config | method | {"time": {"end": 100}, "output": DECADES})
     time = run.read("series/time")
-    assert time == approx([0, *np.logspace(-6, 2, 33)], rel=1e-14) and time[1::4].tolist() == [10.0**i for i in range(-6, 3)]
-    rates, modes = linalg.eigh_tridiagonal(cells**2 * np.r_[1, [2] * (cells - 2), 3.0], np.full(cells - 1, -(cells**2.0)))
+    assert time == approx([0, *np.logspace(-6, 2, 33)], rel=1e-14) and time[1::4].tolist() == [
+        10.0**i for i in range(-6, 3)
+    ]
+    rates, modes = linalg.eigh_tridiagonal(
+        cells**2 * np.r_[1, [2] * (cells - 2), 3.0], np.full(cells - 1, -(cells**2.0))
+    )
     exact = -np.expm1(-np.outer(time, rates)) @ (cells * modes[0] ** 2 / rates)
     assert run.read("series/probes/P") == approx(exact, rel=1e-3)
 
