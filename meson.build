@@ -104,9 +104,20 @@ core = declare_dependency(link_with: core_library, include_directories: includes
 
 subdir('viz')
 subdir('configs')
+subdir('src/library')
 subdir('src/cli')
 executable('heatsim', dependencies: [cli, window, cuda_backend], install: true)
 install_man('docs/heatsim.1')
+shared_library(
+  'heatsim',
+  library_sources,
+  dependencies: [core, cuda_backend],
+  link_args: library_link_args,
+  link_depends: library_exports,
+  version: meson.project_version(),
+  soversion: '0',
+  install: true,
+)
 if get_option('python')
   subdir('scripts/heatsim')
 endif

@@ -136,7 +136,7 @@ static double interpolation_correction(const hs_model *model, const hs_condition
 }
 
 static face_evaluator evaluator_of(const hs_model *model, const hs_snapshot *snapshot) {
-    return (face_evaluator){model, &snapshot->settled, snapshot->state.time};
+    return (face_evaluator){model, &snapshot->settled, .time = snapshot->state.time};
 }
 
 static hs_status update(face_evaluator *known, hs_snapshot *snapshot, int64_t channel, hs_error *error) {

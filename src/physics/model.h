@@ -165,3 +165,8 @@ static inline double hs_area_per_capacity(const hs_model *model, const hs_condit
 #define HS_SAFETY 0.9
 // Times or step sizes count as equal if their relative difference is below this.
 #define HS_SAME 1e-12
+
+// Counts the whole intervals that have passed by `time`.
+static inline double hs_intervals_by(double time, double interval) {
+    return floor(time / interval * (1 + HS_SAME));
+}

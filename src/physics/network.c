@@ -74,7 +74,7 @@ hs_status hs_network_create(const hs_model *model, hs_network *network, hs_error
     int64_t room = 0;
     for (const hs_coupler *const *coupler = COUPLERS; *coupler; coupler++)
         if ((*coupler)->room) room = hs_max(room, (*coupler)->room(model));
-    *network = (hs_network){model};
+    *network = (hs_network){.model = model};
     HS_POOL_NEW(&network->pool, network->flows, 2 * model->coupling.ports, error);
     network->slopes = network->flows + model->coupling.ports;
     HS_POOL_NEW(&network->pool, network->before, model->coupling.ports, error);

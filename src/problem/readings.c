@@ -10,9 +10,9 @@ static hs_status add(hs_problem *problem, hs_coupler_reading reading, bool is_es
 
 static hs_status add_network(hs_problem *problem, hs_error *error) {
     for (hs_lumped_node *node = problem->nodes; node < problem->nodes + problem->node_count; node++)
-        HS_TRY(add(problem, (hs_coupler_reading){{"nodes", node->name}, "temperature"}, true, &node->reading, error));
+        HS_TRY(add(problem, (hs_coupler_reading){{"nodes", node->name}, "temperature", NULL}, true, &node->reading, error));
     for (hs_stream *stream = problem->streams; stream < problem->streams + problem->stream_count; stream++) {
-        const hs_coupler_reading outlet = {{"streams", stream->name, "outlet"}, "outlet temperature"},
+        const hs_coupler_reading outlet = {{"streams", stream->name, "outlet"}, "outlet temperature", NULL},
                                  flow = {{"streams", stream->name, "heat_flow"}, "heat flow into the stream", "W"};
         HS_TRY(add(problem, outlet, true, &stream->reading, error));
         HS_TRY(add(problem, flow, true, NULL, error));

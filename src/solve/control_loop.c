@@ -10,7 +10,7 @@ enum { MOST_GROWTH = 4 }; // of the horizon
 
 hs_status hs_control_loop_open(const hs_model *model, hs_scheme scheme, hs_stepper stepper, hs_control_loop *loop,
                                hs_error *error) {
-    *loop = (hs_control_loop){model, stepper};
+    *loop = (hs_control_loop){model, .stepper = stepper};
     if (!model->problem->controller_count) return HS_OK;
     HS_POOL_NEW(&loop->pool, loop->probes, model->problem->probe_count, error);
     return hs_probe_reader_open(model, scheme, &loop->reader, error);

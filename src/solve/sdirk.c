@@ -88,7 +88,7 @@ static bool is_smooth(const sdirk *stepper) {
 static hs_stage_tolerance stage_tolerance(const hs_problem *problem, double range) {
     const double given = problem->tolerance > 0 ? fmin(problem->tolerance / (TOLERANCE * range), 1) : 1;
     const double tightening = given * hs_tolerance_share(problem);
-    return (hs_stage_tolerance){STAGE_ERROR * TOLERANCE * range * tightening, STAGE_RESIDUAL * tightening};
+    return (hs_stage_tolerance){STAGE_ERROR * TOLERANCE * range * tightening, .share_of_stored = STAGE_RESIDUAL * tightening};
 }
 
 // The first stage gains a[0][0] dt F(H1), from which the second finds its `base`, H + a[1][0] dt F(H1). The last row of

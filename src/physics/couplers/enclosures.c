@@ -63,7 +63,7 @@ static hs_status place(hs_model *model, hs_error *error) {
     hs_coupling *coupling = &model->coupling;
     coupling->first_element = coupling->ports;
     if (!model->problem->has_enclosure) return HS_OK;
-    HS_TRY(hs_view_factors_create(model->mesh, &coupling->factors, error));
+    if (!coupling->factors) HS_TRY(hs_view_factors_create(model->mesh, &coupling->factors, error));
     coupling->ports += coupling->factors->count;
     for (hs_condition *face = model->conditions.items; face < model->conditions.items + model->conditions.count; face++)
         if (face->term->boundary->enclosure)
