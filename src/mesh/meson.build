@@ -52,3 +52,4 @@ core_sources += files(
   'view_factors/rows.c',
   'zones.c',
 )
+unit_tests += ['view_factors']

@@ -27,32 +27,39 @@ static int boundary_of(const hs_view_survey *survey, const hs_view_group *group)
     return survey->faces[survey->order[group->faces.low]].boundary;
 }
 
-// A sliver may have no surface of its own from which to send rays. Returns the nearest group on its boundary that has,
-// or else the group itself.
-static int32_t host_of(const hs_view_survey *survey, int32_t index) {
+// Returns the nearest group that has sent rays, on the same boundary or on any, or else the group itself.
+static int32_t nearest_traced(const hs_view_survey *survey, int32_t index, bool on_any_boundary) {
     const hs_view_group *groups = survey->groups.items, *group = &groups[index];
-    int32_t host = index;
+    int32_t nearest = index;
     double least = INFINITY;
     for (int32_t i = 0; survey->territories[index] == 0 && i < survey->groups.count; i++) {
-        if (survey->territories[i] == 0 || boundary_of(survey, &groups[i]) != boundary_of(survey, group)) continue;
+        if (survey->territories[i] == 0 ||
+            !(on_any_boundary || boundary_of(survey, &groups[i]) == boundary_of(survey, group)))
+            continue;
         const double cost =
             hs_distance(group->centre, groups[i].centre) / (1.01 + hs_dot(group->normal, groups[i].normal));
-        if (cost < least) least = cost, host = i;
+        if (cost < least) least = cost, nearest = i;
     }
-    return host;
+    return nearest;
 }
 
-// Merges each such sliver into its host, and renumbers the survey's elements.
+// A sliver may own no surface from which to send rays. It joins a host on its boundary, and the elements are
+// renumbered. One that has no host is open if the nearest element is, and otherwise sees only itself.
 static hs_status merge_slivers(hs_view_survey *survey, int32_t *count) {
     const int64_t groups = survey->groups.count;
     int32_t *hosts = NULL, *kept_before = NULL;
     HS_POOL_NEW(&survey->pool, hosts, groups, survey->error);
     HS_POOL_NEW(&survey->pool, kept_before, groups + 1, survey->error);
-    for (int32_t i = 0; i < groups; i++)
-        hosts[i] = host_of(survey, i), kept_before[i + 1] = kept_before[i] + (hosts[i] == i);
+    for (int32_t i = 0; i < groups; i++) {
+        hosts[i] = nearest_traced(survey, i, false);
+        kept_before[i + 1] = kept_before[i] + (hosts[i] == i);
+        if (hosts[i] != i || survey->territories[i] > 0) continue;
+        const int32_t nearest = nearest_traced(survey, i, true);
+        survey->open_shares[i] = nearest == i ? 1 : survey->open_shares[nearest];
+    }
     for (int32_t i = 0; i < groups; i++) {
         if (hosts[i] != i) continue;
-        survey->open_shares[kept_before[i]] = survey->territories[i] > 0 ? survey->open_shares[i] : 1;
+        survey->open_shares[kept_before[i]] = survey->open_shares[i];
         survey->territories[kept_before[i]] = survey->territories[i];
     }
     for (int64_t i = 0; i < survey->face_count; i++)
@@ -137,10 +144,11 @@ static hs_status find_cavities(hs_view_survey *survey, hs_view_factors *factors)
 // A row has the same faces in the same order on every rank that holds it.
 static hs_status index_patches(const hs_view_survey *survey, struct hs_view_store *store) {
     const hs_mesh *mesh = survey->mesh;
-    int64_t faces = 0, next = 0, row = -1;
+    const int64_t faces = survey->face_count;
+    int64_t next = 0, row = -1;
     HS_POOL_NEW(&store->pool, store->first_faces, mesh->patches.count, survey->error);
     HS_POOL_NEW(&store->pool, store->face_elements, survey->face_count, survey->error);
-    for (; faces < survey->face_count; faces++) store->face_elements[faces] = survey->faces[faces].element;
+    for (int64_t i = 0; i < faces; i++) store->face_elements[i] = survey->faces[i].element;
     for (int64_t i = 0; i < mesh->patches.count; i++) {
         const hs_patch *patch = &mesh->patches.items[i];
         if (!hs_is_in_enclosure(mesh, patch) || hs_is_plate_face(mesh, patch)) continue;
@@ -164,6 +172,7 @@ hs_status hs_view_factors_create(const hs_mesh *mesh, hs_view_factors **result, 
     HS_SCOPED(free_survey) hs_view_survey survey = {mesh, .error = error};
     HS_TRY(hs_view_faces_gather(&survey));
     HS_TRY(hs_view_elements_group(&survey));
+    hs_view_slots_label(&survey);
     HS_TRY(hs_view_rows_trace(&survey));
     HS_TRY(merge_slivers(&survey, &factors->count));
     HS_TRY(list_elements(&survey, factors));

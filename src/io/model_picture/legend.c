@@ -119,17 +119,15 @@ static void add_boundaries(legend *l) {
         add_key(l, hs_boundary_colour(HS_INSULATED), 1);
         add_row(l, "no boundary", "insulated");
     }
-    const bool has_axis = domain->axisymmetric && domain->low[0] == 0;
-    const bool is_periodic = domain->periodic[0] || domain->periodic[1] || domain->periodic[2];
     bool has_mirror = false;
     for (int side = 0; side < HS_SIDES; side++) has_mirror |= domain->mirrors[side];
-    if (has_mirror) {
-        add_key(l, hs_boundary_colour(HS_SEAM), 1);
-        add_row(l, "mirror planes", "");
-    }
-    if (!has_axis && !is_periodic) return;
+    hs_phrase seams = hs_phrase_format("%s", domain->axisymmetric && domain->low[0] == 0 ? "axis" : "");
+    if (domain->periodic[0] || domain->periodic[1] || domain->periodic[2])
+        hs_phrase_append(&seams, "%speriodic sides", *seams.text ? " and " : "");
+    if (has_mirror) hs_phrase_append(&seams, "%smirror planes", *seams.text ? " and " : "");
+    if (!*seams.text) return;
     add_key(l, hs_boundary_colour(HS_SEAM), 1);
-    add_row(l, !is_periodic ? "axis" : has_axis ? "axis and periodic sides" : "periodic sides", "");
+    add_row(l, seams.text, "");
 }
 
 static hs_status add_hatched_key(const legend *l, int source) {

@@ -10,9 +10,11 @@
 // Clusters are split until the factors are small, as in hierarchical radiosity (Hanrahan, Salzman and Aupperle, 1991).
 #include "mesh/view_factors/matrix.h"
 
-static const double LARGEST_FACTOR = 0.04; // from an element to the other cluster of a block
-static const double LEAST_DISTANCE = 0.4;  // between a block's clusters, in diameters of the larger
-static const double OWN_WEIGHT = 12;       // an element's own ray is worth so many that meet it
+// The largest factor from an element to the other cluster of a block falls between these as the elements grow in
+// number. Smaller blocks would have too few rays for their totals.
+static const double LARGEST_FACTORS[2] = {0.1, 0.04};
+static const double LEAST_DISTANCE = 0.4; // between a block's clusters, in diameters of the larger
+static const double OWN_WEIGHT = 12;      // an element's own ray is worth so many that meet it
 
 typedef struct {
     int32_t clusters[2];
@@ -23,6 +25,7 @@ typedef struct {
     const hs_view_survey *survey;
     const hs_view_element *elements;
     hs_view_matrix *matrix;
+    double largest_factor;
     HS_LIST(block) blocks;
     HS_LIST(float) values;
     double *sent; // by element, to the other cluster of the block in hand
@@ -38,11 +41,14 @@ static void release(builder *work) {
 static void weigh_entry(const builder *work, hs_view_entry *entry) {
     const int32_t from = entry->row, to = entry->column;
     const double own = work->survey->territories[from], other = work->survey->territories[to];
-    const double exchange = other > 0 ? work->elements[from].area * entry->shares[0] * work->elements[to].area : 0;
+    const double exchange =
+        other > 0 ? work->elements[from].area * entry->shares[0] * work->elements[to].area / other : 0;
+    // The variances of the two elements' estimates, which have equal numbers of rays.
+    const double variances[2] = {own * sqrt(own), other * sqrt(other)};
     const bool swaps = to < from;
     entry->row = swaps ? to : from, entry->column = swaps ? from : to;
-    entry->shares[swaps] = (float)(exchange * OWN_WEIGHT / (OWN_WEIGHT * other + own));
-    entry->shares[!swaps] = (float)(exchange / (OWN_WEIGHT * own + other));
+    entry->shares[swaps] = (float)(exchange * OWN_WEIGHT * variances[1] / (OWN_WEIGHT * variances[1] + variances[0]));
+    entry->shares[!swaps] = (float)(exchange * variances[1] / (OWN_WEIGHT * variances[0] + variances[1]));
 }
 
 // Moves the entries whose row, or else column, is below `limit` to the front, and returns their number.
@@ -105,7 +111,7 @@ static hs_status cover_pair(builder *work, int32_t first, int32_t second, hs_vie
     const bool is_exact = pair[0]->count == 1 || pair[1]->count == 1;
     const bool is_full = 3 * count >= pair[0]->count + pair[1]->count - 1;
     if (is_full && (is_exact || (pair[0]->is_smooth && pair[1]->is_smooth && are_apart(pair[0], pair[1]))) &&
-        (sum_rows(work, pair, entries, count) <= LARGEST_FACTOR || is_exact))
+        (sum_rows(work, pair, entries, count) <= work->largest_factor || is_exact))
         return add_block(work, (int32_t[]){first, second}, pair);
     bool splits_second = pair[1]->count > pair[0]->count;
     if (!is_exact && (pair[0]->is_smooth || pair[1]->is_smooth))
@@ -180,6 +186,7 @@ hs_status hs_view_matrix_build(hs_view_survey *survey, const hs_view_factors *fa
     HS_SCOPED(release) builder work = {survey, factors->elements, .matrix = matrix};
     panel_place *places = NULL;
     matrix->count = factors->count;
+    work.largest_factor = hs_greater(hs_lesser(2 / sqrt(matrix->count + 1), LARGEST_FACTORS[0]), LARGEST_FACTORS[1]);
     HS_POOL_NEW(pool, matrix->diagonal, matrix->count, survey->error);
     HS_POOL_NEW(&survey->pool, work.sent, matrix->count, survey->error);
     HS_POOL_NEW(&survey->pool, places, survey->clusters.count, survey->error);

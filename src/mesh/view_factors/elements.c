@@ -7,7 +7,7 @@
 // add to them.
 static const double ELEMENTS_PER_ROOT[4] = {[2] = 24, [3] = 12}, MOST_PLAIN = 6000;
 static const double LEAST_QUOTA = 1.5;
-static const double MOST_CROWDING = 6; // the most times by which elements are more numerous in a narrow gap
+static const double MOST_CROWDING = 4; // the most times by which elements are more numerous in a narrow gap
 static const double MOST_TURN = 0.8;   // the range of each component of the normal in an element
 static const double SMOOTH = 0.6;      // the least cosine between the normals of neighbours in a sheet
 
@@ -15,6 +15,7 @@ typedef struct {
     hs_view_survey *survey;
     hs_caster caster;
     double quota;
+    double (*clear_points)[3];
     double *loads;   // what each face counts towards the quota
     int32_t *sheets; // each face's sheet, which is named by its first face
 } grouper;
@@ -23,23 +24,37 @@ static void release(grouper *work) {
     hs_caster_free(&work->caster);
 }
 
-// Gives the first place at which a ray enters the solid head-on, or null.
-static hs_status find_wall(grouper *work, const hs_ray *ray, const hs_change **wall) {
-    const hs_zones *zones = work->survey->mesh->zones;
-    HS_TRY(hs_cast_anywhere(&work->caster, ray));
-    *wall = NULL;
-    for (int64_t i = work->caster.changes.count - 1; i >= 0; i--) {
-        const hs_change *change = &work->caster.changes.items[i];
-        const double along = hs_dot(change->normal, ray->step);
-        if (hs_zone_material(zones, change->before) == HS_VOID && hs_zone_material(zones, change->after) != HS_VOID &&
-            along * along > 0.5 * hs_dot(ray->step, ray->step))
-            *wall = change;
+static bool is_solid(const grouper *work, int32_t zone) {
+    return hs_zone_material(work->survey->mesh->zones, zone) != HS_VOID;
+}
+
+// Gives a point just above a face. Beside a wall the foot may be buried, and then a clear part of the cell is sought.
+static hs_status find_clear_point(grouper *work, const hs_view_face *face, double point[3]) {
+    const double lift = 0.02 * hs_view_width(face, face->normal);
+    for (int axis = 0; axis < 3; axis++) point[axis] = face->foot[axis] + lift * face->normal[axis];
+    double across[2][3];
+    hs_perpendiculars(face->normal, across[0], across[1]);
+    for (int number = 0; face->side == HS_CUT_SIDE && number < (work->survey->mesh->grid.dimensions == 3 ? 9 : 3);
+         number++) {
+        static const double STEPS[3] = {0, 0.499, -0.499};
+        const double steps[2] = {STEPS[number % 3] * hs_view_width(face, across[0]),
+                                 STEPS[number / 3] * hs_view_width(face, across[1])};
+        hs_ray probe;
+        for (int axis = 0; axis < 3; axis++) {
+            probe.from[axis] = point[axis] + steps[0] * across[0][axis] + steps[1] * across[1][axis];
+            probe.step[axis] = lift * face->normal[axis];
+        }
+        HS_TRY(hs_cast_anywhere(&work->caster, &probe));
+        if (is_solid(work, work->caster.start) || work->caster.start == HS_OUTSIDE) continue;
+        memcpy(point, probe.from, sizeof probe.from);
+        break;
     }
     return HS_OK;
 }
 
 // Tells whether two faces are neighbours on a smooth surface, with no thin wall standing between them.
-static hs_status are_joined(grouper *work, const hs_view_face *a, const hs_view_face *b, bool *joined) {
+static hs_status are_joined(grouper *work, int32_t first, int32_t second, bool *joined) {
+    const hs_view_face *a = &work->survey->faces[first], *b = &work->survey->faces[second];
     *joined = a->boundary == b->boundary && hs_dot(a->normal, b->normal) > SMOOTH;
     hs_ray between = hs_ray_between(a->foot, b->foot);
     double normal[3];
@@ -49,18 +64,25 @@ static hs_status are_joined(grouper *work, const hs_view_face *a, const hs_view_
     }
     const double depth = hs_view_width(a, normal);
     *joined &= fabs(hs_dot(between.step, normal)) < 0.2 * depth;
-    if (!*joined || (a->side != HS_CUT_SIDE && b->side != HS_CUT_SIDE) || hs_distance(a->foot, b->foot) < 0.01 * depth)
+    between = hs_ray_between(work->clear_points[first], work->clear_points[second]);
+    if (!*joined || (a->side != HS_CUT_SIDE && b->side != HS_CUT_SIDE) ||
+        hs_dot(between.step, between.step) < 1e-4 * depth * depth)
         return HS_OK;
-    for (int axis = 0; axis < 3; axis++) between.from[axis] += 0.02 * depth * normal[axis];
-    const hs_change *wall = NULL;
-    HS_TRY(find_wall(work, &between, &wall));
-    *joined = !wall;
+    HS_TRY(hs_cast_anywhere(&work->caster, &between));
+    for (int64_t i = 0; i < work->caster.changes.count; i++) {
+        const hs_change *change = &work->caster.changes.items[i];
+        if (is_solid(work, change->before) != is_solid(work, change->after))
+            *joined &= fabs(hs_dot(change->normal, normal)) > SMOOTH;
+    }
     return HS_OK;
 }
 
 static hs_status find_sheets(grouper *work) {
     const hs_view_survey *survey = work->survey;
-    for (int32_t face = 0; face < survey->face_count; face++) work->sheets[face] = face;
+    for (int32_t face = 0; face < survey->face_count; face++) {
+        work->sheets[face] = face;
+        HS_TRY(find_clear_point(work, &survey->faces[face], work->clear_points[face]));
+    }
     for (int32_t face = 0; face < survey->face_count; face++) {
         const hs_index cell = hs_cell_index(&survey->mesh->grid, survey->faces[face].cell);
         for (int number = 0; number < HS_VIEW_NEIGHBOURS; number++) {
@@ -69,12 +91,13 @@ static hs_status find_sheets(grouper *work) {
                 const int32_t other = survey->candidates[slot->first + i];
                 if (hs_lowest_of_set(work->sheets, face) == hs_lowest_of_set(work->sheets, other)) continue;
                 bool joined = false;
-                HS_TRY(are_joined(work, &survey->faces[face], &survey->faces[other], &joined));
+                HS_TRY(are_joined(work, face, other, &joined));
                 if (joined) hs_join_sets(work->sheets, face, other);
             }
         }
     }
-    for (int32_t face = 0; face < survey->face_count; face++) work->sheets[face] = hs_lowest_of_set(work->sheets, face);
+    for (int32_t face = 0; face < survey->face_count; face++)
+        survey->faces[face].sheet = work->sheets[face] = hs_lowest_of_set(work->sheets, face);
     return HS_OK;
 }
 
@@ -95,9 +118,10 @@ static hs_status crowd_gap(grouper *work, const hs_view_face *face, double *load
     for (int axis = 0; axis < 3; axis++)
         ray.from[axis] = face->foot[axis] - back * face->normal[axis],
         ray.step[axis] = (back + size) * face->normal[axis];
-    const hs_change *wall = NULL;
-    HS_TRY(find_wall(work, &ray, &wall));
-    if (!wall) return HS_OK;
+    HS_TRY(hs_cast_anywhere(&work->caster, &ray));
+    const hs_change *wall = work->caster.changes.items, *end = wall + work->caster.changes.count;
+    while (wall < end && (is_solid(work, wall->before) || !is_solid(work, wall->after))) wall++;
+    if (wall == end) return HS_OK;
     const double ratio = size / hs_greater(wall->t * (back + size) - back, size / MOST_CROWDING);
     *load *= hs_lesser(is_3d ? ratio * ratio : ratio, hs_lesser(MOST_CROWDING, work->quota / LEAST_QUOTA));
     return HS_OK;
@@ -107,8 +131,7 @@ static hs_status weigh_faces(grouper *work) {
     hs_view_survey *survey = work->survey;
     for (int32_t i = 0; i < survey->face_count; i++) {
         const hs_view_face *face = &survey->faces[i];
-        const double whole = nominal_measure(survey->mesh, face) * fabs(hs_view_girth(survey->mesh, face->foot));
-        work->loads[i] = face->area < whole ? face->area / whole : 1;
+        work->loads[i] = hs_lesser(face->measure / nominal_measure(survey->mesh, face), 1);
         survey->coverage += work->loads[i];
     }
     const double elements = ELEMENTS_PER_ROOT[survey->mesh->grid.dimensions] * sqrt(survey->coverage);
@@ -227,6 +250,7 @@ hs_status hs_view_elements_group(hs_view_survey *survey) {
     HS_SCOPED(release) grouper work = {survey, {survey->mesh, .error = survey->error}, .quota = 0};
     int32_t *places = NULL;
     HS_POOL_NEW(&scratch, work.loads, count, survey->error);
+    HS_POOL_NEW(&scratch, work.clear_points, count, survey->error);
     HS_POOL_NEW(&scratch, work.sheets, count, survey->error);
     HS_POOL_NEW(&scratch, places, count + 1, survey->error);
     HS_POOL_NEW(&survey->pool, survey->order, count, survey->error);

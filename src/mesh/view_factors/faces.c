@@ -1,9 +1,10 @@
-// The enclosures' faces. A point of the true surface belongs to the whole face on which it lies, or else to the nearest
-// foot on its boundary whose normal is like its own.
+// The enclosures' faces. A point of the true surface belongs to the whole face on which it lies. A cut face has only a
+// foot, a normal and an area, so any other point is shared among the feet within a cell of it, in proportion to their
+// areas and to a kernel that falls with distance. Each then owns about its own area, centred on its foot.
 #include "mesh/patches.h"
 #include "mesh/view_factors/survey.h"
 
-static const double REACH = 0.75;      // in cells: how far from its foot a cut face is listed
+static const double REACH = 0.9;       // in cells: how far from its foot a cut face is listed
 static const double LEAST_ALIKE = 0.2; // the cosine between the normals of a point and of its face
 
 typedef struct {
@@ -29,6 +30,8 @@ static int64_t list_own_faces(const hs_mesh *mesh, hs_view_face *faces) {
                 face->foot[axis] = geometry.foot[axis], face->normal[axis] = geometry.normal[axis];
                 face->widths[axis] = (float)mesh->grid.widths[axis][cell.at[axis]];
             }
+            const double off_axis[3] = {hs_greater(face->foot[0], face->widths[0] / 4)};
+            face->measure = (float)(face->area / hs_view_girth(mesh, off_axis));
         }
         count += patch->span.count;
     }
@@ -105,6 +108,13 @@ hs_status hs_view_faces_gather(hs_view_survey *survey) {
     return status == HS_OK ? index_faces(survey) : status;
 }
 
+void hs_view_slots_label(const hs_view_survey *survey) {
+    for (hs_view_slot *slot = survey->slots; slot < survey->slots + (INT64_C(1) << survey->slot_bits); slot++) {
+        const hs_view_face *first = slot->count ? &survey->faces[survey->candidates[slot->first]] : NULL;
+        if (first) slot->side = first->side, slot->element = first->element;
+    }
+}
+
 const hs_view_slot *hs_view_slot_near(const hs_view_survey *survey, hs_index cell, int number) {
     const hs_grid *grid = &survey->mesh->grid;
     for (int axis = 0; number; axis++, number /= 3) {
@@ -129,59 +139,102 @@ static hs_index cell_under(const hs_mesh *mesh, const hs_surface_point *at) {
     return cell;
 }
 
-static const hs_view_face *whole_face_at(const hs_view_survey *survey, const hs_view_slot *slot,
-                                         const hs_surface_point *at) {
-    if (fabs(at->normal[0]) + fabs(at->normal[1]) + fabs(at->normal[2]) > 1 + 1e-9) return NULL;
-    for (int32_t i = slot->first; i < slot->first + slot->count; i++) {
-        const hs_view_face *face = &survey->faces[survey->candidates[i]];
-        const int axis = face->side / 2;
-        if (face->side != HS_CUT_SIDE && face->normal[axis] * at->normal[axis] > 0.5 &&
-            fabs(face->foot[axis] - at->point[axis]) * survey->mesh->per_tolerance[axis] < 16)
-            return face;
+// Returns the element of the whole face on which a point lies, or HS_UNSET. Such a face is listed only in its own cell.
+static int32_t element_of_whole_face(const hs_view_survey *survey, hs_index cell, const hs_view_slot *slot,
+                                     const hs_surface_point *at) {
+    const double parts[3] = {fabs(at->normal[0]), fabs(at->normal[1]), fabs(at->normal[2])};
+    if (!slot->count || parts[0] + parts[1] + parts[2] > 1 + 1e-9) return HS_UNSET;
+    const int axis = (parts[1] > 0.5) + 2 * (parts[2] > 0.5), side = 2 * axis + (at->normal[axis] > 0);
+    const double plane = survey->mesh->grid.edges[axis][cell.at[axis] + side % 2];
+    if (fabs(plane - at->point[axis]) * survey->mesh->per_tolerance[axis] > 16) return HS_UNSET;
+    if (slot->side == side) return slot->element;
+    for (int32_t i = 1; i < slot->count; i++) {
+        const hs_view_face *face = &survey->faces[survey->candidates[slot->first + i]];
+        if (face->side == side) return face->element;
     }
-    return NULL;
+    return HS_UNSET;
 }
 
-// The square of the distance in cells, with more for a foot off the tangent plane and for a normal that differs.
-static double mismatch(const hs_view_face *face, const hs_surface_point *at, double alike) {
-    double distance = 0, rise = 0, depth = 0;
+// The faces near a point.
+typedef struct {
+    const hs_surface_point *at;
+    int boundary;
+    double per_cell[3], per_depth[3]; // turn a way into cells along each axis, and into cells along the normal
+    int32_t nearest;
+    double least;
+    int count; // of those within the kernel's reach
+    int32_t faces[HS_MOST_OWNERS + 1];
+    double mismatches[HS_MOST_OWNERS + 1];
+} search;
+
+// A face's mismatch is the square of its distance in cells, with more for a foot off the tangent plane and for a normal
+// that differs. It is far greater on another boundary. The loop has no branches, which could not be predicted.
+static void search_slot(const hs_view_survey *survey, const hs_view_slot *slot, search *near) {
+    static const double PENALTIES[2][2] = {{0, 1000}, {INFINITY, INFINITY}};
+    const hs_surface_point at = *near->at;
+    int32_t nearest = near->nearest, count = near->count;
+    double least = near->least;
+    for (int32_t i = 0, end = slot ? slot->count : 0; i < end; i++) {
+        const int32_t index = survey->candidates[slot->first + i];
+        const hs_view_face *face = &survey->faces[index];
+        const hs_ray way = hs_ray_between(face->foot, at.point);
+        const double cells[3] = {way.step[0] * near->per_cell[0], way.step[1] * near->per_cell[1],
+                                 way.step[2] * near->per_cell[2]};
+        const double rise = hs_dot(way.step, near->per_depth), alike = hs_dot(face->normal, at.normal);
+        const double mismatch = hs_dot(cells, cells) + 8 * rise * rise + (1 - alike) +
+                                PENALTIES[alike < LEAST_ALIKE][face->boundary != near->boundary];
+        nearest ^= (nearest ^ index) & -(mismatch < least);
+        least = hs_lesser(least, mismatch);
+        near->faces[count] = index, near->mismatches[count] = mismatch;
+        count += (mismatch < 1) & (count < HS_MOST_OWNERS);
+    }
+    near->nearest = nearest, near->count = count, near->least = least;
+}
+
+// Only the sheet of the nearest face has a share. If no face is within the kernel's reach, the nearest takes all.
+static void share_among_feet(const hs_view_survey *survey, hs_index cell, const hs_view_slot *slot, search *near,
+                             hs_view_owners *owners) {
+    double across[3];
     for (int axis = 0; axis < 3; axis++) {
-        const double gap = at->point[axis] - face->foot[axis], cells = gap / face->widths[axis];
-        const double across = at->normal[axis] * face->widths[axis];
-        distance += cells * cells, rise += gap * at->normal[axis], depth += across * across;
+        const double width = survey->mesh->grid.widths[axis][cell.at[axis]];
+        near->per_cell[axis] = 1 / width, across[axis] = near->at->normal[axis] * width;
     }
-    return distance + 8 * rise * rise / depth + 3 * (1 - alike);
+    const double per_depth = 1 / sqrt(hs_dot(across, across));
+    for (int axis = 0; axis < 3; axis++) near->per_depth[axis] = near->at->normal[axis] * per_depth;
+    near->nearest = near->count = 0, near->least = INFINITY;
+    search_slot(survey, slot, near);
+    double total = 0;
+    for (int i = 0; i < near->count; i++) {
+        const hs_view_face *face = &survey->faces[near->faces[i]];
+        if (face->sheet != survey->faces[near->nearest].sheet) continue;
+        owners->elements[owners->count] = face->element;
+        total += owners->shares[owners->count++] =
+            face->measure * (1 - near->mismatches[i]) * (1 - near->mismatches[i]);
+    }
+    if (total > 0) {
+        const double per_total = 1 / total;
+        for (int i = 0; i < owners->count; i++) owners->shares[i] *= per_total;
+        return;
+    }
+    for (int number = 1; number < HS_VIEW_NEIGHBOURS; number++)
+        search_slot(survey, hs_view_slot_near(survey, cell, number), near);
+    owners->count = isfinite(near->least) != 0;
+    owners->elements[0] = survey->faces[near->nearest].element, owners->shares[0] = 1;
 }
 
-// If the cell lists no face of the boundary, its neighbours are searched, and any boundary will do as a last resort.
-static int32_t nearest_element(const hs_view_survey *survey, hs_index cell, const hs_surface_point *at, int boundary) {
-    int32_t nearest = HS_VIEW_LOST;
-    double least = INFINITY;
-    enum { OTHER_BOUNDARY = 1000 };
-    for (int number = 0; number < HS_VIEW_NEIGHBOURS && (number != 1 || least > 1); number++) {
-        const hs_view_slot *slot = hs_view_slot_near(survey, cell, number);
-        for (int32_t i = 0; slot && i < slot->count; i++) {
-            const hs_view_face *face = &survey->faces[survey->candidates[slot->first + i]];
-            const double alike = hs_dot(face->normal, at->normal);
-            if (alike < LEAST_ALIKE) continue;
-            const double cost = mismatch(face, at, alike) + (face->boundary != boundary) * OTHER_BOUNDARY;
-            if (cost < least) least = cost, nearest = face->element;
-        }
-    }
-    return nearest;
-}
-
-hs_status hs_view_element_at(const hs_view_survey *survey, hs_caster *caster, const hs_surface_point *at,
-                             int32_t *element) {
+hs_status hs_view_owners_at(const hs_view_survey *survey, hs_caster *caster, const hs_surface_point *at,
+                            hs_view_owners *owners) {
     const hs_problem *problem = survey->mesh->problem;
     const hs_index cell = cell_under(survey->mesh, at);
-    const hs_view_face *whole = whole_face_at(survey, hs_view_slot_near(survey, cell, 0), at);
-    *element = whole ? whole->element : HS_VIEW_OPEN;
-    if (whole) return HS_OK;
-    int boundary = HS_UNSET;
-    HS_TRY(hs_boundary_before(caster, at, problem->boundary_count, &boundary));
-    if (boundary != HS_UNSET && problem->boundaries[boundary].enclosure)
-        *element = nearest_element(survey, cell, at, boundary);
+    const hs_view_slot *slot = slot_of(survey, hs_cell_number(&survey->mesh->grid, cell));
+    owners->elements[0] = element_of_whole_face(survey, cell, slot, at), owners->shares[0] = 1;
+    owners->is_open = false, owners->count = owners->elements[0] != HS_UNSET;
+    if (owners->count) return HS_OK;
+    search near;
+    near.at = at;
+    HS_TRY(hs_boundary_before(caster, at, problem->boundary_count, &near.boundary));
+    owners->is_open = near.boundary == HS_UNSET || !problem->boundaries[near.boundary].enclosure;
+    if (!owners->is_open) share_among_feet(survey, cell, slot, &near, owners);
     return HS_OK;
 }
 

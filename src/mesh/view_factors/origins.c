@@ -3,8 +3,8 @@
 #include "mesh/view_factors/survey.h"
 
 static const double GOLDEN = 0.6180339887498949;
-static const double MARGIN = 1.5; // in cells: how far from a foot its face's surface may lie
-enum { RAYS_PER_POINT = 10, LEAST_POINTS = 64, MOST_LINES_PER_POINT = 12 };
+static const double MARGIN = 1.25; // in cells: how far from a foot its face's surface may lie
+enum { RAYS_PER_POINT = 8, LEAST_POINTS = 64, LINES_PER_POINT = 3, MOST_REPEATS = 64 };
 
 typedef struct {
     hs_view_origin origin;
@@ -84,26 +84,29 @@ static hs_ray line_through(const scan_box *box, double first, double second) {
     return line;
 }
 
-// A periodic image of the surface does not count.
-static bool is_in_domain(const hs_domain *domain, const hs_surface_point *at) {
-    bool inside = true;
+// Gives an element's share of a point. It has none of a periodic image.
+static hs_status share_at(const hs_view_survey *survey, hs_caster *caster, const hs_surface_point *at, int32_t element,
+                          double *share) {
+    const hs_domain *domain = &survey->mesh->problem->domain;
     for (int axis = 0; axis < domain->dimensions; axis++) {
         const double offset = at->point[axis] - domain->low[axis] - 4 * at->normal[axis] * hs_tolerance(domain, axis);
-        inside &= offset >= 0 && offset <= domain->size[axis];
+        if (offset < 0 || offset > domain->size[axis]) return HS_OK;
     }
-    return inside;
+    hs_view_owners owners;
+    HS_TRY(hs_view_owners_at(survey, caster, at, &owners));
+    for (int i = 0; i < owners.count; i++)
+        if (owners.elements[i] == element) *share += owners.shares[i];
+    return HS_OK;
 }
 
 // Casts a lattice of lines along the element's mean normal, and keeps the points at which they leave the solid by it.
 static hs_status scan(const hs_view_survey *survey, hs_caster *caster, int32_t element, const double shifts[2],
-                      int wanted, scanned_points *found) {
+                      const scan_box *box, int lines, scanned_points *found) {
     const hs_mesh *mesh = survey->mesh;
     const hs_view_group *group = &survey->groups.items[element];
-    const scan_box box = box_round(survey, group);
-    const double excess = box.section * fabs(hs_view_girth(mesh, group->centre)) / group->area;
-    const int lines = (int)(wanted * hs_lesser(MOST_LINES_PER_POINT, hs_greater(1, excess)));
+    found->count = 0;
     for (int i = 0; i < lines; i++) {
-        const hs_ray line = line_through(&box, (i + shifts[0]) / lines, golden_share(i, shifts[1]));
+        const hs_ray line = line_through(box, (i + shifts[0]) / lines, golden_share(i, shifts[1]));
         HS_TRY(hs_cast_anywhere(caster, &line));
         for (int64_t k = 0; k < caster->changes.count; k++) {
             const hs_change *change = &caster->changes.items[k];
@@ -111,11 +114,11 @@ static hs_status scan(const hs_view_survey *survey, hs_caster *caster, int32_t e
                 hs_zone_material(mesh->zones, change->after) != HS_VOID)
                 continue;
             const hs_surface_point at = hs_view_point_of(mesh, &line, change);
-            int32_t met = HS_VIEW_LOST;
-            if (is_in_domain(&mesh->problem->domain, &at)) HS_TRY(hs_view_element_at(survey, caster, &at, &met));
-            if (met != element) continue;
+            double share = 0;
+            HS_TRY(share_at(survey, caster, &at, element, &share));
+            if (share == 0) continue;
             const double slant = hs_greater(hs_dot(at.normal, group->normal), 0.1);
-            scanned_point point = {.area = box.section / lines * hs_view_girth(mesh, at.point) / slant};
+            scanned_point point = {.area = share * box->section / lines * hs_view_girth(mesh, at.point) / slant};
             memcpy(point.origin.point, at.point, sizeof at.point);
             memcpy(point.origin.normal, at.normal, sizeof at.normal);
             HS_LIST_PUSH(*found, point, survey->error);
@@ -135,7 +138,15 @@ hs_status hs_view_origins_spread(const hs_view_survey *survey, hs_caster *caster
         return HS_OK;
     }
     HS_SCOPED(hs_list_free) scanned_points found = {0};
-    HS_TRY(scan(survey, caster, element, shifts, (int)hs_max(count / RAYS_PER_POINT, LEAST_POINTS), &found));
+    const scan_box box = box_round(survey, group);
+    const int wanted = (int)hs_max(count / RAYS_PER_POINT, LEAST_POINTS);
+    const double excess = box.section * fabs(hs_view_girth(survey->mesh, group->centre)) / group->area;
+    const int lines = (int)(wanted * hs_lesser(LINES_PER_POINT, hs_greater(1, excess)));
+    HS_TRY(scan(survey, caster, element, shifts, &box, lines, &found));
+    if (3 * found.count < wanted) { // as for a wire that is much thinner than a cell
+        const int more = (int)hs_min(wanted / hs_max(found.count, 1), MOST_REPEATS);
+        HS_TRY(scan(survey, caster, element, shifts, &box, more * lines, &found));
+    }
     for (int64_t i = 0; i < found.count; i++) *territory += found.items[i].area;
     int64_t next = 0;
     double passed = 0;

@@ -89,11 +89,12 @@ static ray_leg curved_leg(ray_path *path) {
 }
 
 // `entry` is the change by which the leg enters the domain, if it does; its normal is otherwise zero. Its `before` is
-// kept up to date. *element stays as it is unless the leg meets a solid.
+// kept up to date. Gives `owners` if the leg meets a solid.
 static hs_status cast_leg(const hs_view_survey *survey, hs_caster *caster, const hs_ray *ray, hs_change *entry,
-                          int32_t *element) {
+                          bool *has_ended, hs_view_owners *owners) {
     const hs_mesh *mesh = survey->mesh;
-    HS_TRY(hs_shape_tree_find_along(&mesh->shapes, ray, &caster->near, caster->error));
+    if (mesh->shapes.count > FEW_SHAPES)
+        HS_TRY(hs_shape_tree_find_along(&mesh->shapes, ray, &caster->near, caster->error));
     HS_TRY(hs_cast(caster, ray));
     entry->after = caster->start;
     const hs_change *change = entry;
@@ -104,10 +105,10 @@ static hs_status cast_leg(const hs_view_survey *survey, hs_caster *caster, const
         }
         change = &caster->changes.items[next];
     }
-    *element = HS_VIEW_LOST;
+    *has_ended = true;
     if (hs_dot(change->normal, change->normal) == 0) return HS_OK;
     const hs_surface_point at = hs_view_point_of(mesh, ray, change);
-    return hs_view_element_at(survey, caster, &at, element);
+    return hs_view_owners_at(survey, caster, &at, owners);
 }
 
 static bool has_length(const hs_mesh *mesh, const hs_ray *ray) {
@@ -117,19 +118,20 @@ static bool has_length(const hs_mesh *mesh, const hs_ray *ray) {
 }
 
 hs_status hs_view_trace(const hs_view_survey *survey, hs_caster *caster, const hs_view_origin *origin,
-                        const double direction[3], int32_t *element) {
-    enum { TRAVELLING = HS_VIEW_LOST - 1 };
+                        const double direction[3], hs_view_owners *owners) {
     const hs_domain *domain = &survey->mesh->problem->domain;
-    // Each leg lists the shapes along it, so the caster must never move its focus.
+    // The caster never moves this focus. Among many shapes, each leg lists those along it.
     if (!caster->near.items) HS_TRY(hs_caster_focus(caster, &HS_UNBOUNDED));
     ray_path path = start_path(survey->mesh, origin, direction);
     hs_change entry = {.before = HS_OUTSIDE};
-    *element = TRAVELLING;
+    bool has_ended = false;
+    owners->is_open = false, owners->count = 0;
     for (int crossings = 0; crossings < MOST_CROSSINGS;) {
         const ray_leg leg = domain->axisymmetric ? curved_leg(&path) : straight_leg(&path);
         const hs_ray ray = hs_ray_between(path.at, leg.end);
-        if (leg.is_inside && has_length(survey->mesh, &ray)) HS_TRY(cast_leg(survey, caster, &ray, &entry, element));
-        if (*element != TRAVELLING) return HS_OK;
+        if (leg.is_inside && has_length(survey->mesh, &ray))
+            HS_TRY(cast_leg(survey, caster, &ray, &entry, &has_ended, owners));
+        if (has_ended) return HS_OK;
         memcpy(path.at, leg.end, sizeof path.at);
         if (leg.side == OUT_OF_BORE) entry = (hs_change){.normal[0] = 1, .before = HS_OUTSIDE};
         if (leg.side == NO_SIDE || leg.side >= INTO_BORE) continue;
@@ -143,10 +145,9 @@ hs_status hs_view_trace(const hs_view_survey *survey, hs_caster *caster, const h
             entry = (hs_change){.before = entry.before};
             entry.normal[axis] = sign;
         } else {
-            *element = HS_VIEW_OPEN;
+            owners->is_open = true;
             return HS_OK;
         }
     }
-    *element = HS_VIEW_LOST;
     return HS_OK;
 }

@@ -6,9 +6,15 @@
 // Only square roots and arithmetic are used, which give the same bits on every processor.
 #include "mesh/view_factors/survey.h"
 
-// The rays of a model, at a surface of 10,000 faces. They grow as the faces to the power of 3/4 in 3D, and as the faces
-// in 2D.
-static const double RAYS_3D = 3e6, RAYS_2D = 8e6, LEAST_RAYS = 2e5, MOST_RAYS = 3e7;
+#include <omp.h>
+
+// A model's rays number `scale` times its faces to the power of 3/4 in 3D, and of 5/4 in 2D, so that each element gets
+// more as the grid is refined. Those about an axis cost most.
+typedef struct {
+    double scale, least;
+} ray_budget;
+static const ray_budget PLANAR = {400, 2e5}, RINGS = {250, 1e5}, SPACE = {3000, 4e5};
+static const double MOST_RAYS = 2.5e7;
 enum { LEAST_RAYS_EACH = 256, MOST_RAYS_EACH = 50000 };
 enum { GENERATORS_TRIED = 48 };
 static const double WIDEST_CHORD = 0.75; // from a cone's axis to its rim, on the unit sphere
@@ -28,11 +34,15 @@ typedef struct {
     hs_view_origin *origins;
     double *sums; // the weight of the rays that have met each element
     double open, total;
+    hs_zones zones;
+    hs_pool pool;
 } sampler;
 
 static void release(sampler *work) {
     hs_caster_free(&work->scanner);
     hs_caster_free(&work->tracer);
+    free(work->zones.list.items);
+    hs_pool_free(&work->pool);
 }
 
 static int prime_from(int number) {
@@ -42,10 +52,16 @@ static int prime_from(int number) {
 }
 
 static int rays_per_element(const hs_view_survey *survey) {
-    const double size = survey->coverage / 10000;
-    const double rays = survey->mesh->grid.dimensions == 3 ? RAYS_3D * sqrt(size * sqrt(size)) : RAYS_2D * size;
-    const double each = hs_lesser(hs_greater(rays, LEAST_RAYS), MOST_RAYS) / (double)survey->groups.count;
+    const hs_grid *grid = &survey->mesh->grid;
+    const ray_budget budget = grid->dimensions == 3 ? SPACE : grid->axisymmetric ? RINGS : PLANAR;
+    const double faces = hs_greater(survey->coverage, 1), root = sqrt(sqrt(faces));
+    const double rays = budget.scale * faces * (grid->dimensions == 3 ? 1 / root : root);
+    const double each = hs_lesser(hs_greater(rays, budget.least), MOST_RAYS) / (double)survey->groups.count;
     return prime_from((int)hs_lesser(hs_greater(each, LEAST_RAYS_EACH), MOST_RAYS_EACH));
+}
+
+static int next_place(int place, int generator, int count) {
+    return place + generator - (place + generator >= count ? count : 0);
 }
 
 // Returns a lattice's worst error on smooth periodic functions, but for a constant.
@@ -57,7 +73,7 @@ static double lattice_error(int count, const int *generators, int dimensions) {
         for (int k = 0; k < dimensions; k++) {
             const double x = (double)places[k] / count;
             product *= 2 + 6 * (x * x - x);
-            places[k] += generators[k] - (places[k] + generators[k] >= count ? count : 0);
+            places[k] = next_place(places[k], generators[k], count);
         }
         sum += product;
     }
@@ -158,24 +174,24 @@ static hs_status send_rays(sampler *work, const cone *target, bool inside, const
     const int count = work->count;
     int round = (int)(shifts[1] * count), start = (int)(shifts[2] * count);
     for (int i = 0; i < count; i++) {
-        round = (round + work->generators[1]) % count;
-        start = (start + work->generators[work->is_planar ? 1 : 2]) % count;
+        round = next_place(round, work->generators[1], count);
+        start = next_place(start, work->generators[work->is_planar ? 1 : 2], count);
         const hs_view_origin *origin = &work->origins[start];
         const double share = (i + shifts[0]) / count;
         double direction[3];
         const double weight = inside ? aim_in_cone(work, target, origin->normal, share, work->circle[round], direction)
                                      : aim_anywhere(work, origin->normal, share, work->circle[round], direction);
         if (weight <= 0 || (!inside && hs_dot(direction, target->axis) > target->cosine)) continue;
-        int32_t met = HS_VIEW_LOST;
+        hs_view_owners met;
         HS_TRY(hs_view_trace(work->survey, &work->tracer, origin, direction, &met));
-        if (met == HS_VIEW_LOST) continue;
-        *(met == HS_VIEW_OPEN ? &work->open : &work->sums[met]) += weight;
-        work->total += weight;
+        for (int k = 0; k < met.count; k++) work->sums[met.elements[k]] += weight * met.shares[k];
+        if (met.is_open) work->open += weight;
+        if (met.is_open || met.count) work->total += weight;
     }
     return HS_OK;
 }
 
-static hs_status trace_row(sampler *work, int32_t element) {
+static hs_status trace_row(sampler *work, int32_t element, hs_view_entries *entries) {
     // The roots of primes shift each element's lattice, so that the errors of neighbours cancel.
     static const double ROOTS[] = {M_SQRT2, 1.7320508075688772, 2.6457513110645907, 3.3166247903554, 3.605551275463989};
     hs_view_survey *survey = work->survey;
@@ -193,7 +209,7 @@ static hs_status trace_row(sampler *work, int32_t element) {
     for (int32_t other = 0; other < survey->groups.count; other++) {
         if (work->sums[other] == 0) continue;
         const float share = (float)(work->sums[other] / work->total);
-        HS_LIST_PUSH(survey->entries, ((hs_view_entry){element, other, {share, share}}), survey->error);
+        HS_LIST_PUSH(*entries, ((hs_view_entry){element, other, {share, share}}), survey->error);
         work->sums[other] = 0;
     }
     return HS_OK;
@@ -213,24 +229,77 @@ static hs_status share_rows(hs_view_survey *survey) {
     return status;
 }
 
+// The rows of some elements, which one thread traces.
+typedef struct {
+    hs_range elements;
+    hs_view_entries entries;
+    hs_status status;
+    hs_error error;
+} batch;
+
+// Rays add to the mesh's zones, so each batch has a copy of the mesh with zones of its own.
+static hs_status trace_batch(const sampler *lattice, batch *part) {
+    HS_SCOPED(release) sampler work = *lattice;
+    hs_mesh mesh = *lattice->survey->mesh;
+    hs_view_survey survey = *lattice->survey;
+    mesh.zones = &work.zones, survey.mesh = &mesh, survey.error = &part->error, work.survey = &survey;
+    work.scanner = work.tracer = (hs_caster){&mesh, .error = survey.error};
+    HS_TRY(hs_zones_start(mesh.problem, &work.pool, &work.zones, survey.error));
+    HS_POOL_NEW(&work.pool, work.origins, work.count, survey.error);
+    HS_POOL_NEW(&work.pool, work.sums, survey.groups.count, survey.error);
+    for (int64_t i = part->elements.low; i < part->elements.high; i++)
+        HS_TRY(trace_row(&work, (int32_t)i, &part->entries));
+    return HS_OK;
+}
+
+// An expression has working space of its own, so only one thread can follow rays through a `where`.
+static int count_batches(const hs_mesh *mesh) {
+    for (int64_t i = 0; i < mesh->shapes.count; i++)
+        if (mesh->shapes.copies[i].shape->type->settings[0].kind == HS_SETTING_CONDITION) return 1;
+    return omp_get_max_threads() > 1 ? 4 * omp_get_max_threads() : 1;
+}
+
+static hs_status append_batch(hs_view_survey *survey, batch *part) {
+    hs_view_entries *all = &survey->entries;
+    if (part->status != HS_OK) {
+        *survey->error = part->error;
+        return part->status;
+    }
+    if (!all->items) {
+        *all = part->entries, part->entries = (hs_view_entries){0};
+    } else if (part->entries.count) {
+        HS_LIST_RESERVE(*all, all->count + part->entries.count, survey->error);
+        memcpy(all->items + all->count, part->entries.items, (size_t)part->entries.count * sizeof *all->items);
+        all->count += part->entries.count;
+    }
+    return HS_OK;
+}
+
 hs_status hs_view_rows_trace(hs_view_survey *survey) {
     const hs_mesh *mesh = survey->mesh;
     const int64_t elements = survey->groups.count;
     HS_POOL_NEW(&survey->pool, survey->territories, elements, survey->error);
     HS_POOL_NEW(&survey->pool, survey->open_shares, elements, survey->error);
     if (!elements) return HS_OK;
-    HS_SCOPED(release)
-    sampler work = {survey,
-                    {mesh, .error = survey->error},
-                    {mesh, .error = survey->error},
-                    mesh->grid.dimensions == 2 && !mesh->grid.axisymmetric,
-                    .count = rays_per_element(survey)};
-    HS_POOL_NEW(&survey->pool, work.circle, work.count, survey->error);
-    HS_POOL_NEW(&survey->pool, work.origins, work.count, survey->error);
-    HS_POOL_NEW(&survey->pool, work.sums, elements, survey->error);
-    build_lattice(&work);
+    sampler lattice = {survey, .is_planar = mesh->grid.dimensions == 2 && !mesh->grid.axisymmetric,
+                       .count = rays_per_element(survey)};
+    HS_POOL_NEW(&survey->pool, lattice.circle, lattice.count, survey->error);
+    build_lattice(&lattice);
     const hs_rank_info info = hs_comm_rank_info(mesh->slab.comm);
-    for (int64_t i = elements * info.rank / info.ranks; i < elements * (info.rank + 1) / info.ranks; i++)
-        HS_TRY(trace_row(&work, (int32_t)i));
+    const int64_t first = elements * info.rank / info.ranks, own = elements * (info.rank + 1) / info.ranks - first;
+    const int count = count_batches(mesh);
+    batch *batches = NULL;
+    HS_POOL_NEW(&survey->pool, batches, count, survey->error);
+#pragma omp parallel for schedule(dynamic) if (count > 1)
+    for (int i = 0; i < count; i++) {
+        batches[i].elements = (hs_range){first + own * i / count, first + own * (i + 1) / count};
+        batches[i].status = trace_batch(&lattice, &batches[i]);
+    }
+    hs_status status = HS_OK;
+    for (int i = 0; i < count; i++) {
+        if (status == HS_OK) status = append_batch(survey, &batches[i]);
+        free(batches[i].entries.items);
+    }
+    HS_TRY(status);
     return share_rows(survey);
 }

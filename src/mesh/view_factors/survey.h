@@ -18,8 +18,10 @@ enum { HS_MOST_VIEW_FACES = 10000000, HS_MOST_VIEW_ELEMENTS = 100000 };
 typedef struct {
     double foot[3], normal[3], area;
     float widths[3]; // of its cell
+    float measure;   // its area, without the girth of a 2D model
     int32_t boundary, element;
-    int32_t side; // HS_CUT_SIDE unless it is a whole face
+    int32_t sheet; // named by its first face
+    int32_t side;  // HS_CUT_SIDE unless it is a whole face
     int64_t cell;
 } hs_view_face;
 
@@ -27,6 +29,7 @@ typedef struct {
 typedef struct {
     int64_t cell;
     int32_t first, count;
+    int32_t side, element; // of its first face; for most rays this spares a read of the face itself
 } hs_view_slot;
 
 // An element, while its rays are traced.
@@ -51,6 +54,8 @@ typedef struct {
     float shares[2];
 } hs_view_entry;
 
+typedef HS_LIST(hs_view_entry) hs_view_entries;
+
 typedef struct {
     const hs_mesh *mesh;
     hs_error *error;
@@ -67,8 +72,8 @@ typedef struct {
     HS_LIST(hs_view_group) groups;
     HS_LIST(hs_view_cluster) clusters;
 
-    HS_LIST(hs_view_entry) entries;
-    // By element: the area of the true surface on which rays count as meeting it, which is zero if it has sent none,
+    hs_view_entries entries;
+    // By element: its *territory*, the area of true surface that it owns, which is zero if it has sent none,
     // and the share of its rays that met no element.
     double *territories, *open_shares;
 } hs_view_survey;
@@ -108,18 +113,25 @@ static inline void hs_join_sets(int32_t *parents, int32_t first, int32_t second)
 // ---- faces.c
 
 hs_status hs_view_faces_gather(hs_view_survey *survey);
+void hs_view_slots_label(const hs_view_survey *survey); // once the faces have their elements
 
 enum { HS_VIEW_NEIGHBOURS = 27 };
 // Returns the slot of a cell or of one of its neighbours, or null if there is no such cell. Number zero is the cell.
 const hs_view_slot *hs_view_slot_near(const hs_view_survey *survey, hs_index cell, int number);
 
-// In place of an element: a surface that is in no enclosure, or the space beyond the domain; and a ray that says
-// nothing, as when it starts in a solid.
-enum { HS_VIEW_OPEN = -1, HS_VIEW_LOST = -2 };
+// The elements that share a point of the surface, or the end of a ray. There are none if the ray says nothing, as when
+// it starts in a solid, or if it is open: it meets a surface that is in no enclosure, or leaves the domain.
+// An element may be listed more than once.
+enum { HS_MOST_OWNERS = 64 };
+typedef struct {
+    bool is_open;
+    int count;
+    int32_t elements[HS_MOST_OWNERS];
+    double shares[HS_MOST_OWNERS];
+} hs_view_owners;
 
-// Gives the element at a point of the solid's surface.
-hs_status hs_view_element_at(const hs_view_survey *survey, hs_caster *caster, const hs_surface_point *at,
-                             int32_t *element);
+hs_status hs_view_owners_at(const hs_view_survey *survey, hs_caster *caster, const hs_surface_point *at,
+                            hs_view_owners *owners);
 // Describes a change along a ray that enters or leaves the solid there.
 hs_surface_point hs_view_point_of(const hs_mesh *mesh, const hs_ray *ray, const hs_change *change);
 
@@ -140,10 +152,10 @@ hs_status hs_view_origins_spread(const hs_view_survey *survey, hs_caster *caster
 
 // ---- rays.c
 
-// Gives the element that a ray meets. The direction is a unit vector; about an axis, its z runs round the axis. The
+// Gives the elements that a ray meets. The direction is a unit vector; about an axis, its z runs round the axis. The
 // caster must serve nothing else.
 hs_status hs_view_trace(const hs_view_survey *survey, hs_caster *caster, const hs_view_origin *origin,
-                        const double direction[3], int32_t *element);
+                        const double direction[3], hs_view_owners *owners);
 
 // ---- rows.c
 
