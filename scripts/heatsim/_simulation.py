@@ -9,6 +9,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 from types import TracebackType
 
@@ -69,6 +70,8 @@ class Simulation:
         self._library = _library.load()
         self._lock = threading.RLock()
         self._handle = ctypes.c_void_p()
+        self._is_closed = self._needs_solve = False
+        self._solve: Future[int] | None = None
         folder = tempfile.mkdtemp(prefix="heatsim-")  # for a dict and its arrays, which may be read again
         self._remove = weakref.finalize(self, _remove, folder, os.getpid())
         self._free = weakref.finalize(self, _free, self._library, self._handle)
@@ -77,7 +80,8 @@ class Simulation:
             settings = {**(overrides or {}), **({"solver.device": device} if device else {})}
             file, sets, self._reword = written(Path(folder), config, settings)
             arguments = (ctypes.c_char_p * (len(sets) + 1))(*map(_encoded, sets))
-            self._check(self._library.heatsim_open(_encoded(file), arguments, threads or 0, ctypes.byref(self._handle)))
+            self._wait_for(self._library.heatsim_open, _encoded(file), arguments, threads or 0, ctypes.byref(self._handle))
+            self._is_steady = self.summary()["method"] == "steady"
             edges = {name: self._array(self._library.heatsim_edges, axis) for axis, name in enumerate("xyz")}
             self._edges = {name: values for name, values in edges.items() if values.size}
         except BaseException:
@@ -95,13 +99,41 @@ class Simulation:
     def close(self) -> None:
         """Frees the simulation. Any later use of it raises Error."""
         with self._lock:
-            self._free()
-            self._remove()
+            self._is_closed = True
+            if self._solve and not self._solve.cancel():
+                self._solve.add_done_callback(self._release)
+            else:
+                self._release()
+
+    def _release(self, _: object = None) -> None:
+        self._free()
+        self._remove()
+
+    def _wait_for(self, function: Callable[..., int], *arguments: object) -> None:
+        """A solve cannot pause, so it runs on a thread of its own, which Ctrl-C leaves to finish."""
+        solve: Future[int] = Future()
+
+        def work(_keep_alive: Simulation) -> None:
+            if solve.set_running_or_notify_cancel():
+                solve.set_result(function(*arguments))
+
+        self._solve = solve
+        threading.Thread(target=work, args=(self,), daemon=True).start()
+        self._check(solve.result())
 
     def _open_handle(self) -> ctypes.c_void_p:
-        if not self._handle.value:
+        if self._is_closed:
             raise Error("the simulation is closed")
+        if self._solve and not self._solve.cancel():
+            self._solve.result()
+        self._solve = None
         return self._handle
+
+    def _solved_handle(self) -> ctypes.c_void_p:
+        if self._needs_solve:
+            self._wait_for(self._library.heatsim_get, self._open_handle(), b"time", ctypes.byref(ctypes.c_double()))
+            self._needs_solve = False
+        return self._open_handle()
 
     def _check(self, status: int) -> bool:
         """Gives the call's warnings, raises its error, and returns whether it has finished."""
@@ -116,7 +148,7 @@ class Simulation:
     def _array(self, function: Callable[..., int], argument: bytes | int) -> NDArray[np.float64]:
         values, count = ctypes.POINTER(ctypes.c_double)(), ctypes.c_size_t()
         with self._lock:
-            status = function(self._open_handle(), argument, ctypes.byref(values), ctypes.byref(count))
+            status = function(self._solved_handle(), argument, ctypes.byref(values), ctypes.byref(count))
             array = np.ctypeslib.as_array(values, (count.value,)).copy() if count.value else np.empty(0)
             self._check(status)
         return array
@@ -125,6 +157,7 @@ class Simulation:
         """Holds a value, such as "sources.core.power" or "boundaries.sink.ambient", at this number from now on."""
         with self._lock:
             self._check(self._library.heatsim_set(self._open_handle(), _encoded(key), _number(value, key)))
+            self._needs_solve = self._is_steady
 
     def advance(self, duration: float) -> None:
         """Steps on by exactly this duration. After a KeyboardInterrupt, `time` says how far it got."""
@@ -143,7 +176,7 @@ class Simulation:
         """The summary of `heatsim.run`, for the present time."""
         text = ctypes.c_char_p()
         with self._lock:
-            status = self._library.heatsim_summary(self._open_handle(), ctypes.byref(text))
+            status = self._library.heatsim_summary(self._solved_handle(), ctypes.byref(text))
             encoded = text.value
             self._check(status)
         report: Report = json.loads(encoded or b"")
@@ -153,7 +186,7 @@ class Simulation:
         """One number of the summary. "probes.NAME" and "regions.NAME.mean" read only the cells that they need."""
         number = ctypes.c_double()
         with self._lock:
-            self._check(self._library.heatsim_get(self._open_handle(), _encoded(key), ctypes.byref(number)))
+            self._check(self._library.heatsim_get(self._solved_handle(), _encoded(key), ctypes.byref(number)))
         return number.value
 
     def field(self, name: str) -> NDArray[np.float64]:
@@ -169,7 +202,8 @@ class Simulation:
     @property
     def edges(self) -> dict[str, NDArray[np.float64]]:
         """The cells' edges along "x", "y" and, in 3D, "z"."""
-        self._open_handle()
+        with self._lock:
+            self._open_handle()
         return {name: edges.copy() for name, edges in self._edges.items()}
 
     @property

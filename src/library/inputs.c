@@ -204,7 +204,20 @@ void hs_inputs_free(hs_inputs *inputs) {
 
 // ---- The config's own values of time.
 
-// Counts them, and replaces each with its like in `from` unless that is null.
+// A table that stops before the end is whole. Any other may have been repeated only that far.
+static bool reaches_end(const hs_problem *problem, const hs_table *table) {
+    return table->rows > 1 && table->times[table->rows - 1] >= problem->time.end;
+}
+
+// What serves messages stays, since the value may be held, and so outlive the other problem.
+static void take_course(const hs_value *from, hs_value *value) {
+    const hs_value old = *value;
+    *value = *from;
+    value->origin = old.origin;
+    value->units = old.units;
+}
+
+// Counts those that depend on the end. It replaces all with their like in `from`, unless that is null.
 static int visit_courses(const hs_inputs *inputs, hs_problem *from, hs_problem *problem) {
     int count = 0;
     for (int kind = 0; kind < KIND_COUNT; kind++) {
@@ -213,19 +226,19 @@ static int visit_courses(const hs_inputs *inputs, hs_problem *from, hs_problem *
             for (int i = 0; i < MOST_INPUTS; i++) {
                 hs_value *value = item.inputs[i].value;
                 if (!value || !value->of_time || find_held(inputs, value)) continue;
-                if (from) *value = *KINDS[kind].item(from, index).inputs[i].value;
-                count++;
+                count += value->kind != HS_VALUE_TABLE || reaches_end(problem, &value->table);
+                if (from) take_course(KINDS[kind].item(from, index).inputs[i].value, value);
             }
         }
     }
     for (int i = 0; i < problem->source_count; i++) {
+        count += reaches_end(problem, &problem->sources[i].gaussian.path[0]);
         if (from) problem->sources[i].gaussian = from->sources[i].gaussian;
-        count += problem->sources[i].gaussian.path[0].rows > 1;
     }
     return count;
 }
 
-bool hs_inputs_follow_config(const hs_inputs *inputs, hs_problem *problem) {
+bool hs_inputs_depend_on_end(const hs_inputs *inputs, hs_problem *problem) {
     return visit_courses(inputs, NULL, problem) > 0;
 }
 

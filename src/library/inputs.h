@@ -28,7 +28,7 @@ hs_status hs_inputs_set(hs_inputs *inputs, hs_problem *problem, const char *key,
                         hs_jump *jump, hs_error *error);
 void hs_inputs_free(hs_inputs *inputs);
 
-// Whether any value or path of the problem still varies in time as its config says.
-bool hs_inputs_follow_config(const hs_inputs *inputs, hs_problem *problem);
-// Replaces all of those with their like from a problem that differs only in its end, and that must outlive their use.
+// Whether any of the values and paths that still vary as the config says was prepared only up to the end.
+bool hs_inputs_depend_on_end(const hs_inputs *inputs, hs_problem *problem);
+// Replaces all that vary so with their like from a problem that differs only in its end, and that must outlive their use.
 void hs_inputs_take_courses(const hs_inputs *inputs, hs_problem *from, hs_problem *problem);

@@ -62,6 +62,7 @@ hs_status hs_session_open(hs_session *session, const char *config, const char *c
     hs_request request = {.threads = threads, .warnings = {keep_warning, session}};
     HS_TRY(make_request(session, config, overrides, &request, error));
     hs_dependencies_lock();
+    json_object_seed(0); // Jansson does this once, and without a lock
     const hs_status status = hs_simulation_read_config(&request, run, error);
     hs_dependencies_unlock();
     HS_TRY(status);
@@ -184,7 +185,7 @@ static hs_status read_with_end(hs_session *session, double end, hs_problem **lon
 // that this is seldom done.
 hs_status hs_session_extend(hs_session *session, double time, hs_error *error) {
     hs_problem *problem = session->run.setup.problem, *longer = NULL;
-    if (time <= problem->time.end * (1 + HS_SAME) || !hs_inputs_follow_config(&session->inputs, problem)) return HS_OK;
+    if (time <= problem->time.end * (1 + HS_SAME) || !hs_inputs_depend_on_end(&session->inputs, problem)) return HS_OK;
     hs_status status = read_with_end(session, fmax(time, 2 * problem->time.end), &longer, error);
     if (status == HS_OK) status = take_apart(session, error);
     if (status != HS_OK) {

@@ -247,6 +247,17 @@ def test_ctrl_c_stops_a_long_advance_that_has_released_the_gil(method):
         assert sim.get("temperature.mean") == approx(sim.time, rel=1e-6)
 
 
+def test_ctrl_c_does_not_wait_for_a_config_that_is_being_read(tmp_path):
+    """The library waits for the pipe's writer, which comes only after the interrupt."""
+    os.mkfifo(pipe := tmp_path / "pipe.cfg")
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            Simulation(pipe)
+    finally:
+        os.close(os.open(pipe, os.O_RDWR))
+
+
 def test_simulations_in_threads_have_the_bits_that_they_have_alone(tmp_path):
     """Each reads a table through UDUNITS and an array through HDF5, from a file that it no longer needs afterwards."""
     (tmp_path / "air.csv").write_text("Time (min),T (K)\n0,280\n1,300\n")
