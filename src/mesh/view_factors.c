@@ -48,6 +48,7 @@ static int32_t nearest_traced(const hs_view_survey *survey, int32_t index, bool 
 static hs_status merge_slivers(hs_view_survey *survey, int32_t *count) {
     const int64_t groups = survey->groups.count;
     int32_t *hosts = NULL, *kept_before = NULL;
+    HS_POOL_NEW(&survey->pool, survey->spacings, groups, survey->error);
     HS_POOL_NEW(&survey->pool, hosts, groups, survey->error);
     HS_POOL_NEW(&survey->pool, kept_before, groups + 1, survey->error);
     for (int32_t i = 0; i < groups; i++) {
@@ -60,6 +61,7 @@ static hs_status merge_slivers(hs_view_survey *survey, int32_t *count) {
     for (int32_t i = 0; i < groups; i++) {
         if (hosts[i] != i) continue;
         survey->open_shares[kept_before[i]] = survey->open_shares[i];
+        survey->spacings[kept_before[i]] = survey->territories[i] / survey->groups.items[i].rounds;
         survey->territories[kept_before[i]] = survey->territories[i];
     }
     for (int64_t i = 0; i < survey->face_count; i++)

@@ -285,7 +285,7 @@ static void factors_in_3d_match_the_catalogue(void **state) {
           ON("a", "")},
          tube_to_itself(1, 2),
          false},
-        {{"sphere to disc in 3D", GRID("-1, -1, 0", "2, 2, 1.7", "16, 16, 17") IN_VOID,
+        {{"sphere to disc in 3D", GRID("-1, -1, 0", "2, 2, 1.7", "32, 32, 33") IN_VOID,
           SOLID("a", SPHERE("0, 0, 1.1", 0.5)) "," SOLID("b", ROD("0, 0, 0", "0, 0, 0.1", 1)),
           OF("a", "") "," OF("b", FACING("0, 0, 1"))},
          sphere_to_disc(1, 1),
@@ -404,17 +404,22 @@ static void other_surfaces_block_and_are_open(void **state) {
         assert_true(view.factors->elements[i].open == view.factors->elements[i].area);
 }
 
-// The wall's own rays hardly meet the wire, whose rays must then say where its heat goes.
-static void a_thin_wire_lights_its_tube_evenly(void **state) {
-    const model wire = {"wire", GRID("-1.1, -1.1", "2.2, 2.2", "20, 20") IN_COPPER,
-                        HOLE("gap", CIRCLE("0.02, 0.03", 1)) "," SOLID("a", CIRCLE("0.02, 0.03", 0.0005)),
+// The wall's own rays hardly meet the bead, whose rays must then say where its heat goes.
+static void a_bead_lights_its_cavity_evenly(void **state) {
+    const model bead = {"bead", GRID("-1.1, -1.1, -1.1", "2.2, 2.2, 2.2", "16, 16, 16") IN_COPPER,
+                        HOLE("gap", SPHERE("0, 0, 0", 1)) "," SOLID("a", SPHERE("0, 0, 0", 0.1)),
                         CAVITY "," OF("a", "")};
-    HS_SCOPED(close_scene) scene view = open_scene(*state, &wire);
+    HS_SCOPED(close_scene) scene view = open_scene(*state, &bead);
     const double mean = factor(&view, 0, 1);
-    expect_near("mean", mean, 0.0005, 0.01);
-    for (int32_t i = 0; i < view.factors->count; i++)
-        if (view.factors->elements[i].boundary == 0)
-            expect_near("local", view.product[i] / view.factors->elements[i].area, mean, 0.05);
+    expect_near("mean", mean, 0.01, 0.005);
+    double variance = 0;
+    for (int32_t i = 0; i < view.factors->count; i++) {
+        const hs_view_element *element = &view.factors->elements[i];
+        if (element->boundary == 0)
+            variance += pow(view.product[i] / element->area / mean - 1, 2) * element->area / (4 * M_PI);
+    }
+    print_message("the bead's light varies by %.4f\n", sqrt(variance));
+    assert_true(sqrt(variance) < 0.05);
 }
 
 static void threads_do_not_change_the_bits(void **state) {
@@ -469,7 +474,7 @@ int main(void) {
         cmocka_unit_test(thin_shields_part_their_cavities),
         cmocka_unit_test(a_thin_web_parts_two_cavities_on_one_boundary),
         cmocka_unit_test(other_surfaces_block_and_are_open),
-        cmocka_unit_test(a_thin_wire_lights_its_tube_evenly),
+        cmocka_unit_test(a_bead_lights_its_cavity_evenly),
         cmocka_unit_test(threads_do_not_change_the_bits),
         cmocka_unit_test(a_mirror_plane_is_no_boundary),
     };

@@ -14,7 +14,7 @@
 // number. Smaller blocks would have too few rays for their totals.
 static const double LARGEST_FACTORS[2] = {0.1, 0.04};
 static const double LEAST_DISTANCE = 0.4; // between a block's clusters, in diameters of the larger
-static const double OWN_WEIGHT = 12;      // an element's own ray is worth so many that meet it
+static const double OWN_WEIGHT = 12;      // how much less the variance of an element's own estimate is
 
 typedef struct {
     int32_t clusters[2];
@@ -40,11 +40,10 @@ static void release(builder *work) {
 // Rays meet an element in proportion to its territory, which is corrected to its area.
 static void weigh_entry(const builder *work, hs_view_entry *entry) {
     const int32_t from = entry->row, to = entry->column;
-    const double own = work->survey->territories[from], other = work->survey->territories[to];
+    const double territory = work->survey->territories[to], *spacings = work->survey->spacings;
     const double exchange =
-        other > 0 ? work->elements[from].area * entry->shares[0] * work->elements[to].area / other : 0;
-    // The variances of the two elements' estimates, which have equal numbers of rays.
-    const double variances[2] = {own * sqrt(own), other * sqrt(other)};
+        territory > 0 ? work->elements[from].area * entry->shares[0] * work->elements[to].area / territory : 0;
+    const double variances[2] = {spacings[from] * sqrt(spacings[from]), spacings[to] * sqrt(spacings[to])};
     const bool swaps = to < from;
     entry->row = swaps ? to : from, entry->column = swaps ? from : to;
     entry->shares[swaps] = (float)(exchange * OWN_WEIGHT * variances[1] / (OWN_WEIGHT * variances[1] + variances[0]));
@@ -93,7 +92,7 @@ static hs_status add_block(builder *work, const int32_t clusters[2], const hs_vi
     double totals[2] = {0}, sparsity[2] = {0};
     for (int k = 0; k < 2; k++)
         for (int32_t i = pair[k]->first; i < pair[k]->first + pair[k]->count; i++)
-            totals[k] += work->sent[i], sparsity[k] += work->survey->territories[i] / pair[k]->count;
+            totals[k] += work->sent[i], sparsity[k] += work->survey->spacings[i] / pair[k]->count;
     if (totals[0] == 0 || totals[1] == 0) return HS_OK;
     const double root = sqrt((totals[0] * sparsity[1] + totals[1] * sparsity[0]) / (sparsity[0] + sparsity[1]));
     HS_LIST_PUSH(work->blocks, ((block){{clusters[0], clusters[1]}, work->values.count}), work->survey->error);

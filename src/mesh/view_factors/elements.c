@@ -160,7 +160,7 @@ static bool plan_division(const grouper *work, hs_view_group *group, divider *pl
         hs_bounds_include(&normals, face->normal);
         load += work->loads[survey->order[i]];
         group->area += face->area;
-        group->is_whole &= face->side != HS_CUT_SIDE;
+        if (face->side != HS_CUT_SIDE) group->whole_area += face->area;
         double corners[2][3] = {{0}};
         for (int axis = 0; axis < survey->mesh->grid.dimensions; axis++) {
             const double half = face->widths[axis] * (1 - fabs(face->normal[axis])) / 2;
@@ -229,7 +229,7 @@ static hs_status add_cluster(grouper *work, hs_range faces, int32_t *spare) {
     int64_t middle = divide_sheets(work, faces);
     hs_view_cluster cluster = {(int32_t)survey->groups.count, .is_smooth = middle == faces.high};
     HS_LIST_PUSH(survey->clusters, cluster, survey->error);
-    hs_view_group group = {faces, .box = HS_NO_BOUNDS, .is_whole = true};
+    hs_view_group group = {faces, .box = HS_NO_BOUNDS};
     divider plane;
     if (cluster.is_smooth && plan_division(work, &group, &plane)) middle = divide_faces(survey, faces, plane, spare);
     const bool is_leaf = middle == faces.high;

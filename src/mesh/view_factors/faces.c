@@ -181,7 +181,7 @@ static void search_slot(const hs_view_survey *survey, const hs_view_slot *slot, 
         const double cells[3] = {way.step[0] * near->per_cell[0], way.step[1] * near->per_cell[1],
                                  way.step[2] * near->per_cell[2]};
         const double rise = hs_dot(way.step, near->per_depth), alike = hs_dot(face->normal, at.normal);
-        const double mismatch = hs_dot(cells, cells) + 8 * rise * rise + (1 - alike) +
+        const double mismatch = hs_dot(cells, cells) + 8 * rise * rise + 3 * (1 - alike) +
                                 PENALTIES[alike < LEAST_ALIKE][face->boundary != near->boundary];
         nearest ^= (nearest ^ index) & -(mismatch < least);
         least = hs_lesser(least, mismatch);
@@ -228,8 +228,8 @@ hs_status hs_view_owners_at(const hs_view_survey *survey, hs_caster *caster, con
     const hs_index cell = cell_under(survey->mesh, at);
     const hs_view_slot *slot = slot_of(survey, hs_cell_number(&survey->mesh->grid, cell));
     owners->elements[0] = element_of_whole_face(survey, cell, slot, at), owners->shares[0] = 1;
-    owners->is_open = false, owners->count = owners->elements[0] != HS_UNSET;
-    if (owners->count) return HS_OK;
+    owners->is_open = false, owners->count = owners->is_whole = owners->elements[0] != HS_UNSET;
+    if (owners->is_whole) return HS_OK;
     search near;
     near.at = at;
     HS_TRY(hs_boundary_before(caster, at, problem->boundary_count, &near.boundary));

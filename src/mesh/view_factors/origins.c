@@ -4,11 +4,12 @@
 
 static const double GOLDEN = 0.6180339887498949;
 static const double MARGIN = 1.25; // in cells: how far from a foot its face's surface may lie
-enum { RAYS_PER_POINT = 8, LEAST_POINTS = 64, LINES_PER_POINT = 3, MOST_REPEATS = 64 };
+enum { RAYS_PER_POINT = 6, LEAST_POINTS = 64, LINES_PER_POINT = 3, MOST_REPEATS = 64 };
 
 typedef struct {
     hs_view_origin origin;
     double area;
+    bool is_whole;
 } scanned_point;
 
 typedef HS_LIST(scanned_point) scanned_points;
@@ -84,9 +85,9 @@ static hs_ray line_through(const scan_box *box, double first, double second) {
     return line;
 }
 
-// Gives an element's share of a point. It has none of a periodic image.
+// Sets a point's area to an element's share of it. It has none of a periodic image.
 static hs_status share_at(const hs_view_survey *survey, hs_caster *caster, const hs_surface_point *at, int32_t element,
-                          double *share) {
+                          scanned_point *point) {
     const hs_domain *domain = &survey->mesh->problem->domain;
     for (int axis = 0; axis < domain->dimensions; axis++) {
         const double offset = at->point[axis] - domain->low[axis] - 4 * at->normal[axis] * hs_tolerance(domain, axis);
@@ -95,7 +96,8 @@ static hs_status share_at(const hs_view_survey *survey, hs_caster *caster, const
     hs_view_owners owners;
     HS_TRY(hs_view_owners_at(survey, caster, at, &owners));
     for (int i = 0; i < owners.count; i++)
-        if (owners.elements[i] == element) *share += owners.shares[i];
+        if (owners.elements[i] == element) point->area += owners.shares[i];
+    point->is_whole = owners.is_whole;
     return HS_OK;
 }
 
@@ -114,11 +116,11 @@ static hs_status scan(const hs_view_survey *survey, hs_caster *caster, int32_t e
                 hs_zone_material(mesh->zones, change->after) != HS_VOID)
                 continue;
             const hs_surface_point at = hs_view_point_of(mesh, &line, change);
-            double share = 0;
-            HS_TRY(share_at(survey, caster, &at, element, &share));
-            if (share == 0) continue;
+            scanned_point point = {.area = 0};
+            HS_TRY(share_at(survey, caster, &at, element, &point));
+            if (point.area == 0) continue;
             const double slant = hs_greater(hs_dot(at.normal, group->normal), 0.1);
-            scanned_point point = {.area = share * box->section / lines * hs_view_girth(mesh, at.point) / slant};
+            point.area *= box->section / lines * hs_view_girth(mesh, at.point) / slant;
             memcpy(point.origin.point, at.point, sizeof at.point);
             memcpy(point.origin.normal, at.normal, sizeof at.normal);
             HS_LIST_PUSH(*found, point, survey->error);
@@ -127,12 +129,23 @@ static hs_status scan(const hs_view_survey *survey, hs_caster *caster, int32_t e
     return HS_OK;
 }
 
+// The points on whole faces are first scaled to the area of those, which is known.
+static double sum_areas(const hs_view_group *group, const scanned_points *found) {
+    double on_whole = 0, sum = 0;
+    for (int64_t i = 0; i < found->count; i++) on_whole += found->items[i].is_whole ? found->items[i].area : 0;
+    for (int64_t i = 0; i < found->count; i++) {
+        if (found->items[i].is_whole) found->items[i].area *= group->whole_area / on_whole;
+        sum += found->items[i].area;
+    }
+    return sum;
+}
+
 hs_status hs_view_origins_spread(const hs_view_survey *survey, hs_caster *caster, int32_t element,
                                  const double shifts[2], int count, hs_view_origin *origins) {
     const hs_view_group *group = &survey->groups.items[element];
     double *territory = &survey->territories[element];
     if (!(group->area > 0)) return HS_OK;
-    if (group->is_whole) {
+    if (group->whole_area == group->area) {
         spread_over_faces(survey, group, shifts, count, origins);
         *territory = group->area;
         return HS_OK;
@@ -147,7 +160,7 @@ hs_status hs_view_origins_spread(const hs_view_survey *survey, hs_caster *caster
         const int more = (int)hs_min(wanted / hs_max(found.count, 1), MOST_REPEATS);
         HS_TRY(scan(survey, caster, element, shifts, &box, more * lines, &found));
     }
-    for (int64_t i = 0; i < found.count; i++) *territory += found.items[i].area;
+    *territory = sum_areas(group, &found);
     int64_t next = 0;
     double passed = 0;
     for (int i = 0; found.count && i < count; i++) {

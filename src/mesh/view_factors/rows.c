@@ -60,6 +60,34 @@ static int rays_per_element(const hs_view_survey *survey) {
     return prime_from((int)hs_lesser(hs_greater(each, LEAST_RAYS_EACH), MOST_RAYS_EACH));
 }
 
+static int32_t sheet_of(const hs_view_survey *survey, int64_t element) {
+    return survey->faces[survey->order[survey->groups.items[element].faces.low]].sheet;
+}
+
+// Returns the end of the sheet that starts at an element.
+static int64_t end_of_sheet(const hs_view_survey *survey, int64_t first) {
+    int64_t end = first;
+    while (end < survey->groups.count && sheet_of(survey, end) == sheet_of(survey, first)) end++;
+    return end;
+}
+
+// Few rays meet a small body, such as a heater, so its own must show where its heat goes. The small sheets share half
+// as many rays again.
+static void plan_rounds(hs_view_survey *survey) {
+    enum { SMALL = 8, MOST_ROUNDS = 32 }; // a small sheet has less than one in so many of the elements
+    const int64_t count = survey->groups.count;
+    int64_t small_sheets = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (int64_t first = 0, end = 0; first < count; first = end) {
+            end = end_of_sheet(survey, first);
+            const bool is_small = SMALL * (end - first) < count;
+            small_sheets += is_small && pass == 0;
+            const int64_t rounds = is_small ? 1 + count / (2 * small_sheets * (end - first)) : 1;
+            for (int64_t i = first; i < end; i++) survey->groups.items[i].rounds = (int)hs_min(rounds, MOST_ROUNDS);
+        }
+    }
+}
+
 static int next_place(int place, int generator, int count) {
     return place + generator - (place + generator >= count ? count : 0);
 }
@@ -148,16 +176,16 @@ static void turn_from(const double pole[3], double height, double first, double 
 
 // Aims a ray from a share between 0 and 1 and a point of the unit circle, and returns its weight. In a planar model the
 // rays stay in the plane, where the sine of their angle to the normal is uniform.
-static double aim_anywhere(const sampler *work, const double normal[3], double share, const double round[2],
+static double aim_anywhere(const sampler *work, const double normal[3], double share, const double around[2],
                            double direction[3]) {
     const double sine = work->is_planar ? 2 * share - 1 : sqrt(share), cosine = sqrt(hs_greater(1 - sine * sine, 0));
-    turn_from(normal, cosine, work->is_planar ? sine : sine * round[0], work->is_planar ? 0 : sine * round[1],
+    turn_from(normal, cosine, work->is_planar ? sine : sine * around[0], work->is_planar ? 0 : sine * around[1],
               direction);
     return 1;
 }
 
 static double aim_in_cone(const sampler *work, const cone *target, const double normal[3], double share,
-                          const double round[2], double direction[3]) {
+                          const double around[2], double direction[3]) {
     if (work->is_planar) {
         const double widest = sqrt(1 - target->cosine * target->cosine), sine = widest * (2 * share - 1);
         const double cosine = sqrt(1 - sine * sine);
@@ -165,22 +193,22 @@ static double aim_in_cone(const sampler *work, const cone *target, const double 
         return hs_dot(direction, normal) * widest / cosine;
     }
     const double cosine = 1 - share * (1 - target->cosine), sine = sqrt(1 - cosine * cosine);
-    turn_from(target->axis, cosine, sine * round[0], sine * round[1], direction);
+    turn_from(target->axis, cosine, sine * around[0], sine * around[1], direction);
     return hs_dot(direction, normal) * 2 * (1 - target->cosine);
 }
 
 // Sends the rays inside the cone, or those outside it.
 static hs_status send_rays(sampler *work, const cone *target, bool inside, const double shifts[3]) {
     const int count = work->count;
-    int round = (int)(shifts[1] * count), start = (int)(shifts[2] * count);
+    int turn = (int)(shifts[1] * count), start = (int)(shifts[2] * count);
     for (int i = 0; i < count; i++) {
-        round = next_place(round, work->generators[1], count);
+        turn = next_place(turn, work->generators[1], count);
         start = next_place(start, work->generators[work->is_planar ? 1 : 2], count);
         const hs_view_origin *origin = &work->origins[start];
         const double share = (i + shifts[0]) / count;
         double direction[3];
-        const double weight = inside ? aim_in_cone(work, target, origin->normal, share, work->circle[round], direction)
-                                     : aim_anywhere(work, origin->normal, share, work->circle[round], direction);
+        const double weight = inside ? aim_in_cone(work, target, origin->normal, share, work->circle[turn], direction)
+                                     : aim_anywhere(work, origin->normal, share, work->circle[turn], direction);
         if (weight <= 0 || (!inside && hs_dot(direction, target->axis) > target->cosine)) continue;
         hs_view_owners met;
         HS_TRY(hs_view_trace(work->survey, &work->tracer, origin, direction, &met));
@@ -191,18 +219,26 @@ static hs_status send_rays(sampler *work, const cone *target, bool inside, const
     return HS_OK;
 }
 
-static hs_status trace_row(sampler *work, int32_t element, hs_view_entries *entries) {
-    // The roots of primes shift each element's lattice, so that the errors of neighbours cancel.
+// The roots of primes shift the lattice each time, so that the errors of neighbours cancel.
+static void find_shifts(int32_t number, double shifts[5]) {
     static const double ROOTS[] = {M_SQRT2, 1.7320508075688772, 2.6457513110645907, 3.3166247903554, 3.605551275463989};
+    for (int k = 0; k < 5; k++) shifts[k] = (number + 1) * ROOTS[k] - floor((number + 1) * ROOTS[k]);
+}
+
+static hs_status trace_row(sampler *work, int32_t element, hs_view_entries *entries) {
     hs_view_survey *survey = work->survey;
+    const hs_view_group *group = &survey->groups.items[element];
     double shifts[5];
-    for (int k = 0; k < 5; k++) shifts[k] = (element + 1) * ROOTS[k] - floor((element + 1) * ROOTS[k]);
+    find_shifts(element, shifts);
     HS_TRY(hs_view_origins_spread(survey, &work->scanner, element, shifts + 3, work->count, work->origins));
     if (survey->territories[element] == 0) return HS_OK;
-    cone target = cone_of_targets(survey, &survey->groups.items[element]);
+    const cone target = cone_of_targets(survey, group);
     work->open = work->total = 0;
-    HS_TRY(send_rays(work, &target, false, shifts));
-    if (target.cosine < 1) HS_TRY(send_rays(work, &target, true, shifts));
+    for (int round = 0; round < group->rounds; round++) {
+        find_shifts(element * group->rounds + round, shifts);
+        HS_TRY(send_rays(work, &target, false, shifts));
+        if (target.cosine < 1) HS_TRY(send_rays(work, &target, true, shifts));
+    }
     if (work->total == 0) survey->territories[element] = 0;
     if (work->total == 0) return HS_OK;
     survey->open_shares[element] = work->open / work->total;
@@ -285,6 +321,7 @@ hs_status hs_view_rows_trace(hs_view_survey *survey) {
                        .count = rays_per_element(survey)};
     HS_POOL_NEW(&survey->pool, lattice.circle, lattice.count, survey->error);
     build_lattice(&lattice);
+    plan_rounds(survey);
     const hs_rank_info info = hs_comm_rank_info(mesh->slab.comm);
     const int64_t first = elements * info.rank / info.ranks, own = elements * (info.rank + 1) / info.ranks - first;
     const int count = count_batches(mesh);

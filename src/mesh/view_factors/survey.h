@@ -37,7 +37,8 @@ typedef struct {
     hs_range faces; // in `order`
     double area, centre[3], normal[3];
     hs_bounds box;
-    bool is_whole; // whether all its faces are
+    double whole_area; // the part of its area that is in whole faces
+    int rounds;        // how many times it sends the lattice of rays
 } hs_view_group;
 
 // A node of a binary tree over the elements. The root is the first.
@@ -76,6 +77,7 @@ typedef struct {
     // By element: its *territory*, the area of true surface that it owns, which is zero if it has sent none,
     // and the share of its rays that met no element.
     double *territories, *open_shares;
+    double *spacings; // the territory over the rounds, which is in proportion to the area for each ray
 } hs_view_survey;
 
 // Whether a patch lies on zmin or zmax of a plate. The survey leaves those out, since they see nothing.
@@ -125,6 +127,7 @@ const hs_view_slot *hs_view_slot_near(const hs_view_survey *survey, hs_index cel
 enum { HS_MOST_OWNERS = 64 };
 typedef struct {
     bool is_open;
+    bool is_whole; // the point lies on a whole face
     int count;
     int32_t elements[HS_MOST_OWNERS];
     double shares[HS_MOST_OWNERS];
