@@ -22,6 +22,7 @@ typedef struct {
     double *flows, *slopes;
     double *conductances; // of each node to everything else, W/K
     double *room;         // for any coupler's use
+    double gain;          // by how many watts the latest solve has raised the heat flow into the solid
     double *before;       // the ports' values before the latest pass
     hs_pool pool;
 } hs_network;

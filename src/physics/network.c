@@ -151,18 +151,25 @@ static hs_status sum_flows(const hs_network *network, hs_face_reader faces, hs_e
     return HS_OK;
 }
 
-// Gives the largest change of a port, as a share of its scale.
-static hs_status take_pass(hs_network *network, hs_face_reader faces, double *moved, hs_error *error) {
+typedef struct {
+    double moved;            // the largest change of a port, as a share of its scale
+    double inflow, increase; // the watts into the solid before the pass, and their change
+} pass_outcome;
+
+static hs_status take_pass(hs_network *network, hs_face_reader faces, pass_outcome *outcome, hs_error *error) {
     const hs_model *model = network->model;
     double *ports = network->state->ports;
     if (model->coupling.ports) HS_TRY(sum_flows(network, faces, error));
     memcpy(network->before, ports, (size_t)model->coupling.ports * sizeof *ports);
+    *outcome = (pass_outcome){0};
+    for (int32_t port = 0; port < model->coupling.ports; port++) outcome->inflow += network->flows[port];
     memset(hs_ledger_rates(network), 0, HS_LEDGER_ENTRIES * sizeof(double));
     for (const hs_coupler *const *coupler = COUPLERS; *coupler; coupler++) HS_TRY((*coupler)->solve(network, error));
-    *moved = 0;
-    for (int32_t port = 0; port < model->coupling.ports && !model->coupling.is_linear; port++) {
+    for (int32_t port = 0; port < model->coupling.ports; port++) {
         const double from = network->before[port];
-        *moved = hs_greater(*moved, fabs(ports[port] - from) / hs_port_scale(model, port, from));
+        outcome->increase += network->slopes[port] * (ports[port] - from);
+        if (model->coupling.is_linear) continue;
+        outcome->moved = hs_greater(outcome->moved, fabs(ports[port] - from) / hs_port_scale(model, port, from));
         if (port < model->coupling.first_element) ports[port] = hs_port_limited(model, port, from, ports[port]);
     }
     return HS_OK;
@@ -170,9 +177,13 @@ static hs_status take_pass(hs_network *network, hs_face_reader faces, double *mo
 
 hs_status hs_network_solve(hs_network *network, hs_face_reader faces, double tolerance, hs_error *error) {
     static const double USUAL_CONTRACTION = 1e-3; // the slopes leave out how properties vary with temperature
-    double moved = 0, last = 0;
+    double moved = 0, last = 0, first_inflow = 0;
     for (int pass = 0; pass < MOST_PASSES; pass++, last = moved) {
-        HS_TRY(take_pass(network, faces, &moved, error));
+        pass_outcome outcome;
+        HS_TRY(take_pass(network, faces, &outcome, error));
+        if (pass == 0) first_inflow = outcome.inflow;
+        network->gain = outcome.inflow - first_inflow + outcome.increase;
+        moved = outcome.moved;
         const double contraction = pass                                      ? moved / last
                                    : network->model->coupling.ports_interact ? 1
                                                                              : fmax(USUAL_CONTRACTION, 4 * moved);

@@ -7,6 +7,7 @@
 // bytes that a step moves and from its launches and waits. Expect an error of a factor of two on either side.
 #include "solve/cost.h"
 
+#include "mesh/view_factors.h"
 #include "physics/uniform.h"
 
 #include <math.h>
@@ -51,6 +52,16 @@ static bool is_single(const hs_work *work, hs_work_kind kind) {
 
 static double cells_of(const hs_work *work, hs_work_kind kind) {
     return work->cells + COSTS[kind].face_cells * work->faces;
+}
+
+double hs_cost_of_network(const hs_model *model) {
+    static const double FACE_SECONDS = 1e-7, NONLINEAR_PASSES = 3, PRODUCTS = 12, PRODUCT_SECONDS = 1.5e-10;
+    const hs_coupling *coupling = &model->coupling;
+    double faces = 0;
+    HS_EACH_TERM(model, term)
+    faces += term->boundary && hs_boundary_is_coupled(term->boundary) ? (double)term->conditions : 0;
+    return faces * FACE_SECONDS * (coupling->is_linear ? 1 : NONLINEAR_PASSES) +
+           (coupling->factors ? PRODUCTS * PRODUCT_SECONDS * hs_view_factors_work(coupling->factors) : 0);
 }
 
 double hs_cost_on_cpu(const hs_work *work, int threads) {

@@ -35,6 +35,8 @@ hs_work_kind hs_work_kind_of(const hs_model *model, hs_scheme scheme);
 // The reference GPU, an H200, whose rates are scaled to estimate those of others.
 extern const hs_gpu hs_fast_gpu;
 
+// Returns the seconds that the host takes to solve the network of couplers once.
+double hs_cost_of_network(const hs_model *model);
 double hs_cost_on_cpu(const hs_work *work, int threads);
 // Returns seconds, excluding start-up. Of `gpu`, only `multiprocessors` and `double_slowdown` are used.
 double hs_cost_on_gpu(const hs_work *work, const hs_gpu *gpu);

@@ -49,11 +49,11 @@ static hs_status solve_network(hs_newton *newton, double rate, hs_error *error) 
 static mismatch mismatch_of(const coupled_iteration *iteration) {
     const hs_model *model = iteration->newton->model;
     const hs_network *network = &iteration->newton->couplers.network;
-    mismatch found = {0};
+    mismatch found = {.net = network->gain};
     for (int32_t i = 0; i < model->coupling.ports; i++) {
         const double value = network->state->ports[i], used = iteration->used[i], slope = network->slopes[i];
         found.sum += slope * fabs(value - used);
-        found.net += slope * (value - used);
+
         found.noise += 16 * DBL_EPSILON * slope * hs_port_scale(model, i, value);
         if (slope > 0)
             found.kelvin = fmax(found.kelvin, fabs(hs_port_kelvin(model, i, value) - hs_port_kelvin(model, i, used)));

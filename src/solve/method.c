@@ -1,5 +1,6 @@
 #include "solve/method.h"
 
+#include "physics/couplers/controllers.h"
 #include "problem/time_course.h"
 #include "solve/cost.h"
 #include "solve/newton_limiter.h"
@@ -15,6 +16,8 @@ static const double PLANNING_SECONDS = 5;
 // Forward Euler gives the same bits on every device, so another method must be this many times as fast. Both are
 // counted with the seconds that any run takes to start and to write its result.
 static const double PREFERENCE = 1.2, FIXED_SECONDS = 0.04;
+// The stencil kernels stop for this long at a controller's tick, and an implicit step solves the couplers so often.
+static const double TICK_SECONDS = 2e-6, NETWORKS_PER_SOLVE = 3;
 // Samples are interpolated across a whole step, so "auto" prefers implicit steps to more substeps than this.
 enum { MOST_AUTOMATIC_SUBSTEPS = 16 };
 
@@ -116,7 +119,10 @@ static priced_scheme price(const hs_model *model, hs_scheme scheme, double passe
     hs_work work = {(double)hs_grid_count(&model->mesh->grid), .precision = scheme.precision,
                     .faces = hs_nonlinear_faces(model)};
     work.counts[hs_work_kind_of(model, scheme)] = passes;
-    return (priced_scheme){scheme, FIXED_SECONDS + hs_cost_on_cpu(&work, 1)};
+    const double ticks = scheme.linear_explicit ? model->problem->time.end / hs_tick_after(model->problem, 0) : 0;
+    const double networks = scheme.method == HS_METHOD_IMPLICIT ? NETWORKS_PER_SOLVE * passes : passes;
+    return (priced_scheme){scheme, FIXED_SECONDS + hs_cost_on_cpu(&work, 1) + ticks * TICK_SECONDS +
+                                       networks * hs_cost_of_network(model)};
 }
 
 static priced_scheme price_controlled(const hs_model *model, hs_method method, const hs_load_changes *changes) {
@@ -175,12 +181,13 @@ static hs_status choose_cheapest(const hs_model *model, hs_choice *choice, hs_er
     return HS_OK;
 }
 
-// Explicit steps take the stencil kernels where those suit. For a radiating model's automatic steps they compete with
-// error control, which needs far fewer steps than their ramp does if a load keeps changing.
+// Explicit steps take the stencil kernels where those suit. For a radiating or controlled model's automatic steps they
+// compete with error control, which needs far fewer steps than their ramp does if a load keeps changing.
 hs_status hs_explicit_scheme_choose(const hs_model *model, hs_scheme *scheme, hs_error *error) {
     const hs_problem *problem = model->problem;
     *scheme = hs_scheme_of(problem, HS_METHOD_EXPLICIT, suits_stencil_kernels(model));
-    if (!scheme->linear_explicit || !problem->nonlinear || problem->time.step > 0) return HS_OK;
+    if (!scheme->linear_explicit || !(problem->nonlinear || problem->controller_count) || problem->time.step > 0)
+        return HS_OK;
     const hs_load_changes changes = hs_load_changes_find(model);
     const priced_scheme controlled = price_controlled(model, HS_METHOD_EXPLICIT, &changes);
     priced_scheme euler;

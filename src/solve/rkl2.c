@@ -29,6 +29,8 @@
 static const double LASTING_WEIGHT = 1.1, TURN_WEIGHT = 0.18, HEUN_WEIGHT = 1;
 // A power or a convection that depends on temperature can make a mode grow, whose errors then never die away.
 static const double FEEDBACK_WEIGHT = 7;
+// A fast node may ask for the stages that cover this many Euler steps. A faster one gets a lag.
+static const double NODE_REACH = 8;
 // An error below this fraction of the temperature range, or of solver.tolerance, need not be known.
 static const double LEAST_ERROR = 1e-6;
 static const double NETWORK_TOLERANCE = 1e-8; // of hs_network_solve
@@ -92,7 +94,8 @@ static hs_status couple(rkl2 *stepper, const hs_stage_task *task, hs_error *erro
     hs_stage_couplers *couplers = &newton->couplers;
     hs_task gather = {HS_GATHER, newton->task.lattice, .list = {*task}};
     gather.list.stage.grid = stepper->stencil.grid;
-    couplers->network.euler_step = fmin(couplers->to - couplers->from, newton->model->limits.bounded);
+    couplers->network.euler_step =
+        fmin((couplers->to - couplers->from) / (stepper->is_heun ? 1 : NODE_REACH), newton->model->limits.bounded);
     hs_stage_couplers_set_bases(couplers, task->last ? 0 : task->prediction, 0);
     HS_TRY(hs_stage_couplers_solve(couplers, &gather, NETWORK_TOLERANCE, error));
     return hs_stage_loads_couple(&newton->stage_loads, error);
@@ -140,7 +143,8 @@ static hs_status find_slope(rkl2 *stepper, const hs_stage_times *when, hs_stage_
     HS_TRY(run_task(stepper, HS_SLOPE, task, error));
     HS_TRY(hs_collect(&newton->work, &newton->task.lattice, totals, error));
     slope->rate = totals->maxima[HS_CELL_RATE] + stepper->steep_sources * totals->maxima[HS_SOURCE_RATE];
-    slope->rate = fmax(slope->rate, hs_stage_couplers_rate(&newton->couplers));
+    const double least_step = stepper->is_heun ? newton->model->limits.bounded : newton->couplers.network.euler_step;
+    slope->rate = fmax(slope->rate, fmin(hs_stage_couplers_rate(&newton->couplers), 1 / least_step));
     slope->power = totals->sums[END_POWER] + newton->stage_loads.known_power;
     slope->time = when->times[0];
     newton->found.highest = totals->maxima[HS_HIGHEST];
@@ -178,7 +182,7 @@ static hs_status take_stages(rkl2 *stepper, const hs_stage_times *when, double *
             error));
         hs_stage_couplers_advance(
             &stepper->control.newton.couplers,
-            (hs_energy_weights){stage->of_last, stage->of_older, 0, task.stage.of_start_slope, task.stage.of_slope});
+            (hs_energy_weights){stage->of_last, stage->of_older, 0, task.stage.of_start_slope, task.stage.of_slope, 0});
         *power += stage->weight * (stepper->control.newton.stage_loads.known_power - stepper->start.power);
     }
     return HS_OK;
@@ -210,6 +214,17 @@ static hs_status bound_capacities(rkl2 *stepper, const hs_state *state, hs_error
                      (size_t)host->material_count * sizeof *host->tables, error);
 }
 
+// A node has the two estimates of hs_enthalpy_error, and a third for the heat that its lag holds back.
+static double node_error(const hs_stage_couplers *couplers, const hs_stage_task *task) {
+    const double half = task->slope.length / 2, bend = fmax(task->slope.of_bend, task->slope.of_turn);
+    const hs_energy_weights estimates[] = {{.of_gain = -1, .of_first_rate = half, .of_rate = half},
+                                           {.of_first_rate = -bend, .of_rate = bend},
+                                           {.of_lagging_rate = 1}};
+    double error = 0;
+    for (int i = 0; i < 3; i++) error = fmax(error, hs_stage_couplers_kelvins(couplers, estimates[i]));
+    return error;
+}
+
 static hs_status end_step(rkl2 *stepper, const hs_state *state, const hs_stage_times *when, hs_totals *totals,
                           hs_error *error) {
     const hs_device_state *cells = cells_of(stepper);
@@ -231,12 +246,7 @@ static hs_status end_step(rkl2 *stepper, const hs_state *state, const hs_stage_t
     const hs_stage_times end = hs_instant(when->times[1]);
     HS_TRY(bound_capacities(stepper, state, error));
     HS_TRY(find_slope(stepper, &end, task, &stepper->end, totals, error));
-    // A node has the estimate of hs_enthalpy_error, and its weights of the defect are those of hs_step_defect.
-    const double bend = fmax(task.slope.of_bend, task.slope.of_turn), of_rates = hs_step_defect(length / 2, 0, 0, 1, 0);
-    const hs_energy_weights estimates[] = {{hs_step_defect(length / 2, 0, 1, 0, 0), 0, 0, of_rates, of_rates},
-                                           {.of_first_rate = -bend, .of_rate = bend}};
-    for (int i = 0; i < 2; i++)
-        hs_totals_max(totals, HS_STAGE_ERROR, hs_stage_couplers_kelvins(&newton->couplers, estimates[i]));
+    hs_totals_max(totals, HS_STAGE_ERROR, node_error(&newton->couplers, &task));
     return HS_OK;
 }
 

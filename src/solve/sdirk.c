@@ -88,7 +88,8 @@ static bool is_smooth(const sdirk *stepper) {
 static hs_stage_tolerance stage_tolerance(const hs_problem *problem, double range) {
     const double given = problem->tolerance > 0 ? fmin(problem->tolerance / (TOLERANCE * range), 1) : 1;
     const double tightening = given * hs_tolerance_share(problem);
-    return (hs_stage_tolerance){STAGE_ERROR * TOLERANCE * range * tightening, .share_of_stored = STAGE_RESIDUAL * tightening};
+    return (hs_stage_tolerance){STAGE_ERROR * TOLERANCE * range * tightening,
+                                .share_of_stored = STAGE_RESIDUAL * tightening};
 }
 
 // The first stage gains a[0][0] dt F(H1), from which the second finds its `base`, H + a[1][0] dt F(H1). The last row of
@@ -131,7 +132,7 @@ static hs_status refine_estimate(sdirk *stepper, double range, hs_step_attempt *
     const double last = constant / GAMMA, first = -constant / (GAMMA * (1 - GAMMA)), second = constant / (1 - GAMMA);
     const double length = stepper->length;
     const hs_stage_weights weights = weights_of(length, last, first, second);
-    const hs_energy_weights of_nodes = {0, 0, last * length, first * length, second * length};
+    const hs_energy_weights of_nodes = {0, 0, last * length, first * length, second * length, 0};
     hs_totals totals;
     HS_TRY(run_on_slopes(stepper, HS_LOCAL_ERROR, weights, 0, &totals, error));
     const double local = fmax(totals.maxima[HS_LARGEST_LOCAL_ERROR],

@@ -113,7 +113,9 @@ double hs_stage_couplers_kelvins(const hs_stage_couplers *couplers, hs_energy_we
     double largest = 0;
     for (int i = 0; i < problem->node_count; i++) {
         const double inertia = problem->nodes[i].capacity + couplers->now.lags[i] * couplers->network.conductances[i];
-        if (problem->nodes[i].capacity > 0) largest = fmax(largest, fabs(weighted_sum(couplers, weights, i)) / inertia);
+        const double heat = weighted_sum(couplers, weights, i) +
+                            weights.of_lagging_rate * couplers->now.lags[i] * couplers->now.rates[i];
+        if (problem->nodes[i].capacity > 0) largest = fmax(largest, fabs(heat) / inertia);
     }
     return largest;
 }
@@ -133,7 +135,7 @@ double hs_stage_couplers_rate(const hs_stage_couplers *couplers) {
     for (int i = 0; i < model->problem->node_count; i++)
         if (model->problem->nodes[i].capacity > 0)
             fastest = fmax(fastest, couplers->network.conductances[i] / model->problem->nodes[i].capacity);
-    return fmin(fastest, 1 / model->limits.bounded);
+    return fastest;
 }
 
 void hs_stage_couplers_accept(hs_stage_couplers *couplers) {

@@ -46,6 +46,7 @@ void hs_stage_couplers_set_bases(const hs_stage_couplers *couplers, double secon
 typedef struct {
     double of_gain, of_older_gain;               // since the start of the step
     double of_last_rate, of_first_rate, of_rate; // at the start of the step, at its first stage, and now
+    double of_lagging_rate; // of the present rate times a node's lag; only for hs_stage_couplers_kelvins
 } hs_energy_weights;
 
 // Replaces the energies by those at the start of the step plus such a sum.
@@ -54,7 +55,7 @@ void hs_stage_couplers_advance(const hs_stage_couplers *couplers, hs_energy_weig
 double hs_stage_couplers_kelvins(const hs_stage_couplers *couplers, hs_energy_weights weights);
 // Returns the farthest that a node is from the temperature at which it began.
 double hs_stage_couplers_swing(const hs_stage_couplers *couplers);
-// Returns the fastest rate at which a node responds in an explicit stage, in 1/s.
+// Returns the fastest rate at which a node would respond without a lag, in 1/s.
 double hs_stage_couplers_rate(const hs_stage_couplers *couplers);
 void hs_stage_couplers_accept(hs_stage_couplers *couplers);
 

@@ -1,5 +1,6 @@
 #include "solve/step_counts.h"
 
+#include "physics/couplers/controllers.h"
 #include "physics/gaussian.h"
 #include "physics/terms.h"
 #include "problem/interval.h"
@@ -11,6 +12,8 @@
 static const double MIN_STEPS = 60, PER_DECADE = 30, PER_BREAKPOINT = 4, PER_RANGE = 50, PER_WIDTH = 20, PER_CELL = 30;
 // An error estimate of second order takes about this fraction of them.
 static const double LONGER_STEPS = 0.6;
+// A closed loop adds about this many, unless it has fewer ticks.
+static const double CONTROL_STEPS = 100;
 // A nonlinear implicit step costs as much as this many linear ones.
 static const double NEWTON_COST = 2.5;
 
@@ -99,6 +102,7 @@ hs_step_count hs_steps_estimate(const hs_model *model, hs_method method, const h
     const double share = is_first_order ? 1 : LONGER_STEPS;
     double even =
         share * (changes->variation + changes->breakpoints + (hs_problem_melts(problem) ? PER_CELL * crossed : 0));
+    even += fmin(end / hs_tick_after(problem, 0), CONTROL_STEPS);
     if (problem->output.every > 0) even = fmax(even, end / problem->output.every);
     if (problem->time.step > 0) even = fmax(even, end / problem->time.step);
     const double steps = ceil(even + share * (MIN_STEPS + PER_DECADE * log10(1 + euler_steps)));
