@@ -25,7 +25,9 @@ hs_status hs_view_factors_create(const hs_mesh *mesh, hs_view_factors **factors,
 void hs_view_factors_destroy(hs_view_factors *factors); // accepts null
 
 // Returns the element of a patch's face at one of its cells, which may lie in the rank's margin.
+// The patch's boundary must have `enclosure`. A boundary's faces on zmin and zmax of a plate are one open element.
 int32_t hs_view_element_of(const hs_view_factors *factors, const hs_mesh *mesh, int64_t patch, int64_t cell);
+
 // Gives S times a vector with a number for each element. The bits depend on neither the threads nor the processor.
 void hs_view_factors_apply(const hs_view_factors *factors, const double *vector, double *product);
 // Returns the multiplications in that product, and the bytes that the factors hold.

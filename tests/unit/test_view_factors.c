@@ -464,8 +464,14 @@ static void a_mirror_plane_is_no_boundary(void **state) {
         expect_refusal(test, load_mirrors(test, refused[i][0], refused[i][1]), refused[i][0], refused[i][2]);
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {
+// Unoptimised and under the sanitizers, the rays of the larger models would take minutes.
+int main(int argc, char **argv) {
+    const struct CMUnitTest small[] = {
+        cmocka_unit_test(other_surfaces_block_and_are_open),
+        cmocka_unit_test(threads_do_not_change_the_bits),
+        cmocka_unit_test(a_mirror_plane_is_no_boundary),
+    };
+    const struct CMUnitTest large[] = {
         cmocka_unit_test(planar_factors_match_the_catalogue),
         cmocka_unit_test(factors_of_rings_match_the_catalogue),
         cmocka_unit_test(factors_in_3d_match_the_catalogue),
@@ -473,10 +479,9 @@ int main(void) {
         cmocka_unit_test(irradiation_in_a_square_matches_crossed_strings),
         cmocka_unit_test(thin_shields_part_their_cavities),
         cmocka_unit_test(a_thin_web_parts_two_cavities_on_one_boundary),
-        cmocka_unit_test(other_surfaces_block_and_are_open),
         cmocka_unit_test(a_bead_lights_its_cavity_evenly),
-        cmocka_unit_test(threads_do_not_change_the_bits),
-        cmocka_unit_test(a_mirror_plane_is_no_boundary),
     };
-    return cmocka_run_group_tests(tests, open_bench, close_bench);
+    const int failed = cmocka_run_group_tests(small, open_bench, close_bench);
+    if (argc > 0 && g_str_has_suffix(argv[0], "_sanitized")) return failed;
+    return failed + cmocka_run_group_tests(large, open_bench, close_bench);
 }

@@ -7,7 +7,7 @@
 //
 // where p(i) is i's share of what I sends to J, and q(j) is j's share of what J sends to I. Each element keeps its own
 // estimate of its factor to the other cluster, shadows included. The error is of second order in the clusters' sizes.
-// Clusters are split until the factors are small, as in hierarchical radiosity (Hanrahan, Salzman and Aupperle, 1991).
+// Clusters are split until the factors are small, as in hierarchical radiosity .
 #include "mesh/view_factors/matrix.h"
 
 // The largest factor from an element to the other cluster of a block falls between these as the elements grow in

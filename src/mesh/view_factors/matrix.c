@@ -1,4 +1,4 @@
-// The product with S, and the symmetric scaling D S D that gives its rows their sums (Sinkhorn and Knopp, 1967).
+// The product with S, and Sinkhorn's symmetric scaling D S D, which gives its rows their sums.
 #include "mesh/view_factors/matrix.h"
 
 #include "base/clones.h"

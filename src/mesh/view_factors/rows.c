@@ -1,7 +1,7 @@
 // Estimates each element's view factors by quasi-Monte Carlo. Its rays are the points of a shifted rank-1 lattice over
-// direction and origin, whose generator is built component by component (Sloan and Joe, "Lattice Methods for Multiple
-// Integration", 1994). They are spread as the cosine of their angle to the normal. If all the elements that face this
-// one lie in a narrow cone, that cone gets as many rays again, so small factors are as accurate as large ones.
+// direction and origin, whose generator is built component by component. They are spread as the cosine of their angle
+// to the normal. If all the elements that face this one lie in a narrow cone, that cone gets as many rays again, so
+// small factors are as accurate as large ones.
 //
 // Only square roots and arithmetic are used, which give the same bits on every processor.
 #include "mesh/view_factors/survey.h"
@@ -15,7 +15,7 @@ typedef struct {
 } ray_budget;
 static const ray_budget PLANAR = {400, 2e5}, RINGS = {250, 1e5}, SPACE = {3000, 4e5};
 static const double MOST_RAYS = 2.5e7;
-enum { LEAST_RAYS_EACH = 256, MOST_RAYS_EACH = 50000 };
+enum { LEAST_RAYS_EACH = 256, MOST_RAYS_EACH = 50000, MOST_ROUNDS = 64 };
 enum { GENERATORS_TRIED = 48 };
 static const double WIDEST_CHORD = 0.75; // from a cone's axis to its rim, on the unit sphere
 
@@ -64,27 +64,27 @@ static int32_t sheet_of(const hs_view_survey *survey, int64_t element) {
     return survey->faces[survey->order[survey->groups.items[element].faces.low]].sheet;
 }
 
-// Returns the end of the sheet that starts at an element.
-static int64_t end_of_sheet(const hs_view_survey *survey, int64_t first) {
+// Returns the end of the sheet that starts at an element. Gives its area if it is a small one, and otherwise zero.
+static int64_t end_of_sheet(const hs_view_survey *survey, int64_t first, double *small_area) {
+    enum { SMALL = 8 }; // a small sheet has less than one in so many of the elements
     int64_t end = first;
-    while (end < survey->groups.count && sheet_of(survey, end) == sheet_of(survey, first)) end++;
+    for (*small_area = 0; end < survey->groups.count && sheet_of(survey, end) == sheet_of(survey, first); end++)
+        *small_area += survey->groups.items[end].area;
+    if (SMALL * (end - first) >= survey->groups.count) *small_area = 0;
     return end;
 }
 
-// Few rays meet a small body, such as a heater, so its own must show where its heat goes. The small sheets share half
-// as many rays again.
+// Few rays meet a small body, such as a heater, so its own must show where its heat goes. The small sheets have equal
+// shares of half as many rays again, and spread them over their areas.
 static void plan_rounds(hs_view_survey *survey) {
-    enum { SMALL = 8, MOST_ROUNDS = 32 }; // a small sheet has less than one in so many of the elements
     const int64_t count = survey->groups.count;
-    int64_t small_sheets = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (int64_t first = 0, end = 0; first < count; first = end) {
-            end = end_of_sheet(survey, first);
-            const bool is_small = SMALL * (end - first) < count;
-            small_sheets += is_small && pass == 0;
-            const int64_t rounds = is_small ? 1 + count / (2 * small_sheets * (end - first)) : 1;
-            for (int64_t i = first; i < end; i++) survey->groups.items[i].rounds = (int)hs_min(rounds, MOST_ROUNDS);
-        }
+    double area = 0, small_sheets = 0;
+    for (int64_t first = 0; first<count; small_sheets += area> 0) first = end_of_sheet(survey, first, &area);
+    for (int64_t i = 0, end = 0; i < count; i++) {
+        if (i == end) end = end_of_sheet(survey, i, &area);
+        hs_view_group *group = &survey->groups.items[i];
+        const double extra = area > 0 ? (double)count / (2 * small_sheets) * group->area / area : 0;
+        group->rounds = 1 + (int)hs_lesser(extra, MOST_ROUNDS - 1);
     }
 }
 
