@@ -64,7 +64,7 @@ static hs_status subtract_table_saving(const hs_setup *setup, const int64_t cell
     if (setup->slab.comm) window = hs_halo_cut(window, setup->slab.axis, setup->slab.own);
     const hs_engine_spec spec = hs_subdomain_spec(problem, &window, placement);
     const double step = setup->model ? fmin(setup->model->limits.bounded, problem->time.end) : 0;
-    const hs_lowering lowering = {setup->model, window, problem->nominal, step};
+    const hs_lowering lowering = {setup->model, window, problem->nominal, step, NULL};
     const hs_cell_reader reader = hs_lowering_reader(&lowering);
     double saving = 0;
     HS_TRY(placement->backend->table_saving(&spec, setup->model ? &reader : NULL, &saving, error));
