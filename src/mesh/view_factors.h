@@ -20,8 +20,8 @@ typedef struct hs_view_factors {
     struct hs_view_store *store; // private
 } hs_view_factors;
 
-// All ranks call this together. Destroy *factors even if it fails.
-hs_status hs_view_factors_create(const hs_mesh *mesh, hs_view_factors **factors, hs_error *error);
+// All ranks call this together. Destroy *result even if it fails.
+hs_status hs_view_factors_create(const hs_mesh *mesh, hs_view_factors **result, hs_error *error);
 void hs_view_factors_destroy(hs_view_factors *factors); // accepts null
 
 // Returns the element of a patch's face at one of its cells, which may lie in the rank's margin.

@@ -28,7 +28,7 @@ static hs_view_origin point_on_face(const hs_grid *grid, const hs_view_face *fac
         origin.point[axis] = face->foot[axis], origin.normal[axis] = face->normal[axis];
         if (axis == face->side / 2 || axis >= grid->dimensions) continue;
         const double from = grid->edges[axis][cell.at[axis]], to = grid->edges[axis][cell.at[axis] + 1];
-        const double share = shares[used++];
+        const double share = shares[used++ > 0];
         origin.point[axis] = grid->axisymmetric && axis == 0 ? sqrt(from * from + share * (to * to - from * from))
                                                              : from + share * (to - from);
     }

@@ -1,5 +1,6 @@
 // What the steps that find the view factors share. Every rank holds all of it, in the order of a single rank.
 //
+//     create.c    runs the steps, and keeps what a solver needs
 //     faces.c     gathers the enclosures' faces, and finds the one at a point of the true surface
 //     elements.c  joins them into smooth sheets, and halves each sheet again and again, down to the elements
 //     origins.c   spreads the starts of an element's rays evenly over its true surface
