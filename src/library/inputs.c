@@ -10,6 +10,8 @@
 // A convection that outgrows the highest for which the steps were planned gets this much room to grow further.
 static const double HEADROOM = 2;
 
+static const char NO_AMBIENT[] = "the boundary has no `ambient`; give it one in the config, with `convection = 0`";
+
 // One value of one item, as its setting names it.
 typedef struct {
     const char *setting;
@@ -43,21 +45,35 @@ static item_inputs source_inputs(hs_problem *problem, int index) {
 #define LAW_ROW(name, setting, quantity, ambient) {setting, ambient},
 static const struct { const char *setting, *ambient; } LAWS[] = {HS_BOUNDARY_LAW_TABLE(LAW_ROW)};
 
+// Returns the last part of the setting that gave a value.
+static const char *setting_of(const hs_value *value) {
+    return strrchr(value->origin.setting, '.') + 1;
+}
+
+// A boundary's two temperatures go by several names. One that leads to a node or a stream has no `ambient` of its own.
+static input *add_temperatures(hs_boundary *boundary, input *next) {
+    hs_value *far = &boundary->values[HS_FAR_TEMPERATURE], *radiant = &boundary->values[HS_RADIANT_TEMPERATURE];
+    const char *fault = hs_boundary_has_fluid(boundary) ? "the boundary leads to a node or a stream; set that instead"
+                        : !far->kind                    ? NO_AMBIENT
+                                                        : NULL;
+    *next++ = (input){fault ? "ambient" : setting_of(far), far, fault, .boundary = boundary};
+    if (radiant->kind) *next++ = (input){setting_of(radiant), radiant, .boundary = boundary};
+    return next;
+}
+
 static item_inputs boundary_inputs(hs_problem *problem, int index) {
     if (index == problem->boundary_count) return (item_inputs){0};
     hs_boundary *boundary = &problem->boundaries[index];
-    hs_value *far = &boundary->values[HS_FAR_TEMPERATURE];
     item_inputs item = {.name = boundary->name};
-    input *next = item.inputs;
-    const char *lacks_ambient = far->kind == HS_VALUE_ABSENT
-                                    ? "the boundary has no `ambient`; give it one in the config, with `convection = 0`"
-                                    : NULL;
-    *next++ = (input){boundary->held ? "temperature" : "ambient", far, lacks_ambient, .boundary = boundary};
-    for (int law = 0; law < HS_BOUNDARY_LAWS && !boundary->held; law++) {
-        const bool is_absent = boundary->values[law].kind == HS_VALUE_ABSENT;
+    input *next = add_temperatures(boundary, item.inputs);
+    const bool has_ambient =
+        hs_boundary_has_fluid(boundary) || (!item.inputs[0].fault && strcmp(item.inputs[0].setting, "ambient") == 0);
+    for (int law = 0; law < HS_BOUNDARY_LAWS; law++) {
+        const bool is_absent = !boundary->values[law].kind;
+        if (boundary->held && is_absent) continue;
         *next++ = (input){LAWS[law].setting,
                           &boundary->values[law],
-                          LAWS[law].ambient && is_absent ? lacks_ambient : NULL,
+                          LAWS[law].ambient && is_absent && !has_ambient ? NO_AMBIENT : NULL,
                           .is_power = true,
                           .bounds_step = law != HS_LAW_flux,
                           .is_nonlinear = law >= HS_LINEAR_LAWS,
@@ -70,12 +86,34 @@ static item_inputs boundary_inputs(hs_problem *problem, int index) {
     return item;
 }
 
+static item_inputs node_inputs(hs_problem *problem, int index) {
+    if (index == problem->node_count) return (item_inputs){0};
+    hs_lumped_node *node = &problem->nodes[index];
+    const char *fault = node->ambient.kind ? NULL : "the node has no `resistance` to an `ambient`";
+    return (item_inputs){node->name, {{"power", .value = &node->power}, {"ambient", &node->ambient, .fault = fault}}};
+}
+
+static item_inputs stream_inputs(hs_problem *problem, int index) {
+    if (index == problem->stream_count) return (item_inputs){0};
+    hs_stream *stream = &problem->streams[index];
+    return (item_inputs){stream->name, {{"flow", .value = &stream->flow}, {"inlet", .value = &stream->inlet}}};
+}
+
+static item_inputs controller_inputs(hs_problem *problem, int index) {
+    if (index == problem->controller_count) return (item_inputs){0};
+    hs_controller *controller = &problem->controllers[index];
+    return (item_inputs){controller->name, {{"target", .value = &controller->target}}};
+}
+
 static const struct {
     const char *section, *noun;
     item_inputs (*item)(hs_problem *problem, int index);
 } KINDS[] = {
     {"sources", "source", source_inputs},
     {"boundaries", "boundary", boundary_inputs},
+    {"nodes", "node", node_inputs},
+    {"streams", "stream", stream_inputs},
+    {"controllers", "controller", controller_inputs},
 };
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 

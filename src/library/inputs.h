@@ -30,5 +30,6 @@ void hs_inputs_free(hs_inputs *inputs);
 
 // Whether any of the values and paths that still vary as the config says was prepared only up to the end.
 bool hs_inputs_depend_on_end(const hs_inputs *inputs, hs_problem *problem);
-// Replaces all that vary so with their like from a problem that differs only in its end, and that must outlive their use.
+// Replaces all that vary so with their like from a problem that differs only in its end, and that must outlive their
+// use.
 void hs_inputs_take_courses(const hs_inputs *inputs, hs_problem *from, hs_problem *problem);

@@ -72,7 +72,8 @@ static hs_status read_probe(hs_session *session, const char *name, double *tempe
     const hs_problem *problem = run->setup.problem;
     int probe = 0;
     while (probe < problem->probe_count && strcmp(problem->probes[probe].name, name) != 0) probe++;
-    if (probe == problem->probe_count) return HS_OK;
+    // After a jump, a surface may follow a node or a stream that only the full measurement solves for.
+    if (probe == problem->probe_count || (session->has_jumped && hs_has_network(problem))) return HS_OK;
     hs_probe_reader *reader = &session->probe_reader;
     if (!reader->model && hs_probe_reader_open(run->setup.model, run->setup.choice.scheme, reader, error) != HS_OK) {
         hs_probe_reader_close(reader);

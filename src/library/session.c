@@ -3,6 +3,7 @@
 #include "base/dependency_lock.h"
 #include "config/config.h"
 #include "physics/assembly.h"
+#include "physics/couplers/controllers.h"
 #include "physics/sources.h"
 #include "post/outputs.h"
 #include "run/refinement.h"
@@ -132,6 +133,16 @@ static void divide_given_step(const hs_session *session) {
         setup->problem->time.step = given / ceil(given / (HS_SAFETY * setup->model->limits.bounded));
 }
 
+// A target that is set before the first step holds from the first tick on.
+static void repeat_first_ticks(const hs_simulation *run) {
+    const hs_problem *problem = run->setup.problem;
+    for (int i = 0; i < problem->controller_count && !problem->time.steady && run->state.time == 0; i++) {
+        hs_controller_state *state = &run->snapshot.couplers.controllers[i];
+        state->ticks = 0;
+        hs_controller_tick(&problem->controllers[i], state->reading, state);
+    }
+}
+
 static hs_status assemble(hs_session *session, hs_error *error) {
     hs_simulation *run = &session->run;
     hs_setup *setup = &run->setup;
@@ -139,6 +150,7 @@ static hs_status assemble(hs_session *session, hs_error *error) {
     setup->problem->time.step = session->given_step;
     HS_TRY(hs_model_reassemble(&setup->model, error));
     divide_given_step(session);
+    repeat_first_ticks(run);
     HS_TRY(hs_schedule_create(setup->model, setup->choice.scheme, &setup->request.warnings, &setup->schedule, error));
     hs_pool_free(&run->pool);
     HS_TRY(hs_measures_create(setup->model, &run->pool, &run->measures, error));

@@ -4,8 +4,8 @@
 
 #include "library/inputs.h"
 #include "report/json.h"
-#include "run/probe_reader.h"
 #include "run/simulation.h"
+#include "solve/probe_reader.h"
 
 // Which copies of the present state are up to date.
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct heatsim_simulation {
     hs_error breakdown;          // why the steps cannot go on; empty if they can
 
     bool needs_assembly, needs_solve;
+    bool has_jumped;       // a value has been set since the last step
     double given_step;     // s; zero if the steps are automatic
     double constant_power; // of the sources that the model has folded into its coefficients, W
     hs_problem *longer;    // the config with a later end, whose values of time the problem has taken; may be null

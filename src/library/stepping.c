@@ -5,6 +5,7 @@
 #include "library/stepping.h"
 
 #include "base/clock.h"
+#include "solve/method.h"
 
 #include <float.h>
 
@@ -27,7 +28,8 @@ hs_status hs_session_set(hs_session *session, const char *key, double number, hs
     end_stretch(&run->state);
     hs_session_forget_copies(session);
     run->estimate = (hs_estimate){0};
-    session->needs_assembly |= !jump.is_planned;
+    session->needs_assembly |= !jump.is_planned || run->state.time == 0;
+    session->has_jumped = true;
     session->needs_solve = run->setup.problem->time.steady;
     return HS_OK;
 }
@@ -59,14 +61,19 @@ hs_status hs_session_aim(hs_session *session, double duration, hs_error *error) 
     return HS_OK;
 }
 
-// Returns the longest step that the values which have been set allow, in an advance that ends at this time. The face
-// of a boundary that has begun to radiate has the same limit as in solve/method.c.
+// Returns the longest step that the values which have been set allow, in an advance that ends at this time. Faces that
+// radiate, and sources under control, keep to the limits for which solve/method.c would have chosen this stepper.
 static double longest_step(const hs_session *session, double time) {
     const hs_schedule *schedule = &session->run.setup.schedule;
+    const hs_model *model = schedule->model;
     if (!schedule->scheme.linear_explicit) return INFINITY;
-    const double of_faces = 2 * (double)schedule->substeps / schedule->model->limits.nonlinear_face_rate;
-    return fmin(of_faces,
-                schedule->ramp.count ? hs_recent_jumps_step(&session->jumps, schedule->longest, time) : INFINITY);
+    double longest = 2 * (double)schedule->substeps / model->limits.nonlinear_face_rate;
+    if (!schedule->ramp.count) return longest;
+    const double shortest = ldexp(schedule->longest, -HS_MOST_HALVINGS);
+    HS_EACH_TERM(model, term) {
+        if (term->control) longest = fmin(longest, fmax(hs_longest_controlled_step(model, term), shortest));
+    }
+    return fmin(longest, hs_recent_jumps_step(&session->jumps, schedule->longest, time));
 }
 
 // Equal durations get steps with the same bits, whatever the round-off in the times, so the coefficients can stay.
@@ -117,7 +124,7 @@ hs_status hs_session_step(hs_session *session, double seconds, hs_error *error) 
     HS_TRY(hs_session_update(session, error));
     if (!run->stepper.self) HS_TRY(create_stepper(session, error));
     for (bool has_time = true; has_time && !has_arrived(&run->state, goal); has_time = hs_clock() < deadline) {
-        session->fresh.snapshot = false;
+        session->fresh.snapshot = session->has_jumped = false;
         hs_session_forget_copies(session);
         if (take_batch(session, goal, error) == HS_OK) continue;
         session->breakdown = *error; // the stepper may be part of the way through a step

@@ -7,8 +7,8 @@
 // Destroy *result even if this fails.
 hs_status hs_model_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_model **result,
                           hs_error *error);
-// Replaces a model with one on the same mesh, after the values of its problem's boundaries and sources have changed.
-// If this fails, the result can only be destroyed or reassembled.
+// Replaces a model with one on the same mesh and view factors, after the values of its problem's boundaries and sources
+// have changed. If this fails, the result can only be destroyed or reassembled.
 hs_status hs_model_reassemble(hs_model **model, hs_error *error);
 void hs_model_destroy(hs_model *model); // accepts null
 

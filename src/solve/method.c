@@ -67,17 +67,20 @@ static bool has_no_short_pulse(const hs_model *model, const hs_value *value) {
 
 // The step ramp cannot foresee a controller's changes. So at its full power, a controlled source may warm its cells in
 // one automatic step by only a small share of the way to the target.
-static bool control_suits_stencil_kernels(const hs_model *model, const hs_term *term) {
+double hs_longest_controlled_step(const hs_model *model, const hs_term *term) {
     static const double MOST_SHARE = 0.005;
     const hs_problem *problem = model->problem;
-    if (!term->cells) return false;
     double capacity = INFINITY;
     for (int i = 0; i < problem->material_count; i++) capacity = fmin(capacity, model->laws[i].capacity);
     const double watts = term->magnitude * fmax(fabs(term->coefficient->lowest), fabs(term->coefficient->highest));
     const double way = fmax(fabs(term->control->target.lowest - problem->nominal),
                             fabs(term->control->target.highest - problem->nominal));
-    return problem->time.step > 0 ||
-           hs_longest_automatic_step(model) * watts <= MOST_SHARE * way * capacity * term->cells->volume;
+    return watts > 0 ? MOST_SHARE * way * capacity * term->cells->volume / watts : INFINITY;
+}
+
+static bool control_suits_stencil_kernels(const hs_model *model, const hs_term *term) {
+    return term->cells && (model->problem->time.step > 0 ||
+                           hs_longest_automatic_step(model) <= hs_longest_controlled_step(model, term));
 }
 
 // Of the couplers, the stencil kernels take only controllers of sources.

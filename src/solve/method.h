@@ -12,6 +12,8 @@ typedef struct {
 hs_status hs_method_choose(const hs_model *model, hs_choice *choice, hs_error *error);
 // Chooses the stepper for the explicit method.
 hs_status hs_explicit_scheme_choose(const hs_model *model, hs_scheme *scheme, hs_error *error);
+// Returns the longest automatic step of the linear explicit stepper that suits a source in cells under control.
+double hs_longest_controlled_step(const hs_model *model, const hs_term *term);
 // Counts the faces, on all ranks, of the boundaries that have a nonlinear law. Each costs as much as many cells.
 double hs_nonlinear_faces(const hs_model *model);
 // Returns time.step, limited to the length of the run and to the time between frames. It is only an upper bound on the

@@ -1,6 +1,8 @@
 """heatsim.Simulation, against exact solutions and against the program with a table."""
 
+import functools
 import json
+import operator
 import os
 import signal
 import threading
@@ -188,6 +190,93 @@ def test_a_steady_start_keeps_its_values_and_cut_cells_keep_their_heat():
         assert np.isnan(sim.temperature()[4, 5]) and sim.field("heat_flux").shape == (9, 9, 2)
 
 
+def coupled_rod(**values):
+    """A rod with a cavity, between a bath and a coolant, whose heater is under PID control."""
+    hole = {"name": "hole", "material": "void", "box": box([0.5, 0.25], [0.75, 0.75])}
+    bath = {"name": "bath", "capacity": 0.3, "resistance": 0.5, "power": values["power"], "ambient": values["ambient"]}
+    oil = {
+        "name": "oil",
+        "specific_heat": 2,
+        "path": [[1, 0], [1, 1]],
+        "flow": values["flow"],
+        "inlet": values["inlet"],
+    }
+    pid = {"name": "pid", "probe": "P", "target": values["target"], "gain": 0.02, "integral_time": 0.2, "period": 0.02}
+    return rod(
+        domain={"size": [1, 1], "cells": [8, 4], "material": "solid"},
+        regions=[*rod()["regions"], hole],
+        sources=[{"name": "core", "region": "die", "power": 200, "control": "pid"}],
+        nodes=[bath],
+        streams=[oil],
+        controllers=[pid],
+        boundaries=[
+            {"name": "wet", "on": "xmin", "convection": 3, "to": "bath"},
+            {"name": "channel", "on": "xmax", "convection": 5, "to": "oil"},
+            {"name": "cavity", "on": "hole", "emissivity": 0.8, "enclosure": True},
+        ],
+        time={"end": 0.5},
+    )
+
+
+COUPLER_JUMPS = {
+    "nodes.bath.power": (0, 15),
+    "nodes.bath.ambient": (0, -10),
+    "streams.oil.flow": (1, 0.2),
+    "streams.oil.inlet": (5, 25),
+    "controllers.pid.target": (20, 40),
+}
+COUPLER_READINGS = ["probes.P", "nodes.bath", "streams.oil.outlet"]
+
+
+def readings_of(summary):
+    return [functools.reduce(operator.getitem, key.split("."), summary) for key in COUPLER_READINGS]
+
+
+@pytest.mark.parametrize("method", ["explicit", "implicit", "rkl2"])
+def test_couplers_keep_their_state_and_agree_with_tables(heatsim, method):
+    """Each value first jumps at a time of its own, at which the model is assembled again."""
+    times = [0.07, 0.13, 0.21, 0.29, 0.35]
+    jumps = [(key.split(".")[-1], time, *ends) for (key, ends), time in zip(COUPLER_JUMPS.items(), times, strict=True)]
+    tables = {name: {"table": [[0, old], [time, old], [time, new], [1, new]]} for name, time, old, new in jumps}
+    expected = heatsim.run(coupled_rod(**tables) | METHODS[method]).summary
+    with Simulation(coupled_rod(**{name: old for name, _, old, _ in jumps}) | METHODS[method]) as sim:
+        for (key, (_, new)), time in zip(COUPLER_JUMPS.items(), times, strict=True):
+            sim.advance(time - sim.time)
+            sim.set(key, new)
+        sim.advance(0.5 - sim.time)
+        assert list(map(sim.get, COUPLER_READINGS)) == approx(readings_of(expected), abs=40 * ACCURACY)
+        assert sim.get("controllers.pid.output") == approx(expected["controllers"]["pid"]["output"], abs=ACCURACY)
+        with pytest.raises(BadInput, match="leads to a node"):
+            sim.set("boundaries.wet.ambient", 3)
+
+
+def test_a_steady_model_with_couplers_is_solved_again(heatsim):
+    before, after = ({key.split(".")[-1]: ends[i] for key, ends in COUPLER_JUMPS.items()} for i in range(2))
+    expected = heatsim.run(coupled_rod(**after) | {"time": "steady"}).summary
+    with Simulation(coupled_rod(**before), {"time": "steady"}) as sim:
+        for key, (_, new) in COUPLER_JUMPS.items():
+            sim.set(key, new)
+        assert list(map(sim.get, COUPLER_READINGS)) == approx(readings_of(expected))
+        assert sim.get("probes.P") == approx(40)
+
+
+def test_a_target_and_a_power_that_are_set_at_the_start_act_as_the_configs_own(heatsim):
+    """With no power in the config, the linear explicit stepper is chosen, whose steps must then be shortened."""
+
+    def model(power, target):
+        control = {"name": "pid", "probe": "P", "target": target, "gain": 0.3, "period": 0.05}
+        source = {"name": "core", "region": "die", "power": power, "control": "pid"}
+        return rod(controllers=[control], sources=[source], time={"end": 2}, solver={"method": "explicit"})
+
+    expected = heatsim.run(model(30, 5), "--set", "solver.method=implicit", "--set", "solver.tolerance=1e-4")
+    with Simulation(model(0, -1)) as sim:
+        sim.set("sources.core.power", 30)
+        sim.set("controllers.pid.target", 5)
+        assert sim.get("controllers.pid.output") == 1
+        sim.advance(2)
+        assert sim.temperature() == approx(expected.read()[-1], abs=5 * ACCURACY)
+
+
 @pytest.mark.quick
 def test_refused_calls_leave_the_simulation_usable(capfd):
     with pytest.raises(BadInput, match=r"the config dict.*did you mean"):
@@ -234,12 +323,22 @@ def test_a_failed_advance_is_an_error_from_then_on():
             sim.summary()
 
 
+@pytest.fixture
+def ctrl_c():
+    """A timer that presses it. The tests may have been started with the signal ignored."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+    yield timer
+    timer.cancel()
+    signal.signal(signal.SIGINT, handler)
+
+
 @pytest.mark.parametrize("method", ["explicit", "implicit"])
-def test_ctrl_c_stops_a_long_advance_that_has_released_the_gil(method):
+def test_ctrl_c_stops_a_long_advance_that_has_released_the_gil(ctrl_c, method):
     config = block([1, 1], [8, 8]) | {"sources": [{"name": "heater", "power": 1}], "time": {"step": 1e-3, "end": 1}}
     with Simulation(config, {"solver.method": method}, threads=1) as sim:
         with pytest.raises(KeyboardInterrupt):
-            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            ctrl_c.start()
             sim.advance(1e9)
         stopped = sim.time
         sim.advance(0.01)
@@ -247,12 +346,12 @@ def test_ctrl_c_stops_a_long_advance_that_has_released_the_gil(method):
         assert sim.get("temperature.mean") == approx(sim.time, rel=1e-6)
 
 
-def test_ctrl_c_does_not_wait_for_a_config_that_is_being_read(tmp_path):
+def test_ctrl_c_does_not_wait_for_a_config_that_is_being_read(ctrl_c, tmp_path):
     """The library waits for the pipe's writer, which comes only after the interrupt."""
     os.mkfifo(pipe := tmp_path / "pipe.cfg")
     try:
         with pytest.raises(KeyboardInterrupt):
-            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            ctrl_c.start()
             Simulation(pipe)
     finally:
         os.close(os.open(pipe, os.O_RDWR))
@@ -268,6 +367,8 @@ def test_simulations_in_threads_have_the_bits_that_they_have_alone(tmp_path):
         settings = {"initial": np.arange(CELLS)[None], "boundaries.air.ambient": {"file": "air.csv"}}
         with Simulation(config, settings, threads=2) as sim:
             config.unlink()
+            sim.advance(0.01)
+            sim.set("boundaries.air.ambient", 3)
             for turn in range(10):
                 sim.set("sources.core.power", turn)
                 sim.advance(0.01)
