@@ -15,18 +15,11 @@ from scipy import integrate, linalg
 
 from harness import to_config
 from heatsim import BadInput, Error, ModelWarning, Simulation
-from verification.models import SIGMA, block, box, material, probes
+from verification.models import SIGMA, STEPPERS, block, box, material, probes
 
 ACCURACY = 1e-3  # of the temperature range, as promised for automatic steps
 CELLS = 12
-METHODS = {
-    "explicit": {"solver": {"method": "explicit"}},
-    "implicit": {"solver": {"method": "implicit"}},
-    "rkl2": {"solver": {"method": "rkl2"}},
-    # A conductivity of T takes a model off the linear kernels.
-    "heun": {"solver": {"method": "explicit"}, "materials": {"solid": material("1 + 1e-12*T", 1)}},
-}
-each_method = pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
+each_method = pytest.mark.parametrize("method", STEPPERS.values(), ids=STEPPERS)
 START = {
     "sources.core.power": 2,
     "boundaries.air.ambient": 0,
@@ -238,8 +231,8 @@ def test_couplers_keep_their_state_and_agree_with_tables(heatsim, method):
     times = [0.07, 0.13, 0.21, 0.29, 0.35]
     jumps = [(key.split(".")[-1], time, *ends) for (key, ends), time in zip(COUPLER_JUMPS.items(), times, strict=True)]
     tables = {name: {"table": [[0, old], [time, old], [time, new], [1, new]]} for name, time, old, new in jumps}
-    expected = heatsim.run(coupled_rod(**tables) | METHODS[method]).summary
-    with Simulation(coupled_rod(**{name: old for name, _, old, _ in jumps}) | METHODS[method]) as sim:
+    expected = heatsim.run(coupled_rod(**tables) | STEPPERS[method]).summary
+    with Simulation(coupled_rod(**{name: old for name, _, old, _ in jumps}) | STEPPERS[method]) as sim:
         for (key, (_, new)), time in zip(COUPLER_JUMPS.items(), times, strict=True):
             sim.advance(time - sim.time)
             sim.set(key, new)
@@ -363,7 +356,7 @@ def test_simulations_in_threads_have_the_bits_that_they_have_alone(tmp_path):
 
     def solve(number):
         config = tmp_path / f"{threading.get_ident()}.cfg"
-        config.write_text(to_config(rod(**list(METHODS.values())[number], time={"end": 1})))
+        config.write_text(to_config(rod(**list(STEPPERS.values())[number], time={"end": 1})))
         settings = {"initial": np.arange(CELLS)[None], "boundaries.air.ambient": {"file": "air.csv"}}
         with Simulation(config, settings, threads=2) as sim:
             config.unlink()

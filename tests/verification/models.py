@@ -14,6 +14,16 @@ def material(conductivity, capacity):
     return {"conductivity": conductivity, "density": capacity, "specific_heat": 1}
 
 
+# Changes to a block of the unit material that select each stepper.
+STEPPERS = {
+    "explicit": {"solver": {"method": "explicit"}},
+    "implicit": {"solver": {"method": "implicit"}},
+    "rkl2": {"solver": {"method": "rkl2"}},
+    # A conductivity of T takes a model off the linear kernels.
+    "heun": {"solver": {"method": "explicit"}, "materials": {"solid": material("1 + 1e-12*T", 1)}},
+}
+
+
 def box(low, high):
     return {"from": list(low), "to": list(high)}
 

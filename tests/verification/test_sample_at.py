@@ -6,15 +6,9 @@ from pytest import approx
 from scipy import linalg
 
 from cli.results import assert_same_bits, datasets
-from verification.models import block, material, probes
+from verification.models import STEPPERS, block, probes
 
-METHODS = {
-    "explicit": {"solver": {"method": "explicit"}},
-    "implicit": {"solver": {"method": "implicit"}},
-    "rkl2": {"solver": {"method": "rkl2"}},
-    "heun": {"solver": {"method": "explicit"}, "materials": {"solid": material("1 + 1e-12*T", 1)}},
-}
-each_method = pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
+each_method = pytest.mark.parametrize("method", STEPPERS.values(), ids=STEPPERS)
 DECADES = {"sample_at": {"from": 1e-6, "per_decade": 4}}
 ENDS = [{"name": "junction", "on": "xmin", "flux": 1}, {"name": "case", "on": "xmax", "temperature": 0}]
 
@@ -56,7 +50,7 @@ def test_listed_times_change_no_step(heatsim, method):
 @pytest.mark.sanitize
 @pytest.mark.parametrize("method", ["explicit", "implicit"])
 def test_a_continued_run_goes_on_with_the_same_samples(heatsim, method):
-    config = block([1, 1], [6, 1]) | METHODS[method] | {"boundaries": ENDS, "probes": probes(P=[0, 0.5])}
+    config = block([1, 1], [6, 1]) | STEPPERS[method] | {"boundaries": ENDS, "probes": probes(P=[0, 0.5])}
     config |= {"time": {"step": 1 / 128, "end": 4}, "output": DECADES | {"every": 1}}
     whole = heatsim.run(config, "-o", "whole")
     heatsim.run(config, "-o", "parts", "--set", "time.end=1")
