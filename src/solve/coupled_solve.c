@@ -10,7 +10,8 @@
 
 #include <float.h>
 
-static const double FIRST_SHARE = 0.1, LEAST_SHARE = 1e-6, TIGHTENING = 0.02;
+static const double FIRST_SHARE = 0.15, LEAST_SHARE = 1e-6, TIGHTENING = 0.02;
+static const double FASTEST_FALL = 0.1;    // of the mismatch in one iteration, as far as the next solve prepares for it
 static const double LEAST_RESIDUAL = 1e-3; // to which the solid is solved, as a share of what is allowed
 static const double STEADY_NETWORK = 1e-14, STAGE_NETWORK = 1e-9; // tolerances of hs_network_solve
 // A port may be this many times as far off as a cell, since it moves the cells by less than its own error.
@@ -125,6 +126,7 @@ static hs_status iterate(coupled_iteration *iteration, hs_stage_tolerance stage,
     const double rate = iteration->rate;
     const size_t bytes = (size_t)newton->model->coupling.ports * sizeof(double);
     hs_stage_tolerance inner = rate == 0 ? (hs_stage_tolerance){.reduction = FIRST_SHARE / 10} : stage;
+    double last = 0;
     for (int number = 0; number < (rate == 0 ? MOST_STEADY_ITERATIONS : MOST_STAGE_ITERATIONS); number++) {
         memcpy(iteration->used, newton->couplers.now.ports, bytes);
         HS_TRY(hs_stage_loads_couple(&newton->stage_loads, error));
@@ -144,7 +146,9 @@ static hs_status iterate(coupled_iteration *iteration, hs_stage_tolerance stage,
             memcpy(newton->couplers.now.ports, iteration->used, bytes);
         else
             HS_TRY(mix_ports(iteration, off.sum, error));
-        inner = (hs_stage_tolerance){.watts = fmax(iteration->share * fmax(off.sum, allowed), least)};
+        const double expected = off.sum * fmin(fmax(off.sum / last, FASTEST_FALL), 1); // the next mismatch
+        inner = (hs_stage_tolerance){.watts = fmax(iteration->share * fmax(expected, allowed), least)};
+        last = off.sum;
     }
     *converged = false;
     return HS_OK;

@@ -158,7 +158,11 @@ static bool is_close(const hs_newton *newton, hs_stage_tolerance stage, const it
 }
 
 double hs_newton_tolerance(const hs_newton *newton, double rate) {
-    return !newton->model->problem->nonlinear ? LINEAR_TOLERANCE : rate == 0 ? STEADY_TOLERANCE : STEP_TOLERANCE;
+    const hs_model *model = newton->model;
+    if (!model->problem->nonlinear) return LINEAR_TOLERANCE;
+    // Ports converge linearly, so each further digit is dear. Only a load of temperature can magnify what is left.
+    if (rate == 0) return model->coupling.ports && !hs_has_feedback(model) ? LINEAR_TOLERANCE : STEADY_TOLERANCE;
+    return STEP_TOLERANCE;
 }
 
 hs_stage_tolerance hs_stage_tolerance_in_force(const hs_newton *newton, hs_stage_tolerance stage) {

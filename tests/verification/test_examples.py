@@ -292,3 +292,25 @@ def sheet_by_triangles(count=40):
 @pytest.mark.quick
 def test_steel_sheet(heatsim):
     assert flow(run_example(heatsim, "steel_sheet"), "inside") == approx(2 * sheet_by_triangles(), rel=0.01)
+
+
+def test_cold_plate(heatsim):
+    """The water takes up all the heat, half of it before it reaches the second module."""
+    summary = run_example(heatsim, "cold_plate").summary
+    rise = 500 / (0.01 * 4180)
+    assert summary["streams"]["water"] == approx({"outlet": 25 + rise, "heat_flow": 500}, rel=1e-5)
+    assert 0 < summary["probes"]["second"] - summary["probes"]["first"] < rise
+
+
+def test_hot_plate(heatsim):
+    """The sensor reaches each target, and the water settles between the dish's film and its own loss."""
+    run = run_example(heatsim, "hot_plate")
+    assert np.interp([14.9, 30], run.read("series/time"), run.read("series/probes/sensor")) == approx([60, 80], abs=0.1)
+    film = 600 * np.pi * 0.045**2
+    assert run.summary["nodes"]["water"] == approx(20 + 60 * film / (film + 1 / 4), abs=0.6)
+
+
+def test_section_in_fire(heatsim):
+    """The temperatures of the whole section, from a separate calculation by crossed strings."""
+    summary = run_example(heatsim, "section_in_fire").summary
+    assert summary["probes"] == approx({"bottom": 810.9, "web": 616.5, "top": 503.9}, abs=3)
