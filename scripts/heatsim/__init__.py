@@ -6,9 +6,34 @@ heatsim.plot.field(data)
 
 from . import plot
 from ._converge import converge
+from ._difference import difference
+from ._display import show_results_in_notebooks as _show_results_in_notebooks
 from ._errors import BadInput, Error, ModelWarning
+from ._pyvista import to_pyvista
+from ._questions import flow, profile
+from ._reductions import integral, mean, time_to
 from ._result import open
 from ._run import Run, check, run
 from ._sweep import sweep
 
-__all__ = ["BadInput", "Error", "ModelWarning", "Run", "check", "converge", "open", "plot", "run", "sweep"]
+__all__ = [
+    "BadInput",
+    "Error",
+    "ModelWarning",
+    "Run",
+    "check",
+    "converge",
+    "difference",
+    "flow",
+    "integral",
+    "mean",
+    "open",
+    "plot",
+    "profile",
+    "run",
+    "sweep",
+    "time_to",
+    "to_pyvista",
+]
+
+_show_results_in_notebooks()

@@ -55,7 +55,8 @@ def _parser() -> argparse.ArgumentParser:
     _add_field_options(pool)
     solidification = add("solidification", "the thermal gradient against the front's speed")
     solidification.add_argument("--time", type=float, help="the frame nearest to this (default: the last)")
-    add("energy", "the energy balance")
+    for command in (line, series, add("energy", "the energy balance")):
+        command.add_argument("--label", help="the run's name in the legend")
     animate = add("animate", "every frame in turn", "GIF or MP4 (default: NAME.gif beside the result)")
     for command in (field, surface, line, animate):
         command.add_argument("--name", help="temperature (the default), or a field that output.fields named")
@@ -73,7 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     series.add_argument("--kind", choices=["probes", "regions", "heat_flow", "solid", "melt_pool"])
     series.add_argument("--names", nargs="+", metavar="NAME", help="only these")
     _add_field_options(animate)
-    animate.add_argument("--fps", type=float, help="frames a second (default: 10)")
+    animate.add_argument("--fps", type=float, help="frames a second (default: so that it lasts about 8 seconds)")
     animate.add_argument("--most-frames", type=int, help="thin the frames to this many (default: 300)")
     return parser
 

@@ -15,7 +15,7 @@ import numpy as np
 import xarray as xr
 
 from ._errors import BadInput
-from ._program import Listener, Processes, Report, call
+from ._program import Listener, Processes, Report, call, quoted
 
 PathLike = str | os.PathLike[str]
 Settings = Mapping[str, Any]
@@ -50,10 +50,6 @@ def _refuse_misspelt_sections(keys: Iterable[str], file: Path, sets: Sequence[st
                 raise BadInput(f'{key} is neither a setting nor a parameter of the config; did you mean "{meant[0]}"?')
 
 
-def _quoted(text: str) -> str:
-    return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\x{ord(found[0]):02x}", text) + '"'
-
-
 def _is_array(value: object) -> bool:
     return isinstance(value, list | tuple | range) or (hasattr(value, "__array__") and np.ndim(value) > 0)
 
@@ -76,7 +72,7 @@ class _Writer:
     def fingerprint(self) -> str:
         """Of the overrides, a dict and their arrays, wherever the temporary files lie."""
         texts = [*self._sets, os.fsdecode(self._own_config.read_bytes()) if self._is_dict else ""]
-        digest = hashlib.sha256(os.fsencode("\0".join(texts).replace(_quoted(str(self._folder))[:-1], '"')))
+        digest = hashlib.sha256(os.fsencode("\0".join(texts).replace(quoted(str(self._folder))[:-1], '"')))
         for file in self._arrays:
             digest.update(Path(file).read_bytes())
         return digest.hexdigest()[:8]
@@ -116,7 +112,7 @@ class _Writer:
                 value = os.path.expanduser(value) if isinstance(value, str) else Path(os.path.expanduser(value))
             is_input = self._is(place, _PATHS) and place[0] != "output"
             from_here = is_input and value != "" and (self._is_dict or not isinstance(value, str))
-            return _quoted(os.fspath(Path(value).absolute() if from_here else value))
+            return quoted(os.fspath(Path(value).absolute() if from_here else value))
         if _is_array(value):
             if self._is(place, _FIELDS):
                 return self._field(value, ".".join(place))
@@ -146,7 +142,7 @@ class _Writer:
             if units:
                 dataset.attrs["units"] = str(units)
         self._arrays[str(file)] = place
-        return f"{{ file = {_quoted(str(file))}; }}"
+        return f"{{ file = {quoted(str(file))}; }}"
 
 
 def folder_for(study: str, config: Config, overrides: Settings | None, given: PathLike | None) -> Path:

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -13,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import metadata
-from typing import IO, Any
+from typing import Any
 
 from tqdm import tqdm
 
@@ -34,6 +35,10 @@ def find_program() -> str:
     if found := shutil.which("heatsim"):
         return found
     raise Error("the heatsim program is missing; install it with pip, or give its path in HEATSIM_PROGRAM")
+
+
+def quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\x{ord(found[0]):02x}", text) + '"'
 
 
 def ignore(*_: object) -> None:
@@ -59,18 +64,17 @@ class Processes:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._running: set[subprocess.Popen[str]] = set()
+        self._running: set[subprocess.Popen[Any]] = set()
         self._stopped = False
 
     @contextmanager
-    def start(self, command: Sequence[str], stdout: IO[bytes]) -> Iterator["subprocess.Popen[str]"]:
+    def start(self, command: Sequence[str], **streams: Any) -> Iterator["subprocess.Popen[Any]"]:
         with self._lock:
             if self._stopped:
                 raise Error("stopped before it began")
             try:
-                pipes: Any = {"stdin": subprocess.DEVNULL, "stdout": stdout, "stderr": subprocess.PIPE}
                 alone = os.environ | {"HEATSIM_MPI": "off"}  # even if a launcher started this script
-                process = subprocess.Popen(command, env=alone, encoding="utf-8", errors="replace", **pipes)
+                process = subprocess.Popen(command, env=alone, **streams)
             except OSError as cause:
                 if cause.errno == errno.E2BIG:
                     raise BadInput("the overrides are too long; put long tables in the config or a CSV file") from None
@@ -93,7 +97,7 @@ class Processes:
                 process.terminate()
 
 
-def _failure(code: int, message: str) -> Error:
+def failure(code: int, message: str) -> Error:
     if code == BAD_INPUT:
         return BadInput(message)
     if code - 128 in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
@@ -117,7 +121,8 @@ def call(
     complaint: list[str] = []
     remark = ""
     with tempfile.TemporaryFile() as stdout:
-        with (processes or Processes()).start(command, stdout) as process:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": stdout, "stderr": subprocess.PIPE}
+        with (processes or Processes()).start(command, encoding="utf-8", errors="replace", **streams) as process:
             for line in process.stderr or ():
                 text = reword(line.rstrip("\n"))
                 if complaint or text.startswith("error: "):
@@ -132,7 +137,7 @@ def call(
                 else:
                     listener.remark(remark := text)
         if process.returncode:
-            raise _failure(process.returncode, "\n".join(complaint) or remark)
+            raise failure(process.returncode, "\n".join(complaint) or remark)
         stdout.seek(0)
         report: Report = json.load(stdout)
     if "warnings" in report:

@@ -1,9 +1,10 @@
 """A result file as one lazy xarray Dataset."""
 
+import functools
 import os
+import re
 import stat
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import h5py
@@ -13,8 +14,10 @@ from numpy.typing import NDArray
 from xarray.backends import BackendArray, BackendEntrypoint
 from xarray.core import indexing
 
-from ._errors import BadInput, Error
-from ._held_file import HeldFile
+from ._errors import BadInput
+from ._inquiry import ask
+from ._source import Source
+from ._units import METRES
 
 FORMAT_VERSION = 2
 _OUTLINE = {
@@ -26,54 +29,10 @@ _OUTLINE = {
 _STATISTICS = {"min": "lowest", "mean": "mean", "max": "highest"}
 
 
-class _Source:
-    """One run's file, which a later run may rename or delete. It is open only while it is being read."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
-        self._held: HeldFile | None = HeldFile(path)
-        with self._open() as file:
-            self._run_id = file.attrs.get("run_id")
-
-    def __deepcopy__(self, _: object) -> "_Source":
-        return self
-
-    def __getstate__(self) -> tuple[str, str]:
-        return self.path, self._run_id
-
-    def __setstate__(self, state: tuple[str, str]) -> None:
-        self.path, self._run_id = state
-        self._held = HeldFile(self.path) if os.path.exists(self.path) else None
-
-    def close(self) -> None:
-        self._held = None
-
-    @contextmanager
-    def _open(self) -> Iterator[h5py.File]:
-        with ExitStack() as stack:
-            held, file = self._held, None
-            # The name is checked after the file is opened, since a run may take it at any moment.
-            try:
-                file = stack.enter_context(h5py.File(self.path))
-            except OSError:
-                if held is None or not held.has_lost_its_name():
-                    raise
-            if held is not None and (file is None or held.has_lost_its_name()):
-                file = stack.enter_context(h5py.File(stack.enter_context(held.reader())))
-            yield file
-
-    @contextmanager
-    def open(self) -> Iterator[h5py.File]:
-        with self._open() as file:
-            if file.attrs.get("run_id") != self._run_id:
-                raise Error(f"{self.path} has been replaced by another run since it was opened")
-            yield file
-
-
 class _Stored(BackendArray):
     """The leading part of a dataset, or the rows that several datasets make."""
 
-    def __init__(self, source: _Source, datasets: str | Sequence[str], shape: tuple[int, ...], dtype: Any) -> None:
+    def __init__(self, source: Source, datasets: str | Sequence[str], shape: tuple[int, ...], dtype: Any) -> None:
         self.source, self.datasets, self.shape, self.dtype = source, datasets, shape, np.dtype(dtype)
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
@@ -99,15 +58,37 @@ class _WholeCells(_Stored):
         return np.asarray(super()._read(key) >= 0, self.dtype)
 
 
+class _Volumes(_Stored):
+    """Each cell's solid volume in m³, from the share of it that a dataset gives."""
+
+    def __init__(self, shares: _Stored, data: xr.Dataset, thickness: float | None) -> None:
+        """`thickness` is in the unit of length. If it is None, the program is asked for it."""
+        super().__init__(shares.source, shares.datasets, shares.shape, float)
+        self._shares, self._thickness, self._metres = shares, thickness, METRES[data["x"].attrs["units"]]
+        self._edges = [data[f"{axis}_edges"].values * self._metres for axis in map(str, data["material"].dims)]
+        self._is_planar = data.attrs.get("geometry") != "axisymmetric"
+
+    def _read(self, key: tuple[Any, ...]) -> NDArray[Any]:
+        factors = [np.diff(edges) for edges in self._edges]
+        if not self._is_planar:
+            factors[-1] *= np.pi * (self._edges[-1][1:] + self._edges[-1][:-1])
+        elif len(factors) == 2:
+            self._thickness = self._thickness or ask(self.source, [], {}).model["thickness"]
+            factors[0] *= self._thickness * self._metres
+        chosen = [each[part] for each, part in zip(factors, key, strict=True)]
+        return np.asarray(functools.reduce(np.multiply.outer, chosen) * self._shares._read(key))
+
+
 def _labels(dataset: h5py.Dataset) -> dict[str, Any]:
     return {name: dataset.attrs[name] for name in ("long_name", "units") if name in dataset.attrs}
 
 
 def _lazy(dimensions: Sequence[Hashable], stored: _Stored, labels: dict[str, Any]) -> xr.Variable:
-    return xr.Variable(dimensions, indexing.LazilyIndexedArray(stored), labels)
+    """Arithmetic drops the encoding, which therefore tells the stored values from those derived from them."""
+    return xr.Variable(dimensions, indexing.LazilyIndexedArray(stored), labels, {"source": stored.source.path})
 
 
-def _read_fields(source: _Source, file: h5py.File) -> xr.Dataset:
+def _read_fields(source: Source, file: h5py.File) -> xr.Dataset:
     frames = min(int(file["frames_written"][()]), len(file["time"]))
     axes = [axis for axis in "zyx" if axis in file]
     data = xr.Dataset()
@@ -123,7 +104,7 @@ def _read_fields(source: _Source, file: h5py.File) -> xr.Dataset:
         if has_numbers and field.shape in (scalar, (*scalar, len(axes))):
             stored = _Stored(source, name, (frames, *field.shape[1:]), field.dtype)
             data[name] = _lazy(["time", *axes, "component"][: field.ndim], stored, _labels(field))
-    data["temperature"].encoding["source"] = source.path
+    data["temperature"].encoding["run"] = source
     material = file["material"]
     labels = {**_labels(material), "names": np.atleast_1d(material.attrs["names"]).tolist()}
     labels |= {name: np.atleast_1d(material.attrs[name]) for name in ("solidus", "liquidus") if name in material.attrs}
@@ -132,18 +113,36 @@ def _read_fields(source: _Source, file: h5py.File) -> xr.Dataset:
     return data
 
 
-def _add_geometry(source: _Source, file: h5py.File, data: xr.Dataset) -> None:
+def _thickness(file: h5py.File) -> float | None:
+    """An earlier release has it only in the record of the physics, where it may be an expression."""
+    if "thickness" in file.attrs:
+        return float(file.attrs["thickness"])
+    given = re.search(r"^domain\.thickness = (.*)", file.attrs.get("physics", ""), re.MULTILINE)
+    if not given:
+        return 1 / METRES[file["x"].attrs["units"]]
+    return float(given[1]) if re.fullmatch(r"[\d.]+(e[-+]\d+)?", given[1]) else None
+
+
+def _shares(source: Source, file: h5py.File, *names: str) -> _Stored:
+    """The first of some datasets that the file has."""
+    for name in filter(file.__contains__, names):
+        return _Stored(source, name, file[name].shape, file[name].dtype)
+    return _WholeCells(source, "material", file["material"].shape, np.float32)
+
+
+def _add_geometry(source: Source, file: h5py.File, data: xr.Dataset) -> None:
     """The outline is among the coordinates, so that arithmetic and `where` leave it alone."""
-    kind, name = (_Stored, "solid_share") if "solid_share" in file else (_WholeCells, "material")
     labels = {"long_name": "solid share of the cell's volume", "units": "1"}
-    data["solid_share"] = _lazy(data["material"].dims, kind(source, name, file[name].shape, np.float32), labels)
+    data["solid_share"] = _lazy(data["material"].dims, _shares(source, file, "solid_share"), labels)
+    volumes = _Volumes(_shares(source, file, "held_share", "solid_share"), data, _thickness(file))
+    data["volume"] = _lazy(data["material"].dims, volumes, {"long_name": "solid volume", "units": "m^3"})
     for name, dimensions in _OUTLINE.items() if "outline" in file else ():
         table = file[f"outline/{name}"]
         stored = _Stored(source, table.name, table.shape, table.dtype)
         data.coords[f"outline_{name}"] = _lazy([f"outline_{each}" for each in dimensions], stored, _labels(table))
 
 
-def _add_series(source: _Source, series: h5py.Group, data: xr.Dataset) -> None:
+def _add_series(source: Source, series: h5py.Group, data: xr.Dataset) -> None:
     samples = int(series["samples_written"][()])
     data.coords["sample_time"] = ("sample_time", series["time"][:samples], _labels(series["time"]))
     degrees = data["temperature"].attrs["units"]
@@ -186,7 +185,7 @@ def _add_errors(record: str, data: xr.Dataset) -> None:
         data["error"] = ("quantity", [float(value) for _, value in lines], labels)
 
 
-def _read(source: _Source, file: h5py.File) -> xr.Dataset:
+def _read(source: Source, file: h5py.File) -> xr.Dataset:
     if "heatsim_version" not in file.attrs or "frames_written" not in file:
         raise BadInput(f"{source.path} is not a heatsim result; a checkpoint is for resuming alone")
     if (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
@@ -195,19 +194,19 @@ def _read(source: _Source, file: h5py.File) -> xr.Dataset:
         )
     finished = int(file["finished"][()])  # before the counts, which are then final if it is set
     data = _read_fields(source, file)
-    _add_geometry(source, file, data)
-    _add_series(source, file["series"], data)
-    _add_errors(file.attrs.get("estimate", "") if finished else "", data)
     kept = ("title", "geometry", "method", "device", "config", "heatsim_version")
     data.attrs = {name: file.attrs[name] for name in kept if name in file.attrs}
     data.attrs.update(finished=finished, format_version=version)
+    _add_geometry(source, file, data)
+    _add_series(source, file["series"], data)
+    _add_errors(file.attrs.get("estimate", "") if finished else "", data)
     return data
 
 
 class _Backend(BackendEntrypoint):
     def open_dataset(self, filename_or_obj: Any, *, drop_variables: str | Iterable[str] | None = None) -> xr.Dataset:
         try:
-            source = _Source(filename_or_obj)
+            source = Source(filename_or_obj)
             with source.open() as file:
                 data = _read(source, file)
         except (KeyError, OSError) as cause:

@@ -18,6 +18,11 @@ class Run(NamedTuple):
     summary: Report
     data: xr.Dataset
 
+    def _repr_html_(self) -> str:
+        from ._display import dataset_html  # which draws with the plots, and they take a Run
+
+        return dataset_html(self.data)
+
 
 class _Bar:
     """Appears with the first step, so that its rate leaves out the set-up and the steps before a resume."""

@@ -30,6 +30,7 @@ hs_status hs_command_view(const hs_options *options, hs_error *error);
 hs_status hs_command_example(const hs_options *options, hs_error *error);
 hs_status hs_command_paraview(const hs_options *options, hs_error *error);
 hs_status hs_command_extrapolate(const hs_options *options, hs_error *error);
+hs_status hs_command_measure(const hs_options *options, hs_error *error);
 hs_status hs_command_devices(const hs_options *options, hs_error *error);
 hs_status hs_command_test_devices(const hs_options *options, hs_error *error);
 hs_status hs_command_materials(const hs_options *options, hs_error *error);

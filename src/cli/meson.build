@@ -11,6 +11,7 @@ cli_sources = files(
   'extrapolate.c',
   'level_progress.c',
   'materials.c',
+  'measure.c',
   'options.c',
   'paraview.c',
   'progress.c',

@@ -113,6 +113,7 @@ static const command_entry COMMANDS[] = {
     {"example", hs_command_example, HS_ON_FIRST_RANK, "a name", "--json --help "},
     {"paraview", hs_command_paraview, HS_ON_FIRST_RANK, "a result", "--help "},
     {"extrapolate", hs_command_extrapolate, HS_WITHOUT_MPI, "a JSON file", "--json --help "},
+    {"measure", hs_command_measure, HS_WITHOUT_MPI, "a config file", "--set --help "},
     {"devices", hs_command_devices, HS_WITHOUT_MPI, NULL, "--test --device --size --no-driver --json --help "},
     {"materials", hs_command_materials, HS_WITHOUT_MPI, NULL, "--json --help "},
     {"bench", hs_command_bench, HS_ON_ALL_RANKS, NULL, "--device --threads --size --json --help "},

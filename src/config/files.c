@@ -79,6 +79,8 @@ hs_status hs_read_input(hs_reader *reader, hs_node *node, size_t most_bytes, con
         HS_TRY(take_fingerprint(reader, node, &input));
         HS_LIST_PUSH(reader->inputs, input, reader->error);
     }
+    const hs_input_use use = {node->origin.setting, reader->inputs.items[index].path};
+    HS_LIST_PUSH(reader->problem->input_uses, use, reader->error);
     node->meaning = reader->inputs.items[index].fingerprint;
     return HS_OK;
 }

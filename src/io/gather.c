@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DONE, FIELD, MATERIALS, SHARES, PICK, PICK_MATERIALS, GET, PUT };
+enum { DONE, FIELD, MATERIALS, SHARES, HELD_SHARES, PICK, PICK_MATERIALS, GET, PUT };
 
 // A request from the first rank. A request to pick is followed by a message with its cell numbers, and a PUT request
 // by one with its values.
@@ -15,17 +15,34 @@ typedef struct {
 static size_t cell_bytes(const hs_model *model, const hs_snapshot *snapshot, gather_request asked) {
     if (asked.kind == MATERIALS) return sizeof(int16_t);
     if (asked.kind == SHARES) return sizeof(float);
+    if (asked.kind == HELD_SHARES) return sizeof(double);
     if (asked.kind == GET || asked.kind == PUT) return hs_precision_size(snapshot->scheme.precision);
     return sizeof(double) * (size_t)hs_output_components(model, asked.which);
+}
+
+static int64_t first_cut_from(const hs_mesh *mesh, int64_t cell) {
+    int64_t next = 0;
+    HS_BISECT(next, mesh->cuts.cells.count, i, mesh->cuts.cells.items[i].cell < cell);
+    return next;
 }
 
 static void read_solid_shares(const hs_mesh *mesh, int64_t first, int64_t count, float *shares) {
     const hs_cut_cell *cuts = mesh->cuts.cells.items;
     for (int64_t i = 0; i < count; i++) shares[i] = hs_material_at(mesh, first + i) == HS_VOID ? 0 : 1;
-    int64_t next = 0;
-    HS_BISECT(next, mesh->cuts.cells.count, i, cuts[i].cell < first);
-    for (; next < mesh->cuts.cells.count && cuts[next].cell < first + count; next++)
+    for (int64_t next = first_cut_from(mesh, first); next < mesh->cuts.cells.count && cuts[next].cell < first + count;
+         next++)
         shares[cuts[next].cell - first] *= fminf(cuts[next].solid_share, 1);
+}
+
+static void read_held_shares(const hs_mesh *mesh, int64_t first, int64_t count, double *shares) {
+    const hs_cut_cell *cuts = mesh->cuts.cells.items;
+    for (int64_t i = 0; i < count; i++) shares[i] = hs_material_at(mesh, first + i) == HS_VOID ? 0 : 1;
+    for (int64_t next = first_cut_from(mesh, first); next < mesh->cuts.cells.count && cuts[next].cell < first + count;
+         next++) {
+        const hs_index cell = hs_cell_index(&mesh->grid, cuts[next].cell);
+        const hs_span span = {hs_row_of(&mesh->grid, cell), (int32_t)cell.at[0], 1};
+        hs_mesh_volumes(mesh, HS_UNSET, span, 1 / hs_mesh_span_volume(mesh, span), &shares[cuts[next].cell - first]);
+    }
 }
 
 static bool is_pick(gather_request asked) {
@@ -38,6 +55,7 @@ static void handle_request(const hs_model *model, const hs_snapshot *snapshot, g
     if (asked.kind == FIELD) hs_output_read(model, snapshot, asked.which, asked.first, asked.count, values);
     if (asked.kind == MATERIALS) hs_mesh_materials(model->mesh, asked.first, asked.count, values);
     if (asked.kind == SHARES) read_solid_shares(model->mesh, asked.first, asked.count, values);
+    if (asked.kind == HELD_SHARES) read_held_shares(model->mesh, asked.first, asked.count, values);
     for (int64_t i = 0; is_pick(asked) && i < asked.count; i++) {
         int64_t cell = 0;
         memcpy(&cell, (double *)values + i, sizeof cell);
@@ -120,6 +138,10 @@ void hs_gather_materials(const hs_model *model, int64_t first, int64_t count, in
 
 void hs_gather_solid_shares(const hs_model *model, int64_t first, int64_t count, float *shares) {
     ask_owners(model, NULL, (gather_request){SHARES, 0, first, count}, shares);
+}
+
+void hs_gather_held_shares(const hs_model *model, int64_t first, int64_t count, double *shares) {
+    ask_owners(model, NULL, (gather_request){HELD_SHARES, 0, first, count}, shares);
 }
 
 void hs_gather_listed(const hs_model *model, const hs_snapshot *snapshot, const int64_t *cells, int64_t count,

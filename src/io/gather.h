@@ -19,6 +19,8 @@ void hs_gather_field(const hs_model *model, const hs_snapshot *snapshot, int fie
 void hs_gather_materials(const hs_model *model, int64_t first, int64_t count, int16_t *materials);
 // Gives the part of each cell's volume that is solid. It is zero in a void cell.
 void hs_gather_solid_shares(const hs_model *model, int64_t first, int64_t count, float *shares);
+// Gives the volume of solid that has each cell's temperature, over the cell's own volume.
+void hs_gather_held_shares(const hs_model *model, int64_t first, int64_t count, double *shares);
 // Reads the temperatures and the materials of the listed cells, which must all lie in one layer.
 void hs_gather_listed(const hs_model *model, const hs_snapshot *snapshot, const int64_t *cells, int64_t count,
                       double *temperatures, double *materials);

@@ -4,6 +4,7 @@
 
 #include "base/scoped.h"
 #include "io/gather.h"
+#include "io/input_copies.h"
 #include "io/outline_file.h"
 #include "io/scales.h"
 #include "mesh/outline/trace.h"
@@ -66,21 +67,22 @@ static void add_cell_axes(layout_builder *b, hs_dataset_axes *along) {
         along->scales[along->rank++] = &b->scales[axis];
 }
 
-// Writes the cells' materials, or else their solid shares.
-static void write_cells(layout_builder *b, hid_t handle, bool materials) {
+// The type chooses what is written: the cells' materials, their solid shares in floats, or their held shares.
+static void write_cells(layout_builder *b, hid_t handle, hid_t type) {
     const hs_grid *grid = &b->model->mesh->grid;
-    void *piece = malloc(PIECE * sizeof(float));
+    void *piece = malloc(PIECE * sizeof(double));
     hs_hdf_check(&b->hdf, piece ? 0 : -1);
     for (int64_t first = 0; first < hs_grid_count(grid) && !b->hdf.failed;) {
         hsize_t start[3], shape[3];
         const int64_t count = hs_hdf_contiguous_box(grid->cells, first, PIECE, start, shape);
-        if (materials)
+        if (type == H5T_NATIVE_INT16)
             hs_gather_materials(b->model, first, count, piece);
-        else
+        else if (type == H5T_NATIVE_FLOAT)
             hs_gather_solid_shares(b->model, first, count, piece);
+        else
+            hs_gather_held_shares(b->model, first, count, piece);
         const int unused = 3 - grid->dimensions;
-        hs_hdf_write_box(&b->hdf, handle, materials ? H5T_NATIVE_INT16 : H5T_NATIVE_FLOAT, start + unused,
-                         shape + unused, grid->dimensions, piece);
+        hs_hdf_write_box(&b->hdf, handle, type, start + unused, shape + unused, grid->dimensions, piece);
         first += count;
     }
     free(piece);
@@ -111,7 +113,7 @@ static void add_materials(layout_builder *b) {
     const bool uniform = !b->model->mesh->owners;
     const hid_t handle =
         hs_dataset_create(hdf, "material", H5T_NATIVE_INT16, &along, uniform ? &only : NULL, H5D_ALLOC_TIME_LATE);
-    if (!uniform) write_cells(b, handle, true);
+    if (!uniform) write_cells(b, handle, H5T_NATIVE_INT16);
     hs_hdf_put_text(hdf, handle, "long_name", "index of the material in names, or -1 for void");
     const char **names = g_new(const char *, problem->material_count);
     for (int i = 0; i < problem->material_count; i++) names[i] = problem->materials[i].name;
@@ -121,16 +123,16 @@ static void add_materials(layout_builder *b) {
 }
 
 // Nearly all the shares are zero or one, so they compress well. Each piece that is written is one chunk.
-static void add_solid_shares(layout_builder *b) {
+static void add_shares(layout_builder *b, const char *name, hid_t type, const char *description) {
     const hs_grid *grid = &b->model->mesh->grid;
     HS_HDF_SCOPE(&b->hdf);
     hsize_t start[3], chunk[3];
     hs_hdf_contiguous_box(grid->cells, 0, PIECE, start, chunk);
     hs_dataset_axes along = {.chunk = chunk + 3 - grid->dimensions};
     add_cell_axes(b, &along);
-    const hid_t handle = hs_dataset_create(&b->hdf, "solid_share", H5T_NATIVE_FLOAT, &along, NULL, H5D_ALLOC_TIME_INCR);
-    write_cells(b, handle, false);
-    hs_hdf_put_text(&b->hdf, handle, "long_name", "solid share of the cell's volume");
+    const hid_t handle = hs_dataset_create(&b->hdf, name, type, &along, NULL, H5D_ALLOC_TIME_INCR);
+    write_cells(b, handle, type);
+    hs_hdf_put_text(&b->hdf, handle, "long_name", description);
     hs_hdf_put_text(&b->hdf, handle, "units", "1");
 }
 
@@ -209,6 +211,9 @@ static void add_attributes(hs_hdf *hdf, const hs_model *model, hs_method method,
     g_autofree char *title = g_utf8_make_valid(problem->title, -1);
     hs_hdf_put_text(hdf, hdf->file, "title", title);
     hs_hdf_put_text(hdf, hdf->file, "geometry", problem->domain.axisymmetric ? "axisymmetric" : "planar");
+    const double thickness = hs_units_from_si(problem->domain.size[2], problem->units.length);
+    if (problem->domain.dimensions == 2 && !problem->domain.axisymmetric)
+        hs_hdf_put(hdf, hdf->file, "thickness", H5T_NATIVE_DOUBLE, 0, &thickness);
     hs_hdf_put_text(hdf, hdf->file, "method", hs_method_name(method));
     hs_hdf_put(hdf, hdf->file, "format_version", H5T_NATIVE_INT64, 0, &(int64_t){HS_FORMAT_VERSION});
     hs_hdf_put_text(hdf, hdf->file, "heatsim_version", HS_VERSION);
@@ -237,7 +242,11 @@ int hs_layout_create(const char *path, const hs_model *model, const hs_outline *
     add_coordinates(&b, datasets);
     for (int64_t i = 0; i < datasets->list.count && !b.hdf.failed; i++) add_dataset(&b, &datasets->list.items[i]);
     add_materials(&b);
-    if (hs_mesh_may_have_outline(model->mesh)) add_solid_shares(&b);
+    if (hs_mesh_may_have_outline(model->mesh)) {
+        add_shares(&b, "solid_share", H5T_NATIVE_FLOAT, "solid share of the cell's volume");
+        add_shares(&b, "held_share", H5T_NATIVE_DOUBLE, "solid volume that the cell holds, over its own volume");
+    }
+    hs_input_copies_write(&b.hdf, model->problem);
     hs_outline_write(&b.hdf, model, outline);
     add_attributes(&b.hdf, model, method, labels);
     add_conduction(&b.hdf, model->problem);
@@ -246,7 +255,7 @@ int hs_layout_create(const char *path, const hs_model *model, const hs_outline *
 }
 
 double hs_layout_size(const hs_model *model, const hs_datasets *datasets) {
-    enum { FILE_METADATA = 64 * 1024, DATASET_METADATA = 1024, FACET_BYTES = 44, SHARES_COMPRESSION = 10 };
+    enum { FILE_METADATA = 64 * 1024, DATASET_METADATA = 1024, FACET_BYTES = 48, SHARES_COMPRESSION = 10 };
     const hs_problem *problem = model->problem;
     const hs_grid *grid = &model->mesh->grid;
     double bytes = FILE_METADATA + (double)(strlen(problem->text) + strlen(problem->physics));
@@ -254,7 +263,8 @@ double hs_layout_size(const hs_model *model, const hs_datasets *datasets) {
     bytes += 12.0 * sizeof(double) * (double)(problem->material_count + problem->knots.count);
     if (model->mesh->owners) bytes += sizeof(int16_t) * (double)hs_grid_count(grid);
     const double facets = hs_outline_estimate(model->mesh);
-    if (facets > 0) bytes += FACET_BYTES * facets + (double)hs_grid_count(grid) * sizeof(float) / SHARES_COMPRESSION;
+    if (facets > 0) bytes += FACET_BYTES * facets + (double)hs_grid_count(grid) * sizeof(double) / SHARES_COMPRESSION;
+    bytes += hs_input_copies_size(problem);
     for (int64_t i = 0; i < datasets->list.count; i++) {
         const hs_dataset *dataset = &datasets->list.items[i];
         bytes += DATASET_METADATA + (double)dataset->item_bytes * (double)datasets->length[dataset->frequency];

@@ -9,6 +9,7 @@ core_sources += files(
   'gather.c',
   'hdf.c',
   'identify.c',
+  'input_copies.c',
   'input_dataset.c',
   'isotherms.c',
   'layout.c',

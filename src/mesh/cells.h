@@ -63,6 +63,12 @@ static inline int64_t hs_neighbour_index(const hs_grid *grid, int64_t index, int
     return grid->periodic[side / 2] ? (next + cells) % cells : -1;
 }
 
+// Brings an index that has run past the ends of a periodic axis back into the grid.
+static inline int64_t hs_wrapped_index(const hs_grid *grid, int axis, int64_t index) {
+    const int64_t cells = grid->cells[axis];
+    return index >= 0 && index < cells ? index : (index % cells + cells) % cells;
+}
+
 static inline void hs_cell_centre(const hs_grid *grid, hs_index cell, double position[3]) {
     for (int axis = 0; axis < 3; axis++)
         position[axis] = axis < grid->dimensions ? grid->centres[axis][cell.at[axis]] : 0;

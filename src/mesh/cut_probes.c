@@ -67,18 +67,18 @@ static hs_status find_interface(hs_caster *caster, const double point[3], int ma
     return isfinite(nearest->distance) ? search_line(caster, point, found.normal, material, nearest) : HS_OK;
 }
 
-// Describes a point just inside one side of an interface. If the other side is void, it finds the boundary there.
-static hs_status point_beside(hs_caster *caster, const interface *at, bool is_after, hs_fit_point *result) {
+hs_status hs_point_beside(hs_caster *caster, const hs_change *change, const double point[3], bool is_after,
+                          hs_fit_point *result) {
     const hs_mesh *mesh = caster->mesh;
-    const int32_t beyond = is_after ? at->change.before : at->change.after;
+    const int32_t beyond = is_after ? change->before : change->after;
     hs_surface_point surface = {.side = HS_UNSET,
                                 .beyond = hs_zone_owner(mesh->zones, beyond),
-                                .zone = is_after ? at->change.after : at->change.before};
+                                .zone = is_after ? change->after : change->before};
     *result = (hs_fit_point){.material = hs_zone_material(mesh->zones, surface.zone), .boundary = HS_UNSET};
     for (int axis = 0; axis < mesh->grid.dimensions; axis++) {
-        result->normal[axis] = surface.normal[axis] = (is_after ? -1 : 1) * at->change.normal[axis];
-        surface.point[axis] = at->point[axis];
-        result->point[axis] = at->point[axis] - 4 * surface.normal[axis] / mesh->per_tolerance[axis];
+        result->normal[axis] = surface.normal[axis] = (is_after ? -1 : 1) * change->normal[axis];
+        surface.point[axis] = point[axis];
+        result->point[axis] = point[axis] - 4 * surface.normal[axis] / mesh->per_tolerance[axis];
         if (beyond == HS_OUTSIDE && surface.normal[axis] != 0) surface.side = 2 * axis + (surface.normal[axis] > 0);
     }
     if (hs_zone_material(mesh->zones, beyond) != HS_VOID) return HS_OK;
@@ -113,7 +113,7 @@ static hs_status find_layer_side(hs_caster *caster, const hs_fit_point *from, co
         if (after != HS_VOID && hs_normal_conductivity(mesh, after, normal) <= own) continue;
         hs_ray_point(&ray, at.change.t, at.point);
         side->is_found = true;
-        HS_TRY(point_beside(caster, &at, after != HS_VOID, &side->fit));
+        HS_TRY(hs_point_beside(caster, &at.change, at.point, after != HS_VOID, &side->fit));
         if (after == HS_VOID && side->fit.boundary == HS_UNSET) side->resistance = INFINITY;
         break;
     }
@@ -160,11 +160,12 @@ static hs_status move_to_interface(hs_caster *caster, const hs_probe *probe, con
     const hs_mesh *mesh = caster->mesh;
     const int before = material_before(caster, &at->change), after = material_after(caster, &at->change);
     if (probe->material != HS_UNSET && hs_contact_between(mesh, before, after) > 0)
-        return point_beside(caster, at, after == probe->material, fit);
+        return hs_point_beside(caster, &at->change, at->point, after == probe->material, fit);
     HS_TRY(hs_probe_check_contact(mesh, probe, before, after, caster->error));
     const double *normal = at->change.normal;
-    return point_beside(
-        caster, at, hs_normal_conductivity(mesh, after, normal) > hs_normal_conductivity(mesh, before, normal), fit);
+    return hs_point_beside(caster, &at->change, at->point,
+                           hs_normal_conductivity(mesh, after, normal) > hs_normal_conductivity(mesh, before, normal),
+                           fit);
 }
 
 hs_status hs_cut_probe_place(hs_caster *caster, const hs_probe *probe, hs_probe_site *site) {

@@ -14,7 +14,7 @@ hs_bounds hs_bounds_of_cell(const hs_grid *grid, hs_index cell) {
     return hs_bounds_of_cells(grid, &(hs_box){{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}});
 }
 
-static hs_status is_chosen(hs_caster *caster, hs_zone_choice choice, int32_t zone, bool *chosen) {
+hs_status hs_zone_is_chosen(hs_caster *caster, hs_zone_choice choice, int32_t zone, bool *chosen) {
     *chosen = hs_zone_is_solid_of(caster->mesh->zones, zone, choice.region);
     if (!*chosen || choice.side == HS_UNSET) return HS_OK;
     const hs_surface_point at = {.normal[2] = choice.side % 2 ? 1 : -1, .side = choice.side, .zone = zone};
@@ -31,7 +31,7 @@ static hs_status add_portion(hs_caster *caster, hs_zone_choice choice, const hs_
     const hs_mesh *mesh = caster->mesh;
     const hs_index origin = hs_portion_origin(mesh, cut, portion);
     bool chosen = false;
-    HS_TRY(is_chosen(caster, choice, portion->zone, &chosen));
+    HS_TRY(hs_zone_is_chosen(caster, choice, portion->zone, &chosen));
     for (int axis = 0; axis < 3; axis++)
         chosen &= hs_range_has((hs_range){cells->low[axis], cells->high[axis]}, origin.at[axis]);
     if (!chosen) return HS_OK;
@@ -137,7 +137,7 @@ static hs_status add_chords(hs_boxer *boxer, hs_zone_choice choice, hs_solid_box
         const double from = box.box.from[axis],
                      to = box.box.to[axis] = ray.from[axis] + (change ? change->t : 1) * ray.step[axis];
         bool chosen = false;
-        HS_TRY(is_chosen(caster, choice, zone, &chosen));
+        HS_TRY(hs_zone_is_chosen(caster, choice, zone, &chosen));
         box.volume = measure * (to - from) * (axis ? 1 : hs_revolution_factor(boxer->cutter.grid, (from + to) / 2));
         box.owner = hs_zone_owner(caster->mesh->zones, zone);
         if (chosen) HS_LIST_PUSH(boxer->boxes, box, caster->error);

@@ -11,6 +11,8 @@ typedef struct {
     int boundary;
 } hs_zone_choice;
 
+hs_status hs_zone_is_chosen(hs_caster *caster, hs_zone_choice choice, int32_t zone, bool *chosen);
+
 // The chosen solid of one owner (mesh/zones.h) that a cut cell holds from one origin.
 typedef struct {
     int64_t origin, holder;

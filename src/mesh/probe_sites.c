@@ -27,13 +27,9 @@ static touched_cells touch_axis(const hs_mesh *mesh, int axis, double position) 
     return (touched_cells){beyond < 0 ? 1 : 2, {cell, beyond}, {sign, -sign}};
 }
 
-static int64_t wrap(const hs_grid *grid, int axis, int64_t index) {
-    return (index % grid->cells[axis] + grid->cells[axis]) % grid->cells[axis];
-}
-
 // The indices may run past the ends of a periodic axis.
 static hs_index wrap_cell(const hs_grid *grid, hs_index cell) {
-    for (int axis = 0; axis < 3; axis++) cell.at[axis] = wrap(grid, axis, cell.at[axis]);
+    for (int axis = 0; axis < 3; axis++) cell.at[axis] = hs_wrapped_index(grid, axis, cell.at[axis]);
     return cell;
 }
 
@@ -99,7 +95,7 @@ static bool find_cells(const hs_mesh *mesh, const hs_probe *probe, const touched
 
 // Whether two layers across an axis match, cell for cell, within the box's cross-section.
 static bool layers_match(const hs_mesh *mesh, hs_box box, int axis, int64_t own, int64_t other) {
-    if (!mesh->grid.periodic[axis] && wrap(&mesh->grid, axis, other) != other) return false;
+    if (!mesh->grid.periodic[axis] && hs_wrapped_index(&mesh->grid, axis, other) != other) return false;
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
     hs_index cell, beside;
     for (cell.at[u] = box.low[u]; cell.at[u] < box.high[u]; cell.at[u]++) {
@@ -126,7 +122,8 @@ static bool wants_polynomial(const hs_mesh *mesh, hs_box box, int axis, touched_
 // Adds the centre that lies `step` cells from the probe's own, if its layer adjoins the box and matches its own.
 static void add_centre(const hs_mesh *mesh, hs_box *box, int axis, int64_t own, int step, hs_probe_stencil *stencil) {
     const hs_grid *grid = &mesh->grid;
-    const int64_t next = own + step, index = wrap(grid, axis, next), periods = (next - index) / grid->cells[axis];
+    const int64_t next = own + step, index = hs_wrapped_index(grid, axis, next),
+                  periods = (next - index) / grid->cells[axis];
     if (next < box->low[axis] - 1 || next > box->high[axis] || !layers_match(mesh, *box, axis, own, next)) return;
     box->low[axis] = hs_min(box->low[axis], next);
     box->high[axis] = hs_max(box->high[axis], next + 1);
@@ -160,11 +157,11 @@ static void grow_stencils(const hs_mesh *mesh, const touched_cells axes[3], hs_p
 }
 
 // Replaces the cells that the probe touches by those that the points of its stencils touch.
-static hs_status list_points(hs_mesh *mesh, const hs_probe *probe, const touched_cells axes[3], hs_probe_site *site,
-                             hs_error *error) {
+static hs_status list_points(const hs_mesh *mesh, const hs_probe *probe, const touched_cells axes[3], hs_pool *pool,
+                             hs_probe_site *site, hs_error *error) {
     const hs_probe_stencil *stencils = site->stencils;
     const int points = stencils[0].count * stencils[1].count * stencils[2].count;
-    HS_POOL_NEW(&mesh->pool, site->cells, points * site->count, error);
+    HS_POOL_NEW(pool, site->cells, points * site->count, error);
     site->count = 0;
     for (int point = 0; point < points; point++) {
         touched_cells moved[3] = {axes[0], axes[1], axes[2]};
@@ -172,7 +169,7 @@ static hs_status list_points(hs_mesh *mesh, const hs_probe *probe, const touched
             const hs_probe_stencil *stencil = &stencils[axis];
             const int node = rest % stencil->count;
             if (stencil->count == 1) continue;
-            const int64_t cell = wrap(&mesh->grid, axis, axes[axis].cells[0] + stencil->steps[node]);
+            const int64_t cell = hs_wrapped_index(&mesh->grid, axis, axes[axis].cells[0] + stencil->steps[node]);
             moved[axis] = (touched_cells){1, {cell}, {node < stencil->centres ? 0 : copysign(1, stencil->probe)}};
         }
         find_cells(mesh, probe, moved, site);
@@ -215,13 +212,14 @@ static bool is_among_cut_cells(const hs_mesh *mesh, const touched_cells axes[3],
     return found;
 }
 
-static hs_status place_probe(hs_mesh *mesh, hs_caster *caster, const hs_probe *probe, hs_probe_site *site) {
+hs_status hs_probe_site_place(hs_caster *caster, const hs_probe *probe, hs_pool *pool, hs_probe_site *site) {
+    const hs_mesh *mesh = caster->mesh;
     const hs_problem *problem = mesh->problem;
     hs_error *error = caster->error;
     touched_cells axes[3];
     for (int axis = 0; axis < 3; axis++) axes[axis] = touch_axis(mesh, axis, probe->at[axis]);
     if (!hs_range_has(mesh->slab.own, axes[mesh->slab.axis].cells[0])) return HS_OK;
-    HS_POOL_NEW(&mesh->pool, site->cells, 8, error);
+    HS_POOL_NEW(pool, site->cells, 8, error);
     const bool touches_solid = find_cells(mesh, probe, axes, site);
     if (is_among_cut_cells(mesh, axes, touches_solid)) {
         site->count = 0;
@@ -237,13 +235,13 @@ static hs_status place_probe(hs_mesh *mesh, hs_caster *caster, const hs_probe *p
             HS_TRY(hs_probe_check_contact(mesh, probe, material_of(mesh, site->cells[k].cell),
                                           material_of(mesh, site->cells[i].cell), error));
     grow_stencils(mesh, axes, site->stencils);
-    return list_points(mesh, probe, axes, site, error);
+    return list_points(mesh, probe, axes, pool, site, error);
 }
 
 hs_status hs_probe_sites_find(hs_mesh *mesh, hs_error *error) {
     HS_SCOPED(hs_caster_free) hs_caster caster = {mesh, error, .start = 0};
     HS_POOL_NEW(&mesh->pool, mesh->probes, mesh->problem->probe_count, error);
     for (int i = 0; i < mesh->problem->probe_count; i++)
-        HS_TRY(place_probe(mesh, &caster, &mesh->problem->probes[i], &mesh->probes[i]));
+        HS_TRY(hs_probe_site_place(&caster, &mesh->problem->probes[i], &mesh->pool, &mesh->probes[i]));
     return HS_OK;
 }

@@ -10,6 +10,7 @@ core_sources += files(
   'melt_pool.c',
   'molten.c',
   'outputs.c',
+  'plane_flow.c',
   'probe_extremes.c',
   'probes.c',
   'quantities.c',

@@ -104,8 +104,7 @@ static double read_terms(const hs_model *model, const hs_snapshot *snapshot, con
     return clamp(sum, lowest, highest);
 }
 
-double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int probe) {
-    const hs_probe_site *site = &model->mesh->probes[probe];
+double hs_probe_site_read(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_site *site) {
     if (site->terms.count) return snapshot->state.reference + read_terms(model, snapshot, site);
     double values[MOST_NODES * MOST_NODES * MOST_NODES] = {0};
     int points = 0;
@@ -117,4 +116,20 @@ double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int pro
             values[i] = interpolate(stencil, &values[(ptrdiff_t)i * stencil->count]);
     }
     return snapshot->state.reference + values[0];
+}
+
+hs_status hs_probe_exchanges_update(const hs_model *model, hs_snapshot *snapshot, const hs_probe_site *site,
+                                    hs_error *error) {
+    for (const hs_probe_term *term = site->terms.items; term < site->terms.items + site->terms.count; term++) {
+        const int64_t channel = term->patch < 0 ? -1 : hs_condition_of(model, term->patch, term->cell)->channel;
+        if (channel >= 0) HS_TRY(hs_exchange_update(model, snapshot, channel, error));
+    }
+    for (int i = 0; model->varying.count && i < site->count; i++) {
+        const hs_index cell = site->cells[i].cell;
+        HS_WALK_FACES(at, model, ((hs_span){hs_row_of(&model->mesh->grid, cell), (int32_t)cell.at[0], 1})) {
+            if (at.condition->channel >= 0 && site->cells[i].offset[at.side / 2] != 0)
+                HS_TRY(hs_exchange_update(model, snapshot, at.condition->channel, error));
+        }
+    }
+    return HS_OK;
 }

@@ -28,5 +28,12 @@
 
 #include "physics/snapshot.h"
 
-// Call this only on the rank whose hs_probe_site lists the probe's cells.
-double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int probe);
+// Call these only on the rank whose hs_probe_site lists the probe's cells.
+double hs_probe_site_read(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_site *site);
+static inline double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int probe) {
+    return hs_probe_site_read(model, snapshot, &model->mesh->probes[probe]);
+}
+
+// Evaluates the varying exchanges that a site reads, for a snapshot that holds only some of the cells.
+hs_status hs_probe_exchanges_update(const hs_model *model, hs_snapshot *snapshot, const hs_probe_site *site,
+                                    hs_error *error);

@@ -43,6 +43,7 @@ void hs_problem_destroy(hs_problem *problem) {
     if (!problem) return;
     hs_expression_destroy(problem->expressions);
     free(problem->knots.items);
+    free(problem->input_uses.items);
     hs_pool_free(&problem->pool);
     free(problem);
 }

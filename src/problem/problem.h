@@ -162,6 +162,11 @@ typedef struct {
     double every_seconds; // the interval in wall time
 } hs_checkpointing;
 
+// A setting that names an input file. Settings that name the same file have the same `path` pointer.
+typedef struct {
+    const char *setting, *path;
+} hs_input_use;
+
 typedef struct {
     hs_pool pool;
     hs_expression *expressions; // a linked list of every expression, for hs_problem_destroy
@@ -173,6 +178,7 @@ typedef struct {
     const char *physics;
     const char **input_files; // the config first
     int input_file_count;
+    HS_LIST(hs_input_use) input_uses;
 
     hs_units units;
     hs_domain domain;

@@ -5,6 +5,7 @@ core_sources += files(
   'error_estimate.c',
   'format.c',
   'given_grid.c',
+  'inquiry.c',
   'level.c',
   'load.c',
   'loop.c',

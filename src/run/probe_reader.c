@@ -1,7 +1,5 @@
 #include "run/probe_reader.h"
 
-#include "physics/exchange.h"
-#include "physics/terms.h"
 #include "post/probes.h"
 
 #include <glib.h>
@@ -104,22 +102,6 @@ static hs_status fetch_cells(hs_probe_reader *reader, const hs_stepper *stepper,
     return HS_OK;
 }
 
-static hs_status update_exchanges(hs_probe_reader *reader, const hs_probe_site *site, hs_error *error) {
-    const hs_model *model = reader->model;
-    for (const hs_probe_term *term = site->terms.items; term < site->terms.items + site->terms.count; term++) {
-        const int64_t channel = term->patch < 0 ? -1 : hs_condition_of(model, term->patch, term->cell)->channel;
-        if (channel >= 0) HS_TRY(hs_exchange_update(model, &reader->sparse, channel, error));
-    }
-    for (int i = 0; model->varying.count && i < site->count; i++) {
-        const hs_index cell = site->cells[i].cell;
-        HS_WALK_FACES(at, model, ((hs_span){hs_row_of(&model->mesh->grid, cell), (int32_t)cell.at[0], 1})) {
-            if (at.condition->channel >= 0 && site->cells[i].offset[at.side / 2] != 0)
-                HS_TRY(hs_exchange_update(model, &reader->sparse, at.condition->channel, error));
-        }
-    }
-    return HS_OK;
-}
-
 hs_status hs_probe_reader_read(hs_probe_reader *reader, const hs_stepper *stepper, const hs_state *state,
                                double *temperatures, hs_error *error) {
     const hs_model *model = reader->model;
@@ -127,7 +109,7 @@ hs_status hs_probe_reader_read(hs_probe_reader *reader, const hs_stepper *steppe
     reader->sparse.state = *state;
     HS_TRY(fetch_cells(reader, stepper, error));
     for (int i = 0; i < count; i++) {
-        HS_TRY(update_exchanges(reader, &model->mesh->probes[i], error));
+        HS_TRY(hs_probe_exchanges_update(model, &reader->sparse, &model->mesh->probes[i], error));
         temperatures[i] = hs_probe_is_here(&model->mesh->probes[i]) ? hs_probe_read(model, &reader->sparse, i) : 0;
     }
     return hs_comm_or(model->mesh->slab.comm, temperatures, (size_t)count * sizeof *temperatures, error);

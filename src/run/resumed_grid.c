@@ -21,38 +21,46 @@ static bool spans_domain(const hs_problem *problem, const hs_model_description *
     return spans;
 }
 
-static bool has_same_grid(const hs_problem *problem, const hs_model_description *result) {
+bool hs_grid_is_described(const hs_problem *problem, const hs_model_description *result, double slack) {
     HS_SCOPED(release) hs_mesh mesh = {.problem = problem};
     bool is_same = hs_grid_lines_place(&mesh, &(hs_error){""}) == HS_OK;
     for (int axis = 0; is_same && axis < result->dimensions; axis++) {
         is_same = mesh.grid.cells[axis] == result->axes[axis].cells;
+        const double *edges = result->axes[axis].edges, unit = problem->units.length;
         for (int64_t i = 0; is_same && i <= mesh.grid.cells[axis]; i++)
-            is_same = result->axes[axis].edges[i] == hs_units_from_si(mesh.grid.edges[axis][i], problem->units.length);
+            is_same = fabs(edges[i] - hs_units_from_si(mesh.grid.edges[axis][i], unit)) <=
+                      slack * problem->domain.size[axis] / unit;
     }
     return is_same;
 }
 
-hs_status hs_resumed_grid_take(hs_comm *comm, const char *path, hs_problem *problem, hs_error *error) {
+hs_status hs_described_grid_take(hs_comm *comm, const hs_model_description *result, hs_problem *problem,
+                                 hs_error *error) {
     hs_domain *domain = &problem->domain;
     if (domain->cells[0]) return HS_OK;
-    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
-    hs_model_description result = {0};
-    const bool differs = hs_comm_is_first(comm) &&
-                         hs_recording_description(path, &scratch, &result, &(hs_error){""}) == HS_OK &&
-                         spans_domain(problem, &result) && (domain->is_chosen || !has_same_grid(problem, &result));
+    const bool differs =
+        spans_domain(problem, result) && (domain->is_chosen || !hs_grid_is_described(problem, result, 0));
     const int64_t stride = domain->is_chosen ? domain->refine : 1;
     for (int axis = 0; axis < domain->dimensions; axis++) {
-        int64_t count = differs ? (result.axes[axis].cells + stride - 1) / stride + 1 : 0;
+        int64_t count = differs ? (result->axes[axis].cells + stride - 1) / stride + 1 : 0;
         HS_TRY(hs_comm_broadcast(comm, &count, sizeof count, error));
         if (!count) break;
         double *edges = NULL;
         HS_POOL_NEW(&problem->pool, edges, count, error);
         for (int64_t i = 0; differs && i + 1 < count; i++)
-            edges[i] = hs_units_to_si(result.axes[axis].edges[i * stride], problem->units.length);
+            edges[i] = hs_units_to_si(result->axes[axis].edges[i * stride], problem->units.length);
         edges[0] = domain->low[axis];
         edges[count - 1] = domain->low[axis] + domain->size[axis];
         HS_TRY(hs_comm_broadcast(comm, edges, (size_t)count * sizeof *edges, error));
         (domain->is_chosen ? domain->lines : domain->edges)[axis] = (hs_positions){edges, count};
     }
     return HS_OK;
+}
+
+hs_status hs_resumed_grid_take(hs_comm *comm, const char *path, hs_problem *problem, hs_error *error) {
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
+    hs_model_description result = {0};
+    if (!hs_comm_is_first(comm) || hs_recording_description(path, &scratch, &result, &(hs_error){""}) != HS_OK)
+        result.dimensions = 0;
+    return hs_described_grid_take(comm, &result, problem, error);
 }

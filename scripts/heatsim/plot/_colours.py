@@ -10,7 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize
 
 from .._errors import BadInput
-from ._common import Mask, Values
+from ._common import Mask, Quantity, Values
 
 Isotherms = bool | float | Sequence[float] | None
 
@@ -46,6 +46,22 @@ def colours_for(cmap: str | Colormap, lowest: float, highest: float, vmin: float
     below, above = vmin is not None and lowest < vmin - slack, vmax is not None and highest > vmax + slack
     extend = "both" if below and above else "min" if below else "max" if above else "neither"
     return Colours(cmap, _value_range(lowest, highest, vmin, vmax), extend)
+
+
+def colours_of(
+    quantity: Quantity,
+    cmap: str | Colormap | None,
+    ends: tuple[float, float],
+    vmin: float | None,
+    vmax: float | None,
+    usual: str = "inferno",
+) -> Colours:
+    """A difference's scale is centred on zero, unless both its ends are given."""
+    if quantity.is_difference and (vmin is None or vmax is None):
+        given = vmax if vmin is None else vmin
+        reach = (max(-ends[0], ends[1], 0) or 0.5) if given is None else abs(given)
+        vmin, vmax = -reach, reach
+    return colours_for(("RdBu_r" if quantity.is_difference else usual) if cmap is None else cmap, *ends, vmin, vmax)
 
 
 def levels_of(isotherms: Isotherms) -> bool | list[float]:

@@ -1,6 +1,7 @@
 """What all the plots share: getting at the data, and labelling it."""
 
 import os
+import re
 import textwrap
 from collections.abc import Iterable
 
@@ -9,7 +10,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from .._errors import BadInput, warn
+from .._errors import BadInput, Error, warn
 from .._result import open
 from .._run import Run
 
@@ -21,7 +22,10 @@ Mask = NDArray[np.bool_]
 _SYMBOLS = {"degC": "°C", "um": "µm", "us": "µs", "1": ""}
 _MOST_IN_LEGEND, _TITLE_WIDTH = 16, 64
 _FAR_FROM_FRAME = 0.05  # of the time from the first frame to the one asked for
-_OF_CELLS = ("material", "solid_share")  # these have no values between the cells
+OF_CELLS = ("material", "solid_share", "volume")  # these have no values between the cells
+# The long names that results and their differences give to temperatures.
+_TEMPERATURES = re.compile(r"(difference in )?(lowest |mean |highest |peak )?temperature")
+_OF_TEMPERATURES = re.compile(r"(peak_)?temperature|probes|(solid|region)_(min|mean|max)")  # and their names
 _ALONG = {
     "probe": ("probes", "probe_x", "probe_y", "probe_z"),
     "region": ("region_min", "region_mean", "region_max"),
@@ -41,12 +45,12 @@ def _with_dimension(data: xr.Dataset, dimension: str, names: Iterable[str]) -> x
 def dataset_of(result: Result) -> xr.Dataset:
     if not isinstance(result, str | os.PathLike | xr.Dataset | Run):
         raise BadInput(
-            f"a plot takes a result's path, a Run or a whole Dataset, not a {type(result).__name__}; "
+            f"a plot or a question takes a result's path, a Run or a whole Dataset, not a {type(result).__name__}; "
             'for a field of your own, use field(data.assign(mine=values), "mine")'
         )
     data = result.data if isinstance(result, Run) else result if isinstance(result, xr.Dataset) else open(result)
     gridded = [str(name) for name, values in data.items() if {"x", "y", "z"} & set(values.dims)]
-    fields = [name for name in gridded if name not in _OF_CELLS]
+    fields = [name for name in gridded if name not in OF_CELLS]
     for dimension, names in {"time": fields, **_ALONG}.items():
         data = _with_dimension(data, dimension, names)
     return data
@@ -78,9 +82,60 @@ def is_whole(data: xr.Dataset) -> bool:
     return all(data.sizes.get(axis) == data.sizes[f"{axis}_edges"] - 1 for axis in axes_of(data))
 
 
-def unit_of(values: xr.DataArray) -> str:
-    unit = str(values.attrs.get("units", ""))
+def _symbol(unit: str) -> str:
     return _SYMBOLS.get(unit, unit).replace("^2", "²").replace("^3", "³")
+
+
+def unit_of(values: xr.DataArray) -> str:
+    return _symbol(str(values.attrs.get("units", "")))
+
+
+def is_stored(values: xr.DataArray) -> bool:
+    """Whether an array has the values that it was opened with. Arithmetic drops the encoding, but an assignment or a
+    copy with new data does not, so a temperature that is in memory has its last frame compared with the file's."""
+    source = values.encoding.get("run")
+    if source is None or not values.variable._in_memory or not values.size or "time" not in values.coords:
+        return "source" in values.encoding
+    last = values.isel(time=-1, missing_dims="ignore").transpose("z", "y", "x", missing_dims="ignore")
+    try:
+        with source.open() as file:
+            names = [name for name in ("time", "z", "y", "x") if name in file]
+            cells = [np.searchsorted(file[name][()], np.atleast_1d(last[name].values)) for name in names]
+            box = file["temperature"][tuple(slice(each.min(), each.max() + 1) for each in cells)]
+        stored = box[np.ix_(*(each - each.min() for each in cells))]
+    except (Error, OSError, KeyError, IndexError):  # the file has gone, or the coordinates have changed
+        return True
+    return bool(np.array_equal(stored.ravel(), last.values.ravel(), equal_nan=True))
+
+
+def is_difference(values: xr.DataArray) -> bool:
+    """Whether it is as `heatsim.difference` made it."""
+    return "source" in values.encoding and str(values.attrs.get("long_name")).startswith("difference in ")
+
+
+def labels_of(values: xr.DataArray, others: Iterable[xr.DataArray] = ()) -> tuple[str, str]:
+    """An array's long name and its units, unless it has merely inherited both from a stored array.
+
+    Arithmetic in xarray keeps the attributes, whatever it makes of the values. `others` are the Dataset's arrays.
+    """
+    words, unit = str(values.attrs.get("long_name", values.name)), str(values.attrs.get("units", ""))
+    if "long_name" not in values.attrs or is_stored(values):
+        return words, unit
+    stored = [(each.attrs.get("long_name"), each.attrs.get("units")) for each in others if "source" in each.encoding]
+    if (words, unit) not in stored and not (_TEMPERATURES.fullmatch(words) and unit in ("degC", "K")):
+        return words, unit
+    if not _OF_TEMPERATURES.fullmatch(str(values.name)):
+        return str(values.name), ""
+    return f"derived from {words}", "K" * (unit == "K")  # which suits a difference too, as °C would not
+
+
+def axis_title(words: str, unit: str) -> str:
+    return words[:1].upper() + words[1:] + (f" ({_symbol(unit)})" if _symbol(unit) else "")
+
+
+def curve_label(label: str | None, own: str, curves: int = 2) -> str:
+    """The user's label names a lone curve, and comes before the own name of each of several."""
+    return own if label is None else str(label) if curves == 1 or not own else f"{label}, {own}"
 
 
 def axis_name(data: xr.Dataset, axis: str) -> str:
@@ -120,7 +175,8 @@ def frame_at(data: xr.Dataset, time: float | None) -> int:
     if not times.size:
         raise BadInput("this result has no whole frame yet")
     if time is None:
-        return times.size - 1
+        # A difference has no values after its second run has ended.
+        return max(int(np.searchsorted(times, data.attrs.get("compared_until", np.inf), "right")) - 1, 0)
     time = within(data, "time", time, times)
     frame = int(np.abs(times - time).argmin())
     if abs(times[frame] - time) > _FAR_FROM_FRAME * (time - times[0]) + 1e-9 * times[-1]:
@@ -143,16 +199,18 @@ class Quantity:
         ]
         self._field = data[choose("field", name, fields)]
         self.data, self.has_time = data, "time" in self._field.dims
-        self.is_of_cells = name in _OF_CELLS
-        # Arithmetic drops the encoding, so this is the temperature as it was stored.
-        self.is_temperature = name == "temperature" and self.has_time and "source" in self._field.encoding
-        words = str(self._field.attrs.get("long_name", name))
+        self.is_of_cells = name in OF_CELLS
+        self.is_difference = is_difference(self._field)
+        self.is_temperature = (
+            name == "temperature" and self.has_time and not self.is_difference and is_stored(self._field)
+        )
+        words, unit = labels_of(self._field, data.data_vars.values())
         if component is not None:
             components = self._field["component"].values if "component" in self._field.dims else ()
             self._field = self._field.sel(component=choose(f"component of {name}", component, components))
             words += f" along {axis_name(data, component)}"
-        self.unit = unit_of(self._field)
-        self.label = words[:1].upper() + words[1:] + (f" ({self.unit})" if self.unit else "")
+        self.unit, self.label = _symbol(unit), axis_title(words, unit)
+        self.attrs = {"long_name": words} | ({"units": unit} if unit else {})
 
     def moment(self, frame: int) -> str:
         """As in "t = 5 s", or empty for a field without time."""

@@ -1,6 +1,7 @@
 """A field in colour, still or moving."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,13 @@ from matplotlib.backend_bases import TimerBase
 from matplotlib.colors import Colormap
 
 from .._errors import BadInput, Error
-from ._colours import Isotherms, colours_for, levels_of
+from ._colours import Isotherms, colours_of, levels_of
 from ._common import Quantity, Result, Values, dataset_of, frame_at
 from ._picture import Look, Picture, Scene, count_of_lines
 from ._readings import limits_for
 from ._sections import Section
+
+FILM_SECONDS, SLOWEST_FPS, FASTEST_FPS = 8, 0.5, 25
 
 
 def field(
@@ -36,7 +39,7 @@ def field(
     smooth: bool = True,
     mirror: bool = False,
     stretch: bool | None = None,
-    cmap: str | Colormap = "inferno",
+    cmap: str | Colormap | None = None,
     vmin: float | None = None,
     vmax: float | None = None,
     ax: Axes | None = None,
@@ -56,19 +59,19 @@ def field(
     look = Look(levels_of(isotherms), outlines, probes, extremes, count_of_lines(flow), legend, smooth, stretch)
     scene = Scene(quantity, section, look)
     still = scene.still(frame)
-    picture = Picture(scene, colours_for(cmap, *still.ends(), vmin, vmax), ax)
+    picture = Picture(scene, colours_of(quantity, cmap, still.ends(), vmin, vmax), ax)
     picture.show(still)
     return picture.ax
 
 
-def _writer(file: Path, fps: float) -> animation.AbstractMovieWriter:
+def _writer(file: Path) -> Callable[..., animation.AbstractMovieWriter]:
     if file.suffix.lower() == ".gif":
-        return animation.PillowWriter(fps)  # type: ignore[arg-type]
+        return animation.PillowWriter
     if file.suffix.lower() != ".mp4":
         raise BadInput(f"{file}: an animation's name ends in .gif or .mp4")
     if not animation.FFMpegWriter.isAvailable():
         raise Error("MP4 needs the program ffmpeg (sudo apt install ffmpeg); a GIF needs nothing more")
-    return animation.FFMpegWriter(fps)  # type: ignore[arg-type]
+    return animation.FFMpegWriter
 
 
 def _frames_to_show(lows: Values, highs: Values, most: int) -> list[int]:
@@ -87,7 +90,7 @@ def animate(
     file: str | os.PathLike[str] | None = None,
     name: str = "temperature",
     *,
-    fps: float = 10,
+    fps: float | None = None,
     dpi: float = 120,
     most_frames: int = 300,
     component: str | None = None,
@@ -103,20 +106,21 @@ def animate(
     smooth: bool = True,
     mirror: bool = False,
     stretch: bool | None = None,
-    cmap: str | Colormap = "inferno",
+    cmap: str | Colormap | None = None,
     vmin: float | None = None,
     vmax: float | None = None,
 ) -> animation.FuncAnimation:
     """The frames of `field` in turn, under one colour bar, saved as a GIF or an MP4 if `file` is given.
 
+    Without `fps` it lasts 8 seconds, as far as two seconds a frame and 25 frames a second allow.
     Beyond `most_frames`, they are thinned evenly, but the coldest and the hottest are kept. Without a file,
     `pyplot.show()` plays it; in a notebook, show it with `HTML(animation.to_jshtml())`.
     """
     from matplotlib import pyplot
 
-    if not (fps > 0 and dpi > 0 and most_frames > 1):
+    if not ((fps is None or fps > 0) and dpi > 0 and most_frames > 1):
         raise BadInput("fps and dpi must be positive, and most_frames at least 2")
-    writer = None if file is None else _writer(Path(file), fps)
+    writer = None if file is None else _writer(Path(file))
     data = dataset_of(result)
     last = frame_at(data, None)
     quantity = Quantity(data, name, component)
@@ -125,13 +129,14 @@ def animate(
     section = Section(data, quantity, last, {"x": x, "y": y, "z": z}, mirror)
     lows, highs = np.transpose([section.blocks(frame).ends() for frame in range(last + 1)])
     frames = _frames_to_show(lows, highs, most_frames)
+    fps = fps or float(np.clip(len(frames) / FILM_SECONDS, SLOWEST_FPS, FASTEST_FPS))
     low, high = lows.min(), highs.max()
     if smooth and section.is_whole:  # the surfaces go beyond the cells
         limits = [limits_for(quantity, frame, np.array([lows[frame], highs[frame]])) for frame in frames]
         low, high = min(low, *(each.low for each in limits)), max(high, *(each.high for each in limits))
     look = Look(levels_of(isotherms), outlines, probes, extremes, count_of_lines(flow), legend, smooth, stretch)
     scene = Scene(quantity, section, look)
-    picture = Picture(scene, colours_for(cmap, low, high, vmin, vmax), None, moves=True)
+    picture = Picture(scene, colours_of(quantity, cmap, (low, high), vmin, vmax), None, moves=True)
     figure: Any = picture.ax.figure
 
     def show(frame: int) -> list[Any]:
@@ -146,8 +151,8 @@ def animate(
         figure.canvas.mpl_connect("close_event", lambda _: film)  # keeps it alive, though the caller may drop it
         return film
     try:
-        if file is not None:
-            film.save(os.path.abspath(os.path.expanduser(file)), writer, dpi=dpi)
+        if file is not None and writer:
+            film.save(os.path.abspath(os.path.expanduser(file)), writer(fps), dpi=dpi)
     finally:
         pyplot.close(figure)  # or a notebook would show it as a still
     return film

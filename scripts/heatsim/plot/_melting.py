@@ -8,7 +8,19 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from .._errors import BadInput
-from ._common import Quantity, Result, axes_of, axis_label, dataset_of, edges_of, frame_at, new_axes, set_title, within
+from ._common import (
+    Quantity,
+    Result,
+    axes_of,
+    axis_label,
+    dataset_of,
+    edges_of,
+    frame_at,
+    is_difference,
+    new_axes,
+    set_title,
+    within,
+)
 from ._fields import field
 
 MARGIN = 0.25  # around the pool, as a share of its longer side
@@ -69,6 +81,8 @@ def pool(
     Other options are those of `field`.
     """
     data = dataset_of(result)
+    if name in data and is_difference(data[name]):
+        raise BadInput("a difference has no melt pool; draw it with field")
     if "material" not in data or "liquidus" not in data["material"].attrs:
         raise BadInput("this result has no melting point: nothing in it melts, or an earlier release wrote it")
     if name not in ("temperature", "peak_temperature"):
@@ -122,6 +136,8 @@ def solidification(result: Result, *, time: float | None = None, ax: Axes | None
     data = dataset_of(result)
     if not all(name in data for name in _FRONT):
         raise BadInput('this plot needs "thermal_gradient" and "solidification_speed" in output.fields')
+    if is_difference(data[_FRONT[0]]):
+        raise BadInput("a difference has no solidification map; draw one for each run")
     frame = frame_at(data, time)
     quantities = [Quantity(data, name, None) for name in _FRONT]
     speed, gradient = (each.read(frame) for each in quantities)

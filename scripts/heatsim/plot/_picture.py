@@ -85,6 +85,8 @@ class Scene:
     def __init__(self, quantity: Quantity, section: Section, look: Look) -> None:
         self.quantity, self.section, self.look = quantity, section, look
         self._conduction = conduction_of(quantity.data)
+        if look.flow and quantity.is_difference:
+            raise BadInput("a difference has no lines of heat flow; draw them on either run")
         if look.flow and not self._conduction:
             raise BadInput(
                 "lines of heat flow need the conductivities, which earlier releases did not store; run it again"

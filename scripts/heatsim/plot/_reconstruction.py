@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
+from .._units import METRES
 from ._cells import PAD, Cells
 from ._common import Indices, Mask, Values
 from ._outline import VOID, Materials
 
 AT_ONCE = 1 << 18  # points
-METRES = {"m": 1, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9}
 
 
 class Conduction(NamedTuple):
@@ -134,7 +134,7 @@ class Reconstruction:
                 break
         return values
 
-    def _at(self, points: Values, material: int) -> Values:
+    def _at(self, points: Values, material: int, fills: bool) -> Values:
         grid = self._cells
         boxes, owners, shares = np.zeros(len(points), int), np.zeros(len(points), int), []
         for axis, (centres, edges, along) in enumerate(zip(grid.centres, grid.edges, points.T, strict=True)):
@@ -158,12 +158,13 @@ class Reconstruction:
         ]
         for share in shares[::-1]:
             values = values[:, ::2] + share[:, None] * (values[:, 1::2] - values[:, ::2])
-        return np.where((grid.materials[owners] != VOID) & np.isnan(self._all[owners]), np.nan, values[:, 0])
+        is_blank = (grid.materials[owners] != VOID) & np.isnan(self._all[owners])
+        return np.where(is_blank & (not fills), np.nan, values[:, 0])
 
-    def at(self, points: Values, material: int) -> Values:
-        """At points that lie in a material or just outside it. It is NaN in a solid cell that has no value."""
+    def at(self, points: Values, material: int, fills: bool = False) -> Values:
+        """At points that lie in a material or just outside it. A solid cell with no value gives NaN, unless `fills`."""
         batches = np.array_split(points, len(points) // AT_ONCE + 1)
-        return np.concatenate([self._at(batch, int(material)) for batch in batches])
+        return np.concatenate([self._at(batch, int(material), fills) for batch in batches])
 
 
 def heat_flux(cells: Cells, temperatures: Values, conduction: Conduction, axis: int) -> Values:

@@ -7,14 +7,27 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from .._errors import BadInput, warn
-from ._common import Result, Values, choose, dataset_of, finish_curves, new_axes, require, unit_of
+from .._units import SECONDS
+from ._common import (
+    Result,
+    Values,
+    axis_title,
+    choose,
+    curve_label,
+    dataset_of,
+    finish_curves,
+    is_difference,
+    labels_of,
+    new_axes,
+    require,
+    unit_of,
+)
 from ._extremes import samples_to_draw
 
 FEW_SAMPLES = 25  # up to which each gets a dot
 LARGEST_GAP = 0.02  # in the balance, as a share of the largest energy
 DWARFING = 3  # a flow at time zero that is this many times the largest later one
 _DIMENSIONS = {"probes": "probe", "regions": "region", "heat_flow": "boundary"}
-_SECONDS = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, "d": 86400}
 _NO_WATTS = "this result has no watts or joules, since its material has only a diffusivity"
 
 
@@ -59,21 +72,35 @@ def _starts_suddenly(time: Values, flows: Values) -> bool:
     )
 
 
+def _series_label(kind: str, values: xr.DataArray) -> str:
+    words, unit = labels_of(values)
+    if "source" in values.encoding:
+        words = {"heat_flow": "heat flow into the solid", "melt_pool": "size of the melt pool"}.get(kind, "temperature")
+        words = f"difference in {words}" if is_difference(values) else words
+    return axis_title(words, unit)
+
+
 def series(
-    result: Result, kind: str | None = None, names: str | Sequence[str] | None = None, *, ax: Axes | None = None
+    result: Result,
+    kind: str | None = None,
+    names: str | Sequence[str] | None = None,
+    *,
+    label: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """One `kind` of series, for all its `names` or those given.
 
     The kinds are "probes", "regions" (the mean, in a band from lowest to highest), "heat_flow", "solid" (its
     lowest, mean and highest temperature) and "melt_pool" (its length, width and depth).
-    The default is the probes, or the solid if there are none.
+    The default is the probes, or the solid if there are none. `label` names this run in the legend.
     """
     data = _sampled(result)
     kinds = [*_DIMENSIONS, "solid", *["melt_pool"] * ("melt_pool_length" in data)]
     kind = choose("series", kind or ("probes" if data.sizes.get("probe") else "solid"), kinds)
     group = {"solid": "solid", "regions": "region", "melt_pool": "melt_pool"}.get(kind)
     parts = ["length", "width", "depth"] if kind == "melt_pool" else ["max", "mean", "min"]
-    require(data, *([f"{group}_{each}" for each in parts[::-1]] if group else [kind]))
+    names_in_data = [f"{group}_{each}" for each in parts[::-1]] if group else [kind]
+    require(data, *names_in_data)
     if kind != "probes":
         data = _full_samples(data)
     if kind == group:
@@ -93,16 +120,15 @@ def series(
     earlier = ax.dataLim.frozen()
     time, drawn = data["sample_time"].values, np.array(list(curves.values()))
     for name, values in curves.items():
-        [curve] = ax.plot(*_thinned(time, values), label=name, marker=_marker(time))
-        if kind == "regions":
+        [curve] = ax.plot(*_thinned(time, values), label=curve_label(label, name, len(curves)), marker=_marker(time))
+        if kind == "regions" and not is_difference(rows):
             low, high = (data[f"region_{end}"].sel(region=name).values for end in ("min", "max"))
             times, low, high = _thinned(time, low, high)
             ax.fill_between(times, low, high, color=curve.get_color(), alpha=0.15, linewidth=0)
     if kind == "heat_flow" and _starts_suddenly(time, drawn):
         ax.dataLim.set(earlier)
         ax.update_datalim([(time[0], drawn[:, 1:].min()), (time[-1], drawn[:, 1:].max())])
-    up = {"heat_flow": "Heat flow into the solid", "melt_pool": "Size of the melt pool"}.get(kind, "Temperature")
-    return finish_curves(ax, data, _time_label(data), f"{up} ({unit_of(rows)})")
+    return finish_curves(ax, data, _time_label(data), _series_label(kind, data[names_in_data[0]]))
 
 
 def _heat_through(flows: Values, seconds: Values, first_total: float | None) -> Values:
@@ -122,12 +148,12 @@ def _heat_through(flows: Values, seconds: Values, first_total: float | None) -> 
     return np.pad(heat.cumsum(axis=1), ((0, 0), (1, 0)))
 
 
-def energy(result: Result, *, ax: Axes | None = None) -> Axes:
+def energy(result: Result, *, label: str | None = None, ax: Axes | None = None) -> Axes:
     """The heat stored, beside what the sources and each boundary have brought in, and their sum.
 
     The boundaries' parts are integrals of their sampled heat flows, so after the first interval the sum is an
     independent check on the heat stored. It warns where the samples are too far apart for the two to meet.
-    A selection of the boundaries has no sum.
+    A selection of the boundaries has no sum. `label` names this run in the legend.
     """
     data = _sampled(result)
     require(data, "energy_stored", "energy_sources", "heat_flow")
@@ -139,7 +165,7 @@ def energy(result: Result, *, ax: Axes | None = None) -> Axes:
     )
     if np.isnan(stored).all():
         raise BadInput(_NO_WATTS)
-    seconds = np.diff(time) * _SECONDS[data["sample_time"].attrs["units"]]
+    seconds = np.diff(time) * SECONDS[data["sample_time"].attrs["units"]]
     parts = {"from sources": sources} if sources.any() else {}
     through = _heat_through(data["heat_flow"].values, seconds, (stored - sources)[1:2].sum() if is_whole else None)
     parts |= {f"through {name}": heat for name, heat in zip(data["boundary"].values, through, strict=True)}
@@ -150,9 +176,11 @@ def energy(result: Result, *, ax: Axes | None = None) -> Axes:
     elif is_whole and parts and largest and (gap := np.abs(total - stored).max() / largest) > LARGEST_GAP:
         warn(f"the balance misses by {gap:.0%}; if heat flows change between samples, shorten output.sample_every")
     ax = new_axes(ax)
-    ax.plot(*_thinned(time, stored), color="0.7", linewidth=4, label="stored")
-    for label, values in parts.items():
-        ax.plot(*_thinned(time, values), label=label, marker=_marker(time))
+    ax.plot(*_thinned(time, stored), color=None if ax.lines else "0.7", linewidth=4, label=curve_label(label, "stored"))
+    for name, values in parts.items():
+        ax.plot(*_thinned(time, values), label=curve_label(label, name), marker=_marker(time))
     if is_whole:
-        ax.plot(*_thinned(time, total), "k--", linewidth=1, label="sum of inputs")
-    return finish_curves(ax, data, _time_label(data), "Heat (J)")
+        ax.plot(*_thinned(time, total), "k--", linewidth=1, label=curve_label(label, "sum of inputs"))
+    return finish_curves(
+        ax, data, _time_label(data), "Difference in heat (J)" if is_difference(data["energy_stored"]) else "Heat (J)"
+    )

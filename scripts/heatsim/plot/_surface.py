@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from .._errors import BadInput
 from ._cells import Cells, grown
-from ._colours import Isotherms, add_colour_bar, colours_for, levels_of
+from ._colours import Isotherms, add_colour_bar, colours_of, levels_of
 from ._common import (
     Mask,
     Quantity,
@@ -198,7 +198,7 @@ def surface(
     probes: bool = True,
     extremes: bool = True,
     legend: bool = True,
-    cmap: str | Colormap = "plasma",
+    cmap: str | Colormap | None = None,
     vmin: float | None = None,
     vmax: float | None = None,
     ax: Axes | None = None,
@@ -218,7 +218,7 @@ def surface(
     found = _extremes(part, seen, values, directions)
     values = values.clip(part.limits.low, part.limits.high)
     low, high = (each.value for each in found) if found else (np.inf, -np.inf)
-    colours = colours_for(cmap, low, high, vmin, vmax)
+    colours = colours_of(quantity, cmap, (low, high), vmin, vmax, "plasma")
     shown, materials = ScalarMappable(colours.norm, colours.cmap), np.setdiff1d(seen.materials, VOID).tolist()
     image = _paint(part, seen, directions, shown.to_rgba(values), edges & outlines, outlines and len(materials) > 1)
 

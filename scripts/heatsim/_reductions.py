@@ -1,0 +1,120 @@
+"""Reductions over time or over the solid, which read a block of values at a time."""
+
+import math
+from collections.abc import Hashable, Iterator
+from typing import Literal
+
+import numpy as np
+import xarray as xr
+
+from ._errors import BadInput
+from .plot._common import Quantity, Result, Values, axes_of, dataset_of, frame_at, require, unit_of
+
+VALUES_AT_ONCE = 1 << 20
+
+Direction = Literal["rising", "falling"] | None
+
+
+def slabs(sizes: dict[Hashable, int]) -> Iterator[dict[str, slice]]:
+    """Cuts dimensions into blocks of few enough values, along the first ones."""
+    if math.prod(sizes.values()) <= VALUES_AT_ONCE:
+        yield {}
+        return
+    first, *others = sizes
+    rest = {each: sizes[each] for each in others}
+    step = max(VALUES_AT_ONCE // math.prod(rest.values()), 1)
+    for start in range(0, sizes[first], step):
+        for inner in slabs(rest):
+            yield {str(first): slice(start, start + step), **inner}
+
+
+def _first_crossings(array: xr.DataArray, along: str, level: float, direction: Direction) -> Values:
+    """`array` has `along` first. A NaN is passed over, so each value is compared with the last that is known."""
+    times, size = array[along].values.astype(float), math.prod(array.shape[1:])
+    found, last, last_time = np.full((3, size), np.nan)
+    step = max(VALUES_AT_ONCE // max(size, 1), 1)
+    for first in range(0, times.size, step):
+        left = np.flatnonzero(np.isnan(found))
+        if not left.size:
+            break
+        block = array.isel({along: slice(first, first + step)}).values
+        excess = np.vstack([last[left], block.reshape(len(block), size)[:, left].astype(float) - level])
+        when = np.vstack([last_time[left], np.broadcast_to(times[first : first + step, None], excess[1:].shape)])
+        known = np.maximum.accumulate(np.where(np.isnan(excess), 0, np.arange(len(excess))[:, None]))
+        excess, when = (np.take_along_axis(each, known, 0) for each in (excess, when))
+        before, after = excess[:-1], excess[1:]
+        rises, falls = (before < 0) & (after >= 0), (before > 0) & (after <= 0)
+        reaches = {"rising": rises, "falling": falls, None: rises | falls | (after == 0)}[direction]
+        cells = np.flatnonzero(reaches.any(axis=0))
+        rows = reaches[:, cells].argmax(axis=0)
+        a, b, start, end = before[rows, cells], after[rows, cells], when[rows, cells], when[rows + 1, cells]
+        found[left[cells]] = np.where(b == 0, end, start + (end - start) * a / np.where(b == 0, 1, a - b))
+        last[left], last_time[left] = excess[-1], when[-1]
+    return np.asarray(found.reshape(array.shape[1:]))
+
+
+def time_to(array: xr.DataArray | Result, level: float, *, direction: Direction = None) -> xr.DataArray:
+    """When a series, or each cell of a field, first reaches the level, from either side. It is NaN if never.
+
+    Values are taken as linear between their times. `direction`, "rising" or "falling", counts only such passages. A
+    whole result stands for its temperature.
+    """
+    if not isinstance(array, xr.DataArray):
+        data = dataset_of(array)
+        require(data, "temperature")
+        array = data["temperature"]
+    along = [each for each in ("time", "sample_time") if each in array.dims and each in array.coords]
+    if len(along) != 1:
+        raise BadInput("time_to needs an array over time or sample_time, such as data.probes or data.temperature")
+    if np.ndim(level) or not math.isfinite(level := float(level)):
+        raise BadInput("the level must be one finite number")
+    if direction not in (None, "rising", "falling"):
+        raise BadInput(f'direction is "rising", "falling" or None, not {direction!r}')
+    if np.any(np.diff(array[along[0]].values) < 0):
+        raise BadInput(f"time_to needs rising times; sort the array by {along[0]}")
+    sizes = {name: size for name, size in array.sizes.items() if name != along[0]}
+    coords = {name: each.variable for name, each in array.coords.items() if along[0] not in each.dims}
+    labels = {"long_name": f"time to {level:g} {unit_of(array)}".strip()}
+    labels |= {"units": array[along[0]].attrs["units"]} if "units" in array[along[0]].attrs else {}
+    times = np.empty(list(sizes.values()))
+    for slab in slabs(sizes):
+        part = array.isel(slab)
+        part = part if part.dims[0] == along[0] else part.compute().transpose(along[0], ...)
+        times[tuple(slab.get(str(name), slice(None)) for name in sizes)] = _first_crossings(
+            part, along[0], level, direction
+        )
+    return xr.DataArray(times, coords, list(sizes), "time_to", labels)
+
+
+def _sums(result: Result, name: str, component: str | None) -> tuple[xr.DataArray, Values]:
+    """A field's integral, and the volume in which it has values, for each frame."""
+    data = dataset_of(result)
+    quantity = Quantity(data, name, component)
+    require(data, "volume")
+    frame_at(data, None)  # which refuses a result without any
+    sums = np.zeros((2, data.sizes["time"] if quantity.has_time else 1))
+    for slab in slabs({axis: data.sizes[axis] for axis in axes_of(data)[::-1] if axis in data.dims}):
+        for frame in range(sums.shape[1]):
+            volume = data["volume"].isel(slab | {"time": frame}, missing_dims="ignore")
+            if not frame or "time" in data["volume"].dims:
+                volumes = volume.load().transpose("z", "y", "x", missing_dims="ignore").values
+            weighted = quantity.read(frame, **slab) * volumes
+            is_known = ~np.isnan(weighted)
+            sums[:, frame] += weighted.sum(where=is_known), volumes.sum(where=is_known)
+    if quantity.has_time:
+        return xr.DataArray(sums[0], {"time": data["time"].variable}, "time", name, quantity.attrs), sums[1]
+    return xr.DataArray(sums[0, 0], name=name, attrs=quantity.attrs), sums[1, 0]
+
+
+def integral(result: Result, name: str = "temperature", *, component: str | None = None) -> xr.DataArray:
+    """A field's integral over the solid's true volume, over `time`. Cells that hold NaN are left out."""
+    total, _ = _sums(result, name, component)
+    unit = "" if total.attrs.get("units", "1") == "1" else f"{total.attrs['units']} "
+    return total.assign_attrs(long_name=f"integral of {total.attrs['long_name']}", units=f"{unit}m^3")
+
+
+def mean(result: Result, name: str = "temperature", *, component: str | None = None) -> xr.DataArray:
+    """A field's mean over the solid's true volume, over `time`. Cells that hold NaN are left out."""
+    total, volumes = _sums(result, name, component)
+    means = total.copy(data=total.values / np.where(volumes > 0, volumes, np.nan))
+    return means.assign_attrs(long_name=f"mean {total.attrs['long_name']}")
