@@ -14,10 +14,17 @@ typedef struct {
     hs_camera camera;
     int normal; // the axis that the slice cuts across
     int32_t slice;
+    bool solid; // the picture is of all the part's blocks instead, and so does not depend on the rest
 } hs_view;
 
 static inline bool hs_view_equal(const hs_view *a, const hs_view *b) {
+    if (a->solid || b->solid) return a->solid == b->solid;
     return hs_camera_equal(&a->camera, &b->camera) && a->normal == b->normal && a->slice == b->slice;
+}
+
+// Returns the width and the height that a canvas needs for a view.
+static inline const int *hs_view_texels(const hs_view *view, const hs_scene *scene) {
+    return view->solid ? scene->part.texels : view->camera.pixels;
 }
 
 // Cuts a model's outline in a view's slice.

@@ -2,6 +2,7 @@ feed_library = static_library(
   'heatsim_feed',
   [
     'camera.c',
+    'cell_outline.c',
     'feed/brush.c',
     'feed/describe.c',
     'feed/view_sampler.c',
@@ -9,6 +10,8 @@ feed_library = static_library(
     'feed/replay.c',
     'feed/watch.c',
     'link.c',
+    'orbit.c',
+    'part.c',
     'scene.c',
     'traces.c',
   ],
@@ -23,17 +26,20 @@ if not has_viewer
   subdir_done()
 endif
 
-# The shader's lines, as C string literals.
-shader = custom_target(
-  input: 'window/field.frag',
-  output: 'field.frag.inc',
-  command: ['sed', 's/.*/"&" NEWLINE/', '@INPUT@'],
-  capture: true,
-)
+# The shaders' lines, as C string literals.
+shaders = []
+foreach name : ['field', 'solid_light', 'solid_values']
+  shaders += custom_target(
+    input: 'window' / name + '.frag',
+    output: name + '.frag.inc',
+    command: ['sed', 's/.*/"&" NEWLINE/', '@INPUT@'],
+    capture: true,
+  )
+endforeach
 window_library = static_library(
   'heatsim_window',
   [
-    shader,
+    shaders,
     'window/capture.c',
     'window/controls.c',
     'window/texture_buffers.c',
@@ -44,6 +50,12 @@ window_library = static_library(
     'window/layout.cpp',
     'window/overlays.cpp',
     'window/sidebar.cpp',
+    'window/solid.c',
+    'window/solid_axes.cpp',
+    'window/solid_controls.c',
+    'window/solid_field.c',
+    'window/solid_panel.cpp',
+    'window/solid_surface.c',
     'window/viewport.cpp',
     'window/viewer.c',
   ],

@@ -2,7 +2,7 @@
 // and it never changes once it has been sent to the window.
 #pragma once
 
-#include "io/model_description.h"
+#include "part.h"
 
 typedef enum {
     HS_SCENE_CONFIG, // a model that runs for the window alone
@@ -16,6 +16,7 @@ typedef struct {
     int serial; // tells the scenes of a window apart
     hs_scene_kind kind;
     hs_model_description description;
+    hs_part part;
     const char *warnings; // lines; may be empty
     double absolute_zero;
     int gpu; // the GPU that holds the field, or -1

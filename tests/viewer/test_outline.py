@@ -37,7 +37,7 @@ def test_the_solid_and_its_interfaces_are_round_and_a_void_has_no_temperature(he
 
 def test_a_slice_is_the_true_section(show):
     window = show("view", ball_and_sheet(), "--paused")
-    window.press("o")
+    window.press("d", "o")
     _, radius = disc_of(window.expect(lambda pixels: disc_of(pixels, colour(0)) and None), colour(0))
     window.press("Down", "Down")
 

@@ -110,7 +110,7 @@ def test_outlines_and_isotherms_lie_where_they_belong(show):
 def test_a_slice_moves_along_each_axis(show):
     window = show("view", still((8, 6, 4), regions=[box("hot", (1, 4, 2), (2, 5, 3), initial=100)]), "--paused")
     for keys, name, size, spot in [
-        (["z", "Up"], "z = 2.5", (8, 6), (1.5, 4.5)),
+        (["d", "z", "Up"], "z = 2.5", (8, 6), (1.5, 4.5)),
         (["y", "Up", "Up"], "y = 4.5", (8, 4), (1.5, 2.5)),
         (["x", "Down", "Down"], "x = 1.5", (6, 4), (4.5, 2.5)),
     ]:

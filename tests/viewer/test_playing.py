@@ -157,10 +157,12 @@ def test_saving_reloads_and_a_mistake_leaves_the_old_model(show, heatsim):
     window.read(HEADER, "step 1 paused")
     window.expect_colours({place(7, 0.5): 1})
 
-    # As editors do that replace the file, here by a 3D model.
+    # As editors do that replace the file, here by a 3D model. That opens as a solid.
     heatsim.write(still((8, 4, 2), regions=[box("hot", (3, 1, 0), (4, 2, 2), initial=100)]), "new").replace(
         heatsim.folder / "model.cfg"
     )
+    window.read(STATUS, "Drag to turn")
+    window.press("d")
     window.expect_colours({place(3.5, 1.5): 1, place(7, 0.5): 0, (400, 66): None})
 
 

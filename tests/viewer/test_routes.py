@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from harness import EMULATED, PROGRAM
-from seeing import HEADER, box, still
+from seeing import CAPTION, HEADER, box, still
 
 SHARED, UPLOADED = "Pictures stay on cuda:0", "Pictures are uploaded: "
 # More cells than pixels across, and fewer down.
@@ -29,7 +29,7 @@ def picture(show, model, device, **settings):
     config = {**MODELS[model], "sources": [{"name": "slope", "power_density": 1, "profile": "x"}]}
     window = show("view", config, "--paused", "--device", device, **settings)
     window.resize(1300, 800)
-    window.press("y", "b")
+    window.press("d", "y", "b")
     window.click((300, 300))
     window.point((1, 1))
     window.press("period")
@@ -73,6 +73,8 @@ def test_a_shared_texture_gives_the_picture_of_an_upload(show, heatsim, monkeypa
 )
 def test_a_texture_that_cannot_be_shared_is_uploaded(show, fault, reason):
     window = show("view", MODELS["3D"], "--paused", "--device", "cuda", program=EMULATED, HEATSIM_EMULATOR_GL=fault)
+    window.press("d")
+    window.read(CAPTION, "temperature at z")
     place = window.places(9, 7)
     for z in (3.5, 4.5):
         window.press("Up")

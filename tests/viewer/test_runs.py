@@ -143,7 +143,7 @@ def test_a_steady_result_shows_its_probes(show, heatsim):
 def test_a_3d_result_is_sliced_as_its_model_is(show, heatsim):
     config = still((8, 6, 4), regions=[box("hot", (1, 4, 2), (2, 5, 3), initial=100)], time={"step": 1, "steps": 1})
     window = show("view", heatsim.run(config).file, "--paused")
-    window.press("x", "Down", "Down")
+    window.press("d", "x", "Down", "Down")
     window.read(CAPTION, "temperature at x = 1.5")
     place = window.places(6, 4)
     window.expect_colours({place(4.5, 2.5): 1, place(3.5, 2.5): 0, place(4.5, 1.5): 0})

@@ -42,6 +42,15 @@ static void add_warning(void *context, const char *message) {
     if (all) scene->warnings = all;
 }
 
+hs_status hs_describe_part(hs_cell_materials materials, hs_scene *scene, hs_error *error) {
+    const hs_warnings shown = {add_warning, scene};
+    return hs_part_prepare(&scene->description, materials, &shown, &scene->pool, &scene->part, error);
+}
+
+static int material_at(const void *mesh, int64_t cell) {
+    return hs_material_at(mesh, cell);
+}
+
 hs_status hs_describe_model(const hs_model *model, const char *warnings, hs_scene *scene, hs_error *error) {
     const hs_problem *problem = model->problem;
     scene->absolute_zero = problem->units.absolute_zero;
@@ -60,5 +69,6 @@ hs_status hs_describe_model(const hs_model *model, const char *warnings, hs_scen
     HS_TRY(copy_names(problem, scene, error));
     const hs_warnings shown = {add_warning, scene};
     HS_TRY(copy_text(&scene->pool, warnings, &scene->warnings, error));
-    return hs_outline_trace(model->mesh, &shown, &scene->pool, &scene->description.outline, error);
+    HS_TRY(hs_outline_trace(model->mesh, &shown, &scene->pool, &scene->description.outline, error));
+    return hs_describe_part((hs_cell_materials){material_at, model->mesh, !model->mesh->owners}, scene, error);
 }

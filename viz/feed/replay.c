@@ -2,6 +2,7 @@
 
 #include "backend.h"
 #include "base/clock.h"
+#include "feed/describe.h"
 #include "feed/view_sampler.h"
 #include "io/recording.h"
 
@@ -45,12 +46,16 @@ static hs_status extremes(void *context, const hs_blocks *blocks, const hs_extre
     return HS_OK;
 }
 
+static int stored_material(const void *context, int64_t cell) {
+    const open_result *result = context;
+    return result->materials ? result->materials[cell] : 0;
+}
+
 // A cell without a value counts as void. So does one that never froze, in a field such as the cooling rate. The frames
 // that a result of format 1 had before it was resumed also have such cells.
 static int material(void *context, int64_t cell) {
     const open_result *result = context;
-    if (result->frame.offsets[cell] == 0) return HS_VOID;
-    return result->materials ? result->materials[cell] : 0;
+    return result->frame.offsets[cell] == 0 ? HS_VOID : stored_material(result, cell);
 }
 
 static void close_result(open_result *result) {
@@ -96,6 +101,7 @@ static hs_status load_result(const char *path, bool from_end, open_result *resul
                          hs_size_format(needed).text, hs_size_format(available).text);
     HS_TRY(hs_recording_outline(path, &result->scene->pool, description, error));
     HS_TRY(hs_recording_materials(path, description, &result->materials, error));
+    HS_TRY(hs_describe_part((hs_cell_materials){stored_material, result, !result->materials}, result->scene, error));
     result->frame.offsets = hs_calloc_large((size_t)cells, sizeof(float));
     if (!result->frame.offsets) return HS_OUT_OF_MEMORY(error);
     result->held = -1;

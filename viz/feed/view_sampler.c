@@ -10,6 +10,7 @@
 // After each picture, the next is delayed by a multiple of the time that it took, within these bounds in seconds. At
 // full speed the multiple is larger to favour the solver, and the time includes the window's own drawing.
 static const double DELAY_FACTOR = 3, DELAY_FACTOR_AT_FULL_SPEED = 19, MIN_DELAY = 0.015, MAX_DELAY = 1;
+static const double KEEPING_PACE = 0.9; // the least share of the wanted speed that counts as reaching it
 
 static hs_status reduce(const hs_view_sampler *sampler, hs_blocks blocks, hs_extremes_target target, hs_error *error) {
     blocks.skips_zeros = sampler->field_source.has_voids;
@@ -107,18 +108,38 @@ static hs_status draw(hs_view_sampler *sampler, const hs_view *view, hs_canvas *
     return shows_whole_grid ? set_range(sampler, canvas->target.array, count, error) : find_range(sampler, error);
 }
 
+// The window makes every view of the solid from this one picture, so turning it asks nothing of the feed.
+static hs_status draw_part(hs_view_sampler *sampler, hs_canvas *canvas, hs_error *error) {
+    const hs_part *part = &sampler->scene->part;
+    memcpy(canvas->picture.counts, part->texels, sizeof part->texels);
+    canvas->recut = false;
+    canvas->target.width = part->texels[0];
+    HS_TRY(reduce(sampler, part->blocks, canvas->target, error));
+    if (!sampler->stale) return HS_OK;
+    return canvas->target.array ? set_range(sampler, canvas->target.array, hs_blocks_count(&part->blocks), error)
+                                : find_range(sampler, error);
+}
+
+// Returns the seconds until the next picture of a changing field. A solid's pictures cost far more than a slice's, so
+// they also give way to a solver that cannot keep the pace, however long that makes the delay.
+static double delay_after(const hs_view_sampler *sampler, const hs_view_settings *settings, double seconds) {
+    const double rationed = DELAY_FACTOR_AT_FULL_SPEED * (seconds + settings->frame_seconds);
+    if (settings->view.solid && sampler->playback.speed < KEEPING_PACE * settings->speed)
+        return fmax(rationed, MIN_DELAY);
+    return fmin(fmax(isinf(settings->speed) ? rationed : DELAY_FACTOR * seconds, MIN_DELAY), MAX_DELAY);
+}
+
 static hs_status fill_canvas(hs_view_sampler *sampler, const hs_view_settings *settings, hs_canvas *canvas,
                              hs_error *error) {
-    const int *pixels = settings->view.camera.pixels;
+    const int *pixels = hs_view_texels(&settings->view, sampler->scene);
     canvas->drawn = canvas->scene == sampler->scene->serial && settings->scene == canvas->scene &&
                     pixels[0] <= canvas->capacity[0] && pixels[1] <= canvas->capacity[1];
     if (!canvas->drawn) return HS_OK;
     const double start = hs_clock();
-    const hs_status status = draw(sampler, &settings->view, canvas, error);
+    const hs_status status =
+        settings->view.solid ? draw_part(sampler, canvas, error) : draw(sampler, &settings->view, canvas, error);
     const double now = hs_clock();
-    const double delay = isinf(settings->speed) ? DELAY_FACTOR_AT_FULL_SPEED * (now - start + settings->frame_seconds)
-                                                : DELAY_FACTOR * (now - start);
-    sampler->due = now + fmin(fmax(delay, MIN_DELAY), MAX_DELAY);
+    sampler->due = now + delay_after(sampler, settings, now - start);
     if (!hs_view_equal(&sampler->shown, &settings->view) && sampler->shown.camera.pixels[0]) sampler->moved = now;
     sampler->stale = false;
     hs_picture_info *picture = &canvas->picture;
@@ -209,7 +230,8 @@ hs_status hs_view_sampler_update(hs_view_sampler *sampler, const hs_view_setting
         HS_TRY(status);
     }
     const bool moved = memcmp(sampler->cursor, latest.cursor, sizeof latest.cursor) != 0;
-    if (latest.scene != sampler->scene->serial || !(moved || (canvas && latest.cursor[0] >= 0))) return HS_OK;
+    if (latest.scene != sampler->scene->serial || latest.view.solid || !(moved || (canvas && latest.cursor[0] >= 0)))
+        return HS_OK;
     memcpy(sampler->cursor, latest.cursor, sizeof latest.cursor);
     hs_readout readout = {0};
     HS_TRY(read_cursor(sampler, &latest, &readout, error));

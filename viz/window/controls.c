@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "io/colours.h"
 #include "io/ticks.h"
+#include "window/solid_controls.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ void hs_controls_start(hs_controls *controls, const char *name, bool paused, dou
     controls->high = controls->density = 1;
     controls->fitted = controls->outlines = controls->probes = true;
     controls->brush_size = 16;
+    hs_solid_start(&controls->solid);
 }
 
 static bool same_axis(const hs_axis *a, const hs_axis *b) {
@@ -68,6 +70,7 @@ void hs_controls_update_view(hs_controls *controls, int width, int height) {
     view->camera.pixels[0] = width;
     view->camera.pixels[1] = height;
     view->slice = controls->slices[view->normal];
+    hs_solid_update(controls);
     if (controls->fitted) hs_camera_fit(&view->camera, sides, controls->stretched);
     if (controls->locked || !controls->has_picture || !(controls->picture.high > controls->picture.low)) return;
     controls->low = controls->picture.low;
@@ -230,5 +233,5 @@ void hs_controls_key(hs_controls *controls, int key) {
     controls->colour_map = (controls->colour_map + (key == 'c')) % HS_COLOUR_MAPS;
     if (!controls->scene) return;
     press_time_key(controls, key);
-    press_view_key(controls, key);
+    if (!hs_solid_key(controls, key)) press_view_key(controls, key);
 }

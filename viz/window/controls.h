@@ -2,6 +2,7 @@
 #pragma once
 
 #include "link.h"
+#include "window/solid_state.h"
 
 typedef enum { HS_TOOL_MOVE, HS_TOOL_HEAT, HS_TOOL_COOL, HS_TOOLS } hs_tool;
 
@@ -24,6 +25,7 @@ typedef struct {
     int crop[4];    // the left, bottom, width and height of a saved picture
     bool fitted, stretched;
     int32_t slices[3];
+    hs_solid_state solid;
 
     int colour_map;
     bool locked;

@@ -7,10 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char VERTEX[] = "void main() {\n"
-                             "    gl_Position = vec4(4 * (gl_VertexID & 1) - 1, 2 * (gl_VertexID & 2) - 1, 0, 1);\n"
-                             "}\n";
-
 #define NEWLINE "\n"
 static const char FRAGMENT[] =
 #include "field.frag.inc"
@@ -42,20 +38,10 @@ static hs_status use_program(hs_field_painter *painter, const hs_texture_buffers
     char constants[128];
     snprintf(constants, sizeof constants, "const bool COARSE = bool(%d), ISOTHERMS = bool(%d), CUT = bool(%d);\n",
              coarse, controls->isotherms, has_outline(controls));
-    if (!*program) HS_TRY(hs_gl_program(constants, VERTEX, FRAGMENT, program, error));
+    if (!*program) HS_TRY(hs_gl_program(constants, HS_GL_WHOLE_VIEWPORT, FRAGMENT, program, error));
     painter->program = *program;
     glUseProgram(*program);
     return HS_OK;
-}
-
-static GLint uniform(const hs_field_painter *painter, const char *name) {
-    return glGetUniformLocation(painter->program, name);
-}
-
-static void bind(const hs_field_painter *painter, int unit, const char *name, GLuint texture) {
-    glActiveTexture(GL_TEXTURE0 + unit);
-    glBindTexture(GL_TEXTURE_2D, texture);
-    glUniform1i(uniform(painter, name), unit);
 }
 
 // Uploads to the bound texture the block that each pixel along one side shows.
@@ -77,7 +63,8 @@ static hs_status upload_side(const hs_texture_buffers *textures, const hs_contro
 
 // Paints the picture's slice through the outline as the camera now sees it, into the bound texture.
 static hs_status upload_solids(hs_field_painter *painter, const hs_controls *controls, hs_error *error) {
-    const hs_view view = {controls->settings.view.camera, controls->picture.view.normal, controls->picture.view.slice};
+    hs_view view = controls->picture.view;
+    view.camera = controls->settings.view.camera;
     if (painter->scene == controls->scene->serial && hs_view_equal(&painter->painted, &view)) return HS_OK;
     if (painter->scene != controls->scene->serial) hs_section_free(&painter->section);
     painter->scene = controls->scene->serial;
@@ -94,44 +81,45 @@ static hs_status upload_solids(hs_field_painter *painter, const hs_controls *con
     return HS_OK;
 }
 
-static void set_uniforms(const hs_field_painter *painter, const hs_controls *controls) {
+void hs_field_set_colours(GLuint program, GLuint colour_map, const hs_controls *controls, int per_pixel) {
     const hs_picture_info *picture = &controls->picture;
     const double interval = hs_controls_interval(controls);
-    glUniform2iv(uniform(painter, "corner"), 1, controls->corner);
-    glUniform2iv(uniform(painter, "counts"), 1, picture->counts);
-    glUniform1f(uniform(painter, "lowest"), (float)(controls->low - picture->reference));
-    glUniform1f(uniform(painter, "range"), (float)(controls->high - controls->low));
-    glUniform1f(uniform(painter, "interval"), (float)interval);
+    glUniform1f(glGetUniformLocation(program, "lowest"), (float)(controls->low - picture->reference));
+    glUniform1f(glGetUniformLocation(program, "range"), (float)(controls->high - controls->low));
+    glUniform1f(glGetUniformLocation(program, "interval"), (float)interval);
     // The isotherms are slightly off their round values, so that a uniform field at such a value does not speckle.
     const double isotherm = (round(controls->low / interval) + 0.002) * interval;
-    glUniform1f(uniform(painter, "isotherm"), (float)(isotherm - picture->reference));
-    glUniform1i(uniform(painter, "line"), (int)fmax(round(controls->density), 1));
-    glUniform1i(uniform(painter, "outlines"), controls->outlines);
+    glUniform1f(glGetUniformLocation(program, "isotherm"), (float)(isotherm - picture->reference));
+    glUniform1i(glGetUniformLocation(program, "line"), per_pixel * (int)fmax(round(controls->density), 1));
+    glUniform1i(glGetUniformLocation(program, "outlines"), controls->outlines);
+    uint32_t colours[HS_COLOUR_LEVELS];
+    hs_colours_fill(controls->colour_map, colours);
+    hs_gl_bind(program, 0, "colours", colour_map);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, HS_COLOUR_LEVELS, 1, 0, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, colours);
 }
 
 hs_status hs_field_draw(hs_field_painter *painter, const hs_texture_buffers *textures, const hs_controls *controls,
                         hs_error *error) {
     const hs_view *view = &controls->settings.view;
-    if (!controls->has_picture || controls->picture.view.normal != view->normal) return HS_OK;
-    uint32_t colours[HS_COLOUR_LEVELS];
-    hs_colours_fill(controls->colour_map, colours);
+    if (!controls->has_picture || controls->picture.view.solid || controls->picture.view.normal != view->normal)
+        return HS_OK;
     HS_TRY(use_program(painter, textures, controls, error));
-    set_uniforms(painter, controls);
-    bind(painter, 5, "solids", painter->solids);
+    glUniform2iv(glGetUniformLocation(painter->program, "corner"), 1, controls->corner);
+    glUniform2iv(glGetUniformLocation(painter->program, "counts"), 1, controls->picture.counts);
+    hs_gl_bind(painter->program, 5, "solids", painter->solids);
     if (has_outline(controls)) HS_TRY(upload_solids(painter, controls, error));
-    bind(painter, 4, "across", painter->sides[0]);
+    hs_gl_bind(painter->program, 4, "across", painter->sides[0]);
     HS_TRY(upload_side(textures, controls, 0, error));
-    bind(painter, 3, "up", painter->sides[1]);
+    hs_gl_bind(painter->program, 3, "up", painter->sides[1]);
     HS_TRY(upload_side(textures, controls, 1, error));
-    bind(painter, 2, "extremes", textures->shown.texture);
-    bind(painter, 1, "materials", textures->materials);
-    bind(painter, 0, "colours", painter->colours);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, HS_COLOUR_LEVELS, 1, 0, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, colours);
+    hs_gl_bind(painter->program, 2, "extremes", textures->shown.texture);
+    hs_gl_bind(painter->program, 1, "materials", textures->materials);
+    hs_field_set_colours(painter->program, painter->colours, controls, 1);
     glViewport(controls->corner[0], controls->corner[1], view->camera.pixels[0], view->camera.pixels[1]);
     glBindVertexArray(painter->vertices);
     glDrawArrays(GL_TRIANGLES, 0, 3);
     // CUDA may map this texture next, and until then it is best left unbound.
-    bind(painter, 2, "extremes", 0);
+    hs_gl_bind(painter->program, 2, "extremes", 0);
     glActiveTexture(GL_TEXTURE0);
     return hs_gl_check("drawing the field", error);
 }

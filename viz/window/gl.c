@@ -1,5 +1,10 @@
 #include "window/gl.h"
 
+const char HS_GL_WHOLE_VIEWPORT[] =
+    "void main() {\n"
+    "    gl_Position = vec4(4 * (gl_VertexID & 1) - 1, 2 * (gl_VertexID & 2) - 1, 0, 1);\n"
+    "}\n";
+
 static void attach(GLuint program, GLenum kind, const char *constants, const char *source) {
     const char *const parts[] = {"#version 330 core\n", constants, source};
     const GLuint shader = glCreateShader(kind);
@@ -30,6 +35,12 @@ GLuint hs_gl_texture(bool smooth) {
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, smooth ? GL_LINEAR : GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, smooth ? GL_LINEAR : GL_NEAREST);
     return texture;
+}
+
+void hs_gl_bind(GLuint program, int unit, const char *name, GLuint texture) {
+    glActiveTexture(GL_TEXTURE0 + unit);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glUniform1i(glGetUniformLocation(program, name), unit);
 }
 
 hs_status hs_gl_check(const char *doing, hs_error *error) {

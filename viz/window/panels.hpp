@@ -48,7 +48,38 @@ void lay_out(hs_controls &controls);
 void viewport_panel(hs_controls &controls, const Box &box);
 hs_phrase readout(const hs_controls &controls);
 
+// The slice and the solid share the rest. Pixels are the viewport's, from its bottom left.
+struct Pointer {
+    bool is_over, is_held;
+    double at[2], moved[2];
+    double zoom; // the factor that the wheel asks for
+};
+Pointer take_pointer(const Box &viewport);
+// `where` follows the field's name.
+hs_phrase caption(const hs_controls &controls, const char *where);
+void probe_mark(const Box &viewport, ImVec2 place, int probe, bool filled);
+// `pixel` is the length of one, which sets the position's decimal places.
+hs_phrase describe_point(const hs_controls &controls, const hs_readout &found, double pixel);
+
+// ---- solid_panel.cpp: the same for the solid view, and its part of the sidebar.
+void solid_panel(hs_controls &controls, const Box &viewport);
+hs_phrase solid_readout(const hs_controls &controls);
+void solid_section(hs_controls &controls);
+
+// ---- solid_axes.cpp
+// Returns the place in the window of a position in the part's coordinates.
+ImVec2 solid_place(const hs_projection &projection, const Box &viewport, const double at[3]);
+void solid_axes(const hs_controls &controls, const hs_projection &projection, const Box &viewport);
+
 // ---- sidebar.cpp
+struct Button {
+    const char *name;
+    int key;
+};
+void buttons(hs_controls &controls, std::initializer_list<Button> row);
+// Draws a row of radio buttons. Returns the index of the one that was clicked, or -1.
+int radio_buttons(std::initializer_list<const char *> names, int chosen);
+void heading(const char *text);
 void sidebar(hs_controls &controls, const Box &box);
 
 // ---- overlays.cpp: the cards that lie over the viewport.

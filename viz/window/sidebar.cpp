@@ -4,33 +4,9 @@
 namespace panels {
 namespace {
 
-struct Button {
-    const char *name;
-    int key;
-};
-
 float share_of_row(int items) {
     const ImGuiStyle &style = ImGui::GetStyle();
     return floorf((ImGui::GetContentRegionAvail().x - style.ItemSpacing.x * float(items - 1)) / float(items));
-}
-
-void buttons(hs_controls &controls, std::initializer_list<Button> row) {
-    const float width = share_of_row(int(row.size()));
-    for (const Button &button : row) {
-        if (&button != row.begin()) ImGui::SameLine();
-        if (ImGui::Button(button.name, {width, 0})) hs_controls_key(&controls, button.key);
-    }
-}
-
-// Draws a row of radio buttons. Returns the index of the one that was clicked, or -1.
-int radio_buttons(std::initializer_list<const char *> names, int chosen) {
-    int clicked = -1, index = 0;
-    for (const char *name : names) {
-        if (index) ImGui::SameLine();
-        if (ImGui::RadioButton(name, index == chosen)) clicked = index;
-        index++;
-    }
-    return clicked;
 }
 
 template <class Name> int menu(const char *id, int count, int chosen, const Name &name) {
@@ -48,11 +24,6 @@ bool number_input(const char *id, double *value, float width, int digits) {
     return ImGui::InputDouble(id, value, 0, 0, hs_phrase_format("%%.%dg", digits).text,
                               ImGuiInputTextFlags_AutoSelectAll) &&
            fabs(*value) < 1e30;
-}
-
-void heading(const char *text) {
-    ImGui::Dummy({0, px(4)});
-    ImGui::TextDisabled("%s", text);
 }
 
 void time_section(hs_controls &controls) {
@@ -95,7 +66,8 @@ void view_section(hs_controls &controls) {
     if (description.probe_count) ImGui::Checkbox("Probes", &controls.probes);
     controls.fitted |= ImGui::Checkbox("Stretch to fill", &controls.stretched);
     buttons(controls, {{"Fit", 'f'}, {"Save", 's'}, {"Keys", 'h'}});
-    if (description.dimensions < 3) return;
+    if (controls.scene->part.triangle_count) solid_section(controls);
+    if (description.dimensions < 3 || controls.settings.view.solid) return;
     heading("Slice across");
     const int turned = radio_buttons({"x", "y", "z"}, controls.settings.view.normal);
     if (turned >= 0) hs_controls_key(&controls, 'x' + turned);
@@ -122,6 +94,29 @@ void brush_section(hs_controls &controls) {
 }
 
 } // namespace
+
+void buttons(hs_controls &controls, std::initializer_list<Button> row) {
+    const float width = share_of_row(int(row.size()));
+    for (const Button &button : row) {
+        if (&button != row.begin()) ImGui::SameLine();
+        if (ImGui::Button(button.name, {width, 0})) hs_controls_key(&controls, button.key);
+    }
+}
+
+int radio_buttons(std::initializer_list<const char *> names, int chosen) {
+    int clicked = -1, index = 0;
+    for (const char *name : names) {
+        if (index) ImGui::SameLine();
+        if (ImGui::RadioButton(name, index == chosen)) clicked = index;
+        index++;
+    }
+    return clicked;
+}
+
+void heading(const char *text) {
+    ImGui::Dummy({0, px(4)});
+    ImGui::TextDisabled("%s", text);
+}
 
 void sidebar(hs_controls &controls, const Box &box) {
     begin("sidebar", box, 0);

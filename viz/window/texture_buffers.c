@@ -85,7 +85,7 @@ hs_status hs_texture_buffers_lend(hs_texture_buffers *textures, hs_controls *con
         canvas->scene = scene->serial;
         canvas->recut = true;
     }
-    HS_TRY(grow_buffers(textures, controls->settings.view.camera.pixels, error));
+    HS_TRY(grow_buffers(textures, hs_view_texels(&controls->settings.view, scene), error));
     HS_TRY(resize_buffer(&textures->next, canvas->capacity, error));
     canvas->target = (hs_extremes_target){0};
     if (textures->upload_reason.message[0] ||
@@ -125,6 +125,7 @@ hs_status hs_texture_buffers_take(hs_texture_buffers *textures, hs_controls *con
     if (canvas->recut) take_layout(textures);
     textures->next = textures->shown;
     textures->shown = filled;
+    textures->taken++;
     controls->picture = canvas->picture;
     controls->has_picture = true;
     return hs_gl_check("uploading a picture", error);

@@ -20,7 +20,8 @@ typedef struct {
     int32_t *cuts[2]; // of what is shown
     hs_canvas canvas;
     hs_extremes *array;
-    hs_pool pool; // of all the arrays
+    hs_pool pool;  // of all the arrays
+    int64_t taken; // the number of pictures so far
     bool lent;
     hs_error upload_reason; // why pictures must be uploaded; empty while the textures are shared with CUDA
 } hs_texture_buffers;

@@ -7,6 +7,7 @@
 #include "window/capture.h"
 #include "window/field.h"
 #include "window/gui.h"
+#include "window/solid.h"
 
 #include <GLFW/glfw3.h>
 #include <glib.h>
@@ -30,6 +31,7 @@ struct hs_viewer {
     hs_gui *gui;
     hs_texture_buffers textures;
     hs_field_painter painter;
+    hs_solid_painter solid;
     bool busy; // a widget is held down, and needs redrawing without further events
 
     hs_feed *feed;
@@ -156,6 +158,7 @@ static void close_window(hs_viewer *viewer) {
     if (viewer->controls.link) hs_link_close(viewer->controls.link);
     hs_texture_buffers_free(&viewer->textures);
     hs_field_free(&viewer->painter);
+    hs_solid_free(&viewer->solid);
     hs_gui_destroy(viewer->gui);
     glfwTerminate();
 }
@@ -186,7 +189,12 @@ static hs_status draw(hs_viewer *viewer, hs_error *error) {
     glClearColor((HS_VOID_COLOUR >> 16 & 0xff) / 255.0F, (HS_VOID_COLOUR >> 8 & 0xff) / 255.0F,
                  (HS_VOID_COLOUR & 0xff) / 255.0F, 1);
     glClear(GL_COLOR_BUFFER_BIT);
-    HS_TRY(hs_field_draw(&viewer->painter, &viewer->textures, &viewer->controls, error));
+    if (viewer->controls.settings.view.solid) {
+        HS_TRY(hs_solid_draw(&viewer->solid, &viewer->textures, &viewer->controls, error));
+        lay_out(viewer); // the readout and the probes' marks follow what has just been drawn
+    } else {
+        HS_TRY(hs_field_draw(&viewer->painter, &viewer->textures, &viewer->controls, error));
+    }
     return hs_gui_draw(viewer->gui, error);
 }
 
@@ -213,6 +221,8 @@ static hs_status refresh(hs_viewer *viewer, hs_error *error) {
     HS_TRY(draw(viewer, error));
     glFinish();
     controls->settings.frame_seconds = hs_clock() - start;
+    if (controls->settings.view.solid)
+        controls->settings.frame_seconds = hs_solid_picture_seconds(&viewer->solid, controls->settings.frame_seconds);
     glfwSwapBuffers(viewer->window);
     return HS_OK;
 }
@@ -225,7 +235,7 @@ static hs_status show(hs_viewer *viewer, hs_error *error) {
         g_usleep((gulong)(fmax(next_frame - hs_clock(), 0) * G_USEC_PER_SEC));
         if (viewer->busy || controls->from_feed.feed_finished)
             glfwPollEvents();
-        else if (controls->notice[0] || MAY_MISS_WAKE_UP)
+        else if (controls->notice[0] || controls->solid.awaits_refinement || MAY_MISS_WAKE_UP)
             glfwWaitEventsTimeout(NOTICE_POLL);
         else
             glfwWaitEvents();

@@ -19,22 +19,13 @@ ImVec2 place_of(const hs_controls &controls, const Box &viewport, double across,
 }
 
 void follow_pointer(hs_controls &controls, const Box &viewport) {
-    const ImGuiIO &io = ImGui::GetIO();
-    ImGui::SetCursorScreenPos(viewport.low());
-    ImGui::InvisibleButton("field", {viewport.width(), viewport.height()},
-                           ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
-                               ImGuiButtonFlags_MouseButtonMiddle);
-    const bool over = ImGui::IsItemHovered(), held = ImGui::IsItemActive() && ImGui::IsMousePosValid();
-    const double at[] = {io.MousePos.x - viewport.left + 0.5, viewport.bottom - io.MousePos.y - 0.5};
-    for (int side = 0; side < 2; side++) controls.settings.cursor[side] = over ? int(floor(at[side])) : -1;
-    if (over && io.MouseWheel != 0) hs_controls_zoom(&controls, at, pow(ZOOM_PER_NOTCH, io.MouseWheel));
-    const hs_tool tool = held && io.MouseDown[0] ? controls.tool : HS_TOOL_MOVE;
+    const Pointer pointer = take_pointer(viewport);
+    const double *at = pointer.at, from[] = {at[0] - pointer.moved[0], at[1] - pointer.moved[1]};
+    for (int side = 0; side < 2; side++) controls.settings.cursor[side] = pointer.is_over ? int(floor(at[side])) : -1;
+    if (pointer.zoom != 1) hs_controls_zoom(&controls, at, pointer.zoom);
+    const hs_tool tool = pointer.is_held && ImGui::GetIO().MouseDown[0] ? controls.tool : HS_TOOL_MOVE;
     if (tool == HS_TOOL_MOVE) controls.settings.brush_down = false;
-    if (held) {
-        const ImVec2 moved = ImGui::IsItemActivated() ? ImVec2() : io.MouseDelta;
-        const double from[] = {at[0] - moved.x, at[1] + moved.y};
-        hs_controls_drag(&controls, from, at, tool);
-    }
+    if (pointer.is_held) hs_controls_drag(&controls, from, at, tool);
 }
 
 void draw_brush(const hs_controls &controls) {
@@ -73,19 +64,11 @@ Box draw_axes(const hs_controls &controls, const Box &viewport) {
     return box;
 }
 
-hs_phrase caption(const hs_controls &controls) {
+hs_phrase slice_position(const hs_controls &controls) {
     const hs_model_description &description = controls.scene->description;
-    const hs_view &view = controls.picture.view;
-    hs_phrase slice = {};
-    if (description.dimensions == 3)
-        slice = hs_phrase_format(" at %s = %.4g %s", axis_name(description, view.normal), controls.picture.position,
-                                 description.length_unit);
-    const hs_quantity_shown &quantity = description.quantities[controls.picture.playback.quantity];
-    const hs_phrase lines =
-        controls.isotherms ? hs_phrase_format(", lines every %g %s", hs_controls_interval(&controls), quantity.unit)
-                           : hs_phrase{};
-    return hs_phrase_format("%s%s%s%s", quantity.name, slice.text, lines.text,
-                            controls.stretched ? ", not to scale" : "");
+    if (description.dimensions < 3) return {};
+    return hs_phrase_format(" at %s = %.4g %s", axis_name(description, controls.picture.view.normal),
+                            controls.picture.position, description.length_unit);
 }
 
 // A probe that lies off the slice is hollow.
@@ -93,21 +76,12 @@ void draw_probes(const hs_controls &controls, const Box &viewport) {
     const hs_model_description &description = controls.scene->description;
     const hs_view &view = controls.settings.view;
     const double *slab = description.axes[view.normal].edges + view.slice, slack = 1e-6 * (slab[1] - slab[0]);
-    ImDrawList *list = ImGui::GetWindowDrawList();
     for (int k = description.probe_count - 1; k >= 0; k--) {
         const double *at = description.probes[k].at;
         if (std::isnan(at[0])) continue;
         const ImVec2 place =
             place_of(controls, viewport, at[hs_side_axis(view.normal, 0)], at[hs_side_axis(view.normal, 1)]);
-        if (place.x < viewport.left - 1 || place.x > viewport.right + 1 || place.y < viewport.top - 1 ||
-            place.y > viewport.bottom + 1)
-            continue;
-        if (at[view.normal] < slab[0] - slack || at[view.normal] > slab[1] + slack) {
-            list->AddCircle(place, px(5), probe_colour(k), 16, px(2));
-            continue;
-        }
-        list->AddCircleFilled(place, px(6), IM_COL32_WHITE, 16);
-        list->AddCircleFilled(place, px(4), probe_colour(k), 16);
+        probe_mark(viewport, place, k, at[view.normal] >= slab[0] - slack && at[view.normal] <= slab[1] + slack);
     }
 }
 
@@ -116,7 +90,49 @@ int decimals_for(double length) {
     return int(fmin(fmax(ceil(-log10(length)), 0), 12));
 }
 
+void slice_panel(hs_controls &controls, const Box &viewport) {
+    follow_pointer(controls, viewport);
+    const Box grid = draw_axes(controls, viewport);
+    if (!controls.has_picture || controls.picture.view.solid) return;
+    label(grid.left + px(6), grid.top - px(20), 0, caption(controls, slice_position(controls).text).text);
+    if (controls.probes) draw_probes(controls, viewport);
+    draw_brush(controls);
+}
+
 } // namespace
+
+Pointer take_pointer(const Box &viewport) {
+    const ImGuiIO &io = ImGui::GetIO();
+    ImGui::SetCursorScreenPos(viewport.low());
+    ImGui::InvisibleButton("field", {viewport.width(), viewport.height()},
+                           ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
+                               ImGuiButtonFlags_MouseButtonMiddle);
+    const bool over = ImGui::IsItemHovered();
+    const ImVec2 moved = ImGui::IsItemActivated() ? ImVec2() : io.MouseDelta;
+    return {over,
+            ImGui::IsItemActive() && ImGui::IsMousePosValid(),
+            {io.MousePos.x - viewport.left + 0.5, viewport.bottom - io.MousePos.y - 0.5},
+            {moved.x, -moved.y},
+            over ? pow(ZOOM_PER_NOTCH, io.MouseWheel) : 1};
+}
+
+hs_phrase caption(const hs_controls &controls, const char *where) {
+    const hs_quantity_shown &quantity = controls.scene->description.quantities[controls.picture.playback.quantity];
+    const hs_phrase lines =
+        controls.isotherms ? hs_phrase_format(", lines every %g %s", hs_controls_interval(&controls), quantity.unit)
+                           : hs_phrase{};
+    return hs_phrase_format("%s%s%s%s", quantity.name, where, lines.text, controls.stretched ? ", not to scale" : "");
+}
+
+void probe_mark(const Box &viewport, ImVec2 place, int probe, bool filled) {
+    if (place.x < viewport.left - 1 || place.x > viewport.right + 1 || place.y < viewport.top - 1 ||
+        place.y > viewport.bottom + 1)
+        return;
+    ImDrawList *list = ImGui::GetWindowDrawList();
+    if (!filled) return list->AddCircle(place, px(5), probe_colour(probe), 16, px(2));
+    list->AddCircleFilled(place, px(6), IM_COL32_WHITE, 16);
+    list->AddCircleFilled(place, px(4), probe_colour(probe), 16);
+}
 
 void viewport_panel(hs_controls &controls, const Box &box) {
     Box viewport = {box.left + px(80), box.top + px(34), box.right - px(140), box.bottom - px(48)};
@@ -125,28 +141,34 @@ void viewport_panel(hs_controls &controls, const Box &box) {
     controls.corner[0] = int(viewport.left);
     controls.corner[1] = int(ImGui::GetIO().DisplaySize.y - viewport.bottom);
     hs_controls_update_view(&controls, int(viewport.width()), int(viewport.height()));
-    follow_pointer(controls, viewport);
-    const Box grid = draw_axes(controls, viewport);
+    if (controls.settings.view.solid)
+        solid_panel(controls, viewport);
+    else
+        slice_panel(controls, viewport);
     if (!controls.has_picture) return;
-    label(grid.left + px(6), grid.top - px(20), 0, caption(controls).text);
-    if (controls.probes) draw_probes(controls, viewport);
-    draw_brush(controls);
     colour_bar(controls, {viewport.right + px(30), viewport.top, viewport.right + px(48), viewport.bottom});
 }
 
 hs_phrase readout(const hs_controls &controls) {
-    const hs_model_description &description = controls.scene->description;
+    if (controls.settings.view.solid) return solid_readout(controls);
     const hs_readout &found = controls.from_feed.readout;
     if (!found.inside || !controls.has_picture || controls.settings.cursor[0] < 0)
         return hs_phrase_format("Press h for the keys");
     const double *scale = controls.settings.view.camera.scale;
-    const int decimals = decimals_for(fmin(scale[0], scale[1]));
+    return describe_point(controls, found, fmin(scale[0], scale[1]));
+}
+
+hs_phrase describe_point(const hs_controls &controls, const hs_readout &found, double pixel) {
+    const hs_model_description &description = controls.scene->description;
+    const int decimals = decimals_for(pixel);
     const hs_phrase depth =
         description.dimensions == 3 ? hs_phrase_format(", z = %.*f", decimals, found.at[2]) : hs_phrase{};
     const hs_phrase place = hs_phrase_format("x = %.*f, y = %.*f%s %s", decimals, found.at[0], decimals, found.at[1],
                                              depth.text, description.length_unit);
     if (found.material < 0 || found.material >= description.material_count)
         return hs_phrase_format("void     at %s", place.text);
+    if (std::isnan(found.value))
+        return hs_phrase_format("no value     in %s     at %s", description.materials[found.material], place.text);
     const int digits = hs_ticks_digits(controls.picture.low, controls.picture.high) + 1;
     const hs_phrase spread =
         found.high - found.low > 0.02 * (controls.high - controls.low)
