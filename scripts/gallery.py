@@ -120,6 +120,34 @@ def weld(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.series(data, ax=right)
 
 
+def lesson_touch(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.line(data, (-4, 3), (6, 3), time=[0.2, 1, 5], ax=left)
+    plot.series(data, ax=right)
+
+
+def lesson_fin(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.line(data, (0, 30), (150, 30), ax=left)
+    along = heatsim.flow(data, x=list(range(0, 151, 5)))
+    right.plot(along["x"], along[0])
+    right.set(xlabel="x (mm)", ylabel="Heat flow along the fin (W)", xlim=(0, 150))
+    right.grid(alpha=0.3)
+
+
+def lesson_wire(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data.sel(x=slice(-4, 4), y=slice(-4, 4)), flow=12, extremes=False, ax=left)
+    plot.line(data, (-3, 0), (3, 0), ax=right)
+
+
+def lesson_cellar(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, cmap="coolwarm", extremes=False, ax=left)
+    plot.series(data.sel(sample_time=slice(1095, None)), ax=right)
+
+
+def lesson_ice(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, cmap="Blues_r", extremes=False, ax=left)
+    plot.line(data, (20, 0), (20, -15), time=[3, 12, 48], ax=right)
+
+
 PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
     arc_weld,
     balcony,
@@ -133,6 +161,11 @@ PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
     extrusion,
     hatch,
     laser,
+    lesson_cellar,
+    lesson_fin,
+    lesson_ice,
+    lesson_touch,
+    lesson_wire,
     melt_pool,
     pin_sink,
     plate,

@@ -1,6 +1,5 @@
 """The difference of two results, which is itself a result."""
 
-import itertools
 from typing import Any
 
 import numpy as np
@@ -82,7 +81,7 @@ class _Difference(BackendArray):
         values = np.full([frames.size, *map(len, cells)], np.nan)
         for slab in slabs(dict(zip(self._axes, map(len, cells), strict=False))) if values.size else ():
             places = [slab.get(axis, slice(None)) for axis in self._axes]
-            some = [each[place] for each, place in itertools.zip_longest(cells, places, fillvalue=slice(None))]  # type: ignore[index]
+            some = [each[place] for each, place in zip(cells, [*places, slice(None)], strict=False)]
             box = {axis: slice(each.min(), each.max() + 1) for axis, each in zip(self._axes, some, strict=False)}
             regridding = None if self._is_same_grid else Regridding(self._a, self._b, box)
             picked = np.ix_(*(each - each.min() * (i < len(box)) for i, each in enumerate(some)))

@@ -49,7 +49,7 @@ def _write_model(source: Source, file: h5py.File, folder: Path) -> list[str]:
     """Writes the config and its input files, and returns the program's arguments."""
     config = folder / "config"
     config.write_text(file.attrs["config"], "utf-8")
-    settings = {}
+    settings: dict[str, str] = {}
     for number, copy in enumerate(each for name, each in file.get("inputs", {}).items() if name.startswith("file_")):
         path = _restored(copy, folder / str(number), Path(source.path).parent)
         settings |= dict.fromkeys(copy.attrs["settings"].split(), quoted(str(path)))

@@ -140,7 +140,7 @@ def _ranges(within: Box, axes: list[str], across: str) -> dict[str, Values]:
             ends = {axis: [each.start, each.stop] if isinstance(each, slice) else each for axis, each in given.items()}
         else:
             corners = np.array([given["from"], given["to"]] if isinstance(given, Mapping) else given, float)
-            pairs = corners.reshape(2, -1).T if len(corners) == 2 else []
+            pairs = corners.reshape(2, -1).T if len(corners) == 2 else np.zeros(0)
             ends = dict(zip(axes if len(pairs) == len(axes) else others, pairs, strict=True))
         ranges = {
             axis: np.sort([-np.inf if low is None else float(low), np.inf if high is None else float(high)])

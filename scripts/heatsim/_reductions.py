@@ -28,28 +28,39 @@ def slabs(sizes: dict[Hashable, int]) -> Iterator[dict[str, slice]]:
             yield {str(first): slice(start, start + step), **inner}
 
 
+def _crossings(excess: Values, when: Values, direction: Direction) -> tuple[Values, Values, Values]:
+    """The time at which each column first reaches zero, and its last known value with the time of that.
+
+    The first row is the past. A NaN is passed over, so each value is compared with the last that is known.
+    """
+    known = np.maximum.accumulate(np.where(np.isnan(excess), 0, np.arange(len(excess))[:, None]))
+    excess, when = (np.take_along_axis(each, known, 0) for each in (excess, when))
+    before, after = excess[:-1], excess[1:]
+    rises, falls = (before < 0) & (after >= 0), (before > 0) & (after <= 0)
+    reaches = {"rising": rises, "falling": falls, None: rises | falls | (after == 0)}[direction]
+    found, cells = np.full(excess.shape[1], np.nan), np.flatnonzero(reaches.any(axis=0))
+    rows = reaches[:, cells].argmax(axis=0)
+    a, b, start, end = before[rows, cells], after[rows, cells], when[rows, cells], when[rows + 1, cells]
+    found[cells] = np.where(b == 0, end, start + (end - start) * a / np.where(b == 0, 1, a - b))
+    return found, excess[-1], when[-1]
+
+
 def _first_crossings(array: xr.DataArray, along: str, level: float, direction: Direction) -> Values:
-    """`array` has `along` first. A NaN is passed over, so each value is compared with the last that is known."""
+    """`array` has `along` first. Only the cells that span the level in a block, or end it with a NaN, are searched."""
     times, size = array[along].values.astype(float), math.prod(array.shape[1:])
     found, last, last_time = np.full((3, size), np.nan)
     step = max(VALUES_AT_ONCE // max(size, 1), 1)
     for first in range(0, times.size, step):
-        left = np.flatnonzero(np.isnan(found))
-        if not left.size:
+        if not (is_left := np.isnan(found)).any():
             break
-        block = array.isel({along: slice(first, first + step)}).values
-        excess = np.vstack([last[left], block.reshape(len(block), size)[:, left].astype(float) - level])
-        when = np.vstack([last_time[left], np.broadcast_to(times[first : first + step, None], excess[1:].shape)])
-        known = np.maximum.accumulate(np.where(np.isnan(excess), 0, np.arange(len(excess))[:, None]))
-        excess, when = (np.take_along_axis(each, known, 0) for each in (excess, when))
-        before, after = excess[:-1], excess[1:]
-        rises, falls = (before < 0) & (after >= 0), (before > 0) & (after <= 0)
-        reaches = {"rising": rises, "falling": falls, None: rises | falls | (after == 0)}[direction]
-        cells = np.flatnonzero(reaches.any(axis=0))
-        rows = reaches[:, cells].argmax(axis=0)
-        a, b, start, end = before[rows, cells], after[rows, cells], when[rows, cells], when[rows + 1, cells]
-        found[left[cells]] = np.where(b == 0, end, start + (end - start) * a / np.where(b == 0, 1, a - b))
-        last[left], last_time[left] = excess[-1], when[-1]
+        some = slice(first, first + step)
+        excess = array.isel({along: some}).values.reshape(-1, size).astype(float) - level
+        low, high = (pick(pick.reduce(excess), last) for pick in (np.fmin, np.fmax))
+        cells = np.flatnonzero(is_left & ((low * high <= 0) | (np.isnan(excess[-1]) & ~np.isnan(low))))
+        when = np.vstack([last_time[cells], np.repeat(times[some, None], cells.size, axis=1)])
+        searched = _crossings(np.vstack([last[cells], excess[:, cells]]), when, direction)
+        last[:], last_time[:] = excess[-1], times[some][-1]
+        found[cells], last[cells], last_time[cells] = searched
     return np.asarray(found.reshape(array.shape[1:]))
 
 

@@ -5,7 +5,7 @@ import os
 import re
 import stat
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
@@ -27,6 +27,14 @@ _OUTLINE = {
     "cells": ("point",),
 }
 _STATISTICS = {"min": "lowest", "mean": "mean", "max": "highest"}
+
+
+class _Contents(NamedTuple):
+    """A Dataset in the making. One that grew a variable at a time would align them all each time."""
+
+    variables: dict[str, xr.Variable]
+    coords: dict[str, xr.Variable]
+    attrs: dict[str, Any]
 
 
 class _Stored(BackendArray):
@@ -61,11 +69,13 @@ class _WholeCells(_Stored):
 class _Volumes(_Stored):
     """Each cell's solid volume in m³, from the share of it that a dataset gives."""
 
-    def __init__(self, shares: _Stored, data: xr.Dataset, thickness: float | None) -> None:
+    def __init__(self, shares: _Stored, data: _Contents, thickness: float | None) -> None:
         """`thickness` is in the unit of length. If it is None, the program is asked for it."""
         super().__init__(shares.source, shares.datasets, shares.shape, float)
-        self._shares, self._thickness, self._metres = shares, thickness, METRES[data["x"].attrs["units"]]
-        self._edges = [data[f"{axis}_edges"].values * self._metres for axis in map(str, data["material"].dims)]
+        self._shares, self._thickness, self._metres = shares, thickness, METRES[data.coords["x"].attrs["units"]]
+        self._edges = [
+            data.coords[f"{axis}_edges"].values * self._metres for axis in map(str, data.variables["material"].dims)
+        ]
         self._is_planar = data.attrs.get("geometry") != "axisymmetric"
 
     def _read(self, key: tuple[Any, ...]) -> NDArray[Any]:
@@ -88,28 +98,28 @@ def _lazy(dimensions: Sequence[Hashable], stored: _Stored, labels: dict[str, Any
     return xr.Variable(dimensions, indexing.LazilyIndexedArray(stored), labels, {"source": stored.source.path})
 
 
-def _read_fields(source: Source, file: h5py.File) -> xr.Dataset:
+def _read_fields(source: Source, file: h5py.File) -> _Contents:
     frames = min(int(file["frames_written"][()]), len(file["time"]))
     axes = [axis for axis in "zyx" if axis in file]
-    data = xr.Dataset()
+    data = _Contents({}, {}, {})
     for name in ("time", "step"):
-        data.coords[name] = ("time", file[name][:frames], _labels(file[name]))
+        data.coords[name] = xr.Variable("time", file[name][:frames], _labels(file[name]))
     for name in axes[::-1] + [f"{axis}_edges" for axis in axes[::-1]]:
-        data.coords[name] = (name, file[name][()], _labels(file[name]))
+        data.coords[name] = xr.Variable(name, file[name][()], _labels(file[name]))
     if "component" in file:
-        data.coords["component"] = axes[::-1]
+        data.coords["component"] = xr.Variable("component", axes[::-1])
     scalar = file["temperature"].shape
     for name, field in file["/"].items():  # only the root group, not the file, lists them in the order of creation
         has_numbers = isinstance(field, h5py.Dataset) and field.dtype.kind in "fiu"
         if has_numbers and field.shape in (scalar, (*scalar, len(axes))):
             stored = _Stored(source, name, (frames, *field.shape[1:]), field.dtype)
-            data[name] = _lazy(["time", *axes, "component"][: field.ndim], stored, _labels(field))
-    data["temperature"].encoding["run"] = source
+            data.variables[name] = _lazy(["time", *axes, "component"][: field.ndim], stored, _labels(field))
+    data.variables["temperature"].encoding["run"] = source
     material = file["material"]
     labels = {**_labels(material), "names": np.atleast_1d(material.attrs["names"]).tolist()}
     labels |= {name: np.atleast_1d(material.attrs[name]) for name in ("solidus", "liquidus") if name in material.attrs}
     labels |= {name: file.attrs[name] for name in ("conductivity", "contacts") if name in file.attrs}
-    data["material"] = _lazy(axes, _Stored(source, "material", material.shape, material.dtype), labels)
+    data.variables["material"] = _lazy(axes, _Stored(source, "material", material.shape, material.dtype), labels)
     return data
 
 
@@ -130,35 +140,43 @@ def _shares(source: Source, file: h5py.File, *names: str) -> _Stored:
     return _WholeCells(source, "material", file["material"].shape, np.float32)
 
 
-def _add_geometry(source: Source, file: h5py.File, data: xr.Dataset) -> None:
+def _add_geometry(source: Source, file: h5py.File, data: _Contents) -> None:
     """The outline is among the coordinates, so that arithmetic and `where` leave it alone."""
     labels = {"long_name": "solid share of the cell's volume", "units": "1"}
-    data["solid_share"] = _lazy(data["material"].dims, _shares(source, file, "solid_share"), labels)
+    data.variables["solid_share"] = _lazy(data.variables["material"].dims, _shares(source, file, "solid_share"), labels)
     volumes = _Volumes(_shares(source, file, "held_share", "solid_share"), data, _thickness(file))
-    data["volume"] = _lazy(data["material"].dims, volumes, {"long_name": "solid volume", "units": "m^3"})
+    data.variables["volume"] = _lazy(
+        data.variables["material"].dims, volumes, {"long_name": "solid volume", "units": "m^3"}
+    )
     for name, dimensions in _OUTLINE.items() if "outline" in file else ():
         table = file[f"outline/{name}"]
         stored = _Stored(source, table.name, table.shape, table.dtype)
         data.coords[f"outline_{name}"] = _lazy([f"outline_{each}" for each in dimensions], stored, _labels(table))
 
 
-def _add_series(source: Source, series: h5py.Group, data: xr.Dataset) -> None:
+def _add_series(source: Source, series: h5py.Group, data: _Contents) -> None:
     samples = int(series["samples_written"][()])
-    data.coords["sample_time"] = ("sample_time", series["time"][:samples], _labels(series["time"]))
-    degrees = data["temperature"].attrs["units"]
+    data.coords["sample_time"] = xr.Variable("sample_time", series["time"][:samples], _labels(series["time"]))
+    degrees = data.variables["temperature"].attrs["units"]
 
     def add_rows(name: str, dimension: str, group: str, ending: str, labels: dict[str, str]) -> None:
         names = list(series[group])
-        data.coords[dimension] = np.array(names, str)
+        data.coords[dimension] = xr.Variable(dimension, np.array(names, str))
         paths = [f"series/{group}/{each}{ending}" for each in names]
-        data[name] = _lazy([dimension, "sample_time"], _Stored(source, paths, (len(names), samples), float), labels)
+        data.variables[name] = _lazy(
+            [dimension, "sample_time"], _Stored(source, paths, (len(names), samples), float), labels
+        )
 
     def add_one(name: str, path: str) -> None:
-        data[name] = _lazy(["sample_time"], _Stored(source, f"series/{path}", (samples,), float), _labels(series[path]))
+        data.variables[name] = _lazy(
+            ["sample_time"], _Stored(source, f"series/{path}", (samples,), float), _labels(series[path])
+        )
 
     add_rows("probes", "probe", "probes", "", {"long_name": "temperature", "units": degrees})
     add_rows("heat_flow", "boundary", "boundaries", "/heat_flow", {"long_name": "heat flow in", "units": "W"})
-    data["heat_flow"].attrs["boundary_count"] = data.sizes["boundary"]  # by which a plot knows a selection
+    data.variables["heat_flow"].attrs["boundary_count"] = data.coords[
+        "boundary"
+    ].size  # by which a plot knows a selection
     for ending, word in _STATISTICS.items():
         labels = {"long_name": f"{word} temperature", "units": degrees}
         add_rows(f"region_{ending}", "region", "regions", f"/{ending}", labels)
@@ -173,16 +191,18 @@ def _add_series(source: Source, series: h5py.Group, data: xr.Dataset) -> None:
         add_one(f"melt_pool_{size}", f"melt_pool/{size}")
     positions = [probe.attrs.get("position", [np.nan] * 3) for probe in series["probes"].values()]
     for index, axis in enumerate(filter(data.coords.__contains__, "xyz")):
-        data.coords[f"probe_{axis}"] = ("probe", np.array([each[index] for each in positions]), data[axis].attrs)
+        data.coords[f"probe_{axis}"] = xr.Variable(
+            "probe", np.array([each[index] for each in positions]), data.coords[axis].attrs
+        )
 
 
-def _add_errors(record: str, data: xr.Dataset) -> None:
+def _add_errors(record: str, data: _Contents) -> None:
     lines = [line.removeprefix("error.").split(" = ") for line in record.splitlines() if line.startswith("error.")]
     if lines:
-        data.coords["quantity"] = np.array([name for name, _ in lines], str)
+        data.coords["quantity"] = xr.Variable("quantity", np.array([name for name, _ in lines], str))
         end = float(record.partition("\ntime = ")[2].partition("\n")[0])
         labels = {"long_name": "estimated error, in kelvin or watts", "time": end}
-        data["error"] = ("quantity", [float(value) for _, value in lines], labels)
+        data.variables["error"] = xr.Variable("quantity", [float(value) for _, value in lines], labels)
 
 
 def _read(source: Source, file: h5py.File) -> xr.Dataset:
@@ -195,12 +215,12 @@ def _read(source: Source, file: h5py.File) -> xr.Dataset:
     finished = int(file["finished"][()])  # before the counts, which are then final if it is set
     data = _read_fields(source, file)
     kept = ("title", "geometry", "method", "device", "config", "heatsim_version")
-    data.attrs = {name: file.attrs[name] for name in kept if name in file.attrs}
+    data.attrs.update({name: file.attrs[name] for name in kept if name in file.attrs})
     data.attrs.update(finished=finished, format_version=version)
     _add_geometry(source, file, data)
     _add_series(source, file["series"], data)
     _add_errors(file.attrs.get("estimate", "") if finished else "", data)
-    return data
+    return xr.Dataset(*data)
 
 
 class _Backend(BackendEntrypoint):

@@ -16,11 +16,25 @@ static double share_between(const hs_mesh *mesh, const hs_bounds *box, int axis,
     return (high - low) / (to - from) * (axis == 0 && mesh->grid.axisymmetric ? (high + low) / (to + from) : 1);
 }
 
+// What reaches past a side of the domain has come round a periodic axis, and otherwise belongs with that side.
+static double share_in_line(const hs_mesh *mesh, const hs_plane *plane, const hs_bounds *box, int axis) {
+    const hs_domain *domain = &mesh->problem->domain;
+    const double from = plane->within.from[axis], to = plane->within.to[axis], period = domain->size[axis];
+    const bool from_side = from <= domain->low[axis] + hs_tolerance(domain, axis);
+    const bool to_side = to >= domain->low[axis] + period - hs_tolerance(domain, axis);
+    if (from_side && to_side) return 1;
+    if (!domain->periodic[axis])
+        return share_between(mesh, box, axis, from_side ? -INFINITY : from, to_side ? INFINITY : to);
+    double share = 0;
+    for (int image = -1; image <= 1; image++)
+        share += share_between(mesh, box, axis, from + image * period, to + image * period);
+    return fmin(share, 1);
+}
+
 static hs_plane_shares divide_box(const hs_mesh *mesh, const hs_plane *plane, const hs_bounds *box) {
     const double below = share_between(mesh, box, plane->axis, -INFINITY, plane->position);
     double in_line = 1;
-    for (int axis = 0; axis < mesh->grid.dimensions; axis++)
-        in_line *= share_between(mesh, box, axis, plane->within.from[axis], plane->within.to[axis]);
+    for (int axis = 0; axis < mesh->grid.dimensions; axis++) in_line *= share_in_line(mesh, plane, box, axis);
     return (hs_plane_shares){below, in_line, below * in_line};
 }
 

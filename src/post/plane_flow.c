@@ -17,8 +17,9 @@ hs_box hs_plane_flow_cells(const hs_mesh *mesh, const hs_plane *plane) {
         box.low[axis] = hs_cell_at(grid, axis, is_across ? plane->position : plane->within.from[axis]) - reach;
         box.high[axis] = hs_cell_at(grid, axis, is_across ? plane->position : plane->within.to[axis]) + reach + 1;
         if (is_across && grid->periodic[axis]) continue;
-        box.low[axis] = hs_max(box.low[axis], 0);
-        box.high[axis] = hs_min(box.high[axis], grid->cells[axis]);
+        const bool wraps = grid->periodic[axis] && (box.low[axis] < 0 || box.high[axis] > grid->cells[axis]);
+        box.low[axis] = wraps ? 0 : hs_max(box.low[axis], 0);
+        box.high[axis] = wraps ? grid->cells[axis] : hs_min(box.high[axis], grid->cells[axis]);
     }
     return box;
 }

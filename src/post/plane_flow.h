@@ -25,7 +25,7 @@ typedef struct {
     HS_LIST(double) weights;
 } hs_plane_flow;
 
-// Returns the cells that may contribute. On a periodic axis they may run past the grid's ends.
+// Returns the cells that may contribute. Along the plane's axis they may run past a periodic side.
 hs_box hs_plane_flow_cells(const hs_mesh *mesh, const hs_plane *plane);
 // `part` is a part of those cells that has all their layers along the plane's axis.
 hs_status hs_plane_flow_create(const hs_model *model, const hs_plane *plane, hs_box part, hs_plane_flow *flow,

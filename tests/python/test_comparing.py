@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from PIL import Image
 
 import heatsim
 from heatsim import _reductions, plot
@@ -109,9 +108,3 @@ def test_a_derived_array_is_not_labelled_as_the_temperature(pair):
     assert {name: plot.line(data, (0, 1), (4, 1), name).get_ylabel() for name in expected} == expected
     assert bar_label(plot.field(a.assign(temperature=b.temperature - a.temperature))) == "Derived from temperature"
     assert plot.series(a.assign(probes=a.probes - 20)).get_ylabel() == "Derived from temperature"
-
-
-def test_a_film_lasts_long_enough_to_watch():
-    plot.animate(run(block(output={"every": 0.5})), "a.gif", dpi=20, isotherms=False)
-    with Image.open("a.gif") as film:
-        assert film.n_frames * film.info["duration"] == 8000

@@ -102,7 +102,7 @@ def test_a_file_larger_than_memory():
         for name, shape in {"temperature": (10_000, 1000, 1000), "time": (10_000,), "step": (10_000,)}.items():
             labels = {key: value for key, value in file[name].attrs.items() if key == "units"}
             del file[name]
-            file.create_dataset(name, shape, float, chunks=(1, *shape[1:])).attrs.update(labels)
+            file.create_dataset(name, shape, float, chunks=(1, 50, 50)[: len(shape)]).attrs.update(labels)
         file["time"][:], file["temperature"][-1], file["frames_written"][()] = np.arange(10_000), 7, 10_000
     script = """if True:
         import resource, heatsim
@@ -112,6 +112,9 @@ def test_a_file_larger_than_memory():
         assert data.temperature.isel(time=[0, -1]).mean() == 3.5
         assert data.temperature.sel(x=1, y=1, method="nearest").sum() == 7
         assert heatsim.plot.field(data).collections[0].get_array().min() == 7
+        late = data.isel(time=slice(-300, None))
+        assert abs(heatsim.flow(late, y=1)).max() == 0 and heatsim.profile(late, (0, 0), (0.1, 0))[:, 0].sum() == 7
+        assert heatsim.difference(data, data).temperature[-1].max() == 0
     """
     settings = {"PYTHONPATH": str(ROOT / "scripts"), "OPENBLAS_NUM_THREADS": "1"}
     subprocess.run([sys.executable, "-c", script], env=os.environ | settings, check=True)

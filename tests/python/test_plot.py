@@ -40,12 +40,18 @@ def ramp(domain=None, **changes):
     )
 
 
-def cube():
+@pytest.fixture(scope="module")
+def ramped(tmp_path_factory):
+    return run(ramp(), output=tmp_path_factory.mktemp("ramp") / "model.h5")
+
+
+@pytest.fixture(scope="module")
+def cube(tmp_path_factory):
     domain = {"size": [4, 3, 2], "cell_size": {"min": 0.1, "max": 0.4}, "material": "unit"}
     regions = [{"name": "core", "box": {"from": [1, 1, 0.5], "to": [2, 2, 1]}}]
     probes = [{"name": "low", "at": [1, 1, 0]}, {"name": "high", "at": [1, 2, 2]}]
     config = block(domain=domain, regions=regions, probes=probes, initial="x + 10*y + 100*z", time={"end": 0.001})
-    return run(config).data
+    return run(config, output=tmp_path_factory.mktemp("cube") / "model.h5").data
 
 
 def colour_at(ax, x, y):
@@ -60,8 +66,8 @@ def only(ax, kind):
 
 
 @pytest.mark.quick
-def test_a_field_is_upright_and_true_to_scale():
-    ax = plot.field(run(ramp()), time=0, isotherms=False, probes=False, vmin=0, vmax=50, cmap="viridis")
+def test_a_field_is_upright_and_true_to_scale(ramped):
+    ax = plot.field(ramped, time=0, isotherms=False, probes=False, vmin=0, vmax=50, cmap="viridis")
     for x, y in [(0.5, 0.5), (7, 0.5), (2.5, 2), (1, 3.5)]:
         np.testing.assert_allclose(colour_at(ax, x, y), colormaps["viridis"]((x + 10 * y) / 50)[:3], atol=0.04)
     np.testing.assert_allclose(colour_at(ax, 7, 3.5), ax.get_facecolor()[:3], atol=0.01)
@@ -70,8 +76,8 @@ def test_a_field_is_upright_and_true_to_scale():
     assert ax.collections[0].colorbar.ax.get_ylabel() == "Temperature (°C)"
 
 
-def test_outlines_isotherms_and_probes():
-    ax = plot.field(run(ramp()).summary["file"], time=0, isotherms=[25, 12, 999])
+def test_outlines_isotherms_and_probes(ramped):
+    ax = plot.field(ramped.summary["file"], time=0, isotherms=[25, 12, 999])
     outlines = sorted(np.round(each, 9).ravel().tolist() for each in only(ax, LineCollection).get_segments())
     assert outlines == [[2, 1, 2, 3], [2, 1, 3, 1], [2, 3, 3, 3], [3, 1, 3, 3], [6, 3, 6, 4], [6, 3, 8, 3]]
     contours = only(ax, ContourSet)
@@ -96,13 +102,12 @@ def test_both_halves_of_an_axisymmetric_part(inner):
 @pytest.mark.parametrize(
     ("at", "shown", "probes"), [({"x": 1.3}, "yz", 0), ({"y": 2}, "xz", 1), ({"z": 0}, "xy", 1), ({}, "xy", 1)]
 )
-def test_slices(at, shown, probes):
-    data = cube()
-    ax = plot.field(data, time=0, **at)
+def test_slices(cube, at, shown, probes):
+    ax = plot.field(cube, time=0, **at)
     [(axis, position)] = (at or {"z": 2}).items()
-    edges = data[f"{axis}_edges"].values
+    edges = cube[f"{axis}_edges"].values
     cell = min(np.flatnonzero(edges <= position)[-1], edges.size - 2)
-    expected = (100 * data.z + 10 * data.y + data.x).isel({axis: cell})
+    expected = (100 * cube.z + 10 * cube.y + cube.x).isel({axis: cell})
     np.testing.assert_allclose(ax.collections[0].get_array(), expected)
     assert ax.get_xlabel()[0] + ax.get_ylabel()[0] == shown and len(ax.lines[0].get_xdata()) == probes
 
@@ -177,6 +182,8 @@ def test_a_thinned_animation_keeps_its_hottest_and_coldest_frames():
     frames = list(film.new_frame_seq())
     assert len(set(frames)) == 5 and {0, 8, 9, 20} <= set(frames)
     assert film._fig.axes[0].collections[0].get_clim() == (-30, 50)
+    with Image.open("a.gif") as saved:
+        assert saved.n_frames * saved.info["duration"] == 8000
 
 
 def test_a_long_series_is_thinned_to_its_extremes(monkeypatch):
@@ -202,8 +209,8 @@ def test_a_time_far_from_any_frame_is_named(draw):
             assert draw(data, time=asked).get_title("left").startswith(f"t = {shown} s")
 
 
-def test_a_selection_and_a_field_of_ones_own():
-    data = run(ramp()).data.sel(x=slice(2, 6))
+def test_a_selection_and_a_field_of_ones_own(ramped):
+    data = ramped.data.sel(x=slice(2, 6))
     data["rise"] = data.temperature - data.temperature.isel(time=0)
     assert plot.field(data, "rise", time=0).collections[0].get_array().max() == 0
     ax = pyplot.subplot()
@@ -221,8 +228,8 @@ def test_a_field_without_time():
     np.testing.assert_allclose(plot.field(data.isel(time=0, drop=True)).collections[0].get_array(), 20)
 
 
-def test_one_level_none_and_a_colour_map_object():
-    data = run(ramp()).data
+def test_one_level_none_and_a_colour_map_object(ramped):
+    data = ramped.data
     assert list(only(plot.field(data, time=0, isotherms=35), ContourSet).levels) == [35]
     ax = plot.field(data, isotherms=None, cmap=colormaps["viridis"].resampled(5))
     assert ax.collections[0].cmap.N == 5 and not any(isinstance(each, ContourSet) for each in ax.collections)
@@ -232,8 +239,8 @@ def test_one_level_none_and_a_colour_map_object():
     ("vmin", "vmax", "extend"),
     [(None, None, "neither"), (0, 50, "neither"), (9, None, "min"), (0, 30, "max"), (9, 30, "both")],
 )
-def test_the_colour_bar_shows_where_it_clips(vmin, vmax, extend):
-    assert plot.field(run(ramp()), time=0, vmin=vmin, vmax=vmax).collections[0].colorbar.extend == extend
+def test_the_colour_bar_shows_where_it_clips(ramped, vmin, vmax, extend):
+    assert plot.field(ramped, time=0, vmin=vmin, vmax=vmax).collections[0].colorbar.extend == extend
 
 
 @pytest.mark.parametrize("cells", [[1, 1], [3, 1], [1, 700]])
@@ -245,8 +252,8 @@ def test_tiny_thin_and_even_fields(cells):
     np.testing.assert_allclose(plot.line(data, (0, 0), (4, 1), time=0).lines[0].get_ydata(), 20)
 
 
-def test_a_line_has_the_cells_values_and_a_gap_at_a_void():
-    data = run(ramp()).data
+def test_a_line_has_the_cells_values_and_a_gap_at_a_void(ramped):
+    data = ramped.data
     ax = plot.line(data, (0, 3.5), (8, 3.5), time=[0, 0.3])
     x, values = ax.lines[0].get_data()
     np.testing.assert_allclose(x, data.x)
@@ -255,8 +262,8 @@ def test_a_line_has_the_cells_values_and_a_gap_at_a_void():
     assert np.isfinite(plot.line(data, (0, 3), (8, 3)).lines[0].get_ydata()).all()  # along the hole's edge
 
 
-def test_a_slanting_line_in_3d():
-    distance, values = plot.line(cube(), (3.5, 0.5, 0.5), (0.5, 2.5, 1.5), time=0).lines[0].get_data()
+def test_a_slanting_line_in_3d(cube):
+    distance, values = plot.line(cube, (3.5, 0.5, 0.5), (0.5, 2.5, 1.5), time=0).lines[0].get_data()
     np.testing.assert_allclose(values, 58.5 + 117 * distance / np.sqrt(14))
 
 
@@ -359,7 +366,7 @@ def test_energy_doubts_sparse_samples(every, message):
 
 
 def test_a_gif_has_every_frame_under_one_colour_bar():
-    plot.animate(run(block(output={"every": 0.5})), "a.gif", fps=4, probes=False)
+    plot.animate(run(block(output={"every": 0.5})), "a.gif", fps=4, probes=False, dpi=40)
     with Image.open("a.gif") as film:
         assert (film.n_frames, film.info["duration"]) == (5, 250)
         for frame in range(5):
@@ -433,8 +440,8 @@ def test_an_mp4_is_thinned():
         (lambda data: plot.animate(data, "a.avi"), ".gif or .mp4"),
     ],
 )
-def test_slips_are_named_and_leave_no_figure(draw, message):
-    data = run(ramp()).data
+def test_slips_are_named_and_leave_no_figure(ramped, draw, message):
+    data = ramped.data
     with pytest.raises(heatsim.BadInput, match=message):
         draw(data)
     assert not pyplot.get_fignums()

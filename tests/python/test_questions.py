@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import xarray as xr
@@ -157,7 +158,7 @@ def test_flows_and_profiles_across_a_periodic_side(heater):
     )
 
 
-def warming(dimensions, **changes):
+def warming(dimensions):
     """A graded part with a round insert and a slanted hole, whose boundaries vary and radiate."""
     rest = [1.0][: dimensions - 2]
     ball = "circle" if dimensions == 2 else "sphere"
@@ -171,21 +172,20 @@ def warming(dimensions, **changes):
         ],
         sources=[],
         boundaries=[
-            {"name": "west", "on": "xmin", "temperature": "20 + 30 * t + 5 * y"},
+            {"name": "west", "on": "xmin", "temperature": "20 + 30 * sin(3 * t) + 5 * y"},
             {"name": "east", "on": "xmax", "convection": "500 * (1 + t)", "emissivity": 1, "ambient": 80},
             {"name": "bore", "on": "hole", "convection": 900, "ambient": "-10 * t"},
         ],
         probes=probes_at((x, 1, *rest) for x in (0, 0.33, 0.75, 0.8, 1.3, 1.85, 2.41, 2.45, 3.35, 3.97, 4)),
         time={"end": 0.4},
         output={"every": 0.2, "sample_every": 0.1},
-        **changes,
     )
 
 
-@pytest.mark.parametrize("dimensions", [2, 3])
-def test_a_transient_agrees_with_its_probes_and_its_sides(dimensions, monkeypatch):
+@pytest.mark.parametrize(("dimensions", "method"), [(2, "implicit"), (3, "rkl2")])
+def test_a_transient_agrees_with_its_probes_and_its_sides(dimensions, method, monkeypatch):
     monkeypatch.setattr(_inquiry, "VALUES_AT_ONCE", 1000)
-    data, rest = run(warming(dimensions)).data, [1.0][: dimensions - 2]
+    data, rest = run(warming(dimensions), {"solver.method": method}).data, [1.0][: dimensions - 2]
     line = heatsim.profile(data, (0, 1, *rest), (4, 1, *rest))
     assert_allclose(line.sel(distance=data.probe_x.values, method="nearest").T, at_frames(data, data.probes), rtol=1e-7)
     assert (line.isnull() == (np.abs(line.distance - 2.9) < 0.449)).all()
@@ -244,10 +244,48 @@ def test_a_result_answers_without_its_files_and_without_its_name():
         assert_allclose(heatsim.profile(result, (1, 1), (3, 2))[:, 0], at_frames(data, data.probes[0]), rtol=1e-12)
 
 
+def test_a_file_that_was_too_large_to_copy():
+    Path("flux.csv").write_text("time,flux\n0,1\n2,5\n")
+    path = run(block(boundaries=[{"name": "in", "on": "xmin", "flux": {"file": "flux.csv"}}])).summary["file"]
+    with h5py.File(path, "r+") as file:  # as the program leaves one of over 64 MiB
+        settings = file["inputs"].pop("file_1").attrs["settings"]
+        file["inputs/file_1"] = 0
+        file["inputs/file_1"].attrs.update(path=str(Path("flux.csv").absolute()), settings=settings)
+    assert_allclose(heatsim.flow(path, x=0), [2, 10])
+    Path("flux.csv").write_text("time,flux\n0,1\n2,6\n")
+    with pytest.raises(heatsim.BadInput, match=r"boundaries\.in\.flux\.file has changed"):
+        heatsim.flow(path, x=0)
+    Path("flux.csv").unlink()
+    with pytest.warns(heatsim.ModelWarning, match="interpolated.*no copy of that file"):
+        assert_allclose(heatsim.profile(path, (0, 1), (4, 1))[0], 20)
+
+
 def test_results_of_earlier_releases():
-    data = heatsim.open(OLD / "format2.h5")
-    assert heatsim.mean(data)[-1] == pytest.approx(float(data.solid_mean[-1]), rel=0.01)
-    assert np.isfinite(heatsim.flow(data, x=float(data.x[3]))).all()
+    """The first has 6 W that leave by xmax. The second is a wedge of 4 m³, which starts at 20 °C."""
+    assert_allclose(heatsim.flow(OLD / "format1_steady.h5", x=[0.5, 2, 4]), [[3, 6, 6]], rtol=1e-6)
+    assert heatsim.integral(OLD / "format2.h5")[0] == pytest.approx(80)
+    with h5py.File(shutil.copy(OLD / "format2.h5", "stepped.h5"), "r+") as file:
+        file.attrs["format_version"] = 1
+    with pytest.raises(heatsim.BadInput, match="stepped outlines; run it again"):
+        heatsim.flow("stepped.h5", x=1)
+    for thickness in (0.5, "watts / 8"):
+        path = run(block(), {"domain.thickness": thickness}).summary["file"]
+        with h5py.File(path, "r+") as file:
+            del file.attrs["thickness"]
+        assert heatsim.open(path).volume.sum() == 4
+
+
+def test_boxes_of_a_plane_add_up_across_a_periodic_side():
+    """A round hole lies across that side, and its surface brings the heat."""
+    holes = [
+        {"name": f"at{x}", "material": "void", "circle": {"center": [x + 0.03, 0.5], "radius": 0.27}} for x in (0, 1)
+    ]
+    sides = [{"name": "in", "on": "void", "flux": 1}, {"name": "out", "on": "ymax", "temperature": 0}]
+    data = run(steady({"size": [1, 1], "cells": [14, 14], "periodic": ["x"]}, regions=holes, boundaries=sides)).data
+    y = [0.22, 0.24, 0.5, 0.76, 0.78]
+    whole = heatsim.flow(data, y=y)[0]
+    assert_allclose(whole, 0.54 * np.arccos(np.clip((0.5 - np.array(y)) / 0.27, -1, 1)), atol=0.03)
+    assert_allclose(sum(heatsim.flow(data, y=y, within={"x": x})[0] for x in ((0, 0.3), (0.3, 1))), whole, atol=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -262,7 +300,7 @@ def test_results_of_earlier_releases():
 def test_volumes_means_and_integrals_on_graded_grids(domain, size, monkeypatch):
     monkeypatch.setattr(_reductions, "VALUES_AT_ONCE", 40)
     dimensions = len(domain["size"])
-    grid = {"cell_size": {"min": 0.3, "max": 1}, "material": "unit", **domain}
+    grid = {"cell_size": {"min": 0.5, "max": 1}, "material": "unit", **domain}
     part = box("part", [1, 0, 0][:dimensions], [2, 1, 1][:dimensions])
     config = block(
         domain=grid,

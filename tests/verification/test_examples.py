@@ -292,3 +292,61 @@ def sheet_by_triangles(count=40):
 @pytest.mark.quick
 def test_steel_sheet(heatsim):
     assert flow(run_example(heatsim, "steel_sheet"), "inside") == approx(2 * sheet_by_triangles(), rel=0.01)
+
+
+# The lessons: each prediction of docs/classroom.md, by the formula and as the page prints it.
+
+
+def lesson(heatsim, name, **parameters):
+    settings = [each for key, value in parameters.items() for each in ("--set", f"parameters.{key}={value}")]
+    return run_example(heatsim, f"lesson_{name}", "-o", f"{name}{sum(parameters.values())}.h5", *settings)
+
+
+def assert_printed(*numbers):
+    assert f"| {' | '.join(numbers)} |" in (ROOT / "docs/classroom.md").read_text()
+
+
+def test_lesson_touch(heatsim):
+    for k, density, c in [(0.15, 600, 1700), (1, 2500, 800), (15, 7900, 480)]:
+        run = lesson(heatsim, "touch", conductivity=k, density=density, specific_heat=c)
+        flesh, block = np.sqrt([0.37 * 1100 * 3400, k * density * c])
+        skin = (34 * flesh + 20 * block) / (flesh + block)
+        assert run.read("series/probes/skin")[run.read("series/time") >= 0.5] == approx(skin, abs=0.05)
+        assert_printed(f"{k}, {density}, {c}", f"{skin:.1f} °C")
+
+
+def test_lesson_fin(heatsim):
+    m = np.sqrt(2 * 25 / (200 * 0.002))
+    for length in (50, 150, 300):
+        summary = lesson(heatsim, "fin", length=length).summary
+        watts, tip = 200 * 0.06 * 0.002 * m * 80 * np.tanh(m * length / 1000), 20 + 80 / np.cosh(m * length / 1000)
+        assert (summary["boundaries"]["wall"]["heat_flow"], summary["probes"]["tip"]) == approx((watts, tip), rel=1e-3)
+        assert_printed(str(length), f"{watts:.1f} W", f"{tip:.1f} °C")
+
+
+def test_lesson_wire(heatsim):
+    for radius in (1.5, 3, 6, 15):
+        rise = 2 / (2 * np.pi) * (np.log(radius) / 0.15 + 1000 / (25 * radius))
+        assert lesson(heatsim, "wire", radius=radius).summary["probes"]["core"] - 20 == approx(rise, rel=3e-3)
+        assert_printed(str(radius), f"{20 + rise:.1f} °C")
+
+
+def test_lesson_cellar(heatsim):
+    run, depth = lesson(heatsim, "cellar"), np.sqrt(0.5e-6 * 365 * 86400 / np.pi)
+    days = run.read("series/time")[-365:]
+    for name, z in {"pipe": 1, "cellar": 7}.items():
+        wave = 2 * np.mean(run.read(f"series/probes/{name}")[-365:] * np.exp(2j * np.pi * days / 365))
+        swing, lag = 12 * np.exp(-z / depth), z / depth * 365 / (2 * np.pi)
+        assert (abs(wave), np.angle(wave) % (2 * np.pi) * 365 / (2 * np.pi)) == approx((swing, lag), rel=0.01)
+        assert_printed(f"{z} m", f"{swing:.1f} K", f"{lag:.0f} days")
+
+
+def test_lesson_ice(heatsim):
+    """Neumann's solution."""
+    run, stefan = lesson(heatsim, "ice"), 2100 * 5 / 334000
+    root = optimize.brentq(lambda x: np.sqrt(np.pi) * x * np.exp(x * x) * special.erf(x) - stefan, 0, 1)
+    ice = 30 * (1 - run.read("liquid_fraction").mean(axis=(1, 2)))
+    for hours in (3, 12, 48):
+        thickness = 200 * root * np.sqrt(2.2 / (917 * 2100) * 3600 * hours)
+        assert np.interp(hours, run.read("time"), ice) == approx(thickness, rel=0.01)
+        assert_printed(f"{hours} h", f"{thickness:.1f} cm")

@@ -68,7 +68,7 @@ class Segment:
 
     def middles(self, follows_outline: bool = True) -> Values:
         """The middle of the line's way through each cell. An outline divides those ways further."""
-        changes = self._changes if follows_outline else []
+        changes = self._changes if follows_outline else np.zeros(0)
         shares = np.unique(np.clip(np.concatenate([[0, 1], self.faces, changes]), 0, 1))
         return np.asarray((shares[1:] + shares[:-1])[np.diff(shares) > (NUDGE if len(changes) else 1e-9)] / 2)
 
