@@ -92,11 +92,13 @@ class Window:
         return np.frombuffer(image.data, np.uint8).reshape(size.height, size.width, 4)[..., 2::-1]
 
     def press(self, *keys: str) -> None:
-        """Keys by their names in X, such as "a", "space" or "Escape"."""
+        """Keys by their names in X, such as "a", "space" or "Escape". Those joined by + go down together."""
         for key in keys:
-            code = self.display.keysym_to_keycode(XK.string_to_keysym(key))
-            self._fake(X.KeyPress, code)
-            self._fake(X.KeyRelease, code)
+            codes = [self.display.keysym_to_keycode(XK.string_to_keysym(name)) for name in key.split("+")]
+            for code in codes:
+                self._fake(X.KeyPress, code)
+            for code in reversed(codes):
+                self._fake(X.KeyRelease, code)
             time.sleep(0.005)  # GLFW takes two presses in the same millisecond for one
 
     def point(self, at: Point) -> None:
@@ -108,6 +110,14 @@ class Window:
         self._fake(X.ButtonPress, button)
         self.point(end)
         self._fake(X.ButtonRelease, button)
+
+    def trace(self, points: Sequence[Point]) -> None:
+        """Drags the left button through each of the points in turn."""
+        self.point(points[0])
+        self._fake(X.ButtonPress, 1)
+        for at in points[1:]:
+            self.point(at)
+        self._fake(X.ButtonRelease, 1)
 
     def click(self, at: Point, button: int = 1) -> None:
         self.drag(at, at, button)

@@ -1,19 +1,17 @@
 """Makes sense of the viewer's pixels: where the field is, what temperature a colour means, and what the text says."""
 
 import contextlib
-import io
+import functools
 import itertools
-import os
 import re
-import subprocess
 
 import numpy as np
 from matplotlib import colormaps
-from PIL import Image
 from scipy import ndimage
 from Xlib import X
 
 from desktop import Window, until
+from reading import SPARSE, words
 
 BACKGROUND = (221, 229, 236)
 # The program interpolates between 33 colours of each map, which puts it at most this far from them.
@@ -48,7 +46,9 @@ def colour(fraction, name="inferno"):
 
 
 def matches(pixels, wanted, error=MAP_ERROR):
-    return np.abs(pixels - np.asarray(wanted, float)).max(axis=-1) <= error
+    wanted, pixels = np.asarray(wanted, float), np.asarray(pixels)
+    near = [(pixels[..., k] >= wanted[..., k] - error) & (pixels[..., k] <= wanted[..., k] + error) for k in range(3)]
+    return near[0] & near[1] & near[2]
 
 
 def extent(mask):
@@ -59,24 +59,20 @@ def extent(mask):
     return columns.start, rows.start, columns.stop, rows.stop
 
 
-def recognise(pixels, zoom, *options):
-    picture = Image.fromarray(pixels).convert("L")
-    file = io.BytesIO()
-    picture.resize((zoom * picture.width, zoom * picture.height), Image.Resampling.BICUBIC).save(file, "PPM")
-    command = ["tesseract", "stdin", "stdout", "--dpi", "300", "--psm", "6", "-c", "tessedit_do_invert=0", *options]
-    settings = {**os.environ, "OMP_THREAD_LIMIT": "1"}
-    return subprocess.run(command, input=file.getvalue(), capture_output=True, check=True, env=settings).stdout.decode()
+@functools.cache
+def palette():
+    """Which colours, in steps of 8, lie near the first map."""
+    near = np.zeros((32, 32, 32), bool)
+    near[tuple(np.array([colour(level / 255) for level in range(256)], int).T // 8)] = True
+    return ndimage.binary_dilation(near)
 
 
 class Viewer(Window):
     def field(self):
         """The extent of the largest patch in the first map's colours: all the field, unless lines or voids cut it."""
-        palette = np.zeros((32, 32, 32), bool)
-        palette[tuple(np.array([colour(level / 255) for level in range(256)], int).T // 8)] = True
-        palette = ndimage.binary_dilation(palette)
 
         def find():
-            found = extent(palette[tuple(np.moveaxis(self.look() // 8, -1, 0))])
+            found = extent(palette()[tuple(np.moveaxis(self.look() // 8, -1, 0))])
             return found if min(found[2] - found[0], found[3] - found[1]) > 40 else None
 
         return until(find)
@@ -123,7 +119,7 @@ class Viewer(Window):
         def find():
             top = self.field()[1] if part is CAPTION else 0
             pixels = self.look()[np.s_[top - 32 : top - 8, :700] if part is CAPTION else part]
-            text = recognise(pixels, next(zooms)).translate(LOOKALIKES)
+            text = "".join(word for word, _, _ in words(pixels, next(zooms))).translate(LOOKALIKES)
             found = re.search(pattern.translate(LOOKALIKES), text)
             assert found, text
             return found
@@ -132,13 +128,13 @@ class Viewer(Window):
 
     def find_word(self, word):
         """The middle of a word in the sidebar."""
+        zooms = itertools.cycle([2, 3])
 
         def find():
             pixels = self.look()
-            for row in recognise(pixels[SIDEBAR], 3, "--psm", "11", "tsv").splitlines():
-                *_, left, top, width, height, _, text = row.split("\t")
+            for text, x, y in words(pixels[SIDEBAR], next(zooms), SPARSE):
                 if word in text:
-                    return pixels.shape[1] - 236 + (int(left) + int(width) / 2) / 3, (int(top) + int(height) / 2) / 3
+                    return pixels.shape[1] - 236 + x, y
             return None
 
         return until(find)

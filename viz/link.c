@@ -45,9 +45,17 @@ static void unlock_for_window(hs_link *link) {
     g_mutex_unlock(&link->lock);
 }
 
+// Only the latest position of a slider matters.
+static bool replaces_last(const hs_window_message *message, const hs_view_command *command) {
+    if (!message->command_count || command->kind != HS_VIEW_COMMAND_EDIT) return false;
+    const hs_view_command *last = &message->commands[message->command_count - 1];
+    return last->kind == command->kind && last->gesture == command->gesture;
+}
+
 void hs_link_send(hs_link *link, const hs_view_settings *settings, const hs_view_command *command) {
     g_mutex_lock(&link->lock);
     link->from_window.settings = *settings;
+    if (command && replaces_last(&link->from_window, command)) link->from_window.command_count--;
     if (command && link->from_window.command_count < HS_MAX_VIEW_COMMANDS)
         link->from_window.commands[link->from_window.command_count++] = *command;
     unlock_for_feed(link);
@@ -64,6 +72,7 @@ void hs_link_receive(hs_link *link, hs_feed_message *from_feed) {
     *from_feed = link->from_feed;
     link->from_feed.scene = NULL;
     link->from_feed.canvas_back = false;
+    link->from_feed.notice.message[0] = '\0';
     g_mutex_unlock(&link->lock);
 }
 
@@ -135,6 +144,19 @@ void hs_link_send_readout(hs_link *link, const hs_readout *readout) {
 void hs_link_send_error(hs_link *link, const char *failure) {
     g_mutex_lock(&link->lock);
     snprintf(link->from_feed.failure.message, sizeof link->from_feed.failure.message, "%s", failure);
+    unlock_for_window(link);
+}
+
+void hs_link_send_notice(hs_link *link, const char *notice, bool is_refusal) {
+    g_mutex_lock(&link->lock);
+    hs_error_set(&link->from_feed.notice, NULL, "%s", notice);
+    link->from_feed.is_refusal = is_refusal;
+    unlock_for_window(link);
+}
+
+void hs_link_return_ticket(hs_link *link, int ticket) {
+    g_mutex_lock(&link->lock);
+    link->from_feed.ticket = ticket;
     unlock_for_window(link);
 }
 

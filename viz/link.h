@@ -5,8 +5,15 @@
 
 #include "base/blocks.h"
 #include "camera.h"
+#include "edit.h"
+#include "gauges.h"
 #include "scene.h"
 #include "traces.h"
+
+// A model that the user may open.
+typedef struct {
+    const char *name, *title;
+} hs_chooser_entry;
 
 // ---- From the window.
 
@@ -51,6 +58,7 @@ typedef struct {
     double frame_seconds; // the window's drawing time, which may be spent on the solver's GPU
     bool brush_down;      // whether the mouse is holding the brush on the model
     hs_stroke brush;      // the latest stroke; a held brush is at its end
+    hs_gauge_settings gauges;
 } hs_view_settings;
 
 typedef enum {
@@ -59,12 +67,20 @@ typedef enum {
     HS_VIEW_COMMAND_RESTART,
     HS_VIEW_COMMAND_PLAY_ON, // continue from the end
     HS_VIEW_COMMAND_STROKE,
+    HS_VIEW_COMMAND_EDIT,
+    HS_VIEW_COMMAND_UNDO,
+    HS_VIEW_COMMAND_SAVE_CONFIG,
+    HS_VIEW_COMMAND_SAVE_RESULT,
+    HS_VIEW_COMMAND_OPEN, // the chooser's entry `number`
 } hs_view_command_kind;
 
 typedef struct {
     hs_view_command_kind kind;
     int64_t number;
     hs_stroke stroke;
+    hs_edit edit;
+    int gesture; // the strokes or edits of one gesture are undone together
+    int ticket;  // if it is not zero, the feed returns it once the command is done
 } hs_view_command;
 
 enum { HS_MAX_VIEW_COMMANDS = 256 };
@@ -97,7 +113,9 @@ typedef struct {
     int32_t counts[2]; // of blocks
     hs_playback_status playback;
     double reference, low, high;
+    double run_low, run_high; // the same over the whole run, or as much of it as is known
     hs_traces traces;
+    hs_gauges gauges;
 } hs_picture_info;
 
 // The window lends this to the feed, and gets it back with a picture of at most one block for each pixel.
@@ -125,6 +143,9 @@ typedef struct {
     bool canvas_back, feed_finished;
     hs_readout readout;
     hs_error failure; // the error to display; its message is empty if there is none
+    hs_error notice;  // a message to show for a while, or an empty one
+    bool is_refusal;  // it says why a command was not carried out
+    int ticket;       // of the last command that is done
 } hs_feed_message;
 
 // ---- The link.
@@ -153,4 +174,6 @@ hs_canvas *hs_link_borrow(hs_link *link, hs_view_settings *settings);
 void hs_link_give_back(hs_link *link);
 void hs_link_send_readout(hs_link *link, const hs_readout *readout);
 void hs_link_send_error(hs_link *link, const char *failure);
+void hs_link_send_notice(hs_link *link, const char *notice, bool is_refusal);
+void hs_link_return_ticket(hs_link *link, int ticket);
 void hs_link_finish_feed(hs_link *link);

@@ -11,6 +11,12 @@ typedef enum {
 } hs_scene_kind;
 
 typedef struct {
+    const char *name;
+    double value;
+    double low, high; // the ends of its slider
+} hs_scene_parameter;
+
+typedef struct {
     hs_pool pool;
     int references;
     int serial; // tells the scenes of a window apart
@@ -19,7 +25,15 @@ typedef struct {
     hs_part part;
     const char *warnings; // lines; may be empty
     double absolute_zero;
-    int gpu; // the GPU that holds the field, or -1
+    double metres;                      // in the unit of length
+    int gpu;                            // the GPU that holds the field, or -1
+    bool has_conductivities, has_watts; // without watts, they are diffusivities
+
+    // Only a model that can be edited has these.
+    const char *name; // of its file
+    hs_scene_parameter *parameters;
+    const char **palette; // the materials that may be drawn
+    int parameter_count, palette_count;
 } hs_scene;
 
 // Returns an empty scene with one reference, or null if out of memory.

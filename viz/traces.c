@@ -9,6 +9,7 @@ static void merge(hs_trace_slot *into, const hs_trace_slot *more) {
         into->samples += more->samples;
         into->time += (more->time - into->time) * (double)more->samples / (double)into->samples;
         for (int k = 0; k < HS_MOST_TRACES; k++) {
+            if (isnan(into->firsts[k])) into->firsts[k] = more->firsts[k];
             into->lasts[k] = more->lasts[k];
             into->lows[k] = fmin(into->lows[k], more->lows[k]);
             into->highs[k] = fmax(into->highs[k], more->highs[k]);
@@ -22,6 +23,20 @@ static void double_span(hs_traces *traces) {
         merge(&traces->slots[i / 2], &traces->slots[i]);
         traces->slots[i].samples = 0;
     }
+}
+
+void hs_traces_rearrange(hs_traces *traces, const int *sources, int count) {
+    for (hs_trace_slot *slot = traces->slots; slot < traces->slots + HS_TRACE_SLOTS; slot++) {
+        const hs_trace_slot before = *slot;
+        for (int k = 0; k < count; k++) {
+            const int source = sources[k];
+            slot->firsts[k] = source < 0 ? NAN : before.firsts[source];
+            slot->lasts[k] = source < 0 ? NAN : before.lasts[source];
+            slot->lows[k] = source < 0 ? NAN : before.lows[source];
+            slot->highs[k] = source < 0 ? NAN : before.highs[source];
+        }
+    }
+    traces->count = count;
 }
 
 void hs_traces_add(hs_traces *traces, double time, const double *values, int64_t stride) {

@@ -21,5 +21,8 @@ typedef struct {
     hs_trace_slot slots[HS_TRACE_SLOTS];
 } hs_traces;
 
+// Makes the traces those of another list of probes. Each of the new `count` continues the trace that `sources` gives
+// for it, or is empty so far if that is negative.
+void hs_traces_rearrange(hs_traces *traces, const int *sources, int count);
 // Adds one sample of all the probes, whose values are `stride` apart. Any number may be added, in order of time.
 void hs_traces_add(hs_traces *traces, double time, const double *values, int64_t stride);

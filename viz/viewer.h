@@ -7,6 +7,8 @@ typedef struct {
     const char *file; // the file being shown; the window and its screenshots are named after it
     bool paused;
     double speed;
+    const hs_chooser_entry *entries; // the models among which the user may choose, if there is no file
+    int entry_count;
 } hs_viewer_options;
 
 typedef struct hs_viewer hs_viewer;

@@ -5,6 +5,7 @@ cli_sources = files(
   'bench_timing.c',
   'check.c',
   'check_properties.c',
+  'chooser.c',
   'devices.c',
   'error_report.c',
   'example.c',

@@ -28,7 +28,8 @@ static hs_status print_help(const hs_options *options, hs_error *error) {
         "  heatsim check CONFIG    report a model's grid, step, memory and slips, without solving it; takes --set,\n"
         "                          --device, --threads, and --no-driver to leave the GPUs alone\n"
         "      --picture FILE      draw the model, as a .png, .pdf or .svg\n"
-        "  heatsim view CONFIG     run a model in a window, and write nothing; takes --set, --device and --threads\n"
+        "  heatsim view [CONFIG]   run and edit a model in a window, or choose an example; takes --set, --device and\n"
+        "                          --threads\n"
         "  heatsim view RESULT.h5  replay a result, also during its run; both take --paused\n"
         "  heatsim example [NAME]  list the examples, or write one into this folder\n"
         "  heatsim paraview RESULT write the .xdmf2 file that ParaView opens, as a run does\n"
@@ -235,7 +236,8 @@ hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_option
 
     int next = optind + 1;
     if (command->operand && next < count) request->config = arguments[next++];
-    if (command->operand && !request->config && options->command != hs_command_example)
+    if (command->operand && !request->config && options->command != hs_command_example &&
+        options->command != hs_command_view)
         return HS_REJECT(error, NULL, "`heatsim %s` needs %s", command->name, command->operand);
     if (next < count)
         return HS_REJECT(error, NULL, "`heatsim %s` did not expect \"%s\"", command->name, arguments[next]);

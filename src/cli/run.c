@@ -187,7 +187,7 @@ static hs_status feed_viewer(void *context, hs_link *link, hs_error *error) {
 }
 
 static hs_status execute_in_viewer(run_context *run, hs_error *error) {
-    const hs_viewer_options wanted = {run->options->request.config, run->options->paused, INFINITY};
+    const hs_viewer_options wanted = {run->options->request.config, run->options->paused, .speed = INFINITY};
     hs_viewer *viewer = NULL;
     if (hs_viewer_open(&wanted, &viewer, error) == HS_OK) return hs_viewer_show(viewer, feed_viewer, run, error);
     hs_warn(&(hs_warnings){hs_print_warning, NULL}, NULL, "running without a window: %s", error->message);

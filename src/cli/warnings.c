@@ -5,7 +5,7 @@
 
 void hs_print_warning(void *context, const char *message) {
     hs_warning_log *log = context;
-    fprintf(stderr, "warning: %s\n", message);
+    if (!log || !log->is_quiet) fprintf(stderr, "warning: %s\n", message);
     if (!log) return;
     const size_t used = strlen(log->text);
     snprintf(log->text + used, sizeof log->text - used, "%sWarning: %s", used ? "\n" : "", message);

@@ -3,6 +3,7 @@
 
 #include "base/text_file.h"
 #include "config/reader.h"
+#include "config/record.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -78,41 +79,62 @@ static hs_status read_sections(hs_reader *reader) {
     return hs_read_warn_of_parameters(reader);
 }
 
-static hs_status read_tree(hs_reader *reader, const char *path, const char *const *overrides, int override_count) {
+static hs_status read_tree(hs_reader *reader, const hs_config_source *config) {
     hs_problem *problem = reader->problem;
     hs_error *error = reader->error;
-    const hs_text_source source = {.file = hs_pool_print(&problem->pool, "%s", path)};
+    const hs_text_source source = {.file = hs_pool_print(&problem->pool, "%s", config->path)};
     if (!source.file) return HS_OUT_OF_MEMORY(error);
     HS_LIST_PUSH(reader->inputs, (hs_input){.path = source.file}, error);
 
     g_autofree char *text = NULL;
-    HS_TRY(hs_file_read_text(path, HS_MAX_CONFIG_BYTES, &text, error));
-    problem->text = hs_pool_print(&problem->pool, "%s", text);
+    if (!config->text) HS_TRY(hs_file_read_text(config->path, HS_MAX_CONFIG_BYTES, &text, error));
+    problem->text = hs_pool_print(&problem->pool, "%s", text ? text : config->text);
     if (!problem->text) return HS_OUT_OF_MEMORY(error);
+    if (config->record) config->record->text = problem->text;
 
     HS_TRY(hs_tree_parse(problem->text, &source, &reader->scratch, &reader->root, error));
-    HS_TRY(hs_tree_override(reader->root, overrides, override_count, &reader->scratch, &problem->pool, error));
-    if (override_count > 0) HS_TRY(hs_tree_write(reader->root, &problem->pool, &problem->text, error));
+    HS_TRY(hs_tree_override(reader->root, config->overrides, config->override_count, &reader->scratch, &problem->pool,
+                            error));
+    if (config->override_count > 0) HS_TRY(hs_tree_write(reader->root, &problem->pool, &problem->text, error));
     return hs_tree_label(reader->root, &problem->pool, error);
 }
 
-static hs_status load(hs_reader *reader, const char *path, const char *const *overrides, int override_count) {
+// The record takes over the pool that holds the tree.
+static hs_status fill_record(hs_reader *reader, hs_config_record *record) {
+    record->pool = reader->scratch;
+    reader->scratch = (hs_pool){0};
+    record->root = reader->root;
+    HS_POOL_NEW(&record->pool, record->parameters, reader->parameter_count, reader->error);
+    for (int i = 0; i < reader->parameter_count; i++)
+        record->parameters[i] = (hs_named_number){reader->parameters[i].node->key, reader->parameters[i].value};
+    record->parameter_count = reader->parameter_count;
+    return HS_OK;
+}
+
+static hs_status load(hs_reader *reader, const hs_config_source *source) {
     hs_problem *problem = reader->problem;
-    HS_TRY(read_tree(reader, path, overrides, override_count));
+    HS_TRY(read_tree(reader, source));
     HS_TRY(read_sections(reader));
     HS_POOL_NEW(&problem->pool, problem->input_files, reader->inputs.count, reader->error);
     for (int64_t i = 0; i < reader->inputs.count; i++)
         problem->input_files[problem->input_file_count++] = reader->inputs.items[i].path;
-    return hs_tree_write_physics(reader->root, &problem->pool, &problem->physics, reader->error);
+    HS_TRY(hs_tree_write_physics(reader->root, &problem->pool, &problem->physics, reader->error));
+    return source->record ? fill_record(reader, source->record) : HS_OK;
 }
 
 hs_status hs_config_load(const char *path, const char *const *overrides, int override_count, hs_field_choices fields,
                          const hs_warnings *warnings, hs_problem **problem, hs_error *error) {
+    const hs_config_source source = {path, .overrides = overrides, .override_count = override_count};
+    return hs_config_load_from(&source, fields, warnings, problem, error);
+}
+
+hs_status hs_config_load_from(const hs_config_source *source, hs_field_choices fields, const hs_warnings *warnings,
+                              hs_problem **problem, hs_error *error) {
     *problem = NULL;
     hs_reader reader = {.problem = calloc(1, sizeof **problem), .fields = fields, .warnings = warnings, .error = error};
     if (!reader.problem) return HS_OUT_OF_MEMORY(error);
     reader.converter.units = &reader.problem->units;
-    const hs_status status = load(&reader, path, overrides, override_count);
+    const hs_status status = load(&reader, source);
     hs_pool_free(&reader.scratch);
     free(reader.inputs.items);
     hs_csv_cells_free(&reader.csv);

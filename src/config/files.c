@@ -80,5 +80,6 @@ hs_status hs_read_input(hs_reader *reader, hs_node *node, size_t most_bytes, con
         HS_LIST_PUSH(reader->inputs, input, reader->error);
     }
     node->meaning = reader->inputs.items[index].fingerprint;
+    node->input_path = *path;
     return HS_OK;
 }

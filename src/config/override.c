@@ -200,9 +200,19 @@ static hs_status attach(const override_state *state, hs_node *parent, int part, 
     return HS_OK;
 }
 
+static hs_status remove_item(const override_state *state, hs_node *list, hs_node *item) {
+    if (!item)
+        return HS_REJECT(state->error, &state->origin, "none of the %s is named \"%s\", so there is none to remove",
+                         state->parts[0], state->parts[1]);
+    hs_node_replace(list, item, NULL);
+    return HS_OK;
+}
+
 static hs_status place(const override_state *state, hs_node *parent, int part, hs_node *value) {
     hs_node *child = NULL;
     HS_TRY(find_child(state, parent, part, &child));
+    const bool is_empty_item = holds_named_items(state, part - 1) && value->kind == HS_NODE_GROUP && !value->count;
+    if (part + 1 == state->part_count && is_empty_item) return remove_item(state, parent, child);
     if (part + 1 == state->part_count) return attach(state, parent, part, child, value);
     if (!child || child->count == 0) { // missing, empty, or a plain value that gives way to a group
         hs_node *old = child;

@@ -23,6 +23,7 @@ struct hs_node {
     // These are set while the setting is read, for hs_tree_write_physics.
     const char *meaning; // the value in canonical form, if that differs from the text or number itself
     bool is_not_physics;
+    const char *input_path; // if it names an input file, where that was found
 };
 
 #define HS_EACH_CHILD(child, parent) for (hs_node * (child) = hs_node_first(parent); (child); (child) = (child)->next)

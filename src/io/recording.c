@@ -307,3 +307,36 @@ hs_status hs_recording_series(const char *path, const hs_model_description *desc
         read_items(&hdf, group, description->probes[i].name, H5T_NATIVE_DOUBLE, first, count, rows + (i + 1) * count);
     return close_and_report(&hdf, path, "the series", error);
 }
+
+hs_status hs_recording_range(const char *path, int64_t first, int64_t count, double range[2], hs_error *error) {
+    hs_hdf hdf;
+    hs_hdf_open(&hdf, path);
+    double *values = check_allocation(&hdf, calloc(2 * (size_t)count, sizeof *values));
+    if (values) {
+        read_items(&hdf, hdf.file, "series/temperature/min", H5T_NATIVE_DOUBLE, first, count, values);
+        read_items(&hdf, hdf.file, "series/temperature/max", H5T_NATIVE_DOUBLE, first, count, values + count);
+    }
+    for (int64_t i = 0; values && !hdf.failed && i < count; i++) {
+        range[0] = fmin(range[0], values[i]);
+        range[1] = fmax(range[1], values[count + i]);
+    }
+    free(values);
+    return close_and_report(&hdf, path, "the series", error);
+}
+
+hs_status hs_recording_conductivities(const char *path, hs_pool *pool, hs_conductivities *table, hs_error *error) {
+    hs_hdf hdf;
+    hs_hdf_open(&hdf, path);
+    *table = (hs_conductivities){0};
+    if (hs_hdf_has(&hdf, hdf.file, "conductivity")) {
+        const hid_t attribute = hs_hdf_hold(&hdf, H5Aopen(hdf.file, "conductivity", H5P_DEFAULT));
+        const int64_t numbers = H5Sget_simple_extent_npoints(hs_hdf_hold(&hdf, H5Aget_space(attribute)));
+        if (hs_hdf_check(&hdf, numbers > INT32_MAX ? -1 : numbers)) table->count = numbers / 4;
+        table->rows = allocate(&hdf, pool, table->count, sizeof *table->rows);
+        hs_hdf_get_many(&hdf, hdf.file, "conductivity", H5T_NATIVE_DOUBLE, 4 * (int)table->count, table->rows);
+        double stored = NAN;
+        read_items(&hdf, hdf.file, "series/energy/stored", H5T_NATIVE_DOUBLE, 0, 1, &stored);
+        table->has_watts = !isnan(stored);
+    }
+    return close_and_report(&hdf, path, "the conductivities", error);
+}

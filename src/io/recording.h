@@ -38,6 +38,18 @@ typedef struct {
 // Reads one frame of a quantity. The caller allocates frame->offsets, with one value for each cell.
 hs_status hs_recording_frame(const char *path, const hs_model_description *description, int quantity, int64_t index,
                              hs_frame *frame, hs_error *error);
+// Widens `range` to the solid's lowest and highest temperatures in `count` samples, from the one numbered `first`.
+hs_status hs_recording_range(const char *path, int64_t first, int64_t count, double range[2], hs_error *error);
+
+// The attribute `conductivity`: rows of a material, an axis, a temperature and the conductivity there.
+typedef struct {
+    double (*rows)[4];
+    int64_t count;  // zero in a result of an earlier release
+    bool has_watts; // if not, they are diffusivities
+} hs_conductivities;
+
+hs_status hs_recording_conductivities(const char *path, hs_pool *pool, hs_conductivities *table, hs_error *error);
+
 // Reads `count` samples, starting at the one numbered `first`. The first row of `rows` receives their times, and one
 // further row follows for each of the first `probes` probes.
 hs_status hs_recording_series(const char *path, const hs_model_description *description, int probes, int64_t first,

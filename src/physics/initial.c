@@ -19,8 +19,9 @@ typedef struct {
     int64_t *next_spans;                        // for each of those regions, the index of its next span
     uint16_t *cell_samplers;                    // the sampler of each cell of a row
     const hs_snapshot *base;
-    const hs_snapshot *target; // null if the values are only checked
-    double origin;             // the temperature that the field's offsets are relative to
+    const hs_carried_field *carried; // may be null
+    const hs_snapshot *target;       // null if the values are only checked
+    double origin;                   // the temperature that the field's offsets are relative to
     double lowest, highest;
     double (*extremes)[2]; // null, or for each material: minus its lowest temperature, and its highest
 } initial_fill;
@@ -109,10 +110,19 @@ static void read_base(const initial_fill *fill, hs_span cells, double *values) {
     for (int32_t i = 0; base && i < cells.count; i++) values[i] += base->state.reference;
 }
 
+static bool is_carried(const initial_fill *fill, int sampler) {
+    return fill->carried && sampler <= fill->carried->regions;
+}
+
 static hs_status sample(const initial_fill *fill, int sampler, hs_span cells, double *values, hs_error *error) {
     if (sampler || fill->model->problem->initial.kind != HS_VALUE_ABSENT)
-        return hs_sampler_read_checked(fill->model->mesh, &fill->samplers[sampler], cells, values, error);
-    read_base(fill, cells, values);
+        HS_TRY(hs_sampler_read_checked(fill->model->mesh, &fill->samplers[sampler], cells, values, error));
+    else
+        read_base(fill, cells, values);
+    if (!is_carried(fill, sampler)) return HS_OK;
+    const double *carried = fill->carried->temperatures + hs_span_place(fill->model->mesh, cells);
+    for (int32_t i = 0; i < cells.count; i++)
+        if (!isnan(carried[i])) values[i] = carried[i];
     return HS_OK;
 }
 
@@ -126,7 +136,7 @@ static hs_status mix_portions(const initial_fill *fill, const hs_cut_cell *cut, 
         if (material == HS_VOID) continue;
         const hs_index origin = hs_portion_origin(mesh, cut, portion);
         double other = *value;
-        if (sampler != own)
+        if (sampler != own && !(is_carried(fill, sampler) && is_carried(fill, own)))
             HS_TRY(sample(fill, sampler, (hs_span){hs_row_of(&mesh->grid, origin), (int32_t)origin.at[0], 1}, &other,
                           error));
         capacity += portion->volume * mesh->problem->materials[material].capacity;
@@ -324,8 +334,9 @@ static hs_status fill_enthalpy(const hs_model *model, hs_snapshot *snapshot, hs_
     return HS_OK;
 }
 
-hs_status hs_initial_fill(const hs_model *model, const hs_snapshot *base, hs_snapshot *snapshot, hs_error *error) {
-    initial_fill fill = {.model = model, .base = base, .target = snapshot};
+static hs_status fill_snapshot(initial_fill fill, hs_snapshot *snapshot, hs_error *error) {
+    const hs_model *model = fill.model;
+    fill.target = snapshot;
     const hs_status status = fill_and_close(&fill, error);
     if (status != HS_OK || !snapshot) return status;
 
@@ -338,4 +349,14 @@ hs_status hs_initial_fill(const hs_model *model, const hs_snapshot *base, hs_sna
         (hs_state){.reference = reference, .lowest = fill.lowest - reference, .highest = fill.highest - reference};
     if (snapshot->enthalpy) HS_TRY(fill_enthalpy(model, snapshot, error));
     return hs_enthalpy_total(model, NULL, snapshot, &snapshot->state.initial_enthalpy, error);
+}
+
+hs_status hs_initial_fill(const hs_model *model, const hs_snapshot *base, hs_snapshot *snapshot, hs_error *error) {
+    return fill_snapshot((initial_fill){.model = model, .base = base}, snapshot, error);
+}
+
+hs_status hs_initial_carry(const hs_model *model, const hs_carried_field *carried, hs_snapshot *snapshot,
+                           hs_error *error) {
+    const hs_snapshot base = {.state.reference = carried->fallback};
+    return fill_snapshot((initial_fill){.model = model, .base = &base, .carried = carried}, snapshot, error);
 }

@@ -9,6 +9,17 @@
 // if that has no field.
 hs_status hs_initial_fill(const hs_model *model, const hs_snapshot *base, hs_snapshot *snapshot, hs_error *error);
 
+// Temperatures that a run on one rank has reached already, in a model that has been changed since.
+typedef struct {
+    const double *temperatures; // of each cell, or NaN for one that is to take its initial value
+    int regions;                // the regions beyond this many are new, so their own initial values apply
+    double fallback;            // for a cell that has neither
+} hs_carried_field;
+
+// Works as hs_initial_fill does, with those temperatures in place of the initial ones.
+hs_status hs_initial_carry(const hs_model *model, const hs_carried_field *carried, hs_snapshot *snapshot,
+                           hs_error *error);
+
 // Gives the initial temperature at a probe as the config states it, or NaN if that is not a number or an expression.
 hs_status hs_initial_at_probe(const hs_model *model, const hs_probe *probe, double *temperature, hs_error *error);
 

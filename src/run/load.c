@@ -148,8 +148,9 @@ static const hs_warnings *warnings_of(const hs_request *request) {
 hs_status hs_simulation_read_config(const hs_request *request, hs_simulation *simulation, hs_error *error) {
     hs_setup *setup = &simulation->setup;
     setup->request = *request;
-    HS_TRY(hs_config_load(request->config, request->overrides, request->override_count, hs_output_choices(),
-                          warnings_of(request), &setup->problem, error));
+    const hs_config_source source = {request->config, request->text, request->overrides, request->override_count,
+                                     request->record};
+    HS_TRY(hs_config_load_from(&source, hs_output_choices(), warnings_of(request), &setup->problem, error));
     HS_TRY(hs_ranks_check_same_input(request->comm, setup->problem, error));
     setup->file = request->output ? request->output : setup->problem->output.file;
     return look_at_earlier_run(setup, &simulation->estimate, error);

@@ -23,6 +23,8 @@ typedef struct {
     bool gpu_is_started;     // an earlier model in this process has already started a GPU
     hs_comm *comm;           // the ranks that share the run
     hs_warnings warnings;
+    const char *text;                // stands for the config's file, unless it is null
+    struct hs_config_record *record; // receives what was read, unless it is null
 } hs_request;
 
 typedef struct {

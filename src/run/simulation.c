@@ -175,6 +175,17 @@ hs_status hs_simulation_rewind(hs_simulation *simulation, hs_error *error) {
     return status;
 }
 
+hs_status hs_simulation_go_on(hs_simulation *simulation, hs_error *error) {
+    const hs_schedule *schedule = &simulation->setup.schedule;
+    hs_state *state = &simulation->snapshot.state;
+    state->stretch_first_step = state->stretch_last_step = state->step;
+    state->stretch_start = state->stretch_end = state->time;
+    // Only steps past the end keep this size.
+    state->step_size =
+        fmin(schedule->longest, simulation->setup.problem->time.end / (hs_steps_adapt(schedule) ? 100 : 1));
+    return set_stepper(simulation, error);
+}
+
 bool hs_simulation_is_past_end(const hs_simulation *simulation) {
     const hs_time *time = &simulation->setup.problem->time;
     return time->steady || simulation->state.time >= time->end ||

@@ -83,6 +83,9 @@ static inline bool hs_simulation_is_finished(const hs_simulation *simulation) {
 // Sets the stepper to the state at time zero, in place of `start` and `prepare`, or to begin again. It keeps no
 // snapshot.
 hs_status hs_simulation_rewind(hs_simulation *simulation, hs_error *error);
+// Sets the stepper to a snapshot that the caller or `start` has filled, in place of `prepare`. The run goes on from the
+// time and the step of the snapshot's state, wherever in the schedule they lie.
+hs_status hs_simulation_go_on(hs_simulation *simulation, hs_error *error);
 // Sets the size of the next steps in the state and in the stepper. Past the end time, the steps keep their last
 // size without limit. hs_simulation_advance calls this itself.
 hs_status hs_simulation_plan_steps(hs_simulation *simulation, hs_error *error);

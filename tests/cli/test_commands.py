@@ -37,7 +37,7 @@ ENDLESS = {**BLOCK, "time": {"step": 0.1, "steps": 1e12}}
     [
         ([], "no command"),
         (["rnu", "model.cfg"], 'unknown command "rnu"'),
-        (["view"], "needs a config file or a result"),
+        (["view", "--set", "initial=3"], "needs a config"),
         (["view", "model.cfg", "--json"], "does not take --json"),
         (["example", "wedl"], 'did you mean "weld"'),
         (["paraview"], "needs a result"),

@@ -64,6 +64,7 @@ def test_the_range_follows_the_field_until_it_is_locked_or_typed(show):
     window.expect_colours({place(1, 3.5): 1, place(5, 1): 0})
     window.press("l", "period")
     window.expect_colours({place(1, 3.5): 1, place(5, 1): 0.25})
+    window.click(window.find_word("View"))
     x, y = window.find_word("Lock")
     window.click((x + 130, y + 27))
     window.press("2", "q", "9", "BackSpace", "4", "0", "Return")

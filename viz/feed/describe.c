@@ -1,6 +1,9 @@
 #include "feed/describe.h"
 
 #include "mesh/outline/trace.h"
+#include "problem/library.h"
+
+#include <glib.h>
 
 static hs_status copy_text(hs_pool *pool, const char *text, const char **copy, hs_error *error) {
     *copy = hs_pool_print(pool, "%s", text);
@@ -53,6 +56,9 @@ static int material_at(const void *mesh, int64_t cell) {
 
 hs_status hs_describe_model(const hs_model *model, const char *warnings, hs_scene *scene, hs_error *error) {
     const hs_problem *problem = model->problem;
+    scene->metres = problem->units.length;
+    scene->has_conductivities = true;
+    scene->has_watts = problem->has_watts;
     scene->absolute_zero = problem->units.absolute_zero;
     scene->description = (hs_model_description){
         .dimensions = problem->domain.dimensions,
@@ -71,4 +77,50 @@ hs_status hs_describe_model(const hs_model *model, const char *warnings, hs_scen
     HS_TRY(copy_text(&scene->pool, warnings, &scene->warnings, error));
     HS_TRY(hs_outline_trace(model->mesh, &shown, &scene->pool, &scene->description.outline, error));
     return hs_describe_part((hs_cell_materials){material_at, model->mesh, !model->mesh->owners}, scene, error);
+}
+
+// A slider keeps its ends for as long as its value lies between them. New ends put the value in the middle.
+static hs_status describe_parameters(const hs_config_record *config, const hs_scene *earlier, hs_scene *scene,
+                                     hs_error *error) {
+    HS_POOL_NEW(&scene->pool, scene->parameters, config->parameter_count, error);
+    scene->parameter_count = config->parameter_count;
+    for (int i = 0; i < config->parameter_count; i++) {
+        const double value = config->parameters[i].value, far = value == 0 ? 100 : 2 * value;
+        hs_scene_parameter *parameter = &scene->parameters[i];
+        *parameter = (hs_scene_parameter){NULL, value, fmin(far, 0), fmax(far, 0)};
+        HS_TRY(copy_text(&scene->pool, config->parameters[i].name, &parameter->name, error));
+        for (int k = 0; earlier && k < earlier->parameter_count; k++) {
+            const hs_scene_parameter *old = &earlier->parameters[k];
+            if (value < old->low || value > old->high || strcmp(old->name, parameter->name) != 0) continue;
+            parameter->low = old->low;
+            parameter->high = old->high;
+        }
+    }
+    return HS_OK;
+}
+
+// The config's own materials come first, then the built-in ones, and the void last. A material that has only a
+// diffusivity cannot be joined by another.
+static hs_status describe_palette(const hs_config_record *config, hs_scene *scene, hs_error *error) {
+    const hs_node *own = hs_node_find(config->root, "materials");
+    HS_POOL_NEW(&scene->pool, scene->palette, (own ? own->count : 0) + hs_library_count + 1, error);
+    if (scene->has_watts) {
+        HS_EACH_CHILD(material, own) {
+            HS_TRY(copy_text(&scene->pool, material->key, &scene->palette[scene->palette_count++], error));
+        }
+        for (int i = 0; i < hs_library_count; i++)
+            if (!hs_node_find(own, hs_library[i].name)) scene->palette[scene->palette_count++] = hs_library[i].name;
+    } else {
+        scene->palette[scene->palette_count++] = scene->description.materials[0];
+    }
+    scene->palette[scene->palette_count++] = "void";
+    return HS_OK;
+}
+
+hs_status hs_describe_config(const hs_config_record *config, const hs_scene *earlier, hs_scene *scene,
+                             hs_error *error) {
+    g_autofree char *name = g_path_get_basename(config->root->origin.file);
+    HS_TRY(copy_text(&scene->pool, name, &scene->name, error));
+    HS_TRY(describe_parameters(config, earlier, scene, error));
+    return describe_palette(config, scene, error);
 }

@@ -2,15 +2,19 @@
 
 #include "backend.h"
 #include "base/clock.h"
+#include "base/scoped.h"
+#include "base/search.h"
 #include "feed/describe.h"
 #include "feed/view_sampler.h"
 #include "io/recording.h"
+#include "problem/names.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const double POLL_SECONDS = 0.25, TICK = 1.0 / 60;
+static const double POLL_SECONDS = 0.25, TICK = 1.0 / 60, SCAN_SECONDS = 0.05;
 // At a speed of one, a replay lasts DURATION seconds, unless that puts the frames per second outside these bounds.
 static const double DURATION = 10, MIN_FRAME_RATE = 2, MAX_FRAME_RATE = 30;
 static const double TOP_SPEED = 128;
@@ -25,6 +29,11 @@ typedef struct {
     int64_t held, wanted; // frame numbers; `held` is -1 until a frame has been read
     int64_t traced;       // the probe samples added to the traces so far
     hs_view_sampler sampler;
+    const char *path;
+    hs_conductivities conductivities;
+    HS_LIST(double) sample_times; // of the traced samples
+    double temperatures[2];       // their range
+    int64_t scanned;              // the frames that the range of another quantity covers
 } open_result;
 
 struct hs_replay {
@@ -58,12 +67,41 @@ static int material(void *context, int64_t cell) {
     return result->frame.offsets[cell] == 0 ? HS_VOID : stored_material(result, cell);
 }
 
+// The table is linear between its rows, and level beyond them.
+static double conductivity(void *context, int index, int axis, double temperature) {
+    const hs_conductivities *table = &((const open_result *)context)->conductivities;
+    int64_t next = 0;
+    HS_BISECT(next, table->count, i,
+              table->rows[i][0] != index  ? table->rows[i][0] < index
+              : table->rows[i][1] != axis ? table->rows[i][1] < axis
+                                          : table->rows[i][2] < temperature);
+    const double *above = table->rows[hs_min(next, table->count - 1)], *below = table->rows[hs_max(next - 1, 0)];
+    if (above[0] != index || above[1] != axis) above = below;
+    if (below[0] != index || below[1] != axis || below == above) return above[3];
+    return below[3] + (above[3] - below[3]) * (temperature - below[2]) / (above[2] - below[2]);
+}
+
+// A frame has readings if a sample was taken at its time.
+static hs_status read_probes(void *context, double *temperatures, hs_error *error) {
+    const open_result *result = context;
+    const hs_model_description *description = &result->scene->description;
+    const double *times = result->sample_times.items, time = result->frame.time;
+    const int count = (int)hs_min(description->probe_count, HS_MOST_READINGS);
+    const int64_t sample = hs_count_below(times, result->sample_times.count, time - 1e-12 * time);
+    double row[HS_MOST_READINGS + 1];
+    const bool is_known = sample < result->sample_times.count && times[sample] <= time + 1e-12 * time;
+    if (is_known) HS_TRY(hs_recording_series(result->path, description, count, sample, 1, row, error));
+    for (int k = 0; k < count; k++) temperatures[k] = is_known ? row[k + 1] : NAN;
+    return HS_OK;
+}
+
 static void close_result(open_result *result) {
     if (!result) return;
     hs_scene_release(result->scene);
     hs_section_free(&result->sampler.section);
     hs_result_header_free(&result->header);
     free(result->materials);
+    free(result->sample_times.items);
     free(result->frame.offsets);
     free(result);
 }
@@ -71,16 +109,21 @@ static void close_result(open_result *result) {
 static hs_status extend_traces(const char *path, open_result *result, hs_error *error) {
     enum { AT_ONCE = 4096 };
     const hs_model_description *description = &result->scene->description;
-    hs_traces *traces = &result->sampler.traces;
+    hs_traces *traces = &result->sampler.so_far.traces;
     if (result->traced == 0 || result->traced > result->header.samples_written) {
         *traces = (hs_traces){.count = (int)hs_min(description->probe_count, HS_MOST_TRACES)};
-        result->traced = 0;
+        result->traced = result->sample_times.count = 0;
+        result->temperatures[0] = result->temperatures[1] = NAN;
     }
-    while (traces->count && result->traced < result->header.samples_written) {
+    while (result->traced < result->header.samples_written) {
         double rows[(HS_MOST_TRACES + 1) * AT_ONCE];
         const int64_t count = hs_min(result->header.samples_written - result->traced, AT_ONCE);
         HS_TRY(hs_recording_series(path, description, traces->count, result->traced, count, rows, error));
-        for (int64_t i = 0; i < count; i++) hs_traces_add(traces, rows[i], rows + count + i, count);
+        HS_TRY(hs_recording_range(path, result->traced, count, result->temperatures, error));
+        for (int64_t i = 0; traces->count && i < count; i++) {
+            hs_traces_add(traces, rows[i], rows + count + i, count);
+            HS_LIST_PUSH(result->sample_times, rows[i], error);
+        }
         result->traced += count;
         result->sampler.stale = true;
     }
@@ -104,10 +147,18 @@ static hs_status load_result(const char *path, bool from_end, open_result *resul
     HS_TRY(hs_describe_part((hs_cell_materials){stored_material, result, !result->materials}, result->scene, error));
     result->frame.offsets = hs_calloc_large((size_t)cells, sizeof(float));
     if (!result->frame.offsets) return HS_OUT_OF_MEMORY(error);
+    HS_TRY(hs_recording_conductivities(path, &result->scene->pool, &result->conductivities, error));
+    const int unit = hs_names_find(hs_length_names, description->length_unit);
+    result->scene->metres = unit < 0 ? NAN : hs_length_sizes[unit];
+    result->scene->has_conductivities = result->conductivities.count > 0 && unit >= 0;
+    result->scene->has_watts = result->conductivities.has_watts || !result->header.samples_written;
+    result->path = path;
+    result->sampler.so_far.range[0] = result->sampler.so_far.range[1] = NAN;
     result->held = -1;
     result->wanted = from_end || !result->header.finished ? result->header.frames_written - 1 : 0;
     result->sampler.scene = result->scene;
-    result->sampler.field_source = (hs_field_source){extremes, material, result, result->materials != NULL};
+    result->sampler.field_source =
+        (hs_field_source){extremes, material, result, result->materials != NULL, conductivity, read_probes};
     return extend_traces(path, result, error);
 }
 
@@ -192,7 +243,9 @@ static void choose_frame(hs_replay *replay) {
         const hs_view_command *command = &replay->from_window.commands[i];
         seek(result, command->kind == HS_VIEW_COMMAND_STEP   ? result->wanted + command->number
                      : command->kind == HS_VIEW_COMMAND_SEEK ? command->number
-                                                             : 0);
+                     : command->kind == HS_VIEW_COMMAND_RESTART || command->kind == HS_VIEW_COMMAND_PLAY_ON
+                         ? 0
+                         : result->wanted);
     }
 }
 
@@ -202,6 +255,10 @@ static void load_frame(hs_replay *replay) {
     const hs_view_settings *settings = &replay->from_window.settings;
     hs_playback_status *playback = &result->sampler.playback;
     const int quantity = settings->scene == result->scene->serial ? settings->quantity : 0;
+    if (playback->quantity != quantity) {
+        result->sampler.so_far.range[0] = result->sampler.so_far.range[1] = NAN;
+        result->scanned = 0;
+    }
     if (result->held != result->wanted || playback->quantity != quantity) {
         hs_error error;
         const int64_t blanks = result->frame.blanks;
@@ -216,13 +273,51 @@ static void load_frame(hs_replay *replay) {
     }
     const hs_result_header *header = &result->header;
     *playback = (hs_playback_status){.time = result->frame.time,
-                                     .end = result->sampler.traces.latest,
+                                     .end = result->sampler.so_far.traces.latest,
                                      .step = result->frame.step,
                                      .ended = header->finished && result->held == header->frames_written - 1,
                                      .quantity = quantity,
                                      .frame = result->held,
                                      .frames = header->frames_written,
                                      .unfinished = !header->finished};
+}
+
+static hs_status scan_frames(open_result *result, double range[2], hs_error *error) {
+    const hs_model_description *description = &result->scene->description;
+    const int64_t cells = description->axes[0].cells * description->axes[1].cells * description->axes[2].cells;
+    HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
+    hs_frame frame = {0};
+    HS_POOL_NEW(&scratch, frame.offsets, cells, error);
+    for (const double until = hs_clock() + SCAN_SECONDS;
+         result->scanned < result->header.frames_written && hs_clock() < until;) {
+        HS_TRY(hs_recording_frame(result->path, description, result->sampler.playback.quantity, result->scanned++,
+                                  &frame, error));
+        for (int64_t i = 0; i < cells; i++) {
+            if (frame.offsets[i] == 0) continue;
+            const double value = frame.reference + (frame.offsets[i] == FLT_MIN ? 0 : frame.offsets[i]);
+            range[0] = fmin(range[0], value);
+            range[1] = fmax(range[1], value);
+        }
+    }
+    return HS_OK;
+}
+
+// The series give the temperature's range over the whole run at once. Any other quantity's frames are read a few at a
+// time. Returns whether some are left.
+static bool extend_range(open_result *result) {
+    double *range = result->sampler.so_far.range;
+    const double before[] = {range[0], range[1]};
+    if (result->scene->description.steady) return false;
+    if (result->sampler.playback.quantity == 0) {
+        range[0] = fmin(range[0], result->temperatures[0]);
+        range[1] = fmax(range[1], result->temperatures[1]);
+        result->scanned = result->header.frames_written;
+    } else if (result->scanned < result->header.frames_written &&
+               scan_frames(result, range, &(hs_error){""}) != HS_OK) {
+        result->scanned = result->header.frames_written; // a bad frame is reported when it is shown
+    }
+    result->sampler.stale |= !isnan(range[0]) && (range[0] != before[0] || range[1] != before[1]);
+    return result->scanned < result->header.frames_written;
 }
 
 void hs_replay_feed(hs_replay *replay, hs_link *link) {
@@ -235,10 +330,11 @@ void hs_replay_feed(hs_replay *replay, hs_link *link) {
         open_result *result = replay->now;
         hs_error error;
         if (result->header.frames_written > 0 && !replay->unreadable) load_frame(replay);
+        const bool is_scanning = result->frame_valid && extend_range(result);
         if (result->frame_valid &&
             hs_view_sampler_update(&result->sampler, &replay->from_window.settings, false, &error) != HS_OK)
             report_status(replay, HS_FAILED, &error, &replay->bad_frame);
         const bool playing = !replay->from_window.settings.paused && result->wanted < result->header.frames_written - 1;
-        hs_link_wait(link, playing ? TICK : POLL_SECONDS);
+        hs_link_wait(link, playing || is_scanning ? TICK : POLL_SECONDS);
     }
 }

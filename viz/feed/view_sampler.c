@@ -1,6 +1,7 @@
 #include "feed/view_sampler.h"
 
 #include "base/clock.h"
+#include "feed/gauging.h"
 #include "io/colours.h"
 #include "problem/problem.h"
 
@@ -31,13 +32,19 @@ static hs_status set_range(hs_view_sampler *sampler, const hs_extremes *blocks, 
         low = blocks[i].low < low ? blocks[i].low : low;
         high = blocks[i].high > high ? blocks[i].high : high;
     }
-    if (low > high) low = high = 0;
+    const bool has_values = !(low > high);
+    if (!has_values) low = high = 0;
     if (!isfinite(low) || !isfinite(high))
         return HS_FAIL(error, "the temperature is no longer finite; look for a power, flux or temperature that is far "
                               "too large");
     sampler->low = value_of(sampler, low);
     sampler->high = value_of(sampler, high);
+    double *range = sampler->so_far.range;
+    range[0] = fmin(range[0], has_values ? sampler->low : NAN);
+    range[1] = fmax(range[1], has_values ? sampler->high : NAN);
+    const double highest = sampler->high;
     hs_colours_widen(&sampler->low, &sampler->high, 2e-5 * fmaxf(fabsf(low), fabsf(high)));
+    sampler->is_uniform = sampler->high != highest;
     return HS_OK;
 }
 
@@ -136,8 +143,12 @@ static hs_status fill_canvas(hs_view_sampler *sampler, const hs_view_settings *s
                     pixels[0] <= canvas->capacity[0] && pixels[1] <= canvas->capacity[1];
     if (!canvas->drawn) return HS_OK;
     const double start = hs_clock();
-    const hs_status status =
+    hs_status status =
         settings->view.solid ? draw_part(sampler, canvas, error) : draw(sampler, &settings->view, canvas, error);
+    canvas->picture.gauges = (hs_gauges){0};
+    if (status == HS_OK && !settings->view.solid)
+        status = hs_gauges_read(sampler, settings, &canvas->picture.gauges, error);
+    sampler->gauged = settings->gauges;
     const double now = hs_clock();
     sampler->due = now + delay_after(sampler, settings, now - start);
     if (!hs_view_equal(&sampler->shown, &settings->view) && sampler->shown.camera.pixels[0]) sampler->moved = now;
@@ -149,7 +160,10 @@ static hs_status fill_canvas(hs_view_sampler *sampler, const hs_view_settings *s
     picture->reference = sampler->reference;
     picture->low = sampler->low;
     picture->high = sampler->high;
-    picture->traces = sampler->traces;
+    picture->run_low = sampler->so_far.range[0];
+    picture->run_high = sampler->so_far.range[1];
+    hs_colours_widen(&picture->run_low, &picture->run_high, 2e-5 * fabs(picture->run_high - sampler->reference));
+    picture->traces = sampler->so_far.traces;
     return status;
 }
 
@@ -221,6 +235,7 @@ static hs_status read_cursor(hs_view_sampler *sampler, const hs_view_settings *s
 hs_status hs_view_sampler_update(hs_view_sampler *sampler, const hs_view_settings *settings, bool in_motion,
                                  hs_error *error) {
     const bool wanted = !hs_view_equal(&sampler->shown, &settings->view) ||
+                        !hs_gauge_settings_equal(&sampler->gauged, &settings->gauges) ||
                         (sampler->stale && (!in_motion || hs_clock() >= sampler->due));
     hs_view_settings latest = *settings;
     hs_canvas *canvas = wanted ? hs_link_borrow(sampler->link, &latest) : NULL;

@@ -8,7 +8,16 @@ typedef struct {
     int (*material)(void *context, int64_t cell);
     void *context;
     bool has_voids;
+    double (*conductivity)(void *context, int material, int axis, double temperature);
+    // Gives the temperatures of the first HS_MOST_READINGS probes at the field's time, or NaN where they are unknown.
+    hs_status (*read_probes)(void *context, double *temperatures, hs_error *error);
 } hs_field_source;
+
+// What is shown of a run's past.
+typedef struct {
+    hs_traces traces;
+    double range[2]; // of the field's values; both are NaN until one is known
+} hs_run_so_far;
 
 // Set the first three members, and zero the rest. The feed keeps the next five up to date, and frees `section`.
 typedef struct {
@@ -18,14 +27,16 @@ typedef struct {
 
     double reference;
     hs_playback_status playback;
-    hs_traces traces;
+    hs_run_so_far so_far;
     bool stale;             // any of these, or the field, has changed since the last picture
     bool has_new_materials; // the source gives other materials than it did for the last picture
 
     hs_section section; // of the outline, in the slice on view
     hs_view shown;
+    hs_gauge_settings gauged;
     int cursor[2];
     double low, high;
+    bool is_uniform;   // that range has been widened
     double due, moved; // hs_clock times: when a changing field is next drawn, and when the view last changed
 } hs_view_sampler;
 

@@ -2,9 +2,10 @@
 
 #include "base/clock.h"
 #include "feed/describe.h"
-#include "feed/view_sampler.h"
+#include "run/probe_reader.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // In seconds of wall time.
 static const double TICK = 1.0 / 30;
@@ -26,6 +27,9 @@ struct hs_watch {
     const hs_stepper *stepper;
     hs_scene *scene;
     hs_view_sampler sampler;
+    const hs_state *state;
+    hs_probe_reader probe_reader;
+    double *readings; // one for each probe
 
     double pace;                   // simulated seconds per second of wall time, at a speed of one
     double time_due;               // simulated seconds that are due
@@ -47,9 +51,23 @@ static int material(void *context, int64_t cell) {
     return hs_material_at(((hs_watch *)context)->model->mesh, cell);
 }
 
+static double conductivity(void *context, int index, int axis, double temperature) {
+    const hs_model *model = ((hs_watch *)context)->model;
+    return hs_law_at(&model->laws[index].conductivity[axis], model->problem->knots.items, temperature).value;
+}
+
+static hs_status read_probes(void *context, double *temperatures, hs_error *error) {
+    hs_watch *watch = context;
+    HS_TRY(hs_probe_reader_read(&watch->probe_reader, watch->stepper, watch->state, watch->readings, error));
+    const int64_t count = hs_min(watch->model->problem->probe_count, HS_MOST_READINGS);
+    memcpy(temperatures, watch->readings, (size_t)count * sizeof *temperatures);
+    return HS_OK;
+}
+
 static void plot_probes(void *context, double time, const double *temperatures) {
     hs_watch *watch = context;
-    hs_traces_add(&watch->sampler.traces, hs_units_from_si(time, watch->model->problem->units.time), temperatures, 1);
+    hs_traces_add(&watch->sampler.so_far.traces, hs_units_from_si(time, watch->model->problem->units.time),
+                  temperatures, 1);
 }
 
 hs_status hs_watch_create(hs_scene_kind kind, hs_simulation *simulation, const hs_warning_log *log, hs_watch **created,
@@ -59,11 +77,15 @@ hs_status hs_watch_create(hs_scene_kind kind, hs_simulation *simulation, const h
     if (!watch) return HS_OUT_OF_MEMORY(error);
     watch->model = setup->model;
     watch->stepper = &simulation->stepper;
+    watch->state = &simulation->state;
     simulation->listener = (hs_probe_listener){plot_probes, watch};
     watch->pace = setup->problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)hs_max(setup->plan.steps, 1));
     watch->scene = hs_scene_create(kind);
     if (!watch->scene) return HS_OUT_OF_MEMORY(error);
     watch->scene->gpu = hs_device_is_gpu(&setup->device) ? setup->device.placement.device : -1;
+    HS_POOL_NEW(&watch->scene->pool, watch->readings, setup->problem->probe_count, error);
+    if (setup->problem->probe_count)
+        HS_TRY(hs_probe_reader_open(setup->model, setup->choice.scheme, &watch->probe_reader, error));
     return hs_describe_model(watch->model, log->text, watch->scene, error);
 }
 
@@ -71,14 +93,43 @@ void hs_watch_destroy(hs_watch *watch) {
     if (!watch) return;
     hs_scene_release(watch->scene);
     hs_section_free(&watch->sampler.section);
+    hs_probe_reader_close(&watch->probe_reader);
     free(watch);
+}
+
+hs_scene *hs_watch_scene(const hs_watch *watch) {
+    return watch->scene;
+}
+
+const hs_run_so_far *hs_watch_so_far(const hs_watch *watch) {
+    return &watch->sampler.so_far;
+}
+
+bool hs_watch_awaits_picture(const hs_watch *watch) {
+    return hs_clock() < watch->held_until;
+}
+
+void hs_watch_continue(hs_watch *watch, const hs_run_so_far *so_far, const hs_scene *earlier) {
+    hs_run_so_far *own = &watch->sampler.so_far;
+    const int count = own->traces.count;
+    memcpy(own->range, so_far->range, sizeof own->range);
+    if (watch->scene->description.steady) return;
+    int sources[HS_MOST_TRACES];
+    for (int k = 0; k < count; k++) {
+        const char *name = watch->scene->description.probes[k].name;
+        sources[k] = so_far->traces.count - 1;
+        while (sources[k] >= 0 && strcmp(earlier->description.probes[sources[k]].name, name) != 0) sources[k]--;
+    }
+    own->traces = so_far->traces;
+    hs_traces_rearrange(&own->traces, sources, count);
 }
 
 void hs_watch_begin(hs_watch *watch, hs_link *link) {
     hs_view_sampler *sampler = &watch->sampler;
     sampler->link = link;
     sampler->scene = watch->scene;
-    sampler->field_source = (hs_field_source){extremes, material, watch, hs_mesh_has_voids(watch->model->mesh)};
+    sampler->field_source =
+        (hs_field_source){extremes, material, watch, hs_mesh_has_voids(watch->model->mesh), conductivity, read_probes};
     hs_watch_rewind(watch);
     hs_link_show(link, watch->scene);
 }
@@ -86,7 +137,8 @@ void hs_watch_begin(hs_watch *watch, hs_link *link) {
 void hs_watch_rewind(hs_watch *watch) {
     const hs_problem *problem = watch->model->problem;
     const double end = hs_units_from_si(problem->time.end, problem->units.time);
-    watch->sampler.traces = (hs_traces){.count = (int)hs_min(problem->probe_count, HS_MOST_TRACES), .span = end};
+    watch->sampler.so_far =
+        (hs_run_so_far){{.count = (int)hs_min(problem->probe_count, HS_MOST_TRACES), .span = end}, {NAN, NAN}};
     watch->sampler.playback = (hs_playback_status){.end = problem->time.steady ? 0 : end, .step = -1};
     watch->until_step = 0;
     watch->batch = 1;

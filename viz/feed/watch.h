@@ -1,12 +1,13 @@
 // Shows a simulation's field in the window between batches of steps, and paces the steps. It never changes the field.
 #pragma once
 
-#include "link.h"
+#include "feed/view_sampler.h"
 #include "run/simulation.h"
 
 // Collects as many warnings as fit, one on each line, for the window to show. Initialise it to zero.
 typedef struct {
     char text[4 * HS_MESSAGE_SIZE];
+    bool is_quiet; // they are not printed too
 } hs_warning_log;
 
 typedef struct hs_watch hs_watch;
@@ -17,8 +18,16 @@ hs_status hs_watch_create(hs_scene_kind kind, hs_simulation *simulation, const h
                           hs_error *error);
 void hs_watch_destroy(hs_watch *watch); // accepts null
 
+// The caller may add to the scene until hs_watch_begin.
+hs_scene *hs_watch_scene(const hs_watch *watch);
+const hs_run_so_far *hs_watch_so_far(const hs_watch *watch);
+// Whether the steps are held back, for a short while, until the window has its first picture.
+bool hs_watch_awaits_picture(const hs_watch *watch);
+
 // Puts the model in the window.
 void hs_watch_begin(hs_watch *watch, hs_link *link);
+// After that, this takes over the past of an earlier model. A probe continues the trace of the same name.
+void hs_watch_continue(hs_watch *watch, const hs_run_so_far *so_far, const hs_scene *earlier);
 // Call the first after resetting the field to time zero, and the second after changing it other than by stepping.
 void hs_watch_rewind(hs_watch *watch);
 void hs_watch_invalidate(hs_watch *watch);

@@ -4,58 +4,86 @@
 #include "io/colours.h"
 #include "io/ticks.h"
 #include "window/solid_controls.h"
+#include "window/tools.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-static const double SLOWEST = 0x1p-30, FASTEST_PACED = 64, NOTICE_SECONDS = 5;
+static const double SLOWEST = 0x1p-30, FASTEST_PACED = 64, NOTICE_SECONDS = 5, LETTERS_PER_SECOND = 12;
+static const double ARROW_SPACING = 32; // in logical pixels
 
 void hs_controls_start(hs_controls *controls, const char *name, bool paused, double speed) {
     controls->name = name;
     controls->settings = (hs_view_settings){.view.normal = 2, .cursor = {-1, -1}, .paused = paused, .speed = speed};
     controls->high = controls->density = 1;
     controls->fitted = controls->outlines = controls->probes = true;
-    controls->brush_size = 16;
+    controls->tools.size = 16;
+    controls->opening = -1;
     hs_solid_start(&controls->solid);
 }
 
-static bool same_axis(const hs_axis *a, const hs_axis *b) {
-    return a->cells == b->cells && fabs(a->edges[0] - b->edges[0]) + fabs(a->edges[a->cells] - b->edges[b->cells]) <
-                                       1e-9 * (a->edges[a->cells] - a->edges[0]);
+static bool same_extent(const hs_axis *a, const hs_axis *b) {
+    return fabs(a->edges[0] - b->edges[0]) + fabs(a->edges[a->cells] - b->edges[b->cells]) <
+           1e-9 * (a->edges[a->cells] - a->edges[0]);
 }
 
-// A first slice passes through the first probe, where the user's interest lies.
-void hs_controls_set_scene(hs_controls *controls, hs_scene *scene) {
-    const hs_model_description *description = &scene->description,
-                               *before = controls->scene ? &controls->scene->description : NULL;
+// A first slice passes through the first probe, where the user's interest lies. On another grid over the same extent,
+// the slice keeps its place.
+static void place_slices(hs_controls *controls, const hs_model_description *before,
+                         const hs_model_description *description) {
     for (int axis = 0; axis < 3; axis++) {
         const hs_axis *own = &description->axes[axis];
-        if (before && same_axis(own, &before->axes[axis])) continue;
-        const double probe = description->probe_count ? description->probes[0].at[axis] : NAN;
+        const bool stays = before && same_extent(own, &before->axes[axis]);
+        const double wanted = stays                      ? hs_axis_centre(&before->axes[axis], controls->slices[axis])
+                              : description->probe_count ? description->probes[0].at[axis]
+                                                         : NAN;
         const double middle = own->edges[0] / 2 + own->edges[own->cells] / 2;
-        controls->slices[axis] = (int32_t)hs_axis_cell(own, isnan(probe) ? middle : probe);
-        controls->fitted = true;
+        controls->slices[axis] = (int32_t)hs_axis_cell(own, isnan(wanted) ? middle : wanted);
+        controls->fitted |= !stays;
     }
     if (description->dimensions == 2) controls->settings.view.normal = 2;
-    if (before &&
-        (controls->settings.quantity || strcmp(before->quantities[0].unit, description->quantities[0].unit) != 0)) {
-        controls->locked = false;
+}
+
+void hs_controls_set_scene(hs_controls *controls, hs_scene *scene) {
+    const hs_scene *before = controls->scene;
+    const hs_model_description *description = &scene->description;
+    const bool is_another = before && controls->opening >= 0;
+    place_slices(controls, before && !is_another ? &before->description : NULL, description);
+    if (is_another || (before && (controls->settings.quantity || strcmp(before->description.quantities[0].unit,
+                                                                        description->quantities[0].unit) != 0))) {
+        controls->locked = controls->tools.has_temperature = controls->settings.gauges.has_line = false;
         controls->tool = HS_TOOL_MOVE;
     }
     // When a finished run turns into its replay, full speed would make the frames flash by.
-    if (before && controls->scene->kind != scene->kind) controls->settings.speed = 1;
-    controls->warnings |= !before || strcmp(scene->warnings, controls->scene->warnings) != 0;
+    if (before && before->kind != scene->kind) controls->settings.speed = 1;
+    if (!before || before->kind != scene->kind) controls->whole_run = scene->kind == HS_SCENE_RESULT;
+    controls->warnings |= !before || strcmp(scene->warnings, before->warnings) != 0;
     hs_scene_release(controls->scene);
     controls->scene = scene;
     controls->settings.scene = scene->serial;
     controls->settings.quantity = 0;
     controls->has_picture = false;
+    controls->choosing &= controls->opening < 0;
+    controls->opening = -1;
+    hs_tools_suit_scene(controls);
 }
 
+// A long notice stays for as long as it takes to read.
 void hs_controls_notify(hs_controls *controls, const char *notice) {
     snprintf(controls->notice, sizeof controls->notice, "%s", notice);
-    controls->notice_until = hs_clock() + NOTICE_SECONDS;
+    controls->notice_until = hs_clock() + fmax(NOTICE_SECONDS, (double)strlen(notice) / LETTERS_PER_SECOND);
+    controls->is_refusal = false;
+}
+
+const char *hs_controls_name(const hs_controls *controls) {
+    return controls->scene && controls->scene->name ? controls->scene->name : controls->name;
+}
+
+void hs_controls_open(hs_controls *controls, int entry) {
+    if (controls->opening >= 0) return;
+    controls->opening = entry;
+    hs_link_send(controls->link, &controls->settings, &(hs_view_command){HS_VIEW_COMMAND_OPEN, .number = entry});
 }
 
 void hs_controls_sides(const hs_controls *controls, hs_axis sides[2]) {
@@ -63,18 +91,42 @@ void hs_controls_sides(const hs_controls *controls, hs_axis sides[2]) {
         sides[side] = controls->scene->description.axes[hs_side_axis(controls->settings.view.normal, side)];
 }
 
+void hs_controls_extents(const hs_controls *controls, hs_axis sides[2]) {
+    hs_controls_sides(controls, sides);
+    if (hs_controls_is_mirrored(controls)) sides[0] = (hs_axis){1, controls->mirrored_edges};
+}
+
+bool hs_controls_slice_holds(const hs_controls *controls, const double position[3]) {
+    const hs_view *view = &controls->settings.view;
+    const double *slab = controls->scene->description.axes[view->normal].edges + view->slice;
+    const double slack = 1e-6 * (slab[1] - slab[0]);
+    return !isnan(position[0]) && position[view->normal] >= slab[0] - slack &&
+           position[view->normal] <= slab[1] + slack;
+}
+
+static void update_range(hs_controls *controls) {
+    const hs_picture_info *picture = &controls->picture;
+    if (controls->locked || !controls->has_picture || !(picture->high > picture->low)) return;
+    const bool of_run = controls->whole_run && picture->run_high > picture->run_low;
+    controls->low = of_run ? picture->run_low : picture->low;
+    controls->high = of_run ? picture->run_high : picture->high;
+}
+
 void hs_controls_update_view(hs_controls *controls, int width, int height) {
     hs_view *view = &controls->settings.view;
+    const hs_axis *radius = &controls->scene->description.axes[0];
+    controls->mirrored_edges[1] = radius->edges[radius->cells];
+    controls->mirrored_edges[0] = -controls->mirrored_edges[1];
     hs_axis sides[2];
-    hs_controls_sides(controls, sides);
+    hs_controls_extents(controls, sides);
     view->camera.pixels[0] = width;
     view->camera.pixels[1] = height;
     view->slice = controls->slices[view->normal];
     hs_solid_update(controls);
     if (controls->fitted) hs_camera_fit(&view->camera, sides, controls->stretched);
-    if (controls->locked || !controls->has_picture || !(controls->picture.high > controls->picture.low)) return;
-    controls->low = controls->picture.low;
-    controls->high = controls->picture.high;
+    if (hs_controls_is_mirrored(controls)) view->camera.centre[0] = 0;
+    controls->settings.gauges.arrow_spacing = controls->arrows ? (int)round(ARROW_SPACING * controls->density) : 0;
+    update_range(controls);
 }
 
 // Updates the view for the current viewport size, so that the feed never receives a view that is only partly changed.
@@ -83,70 +135,31 @@ static void refresh_view(hs_controls *controls) {
     hs_controls_update_view(controls, pixels[0], pixels[1]);
 }
 
-static void send(hs_controls *controls, hs_view_command command) {
+void hs_controls_send(hs_controls *controls, const hs_view_command *command) {
     refresh_view(controls);
-    hs_link_send(controls->link, &controls->settings, &command);
+    hs_link_send(controls->link, &controls->settings, command);
+}
+
+static void send(hs_controls *controls, hs_view_command_kind kind, int64_t number) {
+    hs_controls_send(controls, &(hs_view_command){kind, .number = number});
 }
 
 void hs_controls_zoom(hs_controls *controls, const double pixel[2], double factor) {
     hs_axis sides[2];
-    hs_controls_sides(controls, sides);
+    hs_controls_extents(controls, sides);
     hs_camera_zoom(&controls->settings.view.camera, sides, pixel, factor);
     controls->fitted = false;
+    refresh_view(controls);
 }
 
-static bool same_end(const hs_stroke *a, const hs_stroke *b) {
-    bool alike = a->temperature == b->temperature && a->heats == b->heats;
-    for (int axis = 0; axis < 3; axis++) alike &= a->to[axis] == b->to[axis] && a->radius[axis] == b->radius[axis];
-    return alike;
-}
-
-// The feed keeps applying a brush that is held down, so a command is sent only when the brush changes.
-static void paint(hs_controls *controls, const double from[2], const double to[2], hs_tool tool) {
-    const hs_view *view = &controls->settings.view;
-    const hs_camera *camera = &view->camera;
-    const double radius = controls->brush_size * controls->density;
-    hs_stroke stroke = {.temperature = controls->brush_temperatures[tool], .heats = tool == HS_TOOL_HEAT};
-    stroke.from[view->normal] = hs_axis_centre(&controls->scene->description.axes[view->normal], view->slice);
-    stroke.to[view->normal] = stroke.from[view->normal];
-    stroke.radius[view->normal] = radius * fmin(camera->scale[0], camera->scale[1]);
-    for (int side = 0; side < 2; side++) {
-        const int axis = hs_side_axis(view->normal, side);
-        stroke.from[axis] = hs_camera_position(camera, side, from[side]);
-        stroke.to[axis] = hs_camera_position(camera, side, to[side]);
-        stroke.radius[axis] = radius * camera->scale[side];
-    }
-    const bool unchanged = controls->settings.brush_down && same_end(&controls->settings.brush, &stroke);
-    controls->settings.brush_down = true;
-    controls->settings.brush = stroke;
-    if (!unchanged) send(controls, (hs_view_command){.kind = HS_VIEW_COMMAND_STROKE, .stroke = stroke});
-}
-
-void hs_controls_drag(hs_controls *controls, const double from[2], const double to[2], hs_tool tool) {
+void hs_controls_pan(hs_controls *controls, const double from[2], const double to[2]) {
     const double shift[] = {to[0] - from[0], to[1] - from[1]};
-    if (tool != HS_TOOL_MOVE) {
-        paint(controls, from, to, tool);
-    } else if (shift[0] != 0 || shift[1] != 0) {
-        hs_axis sides[2];
-        hs_controls_sides(controls, sides);
-        hs_camera_pan(&controls->settings.view.camera, sides, shift);
-        controls->fitted = false;
-    }
-}
-
-// The brush starts with round temperatures a little outside the colour range, so that it always leaves a mark.
-void hs_controls_set_tool(hs_controls *controls, hs_tool tool) {
-    if (controls->scene->kind != HS_SCENE_CONFIG) {
-        hs_controls_notify(controls, "The brush works only in `heatsim view CONFIG`.");
-        return;
-    }
-    if (controls->tool == HS_TOOL_MOVE) {
-        const double step = hs_round_step(fmax((controls->high - controls->low) / 10, 10));
-        const double cold = (ceil(controls->low / step) - 2) * step;
-        controls->brush_temperatures[HS_TOOL_HEAT] = (floor(controls->high / step) + 2) * step;
-        controls->brush_temperatures[HS_TOOL_COOL] = fmax(cold, controls->scene->absolute_zero);
-    }
-    controls->tool = tool;
+    if (shift[0] == 0 && shift[1] == 0) return;
+    hs_axis sides[2];
+    hs_controls_extents(controls, sides);
+    hs_camera_pan(&controls->settings.view.camera, sides, shift);
+    controls->fitted = false;
+    refresh_view(controls);
 }
 
 void hs_controls_set_quantity(hs_controls *controls, int quantity) {
@@ -157,7 +170,7 @@ void hs_controls_set_quantity(hs_controls *controls, int quantity) {
 
 void hs_controls_seek(hs_controls *controls, int64_t frame) {
     controls->settings.paused = true;
-    send(controls, (hs_view_command){.kind = HS_VIEW_COMMAND_SEEK, .number = frame});
+    send(controls, HS_VIEW_COMMAND_SEEK, frame);
 }
 
 double hs_controls_interval(const hs_controls *controls) {
@@ -169,13 +182,13 @@ static void step(hs_controls *controls, int by) {
     if (by < 0 && controls->scene->kind != HS_SCENE_RESULT)
         hs_controls_notify(controls, "Only a result can go backwards.");
     else
-        send(controls, (hs_view_command){.kind = HS_VIEW_COMMAND_STEP, .number = by});
+        send(controls, HS_VIEW_COMMAND_STEP, by);
 }
 
 static void play_or_pause(hs_controls *controls) {
     const bool ended = controls->has_picture && controls->picture.playback.ended;
     controls->settings.paused = !ended && !controls->settings.paused;
-    if (ended) send(controls, (hs_view_command){.kind = HS_VIEW_COMMAND_PLAY_ON});
+    if (ended) send(controls, HS_VIEW_COMMAND_PLAY_ON, 0);
 }
 
 // Halves the speed. From full speed, it drops to a power of two below the speed that was actually reached.
@@ -194,13 +207,12 @@ static void press_time_key(hs_controls *controls, int key) {
     if (key == ',' || key == HS_KEY_LEFT) step(controls, -1);
     if (key == '+' || key == '=') *speed = *speed < FASTEST_PACED ? 2 * *speed : INFINITY;
     if (key == '-') slow_down(controls);
-    if (key == HS_KEY_END && kind == HS_SCENE_RESULT)
-        send(controls, (hs_view_command){HS_VIEW_COMMAND_SEEK, .number = INT64_MAX});
+    if (key == HS_KEY_END && kind == HS_SCENE_RESULT) send(controls, HS_VIEW_COMMAND_SEEK, INT64_MAX);
     if (key != 'r' && key != HS_KEY_HOME) return;
     if (kind == HS_SCENE_RUN)
         hs_controls_notify(controls, "A real run cannot be restarted; it can be replayed once it has finished.");
     else
-        send(controls, (hs_view_command){.kind = HS_VIEW_COMMAND_RESTART});
+        send(controls, HS_VIEW_COMMAND_RESTART, 0);
 }
 
 static void press_view_key(hs_controls *controls, int key) {
@@ -209,29 +221,72 @@ static void press_view_key(hs_controls *controls, int key) {
     const bool turns = key >= 'x' && key <= 'z' && description->dimensions == 3;
     if (turns) *normal = key - 'x';
     controls->stretched ^= key == 'e';
-    controls->fitted |= turns || key == 'f' || key == 'e';
+    controls->mirrored ^= key == 'm' && description->axisymmetric;
+    controls->fitted |= turns || key == 'f' || key == 'e' || (key == 'm' && description->axisymmetric);
+    controls->settings.gauges.has_line &= !turns;
     const int64_t slice = controls->slices[*normal] + (key == HS_KEY_UP) - (key == HS_KEY_DOWN);
     controls->slices[*normal] = (int32_t)hs_max(hs_min(slice, description->axes[*normal].cells - 1), 0);
     if (key == 'v') hs_controls_set_quantity(controls, (controls->settings.quantity + 1) % description->quantity_count);
-    if (key == 'b') hs_controls_set_tool(controls, (controls->tool + 1) % HS_TOOLS);
-    const int size = controls->brush_size;
-    if (key == '[') controls->brush_size = (int)hs_max(size * 2 / 3, HS_SMALLEST_BRUSH);
-    if (key == ']') controls->brush_size = (int)hs_min(size * 3 / 2 + 1, HS_LARGEST_BRUSH);
     refresh_view(controls);
+}
+
+// The solid view has its own use for the digits.
+static void press_tool_key(hs_controls *controls, int key) {
+    const hs_tool tool = controls->tool;
+    int *size = &controls->tools.size;
+    if (key >= '1' && key < '1' + HS_TOOLS && !controls->settings.view.solid) hs_tools_choose(controls, key - '1');
+    if (key == 'b')
+        hs_tools_choose(controls, tool == HS_TOOL_HEAT   ? HS_TOOL_COOL
+                                  : tool == HS_TOOL_COOL ? HS_TOOL_MOVE
+                                                         : HS_TOOL_HEAT);
+    if (key == '[') *size = (int)hs_max(*size * 2 / 3, HS_SMALLEST_BRUSH);
+    if (key == ']') *size = (int)hs_min(*size * 3 / 2 + 1, HS_LARGEST_BRUSH);
+    if (controls->tools.is_down) return; // the drag's edit is not complete
+    if (key == 'u') hs_tools_command(controls, HS_VIEW_COMMAND_UNDO);
+    if (key == HS_KEY_DELETE) hs_tools_remove_probe(controls);
+    if (key == HS_KEY_SAVE_CONFIG) hs_tools_command(controls, HS_VIEW_COMMAND_SAVE_CONFIG);
+    if (key == HS_KEY_SAVE_RESULT) hs_tools_command(controls, HS_VIEW_COMMAND_SAVE_RESULT);
+}
+
+// Esc takes back one thing at a time, the nearest to hand first.
+static void escape(hs_controls *controls) {
+    if (controls->tools.is_down)
+        controls->tools.is_cancelled = true;
+    else if (controls->help)
+        controls->help = false;
+    else if (controls->choosing && controls->scene)
+        controls->choosing = false;
+    else if (controls->notice[0])
+        controls->notice[0] = '\0';
+    else
+        controls->full_screen = false;
+}
+
+static void press_window_key(hs_controls *controls, int key) {
+    if (key == HS_KEY_ESCAPE) escape(controls);
+    if (key == HS_KEY_MP4 || key == HS_KEY_GIF)
+        controls->filming = controls->filming ? HS_NO_FILM : key == HS_KEY_MP4 ? HS_FILM_MP4 : HS_FILM_GIF;
+    controls->choosing ^= key == 'n' && controls->entry_count && controls->scene;
+    controls->full_screen ^= key == HS_KEY_FULL_SCREEN;
+    controls->text_size = (controls->text_size + (key == 't')) % HS_TEXT_SIZES;
 }
 
 void hs_controls_key(hs_controls *controls, int key) {
     controls->quitting |= key == 'q';
     controls->saving |= key == 's';
     controls->help ^= key == 'h' || key == '?';
-    controls->help &= key != HS_KEY_ESCAPE;
+    press_window_key(controls, key);
     controls->warnings ^= key == 'w';
     controls->locked ^= key == 'l';
+    controls->whole_run ^= key == 'j';
+    controls->locked &= key != 'j';
+    controls->arrows ^= key == 'a';
     controls->isotherms ^= key == 'i';
     controls->outlines ^= key == 'o';
     controls->probes ^= key == 'p';
     controls->colour_map = (controls->colour_map + (key == 'c')) % HS_COLOUR_MAPS;
-    if (!controls->scene) return;
+    if (!controls->scene || controls->choosing) return;
     press_time_key(controls, key);
+    press_tool_key(controls, key);
     if (!hs_solid_key(controls, key)) press_view_key(controls, key);
 }

@@ -2,59 +2,90 @@
 #pragma once
 
 #include "link.h"
+#include "window/film.h"
 #include "window/solid_state.h"
-
-typedef enum { HS_TOOL_MOVE, HS_TOOL_HEAT, HS_TOOL_COOL, HS_TOOLS } hs_tool;
+#include "window/tool_state.h"
 
 // Any other key is represented by its lower-case character.
-enum { HS_KEY_LEFT = -7, HS_KEY_RIGHT, HS_KEY_UP, HS_KEY_DOWN, HS_KEY_HOME, HS_KEY_END, HS_KEY_ESCAPE };
+enum {
+    HS_KEY_LEFT = -32,
+    HS_KEY_RIGHT,
+    HS_KEY_UP,
+    HS_KEY_DOWN,
+    HS_KEY_HOME,
+    HS_KEY_END,
+    HS_KEY_ESCAPE,
+    HS_KEY_DELETE,
+    HS_KEY_SAVE_CONFIG,
+    HS_KEY_SAVE_RESULT,
+    HS_KEY_MP4,
+    HS_KEY_GIF,
+    HS_KEY_FULL_SCREEN,
+};
 
-enum { HS_SMALLEST_BRUSH = 1, HS_LARGEST_BRUSH = 100 };
+enum { HS_TEXT_SIZES = 3 };
 
 typedef struct {
     hs_link *link;
-    const char *name; // of the file
+    const char *name; // of the file, unless the scene has its own
+    const hs_chooser_entry *entries;
+    int entry_count;
+    bool choosing;
+    int opening; // the entry that is being loaded, or -1
     hs_view_settings settings;
     hs_scene *scene; // null until the feed has sent one
     hs_feed_message from_feed;
     hs_picture_info picture;
     bool has_picture; // whether a picture of this scene has arrived
 
-    double density; // the display's scale factor: framebuffer pixels per logical pixel
-    int corner[2];  // the viewport's bottom left, from that of the window
-    int crop[4];    // the left, bottom, width and height of a saved picture
-    bool fitted, stretched;
+    double density; // framebuffer pixels per logical pixel: the display's scale factor, times that of the text
+    int text_size;
+    bool full_screen;
+    int corner[2]; // the viewport's bottom left, from that of the window
+    int crop[4];   // the left, bottom, width and height of a saved picture
+    bool fitted, stretched, mirrored;
+    double mirrored_edges[2];
     int32_t slices[3];
     hs_solid_state solid;
 
     int colour_map;
-    bool locked;
-    double low, high; // of the colour bar
-    bool isotherms, outlines, probes, help, warnings;
+    bool locked, whole_run; // if neither, the range is that of the picture
+    double low, high;       // of the colour bar
+    bool isotherms, arrows, outlines, probes, help, warnings;
 
     hs_tool tool;
-    int brush_size; // the radius, in logical pixels
-    double brush_temperatures[HS_TOOLS];
+    hs_tool_state tools;
 
     char route[HS_MESSAGE_SIZE + 64], notice[HS_MESSAGE_SIZE];
     double notice_until; // an hs_clock time
+    bool is_refusal;     // the notice says why something was not done
     bool saving, quitting;
+    hs_film_format filming;
 } hs_controls;
 
 void hs_controls_start(hs_controls *controls, const char *name, bool paused, double speed);
 // Takes over the caller's reference to the scene. The view is kept if it still suits the new scene.
 void hs_controls_set_scene(hs_controls *controls, hs_scene *scene);
 void hs_controls_notify(hs_controls *controls, const char *notice);
+const char *hs_controls_name(const hs_controls *controls);
+void hs_controls_open(hs_controls *controls, int entry);
 
 // All the functions below need a scene, except hs_controls_key.
 void hs_controls_key(hs_controls *controls, int key);
 void hs_controls_sides(const hs_controls *controls, hs_axis sides[2]);
+// An axisymmetric model may be shown with its mirror image. The axis then stays in the middle of the viewport.
+static inline bool hs_controls_is_mirrored(const hs_controls *controls) {
+    return controls->mirrored && controls->scene->description.axisymmetric;
+}
+// The same as the sides, but with any mirror image.
+void hs_controls_extents(const hs_controls *controls, hs_axis sides[2]);
+bool hs_controls_slice_holds(const hs_controls *controls, const double position[3]);
+void hs_controls_send(hs_controls *controls, const hs_view_command *command);
 // Brings the camera and the slice up to date, for a viewport of this size.
 void hs_controls_update_view(hs_controls *controls, int width, int height);
 // Pixels are those of the viewport.
 void hs_controls_zoom(hs_controls *controls, const double pixel[2], double factor);
-void hs_controls_drag(hs_controls *controls, const double from[2], const double to[2], hs_tool tool);
-void hs_controls_set_tool(hs_controls *controls, hs_tool tool);
+void hs_controls_pan(hs_controls *controls, const double from[2], const double to[2]);
 void hs_controls_set_quantity(hs_controls *controls, int quantity);
 void hs_controls_seek(hs_controls *controls, int64_t frame);
 // The interval between isotherms.

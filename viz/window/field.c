@@ -106,6 +106,7 @@ hs_status hs_field_draw(hs_field_painter *painter, const hs_texture_buffers *tex
     HS_TRY(use_program(painter, textures, controls, error));
     glUniform2iv(glGetUniformLocation(painter->program, "corner"), 1, controls->corner);
     glUniform2iv(glGetUniformLocation(painter->program, "counts"), 1, controls->picture.counts);
+    glUniform1i(glGetUniformLocation(painter->program, "mirrored"), hs_controls_is_mirrored(controls));
     hs_gl_bind(painter->program, 5, "solids", painter->solids);
     if (has_outline(controls)) HS_TRY(upload_solids(painter, controls, error));
     hs_gl_bind(painter->program, 4, "across", painter->sides[0]);

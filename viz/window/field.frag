@@ -9,6 +9,7 @@ uniform float lowest, range;      // of the colour bar
 uniform float isotherm, interval; // the value of one isotherm, and the spacing between them
 uniform int line;                 // the width of lines, in pixels
 uniform bool outlines;
+uniform bool mirrored; // the left half of the viewport is the image of the right
 out vec4 colour;
 
 const int VOID = -1, OUTSIDE = 32767;
@@ -80,6 +81,7 @@ ivec2 block_for(int material, ivec2 own, vec2 between) {
 
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy) - corner;
+    if (mirrored) pixel.x = max(pixel.x, textureSize(across, 0).x - 1 - pixel.x);
     vec2 x = pixel_block(across, pixel.x), y = pixel_block(up, pixel.y);
     if (min(x.x, y.x) < 0) discard;
     ivec2 block = ivec2(x.x, y.x);

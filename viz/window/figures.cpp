@@ -18,15 +18,30 @@ struct Range {
     double low = HUGE_VAL, high = -HUGE_VAL;
 };
 
+Range rounded_out(Range range) {
+    if (!std::isfinite(range.high - range.low)) return {0, 1};
+    hs_colours_widen(&range.low, &range.high, 2e-5 * fabs(range.high));
+    const double step = hs_round_step((range.high - range.low) / 8);
+    return {floor(range.low / step + 1e-3) * step + 0.0, ceil(range.high / step - 1e-3) * step + 0.0};
+}
+
 Range range_of(const hs_traces &traces) {
     Range range;
     for (const hs_trace_slot &slot : traces.slots)
         for (int k = 0; k < traces.count && slot.samples; k++)
             range = {fmin(range.low, slot.lows[k]), fmax(range.high, slot.highs[k])};
-    if (!std::isfinite(range.high - range.low)) return {0, 1};
-    hs_colours_widen(&range.low, &range.high, 2e-5 * fabs(range.high));
-    const double step = hs_round_step((range.high - range.low) / 8);
-    return {floor(range.low / step + 1e-3) * step + 0.0, ceil(range.high / step - 1e-3) * step + 0.0};
+    return rounded_out(range);
+}
+
+// Draws an empty plot with its rulers in a strip, and returns the box of its curves.
+Box plot_in(const Box &box, double end, Range range, const char *unit) {
+    const Box plot = {box.left + px(80), box.top + px(24), box.right - px(140), box.bottom - px(26)};
+    fill(plot, IM_COL32_WHITE);
+    frame(plot);
+    ruler(plot, Side::LEFT, range.low, range.high);
+    ruler(plot, Side::BELOW, 0, end);
+    label(plot.left - px(9), plot.top - px(18), 1, unit);
+    return plot;
 }
 
 // A slot is an upright bar between its extremes, and a line joins its first value to the last of the slot before. Each
@@ -140,25 +155,44 @@ void probe_plot(const hs_controls &controls, const Box &box) {
     if (description.steady) return probe_values(controls, box);
     const hs_traces &traces = controls.picture.traces;
     const hs_playback_status &playback = controls.picture.playback;
-    const Box plot = {box.left + px(80), box.top + px(24), box.right - px(140), box.bottom - px(26)};
     const double latest = fmax(fmax(playback.end, traces.latest), playback.time), end = latest > 0 ? latest : 1;
     const Range range = range_of(traces);
-    fill(plot, IM_COL32_WHITE);
-    frame(plot);
-    ruler(plot, Side::LEFT, range.low, range.high);
-    ruler(plot, Side::BELOW, 0, end);
-    label(plot.left - px(9), plot.top - px(18), 1, description.quantities[0].unit);
+    const Box plot = plot_in(box, end, range, description.quantities[0].unit);
     label(plot.right + px(44), plot.bottom + px(15), 0, hs_phrase_format("t (%s)", description.time_unit).text);
     if (controls.scene->kind == HS_SCENE_RESULT) {
         const float x = roundf(plot.left + float(playback.time / end) * (plot.width() - hairline()));
         fill({x, plot.top, x + hairline(), plot.bottom}, IM_COL32(0, 0, 0, 130));
     }
-    const float pitch = fminf(px(20), (plot.height() + px(14)) / HS_MOST_TRACES);
+    const float pitch = fmaxf(fminf(px(20), (plot.height() + px(14)) / HS_MOST_TRACES), px(15));
     for (int k = 0; k < traces.count; k++) {
         trace(traces, k, plot, end, range);
-        label(plot.right + px(12), plot.top - px(4) + pitch * float(k), 0, description.probes[k].name, probe_colour(k));
+        const float y = plot.top - px(4) + pitch * float(k);
+        if (y < plot.bottom) label(plot.right + px(12), y, 0, description.probes[k].name, probe_colour(k));
     }
     note_omitted_probes(controls, plot.right, plot.top - px(11));
+}
+
+// The plot has the colour bar's range, so that it holds still when that does.
+void line_plot(const hs_controls &controls, const Box &box) {
+    const hs_gauges &gauges = controls.picture.gauges;
+    if (!controls.has_picture) return;
+    if (!(gauges.line_length > 0))
+        return label(box.left + px(80), (box.top + box.bottom) / 2, 0, "Drag a line across the model.");
+    const hs_model_description &description = controls.scene->description;
+    Range range = {controls.low, controls.high};
+    for (const double value : gauges.line) range = {fmin(range.low, value), fmax(range.high, value)};
+    range = rounded_out(range);
+    const Box plot =
+        plot_in(box, gauges.line_length, range, description.quantities[controls.picture.playback.quantity].unit);
+    label(plot.left + px(6), plot.top - px(11), 0, hs_phrase_format("from A to B (%s)", description.length_unit).text);
+    ImVec2 link[2] = {};
+    for (int i = 0; i < HS_LINE_POINTS; i++) {
+        link[0] = link[1];
+        link[1] = {plot.left + plot.width() * float(i) / (HS_LINE_POINTS - 1),
+                   plot.bottom - float((gauges.line[i] - range.low) / (range.high - range.low)) * plot.height()};
+        if (i && !std::isnan(link[0].y + link[1].y))
+            ImGui::GetWindowDrawList()->AddPolyline(link, 2, IM_COL32(190, 30, 45, 255), 0, px(2));
+    }
 }
 
 } // namespace panels

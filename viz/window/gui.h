@@ -23,6 +23,6 @@ bool hs_gui_is_typing(void);
 void hs_gui_type(unsigned character);
 void hs_gui_key(int glfw_key, bool down, bool control);
 
-// Lays out one frame, and acts on the input. Returns whether the window has to be redrawn without more input.
+// Lays out one frame, and acts on the input. Returns whether a widget is held down.
 bool hs_gui_frame(hs_gui *gui, hs_controls *controls, const hs_pointer_state *pointer_state);
 hs_status hs_gui_draw(const hs_gui *gui, hs_error *error);

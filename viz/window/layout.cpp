@@ -5,6 +5,7 @@ namespace panels {
 namespace {
 
 constexpr float SIDEBAR = 236, HEADER = 58, STATUS = 30, TIMELINE = 36, PLOT = 190, PROBE_VALUES = 70, MARGIN = 16;
+constexpr float LOWEST_PLOT = 100, NARROWEST_PAIR = 700;
 
 hs_phrase describe_time(const hs_controls &controls) {
     const hs_playback_status &playback = controls.picture.playback;
@@ -35,7 +36,7 @@ hs_phrase describe_rate(const hs_controls &controls) {
 
 void header(const hs_controls &controls) {
     const char *title = controls.scene ? controls.scene->description.title : "";
-    hs_phrase line = hs_phrase_format("%s", *title ? title : controls.name);
+    hs_phrase line = hs_phrase_format("%s", *title ? title : hs_controls_name(&controls));
     for (char &letter : line.text)
         if (letter == '\n' || letter == '\r' || letter == '\t') letter = ' ';
     ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[1]);
@@ -61,6 +62,37 @@ void timeline(hs_controls &controls, const Box &box) {
 Box take(Box &box, float height) {
     box.bottom -= height;
     return {box.left, box.bottom, box.right, box.bottom + height};
+}
+
+// The plots shrink in a low window. Each has its place as soon as its tool is in hand, so that the picture does not
+// move under the pointer. The line's shares a strip with the plot of the probes, or takes that strip in a narrow window.
+void plots(const hs_controls &controls, Box &rest) {
+    const hs_model_description &description = controls.scene->description;
+    const bool has_line =
+        !controls.settings.view.solid && (controls.settings.gauges.has_line || controls.tool == HS_TOOL_LINE);
+    const bool has_probes = controls.probes && (description.probe_count || controls.tool == HS_TOOL_THERMOMETER);
+    const bool has_traces = has_probes && !description.steady;
+    const float height = fminf(px(PLOT), floorf(0.38F * rest.height()));
+    if (has_probes && description.steady && !has_line && rest.height() > 2 * px(PROBE_VALUES))
+        probe_plot(controls, take(rest, px(PROBE_VALUES)));
+    if (!(has_line || has_traces) || height < px(LOWEST_PLOT)) return;
+    Box strip = take(rest, height);
+    if (has_line && has_traces && strip.width() >= px(NARROWEST_PAIR)) {
+        const float middle = roundf(strip.left + 0.45F * strip.width());
+        probe_plot(controls, {middle, strip.top, strip.right, strip.bottom});
+        strip.right = middle + px(100);
+    }
+    (has_line ? line_plot : probe_plot)(controls, strip);
+}
+
+void status_line(const hs_controls &controls, const Box &box) {
+    const float middle = (box.top + box.bottom) / 2;
+    const char *busy = hs_tools_are_waiting(&controls) ? "Working" : controls.filming ? "Recording" : "";
+    ImGui::PushClipRect(box.low(), {box.right - ImGui::CalcTextSize(busy).x - px(*busy ? 2 * MARGIN : 0), box.bottom},
+                        true);
+    label(px(MARGIN), middle, 0, readout(controls).text);
+    ImGui::PopClipRect();
+    label(box.right - px(MARGIN), middle, 1, busy, controls.filming ? IM_COL32(200, 30, 20, 255) : INK);
 }
 
 } // namespace
@@ -90,6 +122,7 @@ void set_style(float density) {
 
 void lay_out(hs_controls &controls) {
     const ImVec2 size = ImGui::GetIO().DisplaySize;
+    if (controls.choosing) return chooser(controls, {0, 0, size.x, size.y});
     Box rest = {0, 0, fmaxf(size.x - px(SIDEBAR), size.x / 2), size.y};
     if (controls.scene) sidebar(controls, {rest.right, 0, size.x, size.y});
     begin("stage", rest,
@@ -103,11 +136,9 @@ void lay_out(hs_controls &controls) {
     for (int k = 0; k < 4; k++) controls.crop[k] = crop[k];
     rest.top = px(HEADER);
     if (controls.scene) {
-        const float height = px(controls.scene->description.steady ? PROBE_VALUES : PLOT);
-        if (controls.probes && controls.scene->description.probe_count && rest.height() > 2 * height)
-            probe_plot(controls, take(rest, height));
+        plots(controls, rest);
         viewport_panel(controls, rest);
-        label(px(MARGIN), (status.top + status.bottom) / 2, 0, readout(controls).text);
+        status_line(controls, status);
     }
     header(controls);
     ImGui::End();

@@ -10,14 +10,14 @@ extern "C" {
 #include "base/phrase.h"
 #include "io/colours.h"
 #include "io/ticks.h"
-#include "window/controls.h"
+#include "window/tools.h"
 }
 
 namespace panels {
 
 // Sizes are in logical pixels, and px converts them to framebuffer pixels.
 constexpr float TEXT_SIZE = 16, TITLE_SIZE = 21;
-constexpr ImU32 INK = IM_COL32(24, 28, 33, 255);
+constexpr ImU32 INK = IM_COL32(24, 28, 33, 255), CHOSEN = IM_COL32(30, 100, 190, 255);
 
 inline float px(float logical) {
     const ImFont &text = *ImGui::GetIO().Fonts->Fonts[0];
@@ -47,6 +47,8 @@ void lay_out(hs_controls &controls);
 // ---- viewport.cpp: the viewport with its axes, markers and colour bar, and the pointer within it.
 void viewport_panel(hs_controls &controls, const Box &box);
 hs_phrase readout(const hs_controls &controls);
+// Returns the place in the window of a position along the sides of a slice.
+ImVec2 place_of(const hs_controls &controls, const Box &viewport, double across, double up);
 
 // The slice and the solid share the rest. Pixels are the viewport's, from its bottom left.
 struct Pointer {
@@ -71,6 +73,13 @@ void solid_section(hs_controls &controls);
 ImVec2 solid_place(const hs_projection &projection, const Box &viewport, const double at[3]);
 void solid_axes(const hs_controls &controls, const hs_projection &projection, const Box &viewport);
 
+// ---- marks.cpp
+void draw_marks(const hs_controls &controls, const Box &viewport);
+int reading_decimals(const hs_controls &controls);
+
+// ---- toolbox.cpp
+void toolbox(hs_controls &controls);
+
 // ---- sidebar.cpp
 struct Button {
     const char *name;
@@ -80,10 +89,25 @@ void buttons(hs_controls &controls, std::initializer_list<Button> row);
 // Draws a row of radio buttons. Returns the index of the one that was clicked, or -1.
 int radio_buttons(std::initializer_list<const char *> names, int chosen);
 void heading(const char *text);
+void note(const char *text);
+float share_of_row(int items);
+// Returns whether a finite number has been typed.
+bool number_input(const char *id, double *value, float width, int digits);
+
+template <class Name> int menu(const char *id, int count, int chosen, const Name &name) {
+    ImGui::SetNextItemWidth(-1);
+    if (!ImGui::BeginCombo(id, name(chosen), ImGuiComboFlags_HeightLargest)) return chosen;
+    for (int i = 0; i < count; i++)
+        if (ImGui::Selectable(name(i), i == chosen)) chosen = i;
+    ImGui::EndCombo();
+    return chosen;
+}
+
 void sidebar(hs_controls &controls, const Box &box);
 
 // ---- overlays.cpp: the cards that lie over the viewport.
 void overlays(hs_controls &controls, const Box &box);
+void chooser(hs_controls &controls, const Box &box);
 
 // ---- figures.cpp. These draw in the current Dear ImGui window.
 
@@ -95,5 +119,6 @@ void ruler(const Box &box, Side side, double low, double high);
 void colour_bar(const hs_controls &controls, const Box &box);
 ImU32 probe_colour(int probe);
 void probe_plot(const hs_controls &controls, const Box &box);
+void line_plot(const hs_controls &controls, const Box &box);
 
 } // namespace panels

@@ -4,28 +4,6 @@
 namespace panels {
 namespace {
 
-float share_of_row(int items) {
-    const ImGuiStyle &style = ImGui::GetStyle();
-    return floorf((ImGui::GetContentRegionAvail().x - style.ItemSpacing.x * float(items - 1)) / float(items));
-}
-
-template <class Name> int menu(const char *id, int count, int chosen, const Name &name) {
-    ImGui::SetNextItemWidth(-1);
-    if (!ImGui::BeginCombo(id, name(chosen))) return chosen;
-    for (int i = 0; i < count; i++)
-        if (ImGui::Selectable(name(i), i == chosen)) chosen = i;
-    ImGui::EndCombo();
-    return chosen;
-}
-
-// Returns whether a finite number has been typed.
-bool number_input(const char *id, double *value, float width, int digits) {
-    ImGui::SetNextItemWidth(width);
-    return ImGui::InputDouble(id, value, 0, 0, hs_phrase_format("%%.%dg", digits).text,
-                              ImGuiInputTextFlags_AutoSelectAll) &&
-           fabs(*value) < 1e30;
-}
-
 void time_section(hs_controls &controls) {
     const double speed = controls.settings.speed;
     const bool still = controls.settings.paused || (controls.has_picture && controls.picture.playback.ended);
@@ -47,6 +25,7 @@ void colour_section(hs_controls &controls) {
         hs_controls_set_quantity(&controls, menu("##quantity", description.quantity_count, controls.settings.quantity,
                                                  [&](int i) { return description.quantities[i].name; }));
     controls.colour_map = menu("##map", HS_COLOUR_MAPS, controls.colour_map, hs_colours_name);
+    if (ImGui::Checkbox("Range of the whole run", &controls.whole_run)) controls.locked = false;
     ImGui::Checkbox("Lock the range", &controls.locked);
     double low = controls.low, high = controls.high;
     const float width = share_of_row(2);
@@ -60,12 +39,13 @@ void colour_section(hs_controls &controls) {
 
 void view_section(hs_controls &controls) {
     const hs_model_description &description = controls.scene->description;
-    heading("View");
+    if (!controls.settings.view.solid) ImGui::Checkbox("Heat flow", &controls.arrows);
     ImGui::Checkbox("Isotherms", &controls.isotherms);
     ImGui::Checkbox("Material outlines", &controls.outlines);
     if (description.probe_count) ImGui::Checkbox("Probes", &controls.probes);
     controls.fitted |= ImGui::Checkbox("Stretch to fill", &controls.stretched);
-    buttons(controls, {{"Fit", 'f'}, {"Save", 's'}, {"Keys", 'h'}});
+    if (description.axisymmetric) controls.fitted |= ImGui::Checkbox("Mirror", &controls.mirrored);
+    buttons(controls, {{"Fit", 'f'}, {"Keys", 'h'}});
     if (controls.scene->part.triangle_count) solid_section(controls);
     if (description.dimensions < 3 || controls.settings.view.solid) return;
     heading("Slice across");
@@ -79,18 +59,59 @@ void view_section(hs_controls &controls) {
                      ImGuiSliderFlags_NoInput);
 }
 
-void brush_section(hs_controls &controls) {
-    heading("Drag to");
-    const int tool = radio_buttons({"move", "heat", "cool"}, controls.tool);
-    if (tool >= 0) hs_controls_set_tool(&controls, hs_tool(tool));
-    if (controls.tool == HS_TOOL_MOVE) return;
-    double temperature = controls.brush_temperatures[controls.tool];
-    const float width = share_of_row(2);
-    if (number_input(hs_phrase_format("%s###temperature", controls.scene->description.quantities[0].unit).text,
-                     &temperature, width, 6))
-        controls.brush_temperatures[controls.tool] = fmax(temperature, controls.scene->absolute_zero);
-    ImGui::SetNextItemWidth(width);
-    ImGui::SliderInt("size", &controls.brush_size, HS_SMALLEST_BRUSH, HS_LARGEST_BRUSH, "%d", ImGuiSliderFlags_NoInput);
+void save_section(hs_controls &controls) {
+    buttons(controls, {{"Picture (PNG)", 's'}});
+    if (controls.filming)
+        buttons(controls, {{"Stop recording", HS_KEY_MP4}});
+    else
+        buttons(controls, {{"Film MP4", HS_KEY_MP4}, {"Film GIF", HS_KEY_GIF}});
+    if (controls.scene->kind == HS_SCENE_CONFIG) {
+        buttons(controls, {{"Model as a config", HS_KEY_SAVE_CONFIG}});
+        buttons(controls, {{"Run so far as a result", HS_KEY_SAVE_RESULT}});
+    }
+    note("Each gets a new name in the working folder.");
+}
+
+void screen_section(hs_controls &controls) {
+    heading("Window");
+    buttons(controls, {{controls.full_screen ? "Window###screen" : "Full screen###screen", HS_KEY_FULL_SCREEN},
+                       {"Text size", 't'}});
+    ImGui::Dummy({0, px(4)});
+    note(controls.route);
+}
+
+void view_tab(hs_controls &controls) {
+    view_section(controls);
+    colour_section(controls);
+    screen_section(controls);
+}
+
+// A model that can be drawn on or adjusted opens with its tools.
+void tabs(hs_controls &controls) {
+    const hs_scene &scene = *controls.scene;
+    const bool starts_with_tools = scene.kind == HS_SCENE_CONFIG && scene.description.dimensions == 2;
+    const struct {
+        const char *name;
+        void (*fill)(hs_controls &);
+    } all[] = {{"Tools", toolbox}, {"View", view_tab}, {"Save", save_section}};
+    int *chosen =
+        ImGui::GetStateStorage()->GetIntRef(ImGui::GetID(starts_with_tools ? "tools" : "view"), !starts_with_tools);
+    ImGui::Dummy({0, px(4)});
+    const float width = share_of_row(3);
+    for (int i = 0; i < 3; i++) {
+        if (i) ImGui::SameLine();
+        ImGui::PushStyleColor(ImGuiCol_Button, IM_COL32_BLACK_TRANS);
+        ImGui::PushStyleColor(ImGuiCol_Text, i == *chosen ? CHOSEN : INK);
+        ImGui::PushStyleVar(ImGuiStyleVar_FrameBorderSize, 0);
+        if (ImGui::Button(all[i].name, {width, px(26)})) *chosen = i;
+        ImGui::PopStyleVar();
+        ImGui::PopStyleColor(2);
+        const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax();
+        ImGui::GetWindowDrawList()->AddRectFilled({low.x, high.y - px(i == *chosen ? 3 : 1)}, high,
+                                                  i == *chosen ? CHOSEN : IM_COL32(170, 176, 184, 255));
+    }
+    ImGui::Dummy({0, px(2)});
+    all[*chosen].fill(controls);
 }
 
 } // namespace
@@ -118,15 +139,29 @@ void heading(const char *text) {
     ImGui::TextDisabled("%s", text);
 }
 
+void note(const char *text) {
+    ImGui::PushTextWrapPos();
+    ImGui::TextDisabled("%s", text);
+    ImGui::PopTextWrapPos();
+}
+
+float share_of_row(int items) {
+    const ImGuiStyle &style = ImGui::GetStyle();
+    return floorf((ImGui::GetContentRegionAvail().x - style.ItemSpacing.x * float(items - 1)) / float(items));
+}
+
+bool number_input(const char *id, double *value, float width, int digits) {
+    ImGui::SetNextItemWidth(width);
+    return ImGui::InputDouble(id, value, 0, 0, hs_phrase_format("%%.%dg", digits).text,
+                              ImGuiInputTextFlags_AutoSelectAll) &&
+           fabs(*value) < 1e30;
+}
+
 void sidebar(hs_controls &controls, const Box &box) {
     begin("sidebar", box, 0);
-    time_section(controls);
-    colour_section(controls);
-    view_section(controls);
-    if (controls.scene->kind == HS_SCENE_CONFIG) brush_section(controls);
-    ImGui::PushTextWrapPos();
-    heading(controls.route);
-    ImGui::PopTextWrapPos();
+    if (controls.entry_count) buttons(controls, {{"Examples", 'n'}});
+    if (!controls.scene->description.steady) time_section(controls);
+    tabs(controls);
     ImGui::End();
 }
 

@@ -11,29 +11,20 @@ const char *axis_name(const hs_model_description &description, int axis) {
     return names[axis];
 }
 
-ImVec2 place_of(const hs_controls &controls, const Box &viewport, double across, double up) {
-    const hs_camera *camera = &controls.settings.view.camera;
-    const auto near = [](double pixel) { return float(fmin(fmax(pixel, -1e5), 1e5)); };
-    return {viewport.left + near(hs_camera_pixel(camera, 0, across)),
-            viewport.bottom - near(hs_camera_pixel(camera, 1, up))};
-}
-
+// The cursor reads the model itself where it is over the mirror image.
 void follow_pointer(hs_controls &controls, const Box &viewport) {
     const Pointer pointer = take_pointer(viewport);
     const double *at = pointer.at, from[] = {at[0] - pointer.moved[0], at[1] - pointer.moved[1]};
-    for (int side = 0; side < 2; side++) controls.settings.cursor[side] = pointer.is_over ? int(floor(at[side])) : -1;
+    int *cursor = controls.settings.cursor;
+    for (int side = 0; side < 2; side++) cursor[side] = pointer.is_over ? int(floor(at[side])) : -1;
+    if (pointer.is_over && hs_controls_is_mirrored(&controls))
+        cursor[0] = int(hs_max(cursor[0], int(viewport.width()) - 1 - cursor[0]));
     if (pointer.zoom != 1) hs_controls_zoom(&controls, at, pointer.zoom);
-    const hs_tool tool = pointer.is_held && ImGui::GetIO().MouseDown[0] ? controls.tool : HS_TOOL_MOVE;
-    if (tool == HS_TOOL_MOVE) controls.settings.brush_down = false;
-    if (pointer.is_held) hs_controls_drag(&controls, from, at, tool);
-}
-
-void draw_brush(const hs_controls &controls) {
-    if (controls.tool == HS_TOOL_MOVE || controls.settings.cursor[0] < 0 || controls.saving) return;
-    const float radius = float(controls.brush_size * controls.density);
-    const ImU32 colour = controls.tool == HS_TOOL_HEAT ? IM_COL32(230, 40, 20, 255) : IM_COL32(20, 110, 240, 255);
-    ImGui::GetWindowDrawList()->AddCircle(ImGui::GetMousePos(), radius, IM_COL32_WHITE, 48, px(3));
-    ImGui::GetWindowDrawList()->AddCircle(ImGui::GetMousePos(), radius, colour, 48, px(1));
+    const bool is_left = pointer.is_held && ImGui::GetIO().MouseDown[0];
+    hs_tools_follow(&controls, from, at, is_left);
+    if (pointer.is_held && !is_left) hs_controls_pan(&controls, from, at);
+    if (pointer.is_over && ImGui::IsMouseClicked(1) && controls.tool == HS_TOOL_THERMOMETER && !is_left)
+        hs_tools_remove_probe(&controls);
 }
 
 // Draws the axes around the visible part of the grid, and returns that part's box.
@@ -41,7 +32,7 @@ Box draw_axes(const hs_controls &controls, const Box &viewport) {
     const hs_model_description &description = controls.scene->description;
     const hs_view &view = controls.settings.view;
     hs_axis sides[2];
-    hs_controls_sides(&controls, sides);
+    hs_controls_extents(&controls, sides);
     double low[2], high[2];
     for (int side = 0; side < 2; side++) {
         low[side] = fmax(sides[side].edges[0], hs_camera_position(&view.camera, side, 0));
@@ -71,17 +62,28 @@ hs_phrase slice_position(const hs_controls &controls) {
                             controls.picture.position, description.length_unit);
 }
 
+hs_phrase arrow_scale(const hs_controls &controls) {
+    const double flux = controls.picture.gauges.full_flux;
+    if (!controls.arrows) return {};
+    if (!controls.scene->has_conductivities) return hs_phrase_format("; this result has no conductivities for arrows");
+    if (controls.picture.playback.quantity != 0) return hs_phrase_format("; arrows go with the temperature");
+    if (!(flux > 0)) return hs_phrase_format("; no heat flows");
+    if (!controls.scene->has_watts) return hs_phrase_format("; arrows of heat flow");
+    const int thousands = int(fmin(fmax(floor(log10(flux) / 3 + 1e-9), 0), 3));
+    const char *const prefixes[] = {"", "k", "M", "G"};
+    return hs_phrase_format("; a full arrow is %g %sW/m²", flux / pow(1000, thousands), prefixes[thousands]);
+}
+
 // A probe that lies off the slice is hollow.
 void draw_probes(const hs_controls &controls, const Box &viewport) {
     const hs_model_description &description = controls.scene->description;
     const hs_view &view = controls.settings.view;
-    const double *slab = description.axes[view.normal].edges + view.slice, slack = 1e-6 * (slab[1] - slab[0]);
     for (int k = description.probe_count - 1; k >= 0; k--) {
         const double *at = description.probes[k].at;
         if (std::isnan(at[0])) continue;
         const ImVec2 place =
             place_of(controls, viewport, at[hs_side_axis(view.normal, 0)], at[hs_side_axis(view.normal, 1)]);
-        probe_mark(viewport, place, k, at[view.normal] >= slab[0] - slack && at[view.normal] <= slab[1] + slack);
+        probe_mark(viewport, place, k, hs_controls_slice_holds(&controls, at));
     }
 }
 
@@ -94,12 +96,23 @@ void slice_panel(hs_controls &controls, const Box &viewport) {
     follow_pointer(controls, viewport);
     const Box grid = draw_axes(controls, viewport);
     if (!controls.has_picture || controls.picture.view.solid) return;
-    label(grid.left + px(6), grid.top - px(20), 0, caption(controls, slice_position(controls).text).text);
+    const hs_phrase text =
+        hs_phrase_format("%s%s", caption(controls, slice_position(controls).text).text, arrow_scale(controls).text);
+    ImGui::PushClipRect({viewport.left, 0}, {viewport.right + px(24), viewport.bottom}, true);
+    label(grid.left + px(6), grid.top - px(20), 0, text.text);
+    ImGui::PopClipRect();
+    draw_marks(controls, viewport);
     if (controls.probes) draw_probes(controls, viewport);
-    draw_brush(controls);
 }
 
 } // namespace
+
+ImVec2 place_of(const hs_controls &controls, const Box &viewport, double across, double up) {
+    const hs_camera *camera = &controls.settings.view.camera;
+    const auto near = [](double pixel) { return float(fmin(fmax(pixel, -1e5), 1e5)); };
+    return {viewport.left + near(hs_camera_pixel(camera, 0, across)),
+            viewport.bottom - near(hs_camera_pixel(camera, 1, up))};
+}
 
 Pointer take_pointer(const Box &viewport) {
     const ImGuiIO &io = ImGui::GetIO();

@@ -1,0 +1,33 @@
+// The history of a run in the window: moments spread over the time so far, which can be saved as a result.
+#pragma once
+
+#include "feed/moment.h"
+
+enum { HS_MOST_HISTORY = 256 };
+// The memory for a history, and as much again for the moments that an undo goes back to.
+static const double HS_MOMENTS_BYTES = 256 << 20;
+
+// What has been done to a run since time zero.
+typedef struct {
+    int physics;     // tells apart the models that the run has had, if they differ in more than their thermometers
+    bool is_altered; // the run is no longer what its config alone would give
+} hs_lineage;
+
+// It starts zeroed.
+typedef struct {
+    struct {
+        hs_moment *moment;
+        hs_lineage lineage;
+    } frames[HS_MOST_HISTORY];
+    int count;
+    double interval; // between frames, s
+} hs_history;
+
+// Keeps the simulation's present moment if a frame is due. A history that is full drops every second frame.
+hs_status hs_history_follow(hs_history *history, hs_simulation *simulation, hs_scene *scene, hs_lineage lineage,
+                            hs_error *error);
+// Drops the frames from a time on, in seconds. Zero empties the history.
+void hs_history_cut(hs_history *history, double time);
+// Writes the frames and the present moment as a result of the simulation's model, at a path that must not exist.
+hs_status hs_history_write(const hs_history *history, hs_simulation *simulation, hs_lineage lineage, const char *path,
+                           hs_error *error);
