@@ -1,5 +1,6 @@
 """Reads text from pixels with Tesseract's library, which loads its model once where its program would for each call."""
 
+import atexit
 import ctypes
 import ctypes.util
 import functools
@@ -21,6 +22,7 @@ def engine():
     handle = ctypes.c_void_p(library.TessBaseAPICreate())
     assert library.TessBaseAPIInit3(handle, None, b"eng") == 0
     assert library.TessBaseAPISetVariable(handle, b"tessedit_do_invert", b"0")
+    atexit.register(library.TessBaseAPIDelete, handle)
     return library, handle
 
 

@@ -126,15 +126,15 @@ class Viewer(Window):
 
         return until(find).groups()
 
-    def find_word(self, word):
-        """The middle of a word in the sidebar."""
+    def find_word(self, word, part=SIDEBAR):
+        """The middle of a word."""
         zooms = itertools.cycle([2, 3])
 
         def find():
             pixels = self.look()
-            for text, x, y in words(pixels[SIDEBAR], next(zooms), SPARSE):
+            for text, x, y in words(pixels[part], next(zooms), SPARSE):
                 if word in text:
-                    return pixels.shape[1] - 236 + x, y
+                    return part[1].indices(pixels.shape[1])[0] + x, y
             return None
 
         return until(find)

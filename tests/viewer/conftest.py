@@ -16,15 +16,16 @@ def desktop():
 
 @pytest.fixture
 def show(heatsim, desktop):
-    """Starts the program with a window, and waits for its first picture. A dict or text stands for a config file."""
+    """Starts the program with a window, and waits for its first picture. A dict or text stands for a config."""
     started = []
 
     def start(command, file, *arguments, program=PROGRAM, on=desktop, **settings):
         path = heatsim.write(file) if isinstance(file, dict | str) else file
         if isinstance(file, dict | str) and "--device" not in arguments:
             arguments += ("--device", "cpu")
-        started.append(Viewer(on, [program, command, path, *arguments], heatsim.folder, settings))
-        started[-1].expect(lambda pixels: matches(pixels, colour(0)).any())  # the colour bar
+        started.append(Viewer(on, [program, command, *filter(None, [path]), *arguments], heatsim.folder, settings))
+        if file:
+            started[-1].expect(lambda pixels: matches(pixels, colour(0)).any())  # the colour bar
         return started[-1]
 
     yield start

@@ -141,14 +141,28 @@ static hs_status read_arrows(const slice_reader *reader, int spacing, hs_gauges 
 
 // ---- The line.
 
-// Beyond the last centre of a material the slope goes on, but not beyond the range of the field.
+// Beyond the last centre of a material the line goes on with the lesser of the last two slopes, or level if they differ
+// in sign (the minmod limiter). It then meets the surface of a straight profile, and does not overshoot at a front.
+static hs_status extend_slopes(const slice_reader *reader, neighbourhood *cell, hs_error *error) {
+    for (int side = 0; side < 2; side++) {
+        double *slopes = cell->slopes[side];
+        const int inward = isnan(slopes[0]) != 0, step = 2 * inward - 1;
+        if (isnan(slopes[inward]) || !isnan(slopes[!inward])) continue;
+        neighbourhood next;
+        HS_TRY(read_cell(reader, cell->at[0] + (side ? 0 : step), cell->at[1] + (side ? step : 0), &next, error));
+        const double last = slopes[inward], before = slope_towards(&next, side, inward);
+        slopes[!inward] = last * before <= 0 ? 0 : fabs(last) < fabs(before) ? last : before;
+    }
+    return HS_OK;
+}
+
 static double value_in(const slice_reader *reader, const neighbourhood *cell, const double point[2]) {
     double value = cell->value;
     for (int side = 0; side < 2; side++) {
         const double past = point[side] - hs_axis_centre(reader->sides[side], cell->at[side]);
         value += past * slope_towards(cell, side, past > 0);
     }
-    return fmin(fmax(value, reader->sampler->low), reader->sampler->high);
+    return value;
 }
 
 static hs_status read_line(const slice_reader *reader, const double ends[2][2], hs_gauges *gauges, hs_error *error) {
@@ -166,8 +180,10 @@ static hs_status read_line(const slice_reader *reader, const double ends[2][2], 
             at[side] = hs_axis_cell(axis, point[side]);
             is_inside &= point[side] >= axis->edges[0] - slack && point[side] <= axis->edges[axis->cells] + slack;
         }
-        if (is_inside && (at[0] != cell.at[0] || at[1] != cell.at[1]))
+        if (is_inside && (at[0] != cell.at[0] || at[1] != cell.at[1])) {
             HS_TRY(read_cell(reader, at[0], at[1], &cell, error));
+            HS_TRY(extend_slopes(reader, &cell, error));
+        }
         gauges->line[i] = is_inside && cell.material >= 0 ? value_in(reader, &cell, point) : NAN;
     }
     return HS_OK;

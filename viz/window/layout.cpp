@@ -65,7 +65,8 @@ Box take(Box &box, float height) {
 }
 
 // The plots shrink in a low window. Each has its place as soon as its tool is in hand, so that the picture does not
-// move under the pointer. The line's shares a strip with the plot of the probes, or takes that strip in a narrow window.
+// move under the pointer. The line's shares a strip with the plot of the probes, or takes that strip in a narrow
+// window.
 void plots(const hs_controls &controls, Box &rest) {
     const hs_model_description &description = controls.scene->description;
     const bool has_line =

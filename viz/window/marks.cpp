@@ -4,7 +4,7 @@
 namespace panels {
 namespace {
 
-constexpr ImU32 SHADOW = IM_COL32(0, 0, 0, 170), PAPER = IM_COL32(255, 255, 255, 225);
+constexpr ImU32 SHADOW = IM_COL32(0, 0, 0, 170);
 
 // A white line on a dark one shows on every colour.
 void outlined(const ImVec2 *points, int count, ImDrawFlags flags = 0, float width = 1.5F) {
@@ -45,25 +45,32 @@ void draw_arrows(const hs_controls &controls, const Box &viewport) {
     }
 }
 
-// Returns the box of a tag beside a place. It goes to the right unless it would leave the viewport.
-Box tag_box(const Box &viewport, ImVec2 place, const char *text) {
+// Returns the box of a tag beside a place. It goes to the right unless it would leave its room.
+Box tag_box(const Box &room, ImVec2 place, const char *text) {
     const ImVec2 size = {ImGui::CalcTextSize(text).x + px(8), ImGui::GetFontSize() + px(2)};
-    const float left = place.x + px(10) + size.x > viewport.right ? place.x - px(10) - size.x : place.x + px(10);
-    const float top = fmaxf(fminf(roundf(place.y - size.y / 2), viewport.bottom - size.y), viewport.top);
+    const float left = place.x + px(10) + size.x > room.right ? place.x - px(10) - size.x : place.x + px(10);
+    const float top = fmaxf(fminf(roundf(place.y - size.y / 2), room.bottom - size.y), room.top);
     return {roundf(left), top, roundf(left) + size.x, top + size.y};
 }
 
-void tag(const Box &box, const char *text, ImU32 colour) {
-    ImGui::GetWindowDrawList()->AddRectFilled(box.low(), box.high(), PAPER, px(3));
-    label(box.left + px(4), (box.top + box.bottom) / 2, 0, text, colour);
+void tag(const Box &box, const char *text) {
+    ImGui::GetWindowDrawList()->AddRectFilled(box.low(), box.high(), IM_COL32_WHITE, px(3));
+    label(box.left + px(4), (box.top + box.bottom) / 2, 0, text);
 }
 
 bool overlap(const Box &a, const Box &b) {
     return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 }
 
+// Enough to tell a few hundred steps of the colour bar apart, if that shows temperatures.
+int reading_decimals(const hs_controls &controls) {
+    if (controls.picture.playback.quantity != 0) return 1;
+    return int(fmin(fmax(ceil(-log10((controls.high - controls.low) / 200)), 1), 8));
+}
+
 // A tag that would cover an earlier one moves a line up or down, or else is left out.
-void draw_readings(const hs_controls &controls, const Box &viewport) {
+void draw_readings(const hs_controls &controls, const Box &viewport, const Box &grid) {
+    const Box room = {viewport.left, fminf(grid.top, grid.bottom - px(20)), viewport.right, grid.bottom - 1};
     const hs_model_description &description = controls.scene->description;
     const hs_gauges &gauges = controls.picture.gauges;
     const int normal = controls.settings.view.normal;
@@ -77,11 +84,11 @@ void draw_readings(const hs_controls &controls, const Box &viewport) {
         const hs_phrase text = hs_phrase_format("%s  %.*f %s", description.probes[k].name, reading_decimals(controls),
                                                 gauges.readings[k], description.quantities[0].unit);
         for (const float lines : {0.0F, 1.0F, -1.0F}) {
-            const Box box = tag_box(viewport, {place.x, place.y + lines * px(20)}, text.text);
+            const Box box = tag_box(room, {place.x, place.y + lines * px(20)}, text.text);
             bool is_free = true;
             for (int i = 0; i < count; i++) is_free &= !overlap(box, taken[i]);
             if (!is_free) continue;
-            tag(taken[count++] = box, text.text, probe_colour(k));
+            tag(taken[count++] = box, text.text);
             break;
         }
     }
@@ -145,19 +152,13 @@ void draw_tool(const hs_controls &controls, const Box &viewport) {
 
 } // namespace
 
-// Enough to tell a few hundred steps of the colour bar apart, if that shows temperatures.
-int reading_decimals(const hs_controls &controls) {
-    if (controls.picture.playback.quantity != 0) return 1;
-    return int(fmin(fmax(ceil(-log10((controls.high - controls.low) / 200)), 1), 8));
-}
-
-void draw_marks(const hs_controls &controls, const Box &viewport) {
+void draw_marks(const hs_controls &controls, const Box &viewport, const Box &grid) {
     ImDrawList *list = ImGui::GetWindowDrawList();
     list->PushClipRect({viewport.left - px(11), viewport.top - px(11)},
                        {viewport.right + px(11), viewport.bottom + px(11)}, true);
     if (controls.settings.gauges.arrow_spacing) draw_arrows(controls, viewport);
     if (controls.settings.gauges.has_line) draw_line(controls, viewport);
-    if (controls.probes) draw_readings(controls, viewport);
+    if (controls.probes) draw_readings(controls, viewport, grid);
     if (!controls.saving) draw_tool(controls, viewport);
     list->PopClipRect();
 }

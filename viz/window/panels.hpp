@@ -74,8 +74,8 @@ ImVec2 solid_place(const hs_projection &projection, const Box &viewport, const d
 void solid_axes(const hs_controls &controls, const hs_projection &projection, const Box &viewport);
 
 // ---- marks.cpp
-void draw_marks(const hs_controls &controls, const Box &viewport);
-int reading_decimals(const hs_controls &controls);
+// `grid` is the part of the viewport that the model's grid takes.
+void draw_marks(const hs_controls &controls, const Box &viewport, const Box &grid);
 
 // ---- toolbox.cpp
 void toolbox(hs_controls &controls);

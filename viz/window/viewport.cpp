@@ -101,7 +101,7 @@ void slice_panel(hs_controls &controls, const Box &viewport) {
     ImGui::PushClipRect({viewport.left, 0}, {viewport.right + px(24), viewport.bottom}, true);
     label(grid.left + px(6), grid.top - px(20), 0, text.text);
     ImGui::PopClipRect();
-    draw_marks(controls, viewport);
+    draw_marks(controls, viewport, grid);
     if (controls.probes) draw_probes(controls, viewport);
 }
 
@@ -116,11 +116,12 @@ ImVec2 place_of(const hs_controls &controls, const Box &viewport, double across,
 
 Pointer take_pointer(const Box &viewport) {
     const ImGuiIO &io = ImGui::GetIO();
-    ImGui::SetCursorScreenPos(viewport.low());
-    ImGui::InvisibleButton("field", {viewport.width(), viewport.height()},
+    const float rim = px(12); // in which a drag may start, so that one can be made from edge to edge
+    ImGui::SetCursorScreenPos({viewport.left - rim, viewport.top - rim});
+    ImGui::InvisibleButton("field", {viewport.width() + 2 * rim, viewport.height() + 2 * rim},
                            ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
                                ImGuiButtonFlags_MouseButtonMiddle);
-    const bool over = ImGui::IsItemHovered();
+    const bool over = ImGui::IsItemHovered() && ImGui::IsMouseHoveringRect(viewport.low(), viewport.high());
     const ImVec2 moved = ImGui::IsItemActivated() ? ImVec2() : io.MouseDelta;
     return {over,
             ImGui::IsItemActive() && ImGui::IsMousePosValid(),
