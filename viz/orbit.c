@@ -6,7 +6,7 @@
 
 // The share of the viewport that a fitted part fills, and the limits of the zoom. Beyond the upper one, positions in
 // single precision would no longer tell pixels apart.
-static const double FILL = 0.84, LEAST_ZOOM = 0.125, MOST_ZOOM = 1000;
+static const double FILL = 0.9, LEAST_ZOOM = 0.125, MOST_ZOOM = 1000;
 
 static void axes_of(hs_bearing bearing, double axes[3][3]) {
     const double round = bearing.azimuth * (M_PI / 180), up = bearing.elevation * (M_PI / 180);

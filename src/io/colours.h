@@ -3,7 +3,8 @@
 
 #include <stdint.h>
 
-enum { HS_COLOUR_MAPS = 3, HS_COLOUR_LEVELS = 256 };
+enum { HS_COLOUR_MAPS = 4, HS_COLOUR_LEVELS = 256 };
+enum { HS_LIT_COLOUR_MAP = 3 }; // it has no black, on which light and shade would not show
 // Void cells are pale blue, which is unlike every colour of the first map.
 #define HS_VOID_COLOUR 0xffdde5ecU
 

@@ -24,7 +24,8 @@ def show(heatsim, desktop):
         if isinstance(file, dict | str) and "--device" not in arguments:
             arguments += ("--device", "cpu")
         started.append(Viewer(on, [program, command, path, *arguments], heatsim.folder, settings))
-        started[-1].expect(lambda pixels: matches(pixels, colour(0)).any())  # the colour bar
+        # The colour bar of a slice, or of a solid.
+        started[-1].expect(lambda pixels: any(matches(pixels, colour(0, name)).any() for name in ("inferno", "plasma")))
         return started[-1]
 
     yield start

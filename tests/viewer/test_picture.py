@@ -35,7 +35,7 @@ def test_colours_are_those_of_the_temperatures_in_each_map(show, precision):
     window.read(np.s_[100:-28, -324:-238], "330 320 310 300 290 280 270 260 255")
     window.point(place(8.5, 2))
     window.read(STATUS, "^335 K")
-    for name in ["inferno", "viridis", "coolwarm"]:
+    for name in ["inferno", "viridis", "coolwarm", "plasma"]:
         window.expect_colours({place(cell + 0.5, 2): cell / 8 for cell in range(9)}, name)
         window.press("c")
 

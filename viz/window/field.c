@@ -81,7 +81,7 @@ static hs_status upload_solids(hs_field_painter *painter, const hs_controls *con
     return HS_OK;
 }
 
-void hs_field_set_colours(GLuint program, GLuint colour_map, const hs_controls *controls, int per_pixel) {
+void hs_field_set_colours(GLuint program, GLuint colour_map, const hs_controls *controls, double per_pixel) {
     const hs_picture_info *picture = &controls->picture;
     const double interval = hs_controls_interval(controls);
     glUniform1f(glGetUniformLocation(program, "lowest"), (float)(controls->low - picture->reference));
@@ -90,7 +90,7 @@ void hs_field_set_colours(GLuint program, GLuint colour_map, const hs_controls *
     // The isotherms are slightly off their round values, so that a uniform field at such a value does not speckle.
     const double isotherm = (round(controls->low / interval) + 0.002) * interval;
     glUniform1f(glGetUniformLocation(program, "isotherm"), (float)(isotherm - picture->reference));
-    glUniform1i(glGetUniformLocation(program, "line"), per_pixel * (int)fmax(round(controls->density), 1));
+    glUniform1i(glGetUniformLocation(program, "line"), (int)ceil(per_pixel * fmax(round(controls->density), 1)));
     glUniform1i(glGetUniformLocation(program, "outlines"), controls->outlines);
     uint32_t colours[HS_COLOUR_LEVELS];
     hs_colours_fill(controls->colour_map, colours);

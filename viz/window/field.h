@@ -22,4 +22,4 @@ hs_status hs_field_draw(hs_field_painter *painter, const hs_texture_buffers *tex
                         hs_error *error);
 // Sets the uniforms of the colour bar and of the lines, which the solid's shader shares, and binds the colour map to
 // unit 0. The program must be in use. It draws `per_pixel` samples along each side of a pixel.
-void hs_field_set_colours(GLuint program, GLuint colour_map, const hs_controls *controls, int per_pixel);
+void hs_field_set_colours(GLuint program, GLuint colour_map, const hs_controls *controls, double per_pixel);

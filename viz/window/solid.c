@@ -14,9 +14,9 @@ static const char FRAGMENT[] =
 #include "solid_light.frag.inc"
     ;
 
-// Edges are smoothed with four samples in each pixel, unless the viewport has more pixels than this. A software
-// renderer does that only once the picture has been at rest for a while.
-static const double MOST_SMOOTHED_PIXELS = 2.5e6, REST_SECONDS = 0.3;
+// Edges are smoothed with four samples in each pixel, unless the viewport has more pixels than this.
+static const double MOST_SMOOTHED_PIXELS = 2.5e6;
+static const double DRAFT = 0.5, REST_SECONDS = 0.3; // a draft's samples along a pixel, and how long it stays
 // A probe counts as seen if it lies at most this many pixels behind the surface.
 static const double PROBE_DEPTH = 4;
 
@@ -119,7 +119,7 @@ static hs_status draw_colours(hs_solid_painter *painter, const hs_controls *cont
     GLuint *program = &painter->programs[controls->isotherms];
     const char *constants = controls->isotherms ? "const bool ISOTHERMS = true;\n" : "const bool ISOTHERMS = false;\n";
     if (!*program) HS_TRY(hs_gl_program(constants, HS_GL_WHOLE_VIEWPORT, FRAGMENT, program, error));
-    const int per_pixel = painter->grid.per_pixel;
+    const double per_pixel = painter->grid.per_pixel;
     float to_depth[3];
     for (int axis = 0; axis < 3; axis++) to_depth[axis] = (float)(per_pixel * painter->grid.projection.matrix[2][axis]);
     glUseProgram(*program);
@@ -158,29 +158,32 @@ static int first_stale_stage(hs_solid_painter *painter, const hs_texture_buffers
     return first;
 }
 
-static int samples_per_pixel(const hs_solid_painter *painter, hs_controls *controls, bool has_changed) {
+// A software renderer draws a draft while the view moves, and smooths only a picture that has come to rest. While the
+// solver runs, it leaves the processors to that.
+static double samples_per_pixel(const hs_solid_painter *painter, hs_controls *controls) {
     const int *pixels = controls->solid.orbit.pixels;
-    controls->solid.awaits_refinement = false;
-    if ((double)pixels[0] * pixels[1] > MOST_SMOOTHED_PIXELS) return 1;
-    if (!painter->is_software || controls->saving) return 2;
-    if (!has_changed && painter->grid.per_pixel == 2) return 2;
-    // While the solver runs, it has the processors.
+    const double finest = (double)pixels[0] * pixels[1] > MOST_SMOOTHED_PIXELS ? 1 : 2, now = hs_clock();
     const bool is_still = has_field(controls) && (controls->settings.paused || controls->picture.playback.ended ||
                                                   controls->scene->description.steady);
-    controls->solid.awaits_refinement = is_still && hs_clock() < painter->changed + REST_SECONDS;
-    return is_still && !controls->solid.awaits_refinement ? 2 : 1;
+    const bool is_moving = now < painter->moved + REST_SECONDS, is_changing = now < painter->changed + REST_SECONDS;
+    const bool may_be_rough = painter->is_software && !controls->saving;
+    controls->solid.awaits_refinement = may_be_rough && (is_moving || (is_still && is_changing));
+    if (!may_be_rough) return finest;
+    return is_moving ? DRAFT : is_still && !is_changing ? finest : 1;
 }
 
 static hs_status update(hs_solid_painter *painter, const hs_texture_buffers *textures, hs_controls *controls,
                         hs_error *error) {
-    if (painter->scene != controls->scene->serial) HS_TRY(load(painter, controls->scene, error));
+    const bool is_new_scene = painter->scene != controls->scene->serial;
+    if (is_new_scene) HS_TRY(load(painter, controls->scene, error));
     const hs_orbit *orbit = &controls->solid.orbit;
     const double taken = painter->drawn[HS_SOLID_VALUES].numbers[1];
     int first = first_stale_stage(painter, textures, controls);
     painter->is_new_picture = taken != (double)textures->taken;
+    if (first == HS_SOLID_SURFACE && !is_new_scene) painter->moved = hs_clock();
     if (first < HS_SOLID_STAGES) painter->changed = hs_clock();
-    const int per_pixel = samples_per_pixel(painter, controls, first < HS_SOLID_STAGES);
-    const hs_sample_grid grid = {{orbit->pixels[0] * per_pixel, orbit->pixels[1] * per_pixel},
+    const double per_pixel = samples_per_pixel(painter, controls);
+    const hs_sample_grid grid = {{(int)ceil(orbit->pixels[0] * per_pixel), (int)ceil(orbit->pixels[1] * per_pixel)},
                                  per_pixel,
                                  hs_orbit_projection(orbit, &controls->scene->part)};
     if (memcmp(grid.size, painter->grid.size, sizeof grid.size) != 0) {
@@ -221,7 +224,8 @@ hs_status hs_solid_draw(hs_solid_painter *painter, const hs_texture_buffers *tex
     glBindFramebuffer(GL_READ_FRAMEBUFFER, painter->framebuffers[HS_SOLID_COLOURS]);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
     glBlitFramebuffer(0, 0, painter->grid.size[0], painter->grid.size[1], corner[0], corner[1], corner[0] + pixels[0],
-                      corner[1] + pixels[1], GL_COLOR_BUFFER_BIT, painter->grid.per_pixel > 1 ? GL_LINEAR : GL_NEAREST);
+                      corner[1] + pixels[1], GL_COLOR_BUFFER_BIT,
+                      painter->grid.per_pixel != 1 ? GL_LINEAR : GL_NEAREST);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     return hs_gl_check("drawing the solid", error);
 }

@@ -25,7 +25,7 @@ typedef struct {
     hs_solid_inputs drawn[HS_SOLID_STAGES];
     bool is_software;
 
-    double changed;         // the hs_clock time at which any input last changed
+    double moved, changed;  // the hs_clock times at which the surface, and any input, last changed
     bool is_new_picture;    // the latest frame drew a new picture, and so shows what one costs
     double picture_seconds; // that cost
 } hs_solid_painter;

@@ -1,6 +1,7 @@
 #include "window/solid_controls.h"
 
 #include "geometry/ray.h"
+#include "io/colours.h"
 
 #include <math.h>
 
@@ -11,7 +12,8 @@ static const hs_bearing AXIS_VIEWS[] = {{0, 0}, {-90, 0}, {-90, 90}};
 enum { OBLIQUE_STEPS = 50 };
 
 void hs_solid_start(hs_solid_state *solid) {
-    *solid = (hs_solid_state){.is_lit = true, .positions = {NAN, NAN, NAN, NAN}, .cursor = {-1, -1}};
+    *solid = (hs_solid_state){
+        .is_lit = true, .other_colour_map = HS_LIT_COLOUR_MAP, .positions = {NAN, NAN, NAN, NAN}, .cursor = {-1, -1}};
     hs_orbit_fit(&solid->orbit, CORNER_VIEW);
 }
 
@@ -66,14 +68,15 @@ bool hs_solid_probe_place(const hs_controls *controls, int probe, double place[3
     return hs_dot(plane.normal, place) <= plane.level + 1e-9;
 }
 
-// A first cut passes through the first probe, unless that lies on the side of the part's box.
+// A first cut passes through the first probe, unless that lies on the side of the part's box or the cut is oblique.
 static void place_cut(hs_controls *controls) {
     const hs_model_description *description = &controls->scene->description;
     double direction[3], range[2];
     cut_direction(controls, direction);
     hs_solid_cut_range(controls, range);
     const double middle = range[0] / 2 + range[1] / 2;
-    const double probe = description->probe_count ? hs_dot(direction, description->probes[0].at) : NAN;
+    const bool seeks_probe = description->probe_count && !controls->solid.is_oblique;
+    const double probe = seeks_probe ? hs_dot(direction, description->probes[0].at) : NAN;
     hs_solid_move_cut(controls, fabs(probe - middle) < 0.499 * (range[1] - range[0]) ? probe : middle);
 }
 
@@ -82,7 +85,12 @@ void hs_solid_update(hs_controls *controls) {
     hs_view *view = &controls->settings.view;
     const bool has_part = controls->scene->part.triangle_count > 0;
     solid->prefers_slices |= has_part && controls->tool != HS_TOOL_MOVE;
-    view->solid = has_part && !solid->prefers_slices;
+    if (view->solid != (has_part && !solid->prefers_slices)) {
+        const int colour_map = controls->colour_map;
+        controls->colour_map = solid->other_colour_map;
+        solid->other_colour_map = colour_map;
+        view->solid = !view->solid;
+    }
     solid->awaits_refinement &= view->solid;
     for (int side = 0; side < 2; side++) solid->orbit.pixels[side] = view->camera.pixels[side];
     solid->orbit.stretched = controls->stretched;

@@ -95,7 +95,10 @@ hs_phrase solid_readout(const hs_controls &controls) {
     if (!seen.is_found || !controls.has_picture)
         return hs_phrase_format("Drag to turn, and with the right button to pan. Press h for the keys");
     hs_readout found = {true, {}, seen.material, seen.has_value ? seen.value : NAN, 0, 0};
-    for (int axis = 0; axis < 3; axis++) found.at[axis] = part.centre[axis] + part.radius * seen.at[axis];
+    for (int axis = 0; axis < 3; axis++) {
+        const double position = part.centre[axis] + part.radius * seen.at[axis];
+        found.at[axis] = fabs(position) < 2e-6 * part.radius ? 0 : position; // a face at zero must not read -0
+    }
     const hs_projection projection = hs_orbit_projection(&controls.solid.orbit, &part);
     const double *stretch = projection.stretch, most = fmax(fmax(stretch[0], stretch[1]), stretch[2]);
     return describe_point(controls, found, part.radius / (projection.scale * most));

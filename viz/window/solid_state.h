@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     bool prefers_slices, is_lit;
+    int other_colour_map; // the solid and the slices each have their own, and this is the one not on view
     hs_orbit orbit;
 
     // Unless the cut is oblique, it crosses the same axis and the same layer of cells as the slice does.

@@ -8,7 +8,8 @@
 
 // The viewport, with `per_pixel` samples along each side of a pixel.
 typedef struct {
-    int size[2], per_pixel;
+    int size[2];
+    double per_pixel;
     hs_projection projection; // into pixels
 } hs_sample_grid;
 

@@ -51,51 +51,55 @@ float extrapolate(float own, vec3 second, vec3 third, vec2 gaps, float beyond) {
     return second.y * beyond * way * clamp(way * slope, 0, steepest);
 }
 
-// Returns the weighted sum of what extrapolation adds to a pair of blocks along an axis. `part` is how far the point
-// lies from the first to the second, and `gaps` and `span` are the lengths of the spans round it and of its own.
-float pair_change(ivec3 block, ivec3 along, vec3 first, vec3 second, float part, float span, vec4 gaps, int material) {
-    float change = 0;
-    // This loop runs once at most. A software renderer skips a loop that no sample needs, but never a branch.
-    for (float left = abs(first.y - second.y); left > 0; left--) {
-        bool is_first = first.y > 0;
-        ivec3 own = is_first ? block : block + along, back = is_first ? -along : along;
-        float beyond = is_first ? part : 1 - part;
-        change = (1 - beyond) * extrapolate(is_first ? first.x : second.x, block_at(own + back, material),
-                                            block_at(own + 2 * back, material), is_first ? gaps.xy : gaps.zw,
-                                            beyond * span);
-    }
-    return change;
+// The corners round a point are numbered by their steps along x, y and z, from the lowest bit up.
+ivec3 steps_to(int corner) {
+    return ivec3(corner, corner >> 1, corner >> 2) & 1;
 }
 
-// Returns the weighted sum of the values, the sum of those weights, and that of the blocks without a value.
+float weight_of(int corner, vec3 parts) {
+    vec3 weights = mix(1 - parts, parts, vec3(steps_to(corner)));
+    return weights.x * weights.y * weights.z;
+}
+
+// Returns what extrapolation along an axis adds to the value at a corner.
+float corner_change(int corner, int axis, ivec3 spans, vec3 parts, vec3 lengths, int material) {
+    ivec3 along = steps_to(1 << axis), block = spans - 1 + steps_to(corner);
+    bool is_high = (corner >> axis & 1) == 1;
+    ivec3 back = is_high ? along : -along;
+    vec4 gaps = texelFetch(axes, ivec2(dot(spans, along), 3 * axis + 1), 0);
+    return extrapolate(block_at(block, material).x, block_at(block + back, material),
+                       block_at(block + 2 * back, material), is_high ? gaps.zw : gaps.xy,
+                       dot((is_high ? 1 - parts : parts) * lengths, along));
+}
+
+// Returns the weighted sum of the values, the sum of those weights, and that of the blocks without a value. `parts`
+// says how far through each span the point lies.
 vec3 interpolate(ivec3 spans, vec3 parts, vec3 lengths, int material) {
-    vec3 corners[8], sum = vec3(0);
-    for (int i = 0; i < 8; i++) {
-        ivec3 steps = ivec3(i & 1, i >> 1 & 1, i >> 2);
-        vec3 weights = mix(1 - parts, parts, vec3(steps));
-        corners[i] = block_at(spans - 1 + steps, material);
-        sum += weights.x * weights.y * weights.z * corners[i];
+    vec3 sum = vec3(0);
+    int counted = 0; // a bit for each corner
+    for (int corner = 0; corner < 8; corner++) {
+        vec3 found = block_at(spans - 1 + steps_to(corner), material);
+        sum += weight_of(corner, parts) * found;
+        counted |= int(found.y) << corner;
     }
-    for (int axis = 0; axis < 3; axis++) {
-        ivec3 along = ivec3(axis == 0, axis == 1, axis == 2);
-        vec4 gaps = texelFetch(axes, ivec2(spans[axis], 3 * axis + 1), 0);
-        for (int pair = 0; pair < 4; pair++) {
-            int i = (pair >> axis << (axis + 1)) + (pair & ((1 << axis) - 1));
-            ivec3 steps = ivec3(i & 1, i >> 1 & 1, i >> 2);
-            vec3 weights = mix(1 - parts, parts, vec3(steps));
-            weights[axis] = 1;
-            sum.x += weights.x * weights.y * weights.z *
-                     pair_change(spans - 1 + steps, along, corners[i], corners[i + (1 << axis)], parts[axis],
-                                 lengths[axis], gaps, material);
-        }
-    }
+    // A byte for each axis, with the corners whose partners along it do not count. Looping over just those is far
+    // quicker in a software renderer than a branch for each.
+    ivec3 own = ivec3(counted), shifts = ivec3(1, 2, 4), lows = ivec3(0x55, 0x33, 0x0f);
+    ivec3 lone = own & ~((own & lows) << shifts | (own >> shifts & lows));
+    int left = lone.x | lone.y << 8 | lone.z << 16;
+    if (left == 0) return sum;
+    do {
+        int bit = (floatBitsToInt(float(left & -left)) >> 23) - 127, corner = bit & 7;
+        sum.x += weight_of(corner, parts) * corner_change(corner, bit >> 3, spans, parts, lengths, material);
+        left &= left - 1;
+    } while (left != 0);
     return sum;
 }
 
 void main() {
     vec4 place = texelFetch(places, ivec2(gl_FragCoord.xy), 0);
     ivec3 spans;
-    vec3 parts, lengths, sum = vec3(0);
+    vec3 parts, lengths, sum;
     if (place.w == VOID) discard;
     for (int axis = 0; axis < 3; axis++) {
         spans[axis] = span_at(axis, place[axis], halves[axis], counts[axis]);
@@ -104,7 +108,11 @@ void main() {
         parts[axis] = clamp((place[axis] - ends.x) / lengths[axis], 1e-4, 1 - 1e-4);
     }
     // A layer that has no cells of its own takes the values of the solid round it.
-    for (int material = int(place.w); sum.y + sum.z == 0 && material != VOID; material = material == ANY ? VOID : ANY)
+    int material = int(place.w), tried;
+    do {
         sum = interpolate(spans, parts, lengths, material);
+        tried = material;
+        material = ANY;
+    } while (MATERIALS && sum.y + sum.z == 0 && tried != ANY);
     value = sum.y > sum.z ? clamp(sum.x / sum.y, bounds.x, bounds.y) : no_value;
 }

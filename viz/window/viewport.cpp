@@ -129,7 +129,11 @@ void probe_mark(const Box &viewport, ImVec2 place, int probe, bool filled) {
         place.y > viewport.bottom + 1)
         return;
     ImDrawList *list = ImGui::GetWindowDrawList();
-    if (!filled) return list->AddCircle(place, px(5), probe_colour(probe), 16, px(2));
+    if (!filled) {
+        list->AddCircle(place, px(6.5F), IM_COL32(255, 255, 255, 170), 16, px(1));
+        list->AddCircle(place, px(5), probe_colour(probe), 16, px(2));
+        return;
+    }
     list->AddCircleFilled(place, px(6), IM_COL32_WHITE, 16);
     list->AddCircleFilled(place, px(4), probe_colour(probe), 16);
 }
