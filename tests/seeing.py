@@ -106,13 +106,13 @@ class Viewer(Window):
 
         return until(passed)[0]
 
-    def expect_colours(self, wanted, name="inferno"):
+    def expect_colours(self, wanted, name="inferno", error=MAP_ERROR):
         """Takes a fraction of the colour map, or None for the background, for each point."""
 
         def check(pixels):
             for (x, y), fraction in wanted.items():
                 shades = [BACKGROUND] if fraction is None else [colour(fraction + e, name) for e in (-1e-4, 1e-4)]
-                assert matches(pixels[y, x], shades).any(), (x, y, fraction, pixels[y, x])
+                assert matches(pixels[y, x], shades, error).any(), (x, y, fraction, pixels[y, x])
 
         return self.expect(check)
 

@@ -125,6 +125,18 @@ static hs_status cut_blocks(const hs_axis axes[3], hs_pool *pool, hs_part *part,
     return HS_OK;
 }
 
+static hs_status describe_cells(const hs_model_description *description, hs_cell_materials materials, hs_pool *pool,
+                                hs_part *part, hs_error *error) {
+    const bool has_outline = description->outline.facet_count > 0;
+    if (part->is_coarse || (materials.is_uniform && !has_outline)) return HS_OK;
+    HS_POOL_NEW(pool, part->cells, (int64_t)part->texels[0] * part->texels[1], error);
+    for (int64_t cell = 0; cell < hs_blocks_count(&part->blocks); cell++)
+        part->cells[cell].material = (int16_t)materials.at(materials.context, cell);
+    if (!has_outline) return HS_OK;
+    HS_TRY(hs_thin_gaps_find(description, part->cells, error));
+    return hs_ghost_cells_find(description, part->cells, pool, &part->ghosts, &part->ghost_count, error);
+}
+
 hs_status hs_part_prepare(const hs_model_description *description, hs_cell_materials materials,
                           const hs_warnings *warnings, hs_pool *pool, hs_part *part, hs_error *error) {
     *part = (hs_part){.outline = description->outline};
@@ -134,10 +146,6 @@ hs_status hs_part_prepare(const hs_model_description *description, hs_cell_mater
     find_bounds(part);
     if (!part->outline.facet_count || !isnormal(part->radius)) return HS_OK;
     HS_TRY(cut_blocks(description->axes, pool, part, error));
-    if (!materials.is_uniform && !part->is_coarse) {
-        HS_POOL_NEW(pool, part->materials, (int64_t)part->texels[0] * part->texels[1], error);
-        for (int64_t cell = 0; cell < hs_blocks_count(&part->blocks); cell++)
-            part->materials[cell] = (int16_t)materials.at(materials.context, cell);
-    }
+    HS_TRY(describe_cells(description, materials, pool, part, error));
     return make_triangles(pool, part, error);
 }

@@ -4,6 +4,7 @@
 
 #include "base/blocks.h"
 #include "cell_outline.h"
+#include "ghost_cells.h"
 
 // The blocks fill the rows of a texture in the order of their numbers.
 enum { HS_PART_ROW_BITS = 10, HS_MOST_PART_BLOCKS = 1 << 22, HS_MOST_BLOCKS_ALONG = 8000 };
@@ -26,9 +27,11 @@ typedef struct {
     int64_t vertex_count, triangle_count; // zero if the model cannot be shown as a solid
 
     hs_blocks blocks;
-    bool is_coarse;     // whether any block has more than one cell
-    int texels[2];      // the size of the blocks' texture
-    int16_t *materials; // of each texel; null if the blocks are coarse, or if one material fills the grid
+    bool is_coarse;      // whether any block has more than one cell
+    int texels[2];       // the size of the blocks' texture
+    hs_part_cell *cells; // one for each texel; null if the blocks are coarse, or if one material fills the grid
+    hs_ghost_cell *ghosts;
+    int64_t ghost_count;
 } hs_part;
 
 // Leaves the part empty in 2D, and with a warning if its surface is too large. The arrays come from the pool.

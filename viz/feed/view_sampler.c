@@ -10,7 +10,6 @@
 // After each picture, the next is delayed by a multiple of the time that it took, within these bounds in seconds. At
 // full speed the multiple is larger to favour the solver, and the time includes the window's own drawing.
 static const double DELAY_FACTOR = 3, DELAY_FACTOR_AT_FULL_SPEED = 19, MIN_DELAY = 0.015, MAX_DELAY = 1;
-static const double KEEPING_PACE = 0.9; // the least share of the wanted speed that counts as reaching it
 
 static hs_status reduce(const hs_view_sampler *sampler, hs_blocks blocks, hs_extremes_target target, hs_error *error) {
     blocks.skips_zeros = sampler->field_source.has_voids;
@@ -120,13 +119,11 @@ static hs_status draw_part(hs_view_sampler *sampler, hs_canvas *canvas, hs_error
                                 : find_range(sampler, error);
 }
 
-// Returns the seconds until the next picture of a changing field. A solid's pictures cost far more than a slice's, so
-// they also give way to a solver that cannot keep the pace, however long that makes the delay.
-static double delay_after(const hs_view_sampler *sampler, const hs_view_settings *settings, double seconds) {
-    const double rationed = DELAY_FACTOR_AT_FULL_SPEED * (seconds + settings->frame_seconds);
-    if (settings->view.solid && sampler->playback.speed < KEEPING_PACE * settings->speed)
-        return fmax(rationed, MIN_DELAY);
-    return fmin(fmax(isinf(settings->speed) ? rationed : DELAY_FACTOR * seconds, MIN_DELAY), MAX_DELAY);
+// A solid's pictures cost far more than a slice's. They are rationed at any speed that the solver cannot reach, however
+// long that makes the delay.
+static bool is_due(const hs_view_sampler *sampler) {
+    const bool gives_way = sampler->shown.solid && sampler->is_solver_behind;
+    return hs_clock() >= (gives_way ? fmax(sampler->rationed, sampler->due) : sampler->due);
 }
 
 static hs_status fill_canvas(hs_view_sampler *sampler, const hs_view_settings *settings, hs_canvas *canvas,
@@ -139,7 +136,10 @@ static hs_status fill_canvas(hs_view_sampler *sampler, const hs_view_settings *s
     const hs_status status =
         settings->view.solid ? draw_part(sampler, canvas, error) : draw(sampler, &settings->view, canvas, error);
     const double now = hs_clock();
-    sampler->due = now + delay_after(sampler, settings, now - start);
+    const double rationed = DELAY_FACTOR_AT_FULL_SPEED * (now - start + settings->frame_seconds);
+    const double delay = isinf(settings->speed) ? rationed : DELAY_FACTOR * (now - start);
+    sampler->due = now + fmin(fmax(delay, MIN_DELAY), MAX_DELAY);
+    sampler->rationed = now + rationed;
     if (!hs_view_equal(&sampler->shown, &settings->view) && sampler->shown.camera.pixels[0]) sampler->moved = now;
     sampler->stale = false;
     hs_picture_info *picture = &canvas->picture;
@@ -220,8 +220,8 @@ static hs_status read_cursor(hs_view_sampler *sampler, const hs_view_settings *s
 
 hs_status hs_view_sampler_update(hs_view_sampler *sampler, const hs_view_settings *settings, bool in_motion,
                                  hs_error *error) {
-    const bool wanted = !hs_view_equal(&sampler->shown, &settings->view) ||
-                        (sampler->stale && (!in_motion || hs_clock() >= sampler->due));
+    const bool wanted =
+        !hs_view_equal(&sampler->shown, &settings->view) || (sampler->stale && (!in_motion || is_due(sampler)));
     hs_view_settings latest = *settings;
     hs_canvas *canvas = wanted ? hs_link_borrow(sampler->link, &latest) : NULL;
     if (canvas) {

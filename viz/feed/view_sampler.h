@@ -10,7 +10,7 @@ typedef struct {
     bool has_voids;
 } hs_field_source;
 
-// Set the first three members, and zero the rest. The feed keeps the next five up to date, and frees `section`.
+// Set the first three members, and zero the rest. The feed keeps the next six up to date, and frees `section`.
 typedef struct {
     hs_link *link;
     const hs_scene *scene;
@@ -21,12 +21,14 @@ typedef struct {
     hs_traces traces;
     bool stale;             // any of these, or the field, has changed since the last picture
     bool has_new_materials; // the source gives other materials than it did for the last picture
+    bool is_solver_behind;  // a whole batch of steps is already due
 
     hs_section section; // of the outline, in the slice on view
     hs_view shown;
     int cursor[2];
     double low, high;
     double due, moved; // hs_clock times: when a changing field is next drawn, and when the view last changed
+    double rationed;   // when it is next drawn if the solver needs all the time
 } hs_view_sampler;
 
 // Draws a picture and reads the cursor's value, if either is due. A changing field (`in_motion`) is drawn seldom enough

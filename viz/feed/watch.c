@@ -153,6 +153,7 @@ hs_status hs_watch_update(hs_watch *watch, const hs_window_message *from_window,
     *steps = ended ? 0 : hs_min(hs_max(due, watch->until_step - now.step), watch->batch);
 
     watch->sampler.reference = state->reference;
+    watch->sampler.is_solver_behind = due >= watch->batch;
     const hs_status status = hs_view_sampler_update(&watch->sampler, &from_window->settings, !idle, error);
     now.clock = hs_clock();
     watch->last_update = now;

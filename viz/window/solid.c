@@ -98,13 +98,21 @@ static hs_status draw_surface(hs_solid_painter *painter, hs_controls *controls, 
     return HS_OK;
 }
 
+// The ghost values suit only a temperature that the solver has worked on.
+static GLuint picture_texture(const hs_solid_painter *painter, const hs_texture_buffers *textures,
+                              const hs_controls *controls) {
+    const hs_playback_status *playback = &controls->picture.playback;
+    if (!has_field(controls) || playback->quantity || !(playback->step || controls->scene->description.steady))
+        return textures->shown.texture;
+    return hs_solid_field_add_ghosts(&painter->field, &controls->scene->part, textures->shown.texture);
+}
+
 // A surface may be hotter or colder than every cell. Other fields, such as a fraction, keep within the cells' range.
-static void draw_values(const hs_solid_painter *painter, const hs_texture_buffers *textures,
-                        const hs_controls *controls) {
+static void draw_values(const hs_solid_painter *painter, const hs_controls *controls) {
     const hs_picture_info *info = &controls->picture;
     const bool is_bounded = info->playback.quantity > 0;
     const hs_solid_picture picture = {
-        .extremes = textures->shown.texture,
+        .extremes = painter->picture,
         .places = painter->places,
         .has_blanks = controls->scene->kind == HS_SCENE_RESULT,
         .least = is_bounded ? (float)(info->low - info->reference) : -FLT_MAX,
@@ -124,6 +132,9 @@ static hs_status draw_colours(hs_solid_painter *painter, const hs_controls *cont
     for (int axis = 0; axis < 3; axis++) to_depth[axis] = (float)(per_pixel * painter->grid.projection.matrix[2][axis]);
     glUseProgram(*program);
     glUniform3fv(glGetUniformLocation(*program, "to_depth"), 1, to_depth);
+    const hs_picture_info *info = &controls->picture;
+    glUniform2f(glGetUniformLocation(*program, "cells_range"), (float)(info->low - info->reference),
+                (float)(info->high - info->reference));
     glUniform1i(glGetUniformLocation(*program, "is_lit"), controls->solid.is_lit);
     glUniform1f(glGetUniformLocation(*program, "no_value"), HS_NO_SOLID_VALUE);
     hs_gl_bind(*program, 3, "places", painter->places);
@@ -177,9 +188,10 @@ static hs_status update(hs_solid_painter *painter, const hs_texture_buffers *tex
     const bool is_new_scene = painter->scene != controls->scene->serial;
     if (is_new_scene) HS_TRY(load(painter, controls->scene, error));
     const hs_orbit *orbit = &controls->solid.orbit;
-    const double taken = painter->drawn[HS_SOLID_VALUES].numbers[1];
     int first = first_stale_stage(painter, textures, controls);
-    painter->is_new_picture = taken != (double)textures->taken;
+    painter->is_new_picture = painter->taken != textures->taken;
+    painter->taken = textures->taken;
+    if (painter->is_new_picture) painter->picture = picture_texture(painter, textures, controls);
     if (first == HS_SOLID_SURFACE && !is_new_scene) painter->moved = hs_clock();
     if (first < HS_SOLID_STAGES) painter->changed = hs_clock();
     const double per_pixel = samples_per_pixel(painter, controls);
@@ -196,7 +208,7 @@ static hs_status update(hs_solid_painter *painter, const hs_texture_buffers *tex
         glBindFramebuffer(GL_FRAMEBUFFER, painter->framebuffers[stage]);
         glBindVertexArray(painter->surface.no_vertices);
         if (stage == HS_SOLID_SURFACE) HS_TRY(draw_surface(painter, controls, error));
-        if (stage == HS_SOLID_VALUES) draw_values(painter, textures, controls);
+        if (stage == HS_SOLID_VALUES) draw_values(painter, controls);
         if (stage == HS_SOLID_COLOURS) HS_TRY(draw_colours(painter, controls, error));
     }
     return HS_OK;

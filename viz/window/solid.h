@@ -18,6 +18,8 @@ typedef struct {
     int scene; // the serial number of the one that is loaded
     hs_solid_surface surface;
     hs_solid_field field;
+    int64_t taken;                  // the number of the picture on view
+    GLuint picture;                 // its texture, or a copy with ghost values
     GLuint programs[2], colour_map; // of the last stage, without isotherms and with them
 
     GLuint framebuffers[HS_SOLID_STAGES], places, normals, depths, values, colours;

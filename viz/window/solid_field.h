@@ -9,10 +9,17 @@
 // Start with it zeroed. Its OpenGL objects are freed with the context.
 typedef struct {
     GLuint programs[2][2], program; // for each value of the shader's constants, and the one in use
-    GLuint axes, materials;
+    GLuint axes, cells;
+
+    // `ghosted` is a copy of the picture, with the ghost values in it.
+    GLuint ghost_program, ghost_vertices, ghost_buffer, ghosted, framebuffers[2];
 } hs_solid_field;
 
 hs_status hs_solid_field_load(hs_solid_field *field, const hs_part *part, const hs_axis axes[3], hs_error *error);
+
+// Returns a texture like that of a picture of the temperature, with the ghost cells' values in place of their own. It
+// changes the framebuffer, the viewport and the vertex array.
+GLuint hs_solid_field_add_ghosts(const hs_solid_field *field, const hs_part *part, GLuint extremes);
 
 // The values are offsets from the picture's reference.
 typedef struct {

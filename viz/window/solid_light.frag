@@ -4,6 +4,7 @@ uniform sampler2D places, normals, values, colours;
 uniform vec3 to_depth;            // takes a position to its distance towards the viewer, in samples
 uniform float lowest, range;      // of the colour bar
 uniform float isotherm, interval; // the value of one isotherm, and the spacing between them
+uniform vec2 cells_range;         // a surface beyond it has no isotherms, since it may be held at a line's value
 uniform int line;                 // the width of lines, in samples
 uniform bool outlines, is_lit;
 uniform float no_value;
@@ -41,6 +42,7 @@ float change(float value, int right, int up) {
 float isotherm_cover(float value) {
     float slope = length(min(vec2(change(value, 1, 0), change(value, 0, 1)) / interval, 1e3));
     float gap = abs(fract((value - isotherm) / interval + 0.5) - 0.5) / max(slope, 1e-6);
+    if (value < cells_range.x || value > cells_range.y) return 0.0;
     // Lines that crowd together fade out.
     return clamp(0.5 * line + 0.5 - gap, 0, 1) * clamp(2 - 5 * slope * line, 0, 1);
 }

@@ -10,9 +10,9 @@
 //
 // where A is the open area of the face between them, and n the normal's component. A cell that the ray cannot reach
 // passes everything. Each patch that results acts on its cell as a boundary face does.
+#include "mesh/cut/cut.h"
 #include "mesh/cut/cutter.h"
 
-static const double LEAST_DEPTH = 0.4;
 static const double LEAST_PASSED = 0.03; // a smaller share of a group stays where it is, if it has reached a cell
 
 // A group of bits, and what is known of the solid behind it.
@@ -95,7 +95,7 @@ static hs_status measure_receiver(hs_cutter *cutter, const surface *at, receiver
             normal[axis] * (at->group->point[axis] - cutter->grid->centres[axis][record->at[axis]] - cell->shift[axis]);
     }
     const double k = hs_normal_conductivity(cutter->mesh, record->material, normal);
-    const double least = hs_lesser(LEAST_DEPTH * sqrt(squared_width), at->wall / 2);
+    const double least = hs_lesser(HS_LEAST_DEPTH * sqrt(squared_width), at->wall / 2);
     cell->floor = least / k;
     cell->is_open = cell->is_open && hs_record_is_open(cutter, record, at->group->inner, normal);
     if (!cell->is_open) {
