@@ -15,8 +15,9 @@ static const char FRAGMENT[] =
     ;
 
 // Edges are smoothed with four samples in each pixel, unless the viewport has more pixels than this.
-static const double MOST_SMOOTHED_PIXELS = 2.5e6;
-static const double DRAFT = 0.5, REST_SECONDS = 0.3; // a draft's samples along a pixel, and how long it stays
+static const double MOST_SMOOTHED_PIXELS = 1.5e6;
+static const double SOFTWARE_DRAFT = 0.5; // samples along a pixel
+static const double REST_SECONDS = 0.3;   // without a change, after which the picture is refined
 // A probe counts as seen if it lies at most this many pixels behind the surface.
 static const double PROBE_DEPTH = 4;
 
@@ -169,18 +170,18 @@ static int first_stale_stage(hs_solid_painter *painter, const hs_texture_buffers
     return first;
 }
 
-// A software renderer draws a draft while the view moves, and smooths only a picture that has come to rest. While the
-// solver runs, it leaves the processors to that.
+// A moving view is drawn with fewer samples. A software renderer also leaves a changing field unsmoothed, since it
+// shares the processors with the solver.
 static double samples_per_pixel(const hs_solid_painter *painter, hs_controls *controls) {
     const int *pixels = controls->solid.orbit.pixels;
     const double finest = (double)pixels[0] * pixels[1] > MOST_SMOOTHED_PIXELS ? 1 : 2, now = hs_clock();
     const bool is_still = has_field(controls) && (controls->settings.paused || controls->picture.playback.ended ||
                                                   controls->scene->description.steady);
     const bool is_moving = now < painter->moved + REST_SECONDS, is_changing = now < painter->changed + REST_SECONDS;
-    const bool may_be_rough = painter->is_software && !controls->saving;
-    controls->solid.awaits_refinement = may_be_rough && (is_moving || (is_still && is_changing));
-    if (!may_be_rough) return finest;
-    return is_moving ? DRAFT : is_still && !is_changing ? finest : 1;
+    controls->solid.awaits_refinement = is_moving || (painter->is_software && is_still && is_changing);
+    if (controls->saving) return finest;
+    if (is_moving) return painter->is_software ? SOFTWARE_DRAFT : 1;
+    return painter->is_software && (is_changing || !is_still) ? 1 : finest;
 }
 
 static hs_status update(hs_solid_painter *painter, const hs_texture_buffers *textures, hs_controls *controls,
@@ -243,6 +244,7 @@ hs_status hs_solid_draw(hs_solid_painter *painter, const hs_texture_buffers *tex
 }
 
 double hs_solid_picture_seconds(hs_solid_painter *painter, double frame_seconds) {
-    if (painter->is_new_picture) painter->picture_seconds = frame_seconds;
-    return painter->picture_seconds;
+    double *seconds = painter->picture_seconds;
+    if (painter->is_new_picture) seconds[1] = seconds[0], seconds[0] = frame_seconds;
+    return fmin(seconds[0], seconds[1]);
 }

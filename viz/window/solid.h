@@ -27,14 +27,15 @@ typedef struct {
     hs_solid_inputs drawn[HS_SOLID_STAGES];
     bool is_software;
 
-    double moved, changed;  // the hs_clock times at which the surface, and any input, last changed
-    bool is_new_picture;    // the latest frame drew a new picture, and so shows what one costs
-    double picture_seconds; // that cost
+    double moved, changed;     // the hs_clock times at which the surface, and any input, last changed
+    bool is_new_picture;       // the latest frame drew a new picture, and so shows what one costs
+    double picture_seconds[2]; // the last two such costs
 } hs_solid_painter;
 
 // Draws the viewport, and sets the painter's members of `controls->solid`.
 hs_status hs_solid_draw(hs_solid_painter *painter, const hs_texture_buffers *textures, hs_controls *controls,
                         hs_error *error);
-// Takes the time that the latest frame took, and returns that of the latest one to draw a new picture.
+// Takes the time that the latest frame took, and returns what a new picture costs. That is the lesser of the last two,
+// since one may have included the compiling of a shader.
 double hs_solid_picture_seconds(hs_solid_painter *painter, double frame_seconds);
 void hs_solid_free(hs_solid_painter *painter);
