@@ -24,8 +24,8 @@ def show(heatsim, desktop):
         if isinstance(file, dict | str) and "--device" not in arguments:
             arguments += ("--device", "cpu")
         started.append(Viewer(on, [program, command, *filter(None, [path]), *arguments], heatsim.folder, settings))
-        if file:
-            started[-1].expect(lambda pixels: matches(pixels, colour(0)).any())  # the colour bar
+        if file:  # waits for the colour bar of a slice, or of a solid
+            started[-1].expect(lambda seen: any(matches(seen, colour(0, name)).any() for name in ("inferno", "plasma")))
         return started[-1]
 
     yield start

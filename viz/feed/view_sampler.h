@@ -19,7 +19,7 @@ typedef struct {
     double range[2]; // of the field's values; both are NaN until one is known
 } hs_run_so_far;
 
-// Set the first three members, and zero the rest. The feed keeps the next five up to date, and frees `section`.
+// Set the first three members, and zero the rest. The feed keeps the next six up to date, and frees `section`.
 typedef struct {
     hs_link *link;
     const hs_scene *scene;
@@ -30,6 +30,7 @@ typedef struct {
     hs_run_so_far so_far;
     bool stale;             // any of these, or the field, has changed since the last picture
     bool has_new_materials; // the source gives other materials than it did for the last picture
+    bool is_solver_behind;  // a whole batch of steps is already due
 
     hs_section section; // of the outline, in the slice on view
     hs_view shown;
@@ -38,6 +39,7 @@ typedef struct {
     double low, high;
     bool is_uniform;   // that range has been widened
     double due, moved; // hs_clock times: when a changing field is next drawn, and when the view last changed
+    double rationed;   // when it is next drawn if the solver needs all the time
 } hs_view_sampler;
 
 // Draws a picture and reads the cursor's value, if either is due. A changing field (`in_motion`) is drawn seldom enough
