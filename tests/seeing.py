@@ -59,6 +59,10 @@ def extent(mask):
     return columns.start, rows.start, columns.stop, rows.stop
 
 
+def recognise(pixels, zoom):
+    return " ".join(word for word, _, _ in words(pixels, zoom))
+
+
 @functools.cache
 def palette():
     """Which colours, in steps of 8, lie near the first map."""
@@ -119,7 +123,7 @@ class Viewer(Window):
         def find():
             top = self.field()[1] if part is CAPTION else 0
             pixels = self.look()[np.s_[top - 32 : top - 8, :700] if part is CAPTION else part]
-            text = "".join(word for word, _, _ in words(pixels, next(zooms))).translate(LOOKALIKES)
+            text = recognise(pixels, next(zooms)).translate(LOOKALIKES)
             found = re.search(pattern.translate(LOOKALIKES), text)
             assert found, text
             return found

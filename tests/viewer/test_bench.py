@@ -203,6 +203,7 @@ def test_a_wall_has_arrows_and_a_profile_and_follows_its_parameters(show, heatsi
         return
     window.click(place(1, 1))
     window.press("1")
+    window.read(PROBE_VALUES, "seam = 20 °C")
     x, y = window.find_word("hot")
     type_into(window, (1120, y), "90")
     window.read(PROBE_VALUES, "seam = 30 °C")

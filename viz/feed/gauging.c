@@ -84,7 +84,8 @@ static double slope_towards(const neighbourhood *cell, int side, int end) {
 
 // ---- Arrows.
 
-// Lists the cells under evenly spaced pixels of a side. The lattice is symmetric about the middle of the view.
+// Lists the cells under evenly spaced pixels of a side. The lattice is symmetric about the middle of the view. A grid
+// that is too thin for it gets one row.
 static int place_arrows(const slice_reader *reader, int side, int spacing, int64_t *cells, double *places) {
     const hs_camera *camera = &reader->view->camera;
     const hs_axis *axis = reader->sides[side];
@@ -99,7 +100,10 @@ static int place_arrows(const slice_reader *reader, int side, int spacing, int64
         cells[count] = cell;
         places[count++] = hs_axis_centre(axis, cell);
     }
-    return count;
+    if (count) return count;
+    cells[0] = hs_axis_cell(axis, camera->centre[side]);
+    places[0] = hs_axis_centre(axis, cells[0]);
+    return 1;
 }
 
 // A cell that is alone in its material along a side gets no arrow, since the flux across it is unknown.

@@ -22,23 +22,21 @@ static void thin_out(hs_history *history) {
     history->interval *= 2;
 }
 
-hs_status hs_history_follow(hs_history *history, hs_simulation *simulation, hs_scene *scene, hs_lineage lineage,
-                            hs_error *error) {
+void hs_history_follow(hs_history *history, hs_simulation *simulation, hs_scene *scene, hs_lineage lineage) {
     const hs_time *time = &simulation->setup.problem->time;
     const int most = (int)fmin(HS_MOMENTS_BYTES / hs_moment_bytes(simulation->setup.model), HS_MOST_HISTORY);
-    if (time->steady || most < 2) return HS_OK;
+    if (time->steady || most < 2) return;
     if (history->count) {
         const double last = history->frames[history->count - 1].moment->time;
         if (hs_intervals_by(simulation->state.time, history->interval) <= hs_intervals_by(last, history->interval))
-            return HS_OK;
+            return;
     } else {
         history->interval = time->end / fmin(FRAMES_IN_RUN, most - 1);
     }
     while (history->count >= most) thin_out(history);
     history->frames[history->count].lineage = lineage;
-    HS_TRY(hs_moment_take(simulation, scene, &history->frames[history->count].moment, error));
-    history->count++;
-    return HS_OK;
+    if (hs_moment_take(simulation, scene, &history->frames[history->count].moment, &(hs_error){""}) == HS_OK)
+        history->count++;
 }
 
 void hs_history_cut(hs_history *history, double time) {

@@ -23,9 +23,9 @@ typedef struct {
     double interval; // between frames, s
 } hs_history;
 
-// Keeps the simulation's present moment if a frame is due. A history that is full drops every second frame.
-hs_status hs_history_follow(hs_history *history, hs_simulation *simulation, hs_scene *scene, hs_lineage lineage,
-                            hs_error *error);
+// Keeps the simulation's present moment if a frame is due, and there is memory for it. A history that is full drops
+// every second frame.
+void hs_history_follow(hs_history *history, hs_simulation *simulation, hs_scene *scene, hs_lineage lineage);
 // Drops the frames from a time on, in seconds. Zero empties the history.
 void hs_history_cut(hs_history *history, double time);
 // Writes the frames and the present moment as a result of the simulation's model, at a path that must not exist.

@@ -198,7 +198,7 @@ static hs_status show_and_step(hs_play *play, hs_error *error) {
     const bool ended = run->failed || (hs_simulation_is_past_end(&run->simulation) && !run->may_pass_end);
     HS_TRY(hs_watch_update(run->watch, &play->from_window, &run->simulation.state, ended, &steps, error));
     if (!steps) return HS_OK;
-    HS_TRY(hs_history_follow(&bench->history, &run->simulation, hs_watch_scene(run->watch), bench->lineage, error));
+    hs_history_follow(&bench->history, &run->simulation, hs_watch_scene(run->watch), bench->lineage);
     return holding ? hs_simulation_step_holding(&run->simulation, &play->held, error)
                    : hs_simulation_advance(&run->simulation, steps, error);
 }

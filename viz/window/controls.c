@@ -264,7 +264,7 @@ static void escape(hs_controls *controls) {
 
 static void press_window_key(hs_controls *controls, int key) {
     if (key == HS_KEY_ESCAPE) escape(controls);
-    if (key == HS_KEY_MP4 || key == HS_KEY_GIF)
+    if ((key == HS_KEY_MP4 || key == HS_KEY_GIF) && controls->scene)
         controls->filming = controls->filming ? HS_NO_FILM : key == HS_KEY_MP4 ? HS_FILM_MP4 : HS_FILM_GIF;
     controls->choosing ^= key == 'n' && controls->entry_count && controls->scene;
     controls->full_screen ^= key == HS_KEY_FULL_SCREEN;

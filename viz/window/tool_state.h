@@ -43,6 +43,7 @@ typedef struct {
 
     hs_edit edit; // the last that was sent, or the one that the drag would make
     int edit_gesture;
-    double typed; // into a parameter's box
-    int ticket;   // of the last command that the feed is to return
+    double typed;       // into a parameter's box
+    unsigned typed_box; // that box's identifier, or zero
+    int ticket;         // of the last command that the feed is to return
 } hs_tool_state;

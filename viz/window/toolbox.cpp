@@ -76,36 +76,45 @@ double slider_step(const hs_scene_parameter &parameter) {
     return span >= 8 && fmod(span, 2) == 0 ? fmax(step, 1) : step;
 }
 
-// The value that was last asked for is shown until the model has followed it.
-void parameter_row(hs_controls &controls, const hs_scene_parameter &parameter) {
-    const hs_edit &edit = controls.tools.edit;
-    const bool was_asked = edit.kind == HS_EDIT_PARAMETER && strcmp(edit.name, parameter.name) == 0;
-    const double shown = was_asked && hs_tools_are_waiting(&controls) ? edit.value : parameter.value;
+void parameter_slider(hs_controls &controls, const hs_scene_parameter &parameter, double shown) {
+    hs_tool_state &tools = controls.tools;
     double value = shown;
-    ImGui::PushID(parameter.name);
     ImGui::SetNextItemWidth(-px(78));
     ImGui::PushStyleColor(ImGuiCol_SliderGrab, IM_COL32(66, 150, 250, 110));
-    const bool slid = ImGui::SliderScalar("##slider", ImGuiDataType_Double, &value, &parameter.low, &parameter.high, "",
-                                          ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat);
+    const bool has_slid = ImGui::SliderScalar("##slider", ImGuiDataType_Double, &value, &parameter.low, &parameter.high,
+                                              "", ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat);
     ImGui::PopStyleColor();
-    if (ImGui::IsItemActivated()) controls.tools.gesture++;
-    const bool repeats = was_asked && controls.tools.edit_gesture == controls.tools.gesture;
+    if (ImGui::IsItemActivated()) tools.gesture++;
     const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax();
     ImGui::GetWindowDrawList()->PushClipRect(low, high, true);
     label(low.x + px(5), (low.y + high.y) / 2, 0, parameter.name);
     ImGui::GetWindowDrawList()->PopClipRect();
-    value = strtod(hs_phrase_format("%.12g", round(value / slider_step(parameter)) * slider_step(parameter)).text,
-                   nullptr) +
-            0.0;
-    if (slid && value != (repeats ? edit.value : shown))
-        hs_tools_set_parameter(&controls, parameter.name, value, false);
+    const double step = slider_step(parameter);
+    value = strtod(hs_phrase_format("%.12g", round(value / step) * step).text, nullptr) + 0.0;
+    // A value that has been refused is not asked for again while the slider rests on it.
+    const double last = tools.edit_gesture == tools.gesture ? tools.edit.value : shown;
+    if (has_slid && value != last) hs_tools_set_parameter(&controls, parameter.name, value, false);
+}
+
+// The number counts once it is complete, so that typing 250 does not pass through 2 and 25.
+void parameter_box(hs_controls &controls, const hs_scene_parameter &parameter, double shown) {
+    hs_tool_state &tools = controls.tools;
+    double value = shown;
+    if (number_input("##box", &value, -1, 6)) tools.typed = value, tools.typed_box = ImGui::GetID("##box");
+    if (!ImGui::IsItemDeactivated() || tools.typed_box != ImGui::GetID("##box")) return;
+    tools.typed_box = 0;
+    if (tools.typed != shown) hs_tools_set_parameter(&controls, parameter.name, tools.typed, true);
+}
+
+// The value that was last asked for is shown until the model has followed it.
+void parameter_row(hs_controls &controls, const hs_scene_parameter &parameter) {
+    const hs_edit &edit = controls.tools.edit;
+    const bool is_asked = edit.kind == HS_EDIT_PARAMETER && strcmp(edit.name, parameter.name) == 0;
+    const double shown = is_asked && hs_tools_are_waiting(&controls) ? edit.value : parameter.value;
+    ImGui::PushID(parameter.name);
+    parameter_slider(controls, parameter, shown);
     ImGui::SameLine();
-    value = shown;
-    // A box's value counts once it is complete, so that typing 250 does not pass through 2 and 25.
-    if (number_input("##box", &value, -1, 6)) controls.tools.typed = value;
-    if (ImGui::IsItemActivated()) controls.tools.typed = shown;
-    if (ImGui::IsItemDeactivatedAfterEdit() && controls.tools.typed != shown)
-        hs_tools_set_parameter(&controls, parameter.name, controls.tools.typed, true);
+    parameter_box(controls, parameter, shown);
     ImGui::PopID();
 }
 

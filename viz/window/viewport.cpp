@@ -67,7 +67,7 @@ hs_phrase arrow_scale(const hs_controls &controls) {
     if (!controls.arrows) return {};
     if (!controls.scene->has_conductivities) return hs_phrase_format("; this result has no conductivities for arrows");
     if (controls.picture.playback.quantity != 0) return hs_phrase_format("; arrows go with the temperature");
-    if (!(flux > 0)) return hs_phrase_format("; no heat flows");
+    if (!(flux > 0)) return hs_phrase_format("; no flow for arrows to show");
     if (!controls.scene->has_watts) return hs_phrase_format("; arrows of heat flow");
     const int thousands = int(fmin(fmax(floor(log10(flux) / 3 + 1e-9), 0), 3));
     const char *const prefixes[] = {"", "k", "M", "G"};
