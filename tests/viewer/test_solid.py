@@ -298,5 +298,5 @@ def test_a_real_run_is_shown_as_it_goes_and_then_replayed(show):
     expect_field(window, (8, 4), lambda x, z: x + z, 1, 11)
     window.press("space")
     window.read(np.s_[:56, :-236], "frame")
-    window.press("End")
+    window.press("End", "j")
     expect_field(window, (8, 4), lambda x, z: 3 * x + z, 2, 26)

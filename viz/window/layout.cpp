@@ -64,15 +64,15 @@ Box take(Box &box, float height) {
     return {box.left, box.bottom, box.right, box.bottom + height};
 }
 
-// The plots shrink in a low window. Each has its place as soon as its tool is in hand, so that the picture does not
-// move under the pointer. The line's shares a strip with the plot of the probes, or takes that strip in a narrow
+// A low window has no plot of the probes. Each has its place as soon as its tool is in hand, so that the picture does
+// not move under the pointer. The line's shares a strip with the plot of the probes, or takes that strip in a narrow
 // window.
 void plots(const hs_controls &controls, Box &rest) {
     const hs_model_description &description = controls.scene->description;
     const bool has_line =
         !controls.settings.view.solid && (controls.settings.gauges.has_line || controls.tool == HS_TOOL_LINE);
     const bool has_probes = controls.probes && (description.probe_count || controls.tool == HS_TOOL_THERMOMETER);
-    const bool has_traces = has_probes && !description.steady;
+    const bool has_traces = has_probes && !description.steady && rest.height() > 2 * px(PLOT);
     const float height = fminf(px(PLOT), floorf(0.38F * rest.height()));
     if (has_probes && description.steady && !has_line && rest.height() > 2 * px(PROBE_VALUES))
         probe_plot(controls, take(rest, px(PROBE_VALUES)));
