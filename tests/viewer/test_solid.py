@@ -229,7 +229,7 @@ def test_the_part_turns_zooms_and_pans_and_hides_a_probe_behind_it(show):
 
 
 def test_a_replay_shows_each_field_and_greys_the_cells_without_a_value(heatsim, show):
-    """The flux through a wall between 0 and 80 °C is 2 × 80 / 8. The second field is the user's own."""
+    """The flux through a wall between 0 and 80 °C is 2 * 80 / 8. The second field is the user's own."""
     config = shapes(
         [8, 6, 4],
         [],
