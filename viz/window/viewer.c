@@ -220,8 +220,6 @@ static hs_status refresh(hs_viewer *viewer, hs_error *error) {
     const double start = hs_clock();
     HS_TRY(draw(viewer, error));
     glFinish();
-    fprintf(stderr, "frame %.0f ms pp %g new %d\n", 1e3 * (hs_clock() - start), viewer->solid.grid.per_pixel,
-            viewer->solid.is_new_picture);
     controls->settings.frame_seconds = hs_clock() - start;
     if (controls->settings.view.solid)
         controls->settings.frame_seconds = hs_solid_picture_seconds(&viewer->solid, controls->settings.frame_seconds);
