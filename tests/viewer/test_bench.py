@@ -11,7 +11,6 @@ import heatsim as package
 from desktop import until
 from seeing import BACKGROUND, HEADER, NOTE, PROBE_VALUES, STATUS, box, colour, matches, still
 
-ABOVE_FIELD = np.s_[56:220, 80:810]
 PLOT = 190  # its height
 
 
@@ -183,7 +182,7 @@ def test_a_wall_has_arrows_and_a_profile_and_follows_its_parameters(show, heatsi
     window = show("view", heatsim.run(config).file if replay else config)
     place = placer(0, 8, 4, PLOT)
     window.press("a", "2")
-    window.read(ABOVE_FIELD, "a full arrow is 10 kW/m")
+    window.read(np.s_[538:560, 810:920], "^10 kW/m")
     window.drag(place(0, 2), place(8, 2))
 
     def check(pixels):
@@ -302,5 +301,5 @@ def test_films_the_full_screen_and_large_text(show, heatsim):
     window.press("F11", "t", "t")
     usual = np.ptp(np.nonzero(shown[:32, :200, 0] < 128)[0]) + 1
     window.expect(lambda pixels: pixels.shape == (900, 1400, 3) and abs(title_height(pixels) - 2 * usual) <= 2)
-    window.press("Escape", "Escape")
-    window.expect(lambda pixels: pixels.shape == (421, 701, 3))
+    window.press("Escape", "Escape", "Tab")
+    window.expect(lambda pixels: pixels.shape == (421, 701, 3) and window.field()[2] > 500)

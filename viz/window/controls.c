@@ -11,7 +11,7 @@
 #include <string.h>
 
 static const double SLOWEST = 0x1p-30, FASTEST_PACED = 64, NOTICE_SECONDS = 5, LETTERS_PER_SECOND = 12;
-static const double ARROW_SPACING = 32; // in logical pixels
+static const double ARROW_SPACING = 32; // in pixels; it grows half as fast as the text
 
 void hs_controls_start(hs_controls *controls, const char *name, bool paused, double speed) {
     controls->name = name;
@@ -125,7 +125,8 @@ void hs_controls_update_view(hs_controls *controls, int width, int height) {
     hs_solid_update(controls);
     if (controls->fitted) hs_camera_fit(&view->camera, sides, controls->stretched);
     if (hs_controls_is_mirrored(controls)) view->camera.centre[0] = 0;
-    controls->settings.gauges.arrow_spacing = controls->arrows ? (int)round(ARROW_SPACING * controls->density) : 0;
+    controls->settings.gauges.arrow_spacing =
+        controls->arrows ? (int)round(ARROW_SPACING * (1 + controls->density) / 2) : 0;
     update_range(controls);
 }
 
@@ -267,6 +268,7 @@ static void press_window_key(hs_controls *controls, int key) {
     if ((key == HS_KEY_MP4 || key == HS_KEY_GIF) && controls->scene)
         controls->filming = controls->filming ? HS_NO_FILM : key == HS_KEY_MP4 ? HS_FILM_MP4 : HS_FILM_GIF;
     controls->choosing ^= key == 'n' && controls->entry_count && controls->scene;
+    controls->hides_sidebar ^= key == HS_KEY_TAB;
     controls->full_screen ^= key == HS_KEY_FULL_SCREEN;
     controls->text_size = (controls->text_size + (key == 't')) % HS_TEXT_SIZES;
 }

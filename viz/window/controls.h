@@ -16,6 +16,7 @@ enum {
     HS_KEY_END,
     HS_KEY_ESCAPE,
     HS_KEY_DELETE,
+    HS_KEY_TAB,
     HS_KEY_SAVE_CONFIG,
     HS_KEY_SAVE_RESULT,
     HS_KEY_MP4,
@@ -40,7 +41,7 @@ typedef struct {
 
     double density; // framebuffer pixels per logical pixel: the display's scale factor, times that of the text
     int text_size;
-    bool full_screen;
+    bool full_screen, hides_sidebar;
     int corner[2]; // the viewport's bottom left, from that of the window
     int crop[4];   // the left, bottom, width and height of a saved picture
     bool fitted, stretched, mirrored;

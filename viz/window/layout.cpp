@@ -124,8 +124,8 @@ void set_style(float density) {
 void lay_out(hs_controls &controls) {
     const ImVec2 size = ImGui::GetIO().DisplaySize;
     if (controls.choosing) return chooser(controls, {0, 0, size.x, size.y});
-    Box rest = {0, 0, fmaxf(size.x - px(SIDEBAR), size.x / 2), size.y};
-    if (controls.scene) sidebar(controls, {rest.right, 0, size.x, size.y});
+    Box rest = {0, 0, controls.hides_sidebar ? size.x : fmaxf(size.x - px(SIDEBAR), size.x / 2), size.y};
+    if (controls.scene && !controls.hides_sidebar) sidebar(controls, {rest.right, 0, size.x, size.y});
     begin("stage", rest,
           ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
     const Box status = take(rest, px(STATUS));

@@ -1,6 +1,8 @@
 // What is drawn over a slice: the arrows of heat flow, the line, the thermometers' readings, and the tool in hand.
 #include "window/panels.hpp"
 
+#include <cstring>
+
 namespace panels {
 namespace {
 
@@ -25,6 +27,22 @@ void arrow(ImVec2 middle, ImVec2 reach) {
     ImGui::GetWindowDrawList()->AddConvexPolyFilled(barbs, 3, IM_COL32_WHITE);
 }
 
+float half_arrow(const hs_controls &controls) {
+    return 0.44F * float(controls.settings.gauges.arrow_spacing);
+}
+
+// It goes under the colour bar.
+void draw_arrow_scale(const hs_controls &controls, const Box &viewport) {
+    const double flux = controls.picture.gauges.full_flux;
+    if (!(flux > 0) || !controls.scene->has_watts) return;
+    const int thousands = int(fmin(fmax(floor(log10(flux) / 3 + 1e-9), 0), 3));
+    const char *const prefixes[] = {"", "k", "M", "G"};
+    const float left = viewport.right + px(30);
+    arrow({left + half_arrow(controls), viewport.bottom + px(20)}, {half_arrow(controls), 0});
+    label(left, viewport.bottom + px(36), 0,
+          hs_phrase_format("%g %sW/m²", flux / pow(1000, thousands), prefixes[thousands]).text);
+}
+
 // An arrow's length is in proportion to the flux, up to the full length. In a stretched view it points along the
 // stretched path of the heat.
 void draw_arrows(const hs_controls &controls, const Box &viewport) {
@@ -34,7 +52,7 @@ void draw_arrows(const hs_controls &controls, const Box &viewport) {
         for (int column = 0; column < gauges.arrow_counts[0]; column++) {
             const double *flux = gauges.fluxes[row][column], x = flux[0] / scale[0], y = flux[1] / scale[1];
             const double share = fmin(hypot(flux[0], flux[1]) / gauges.full_flux, 1);
-            const double half = 0.44 * controls.settings.gauges.arrow_spacing * share;
+            const double half = half_arrow(controls) * share;
             if (!(half >= px(3) / 2)) continue;
             const ImVec2 reach = {float(half * x / hypot(x, y)), float(-half * y / hypot(x, y))};
             const double across = gauges.arrow_places[0][column], up = gauges.arrow_places[1][row];
@@ -43,14 +61,6 @@ void draw_arrows(const hs_controls &controls, const Box &viewport) {
                 arrow(place_of(controls, viewport, -across, up), {-reach.x, reach.y});
         }
     }
-}
-
-// Returns the box of a tag beside a place. It goes to the right unless it would leave its room.
-Box tag_box(const Box &room, ImVec2 place, const char *text) {
-    const ImVec2 size = {ImGui::CalcTextSize(text).x + px(8), ImGui::GetFontSize() + px(2)};
-    const float left = place.x + px(10) + size.x > room.right ? place.x - px(10) - size.x : place.x + px(10);
-    const float top = fmaxf(fminf(roundf(place.y - size.y / 2), room.bottom - size.y), room.top);
-    return {roundf(left), top, roundf(left) + size.x, top + size.y};
 }
 
 void tag(const Box &box, const char *text) {
@@ -68,29 +78,48 @@ int reading_decimals(const hs_controls &controls) {
     return int(fmin(fmax(ceil(-log10((controls.high - controls.low) / 200)), 1), 8));
 }
 
-// A tag that would cover an earlier one moves a line up or down, or else is left out.
+// Finds a place beside a mark for a tag, within its room and clear of the boxes that are taken.
+bool place_tag(const Box &room, ImVec2 mark, const char *text, const Box *taken, int count, Box &box) {
+    const float width = ImGui::CalcTextSize(text).x + px(8), height = ImGui::GetFontSize() + px(2);
+    for (const float lines : {0.0F, 1.0F, -1.0F}) {
+        for (const float left : {roundf(mark.x + px(10)), roundf(mark.x - px(10) - width)}) {
+            const float top =
+                fmaxf(fminf(roundf(mark.y + lines * px(20) - height / 2), room.bottom - height), room.top);
+            box = {left, top, left + width, top + height};
+            bool is_free = box.left >= room.left && box.right <= room.right;
+            for (int i = 0; i < count; i++) is_free &= !overlap(box, taken[i]);
+            if (is_free) return true;
+        }
+    }
+    return false;
+}
+
+// A long name is shown only while its probe is pointed at. A tag that finds no place is left out.
 void draw_readings(const hs_controls &controls, const Box &viewport, const Box &grid) {
-    const Box room = {viewport.left, fminf(grid.top, grid.bottom - px(20)), viewport.right, grid.bottom - 1};
+    constexpr size_t SHORT_NAME = 4;
+    const Box room = {viewport.left, fminf(grid.top, grid.bottom - px(20)), viewport.right + px(11), grid.bottom - 1};
     const hs_model_description &description = controls.scene->description;
     const hs_gauges &gauges = controls.picture.gauges;
-    const int normal = controls.settings.view.normal;
-    Box taken[HS_MOST_READINGS];
-    int count = 0;
+    const int normal = controls.settings.view.normal, pointed_at = hs_tools_probe_at_cursor(&controls);
+    Box taken[2 * HS_MOST_READINGS];
+    ImVec2 marks[HS_MOST_READINGS];
+    int shown[HS_MOST_READINGS], count = 0;
     for (int k = 0; k < gauges.reading_count; k++) {
         const double *at = description.probes[k].at;
         if (!hs_controls_slice_holds(&controls, at) || std::isnan(gauges.readings[k])) continue;
-        const ImVec2 place = place_of(controls, viewport, at[hs_side_axis(normal, 0)], at[hs_side_axis(normal, 1)]);
-        if (!overlap(viewport, {place.x - 1, place.y - 1, place.x + 1, place.y + 1})) continue;
-        const hs_phrase text = hs_phrase_format("%s  %.*f %s", description.probes[k].name, reading_decimals(controls),
-                                                gauges.readings[k], description.quantities[0].unit);
-        for (const float lines : {0.0F, 1.0F, -1.0F}) {
-            const Box box = tag_box(room, {place.x, place.y + lines * px(20)}, text.text);
-            bool is_free = true;
-            for (int i = 0; i < count; i++) is_free &= !overlap(box, taken[i]);
-            if (!is_free) continue;
-            tag(taken[count++] = box, text.text);
-            break;
-        }
+        const ImVec2 mark = place_of(controls, viewport, at[hs_side_axis(normal, 0)], at[hs_side_axis(normal, 1)]);
+        taken[count] = {mark.x - px(6), mark.y - px(6), mark.x + px(6), mark.y + px(6)};
+        marks[count] = mark;
+        shown[count] = k;
+        count += overlap(viewport, {mark.x - 1, mark.y - 1, mark.x + 1, mark.y + 1});
+    }
+    for (int i = 0, boxes = count; i < count; i++) {
+        const char *name = description.probes[shown[i]].name;
+        const bool is_named = shown[i] == pointed_at || strlen(name) <= SHORT_NAME;
+        const hs_phrase text =
+            hs_phrase_format("%s%s%.*f %s", is_named ? name : "", is_named ? "  " : "", reading_decimals(controls),
+                             gauges.readings[shown[i]], description.quantities[0].unit);
+        if (place_tag(room, marks[i], text.text, taken, boxes, taken[boxes])) tag(taken[boxes++], text.text);
     }
 }
 
@@ -161,6 +190,7 @@ void draw_marks(const hs_controls &controls, const Box &viewport, const Box &gri
     if (controls.probes) draw_readings(controls, viewport, grid);
     if (!controls.saving) draw_tool(controls, viewport);
     list->PopClipRect();
+    if (controls.settings.gauges.arrow_spacing) draw_arrow_scale(controls, viewport);
 }
 
 } // namespace panels

@@ -36,7 +36,7 @@ const char *const KEYS[][2] = {
     {"Ctrl+S", "save the model as a config"},
     {"Ctrl+R", "save the run as a result"},
     {"F9  F10", "record an MP4, a GIF; stop"},
-    {"F11", "full screen"},
+    {"F11  Tab", "full screen; hide the sidebar"},
     {"t", "larger text"},
     {"n", "back to the examples"},
     {"w", "warnings"},

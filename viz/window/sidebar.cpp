@@ -101,11 +101,12 @@ void tabs(hs_controls &controls) {
     for (int i = 0; i < 3; i++) {
         if (i) ImGui::SameLine();
         ImGui::PushStyleColor(ImGuiCol_Button, IM_COL32_BLACK_TRANS);
+        ImGui::PushStyleColor(ImGuiCol_ButtonHovered, IM_COL32_WHITE);
         ImGui::PushStyleColor(ImGuiCol_Text, i == *chosen ? CHOSEN : INK);
         ImGui::PushStyleVar(ImGuiStyleVar_FrameBorderSize, 0);
         if (ImGui::Button(all[i].name, {width, px(26)})) *chosen = i;
         ImGui::PopStyleVar();
-        ImGui::PopStyleColor(2);
+        ImGui::PopStyleColor(3);
         const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax();
         ImGui::GetWindowDrawList()->AddRectFilled({low.x, high.y - px(i == *chosen ? 3 : 1)}, high,
                                                   i == *chosen ? CHOSEN : IM_COL32(170, 176, 184, 255));

@@ -101,10 +101,10 @@ static int control_key(int key, int code) {
 
 static void on_key(GLFWwindow *window, int key, int code, int action, int modifiers) {
     static const int NAMED[][2] = {
-        {GLFW_KEY_LEFT, HS_KEY_LEFT},     {GLFW_KEY_RIGHT, HS_KEY_RIGHT},    {GLFW_KEY_UP, HS_KEY_UP},
-        {GLFW_KEY_DOWN, HS_KEY_DOWN},     {GLFW_KEY_HOME, HS_KEY_HOME},      {GLFW_KEY_END, HS_KEY_END},
-        {GLFW_KEY_ESCAPE, HS_KEY_ESCAPE}, {GLFW_KEY_DELETE, HS_KEY_DELETE},  {GLFW_KEY_F9, HS_KEY_MP4},
-        {GLFW_KEY_F10, HS_KEY_GIF},       {GLFW_KEY_F11, HS_KEY_FULL_SCREEN}};
+        {GLFW_KEY_LEFT, HS_KEY_LEFT},     {GLFW_KEY_RIGHT, HS_KEY_RIGHT},   {GLFW_KEY_UP, HS_KEY_UP},
+        {GLFW_KEY_DOWN, HS_KEY_DOWN},     {GLFW_KEY_HOME, HS_KEY_HOME},     {GLFW_KEY_END, HS_KEY_END},
+        {GLFW_KEY_ESCAPE, HS_KEY_ESCAPE}, {GLFW_KEY_DELETE, HS_KEY_DELETE}, {GLFW_KEY_TAB, HS_KEY_TAB},
+        {GLFW_KEY_F9, HS_KEY_MP4},        {GLFW_KEY_F10, HS_KEY_GIF},       {GLFW_KEY_F11, HS_KEY_FULL_SCREEN}};
     hs_viewer *viewer = glfwGetWindowUserPointer(window);
     lay_out(viewer);
     const bool typing = hs_gui_is_typing();

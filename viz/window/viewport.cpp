@@ -62,16 +62,10 @@ hs_phrase slice_position(const hs_controls &controls) {
                             controls.picture.position, description.length_unit);
 }
 
-hs_phrase arrow_scale(const hs_controls &controls) {
-    const double flux = controls.picture.gauges.full_flux;
-    if (!controls.arrows) return {};
-    if (!controls.scene->has_conductivities) return hs_phrase_format("; this result has no conductivities for arrows");
-    if (controls.picture.playback.quantity != 0) return hs_phrase_format("; arrows go with the temperature");
-    if (!(flux > 0)) return hs_phrase_format("; no flow for arrows to show");
-    if (!controls.scene->has_watts) return hs_phrase_format("; arrows of heat flow");
-    const int thousands = int(fmin(fmax(floor(log10(flux) / 3 + 1e-9), 0), 3));
-    const char *const prefixes[] = {"", "k", "M", "G"};
-    return hs_phrase_format("; a full arrow is %g %sW/m²", flux / pow(1000, thousands), prefixes[thousands]);
+const char *why_no_arrows(const hs_controls &controls) {
+    if (!controls.arrows || controls.picture.gauges.full_flux > 0) return "";
+    if (!controls.scene->has_conductivities) return "; this result has no conductivities for arrows";
+    return controls.picture.playback.quantity ? "; arrows go with the temperature" : "; no flow for arrows to show";
 }
 
 // A probe that lies off the slice is hollow.
@@ -97,7 +91,7 @@ void slice_panel(hs_controls &controls, const Box &viewport) {
     const Box grid = draw_axes(controls, viewport);
     if (!controls.has_picture || controls.picture.view.solid) return;
     const hs_phrase text =
-        hs_phrase_format("%s%s", caption(controls, slice_position(controls).text).text, arrow_scale(controls).text);
+        hs_phrase_format("%s%s", caption(controls, slice_position(controls).text).text, why_no_arrows(controls));
     ImGui::PushClipRect({viewport.left, 0}, {viewport.right + px(24), viewport.bottom}, true);
     label(grid.left + px(6), grid.top - px(20), 0, text.text);
     ImGui::PopClipRect();
