@@ -8,9 +8,18 @@ typedef struct {
     int (*material)(void *context, int64_t cell);
     void *context;
     bool has_voids;
+    double (*conductivity)(void *context, int material, int axis, double temperature);
+    // Gives the temperatures of the first HS_MOST_READINGS probes at the field's time, or NaN where they are unknown.
+    hs_status (*read_probes)(void *context, double *temperatures, hs_error *error);
 } hs_field_source;
 
-// Set the first three members, and zero the rest. The feed keeps the next five up to date, and frees `section`.
+// What is shown of a run's past.
+typedef struct {
+    hs_traces traces;
+    double range[2]; // of the field's values; both are NaN until one is known
+} hs_run_so_far;
+
+// Set the first three members, and zero the rest. The feed keeps the next six up to date, and frees `section`.
 typedef struct {
     hs_link *link;
     const hs_scene *scene;
@@ -18,15 +27,19 @@ typedef struct {
 
     double reference;
     hs_playback_status playback;
-    hs_traces traces;
+    hs_run_so_far so_far;
     bool stale;             // any of these, or the field, has changed since the last picture
     bool has_new_materials; // the source gives other materials than it did for the last picture
+    bool is_solver_behind;  // a whole batch of steps is already due
 
     hs_section section; // of the outline, in the slice on view
     hs_view shown;
+    hs_gauge_settings gauged;
     int cursor[2];
     double low, high;
+    bool is_uniform;   // that range has been widened
     double due, moved; // hs_clock times: when a changing field is next drawn, and when the view last changed
+    double rationed;   // when it is next drawn if the solver needs all the time
 } hs_view_sampler;
 
 // Draws a picture and reads the cursor's value, if either is due. A changing field (`in_motion`) is drawn seldom enough

@@ -14,9 +14,10 @@ static const char FRAGMENT[] =
 #include "solid_light.frag.inc"
     ;
 
-// Edges are smoothed with four samples in each pixel, unless the viewport has more pixels than this. A software
-// renderer does that only once the picture has been at rest for a while.
-static const double MOST_SMOOTHED_PIXELS = 2.5e6, REST_SECONDS = 0.3;
+// Edges are smoothed with four samples in each pixel, unless the viewport has more pixels than this.
+static const double MOST_SMOOTHED_PIXELS = 1.5e6;
+static const double SOFTWARE_DRAFT = 0.5; // samples along a pixel
+static const double REST_SECONDS = 0.3;   // without a change, after which the picture is refined
 // A probe counts as seen if it lies at most this many pixels behind the surface.
 static const double PROBE_DEPTH = 4;
 
@@ -98,13 +99,21 @@ static hs_status draw_surface(hs_solid_painter *painter, hs_controls *controls, 
     return HS_OK;
 }
 
+// The ghost values suit only a temperature that the solver has worked on.
+static GLuint picture_texture(const hs_solid_painter *painter, const hs_texture_buffers *textures,
+                              const hs_controls *controls) {
+    const hs_playback_status *playback = &controls->picture.playback;
+    if (!has_field(controls) || playback->quantity || !(playback->step || controls->scene->description.steady))
+        return textures->shown.texture;
+    return hs_solid_field_add_ghosts(&painter->field, &controls->scene->part, textures->shown.texture);
+}
+
 // A surface may be hotter or colder than every cell. Other fields, such as a fraction, keep within the cells' range.
-static void draw_values(const hs_solid_painter *painter, const hs_texture_buffers *textures,
-                        const hs_controls *controls) {
+static void draw_values(const hs_solid_painter *painter, const hs_controls *controls) {
     const hs_picture_info *info = &controls->picture;
     const bool is_bounded = info->playback.quantity > 0;
     const hs_solid_picture picture = {
-        .extremes = textures->shown.texture,
+        .extremes = painter->picture,
         .places = painter->places,
         .has_blanks = controls->scene->kind == HS_SCENE_RESULT,
         .least = is_bounded ? (float)(info->low - info->reference) : -FLT_MAX,
@@ -119,11 +128,14 @@ static hs_status draw_colours(hs_solid_painter *painter, const hs_controls *cont
     GLuint *program = &painter->programs[controls->isotherms];
     const char *constants = controls->isotherms ? "const bool ISOTHERMS = true;\n" : "const bool ISOTHERMS = false;\n";
     if (!*program) HS_TRY(hs_gl_program(constants, HS_GL_WHOLE_VIEWPORT, FRAGMENT, program, error));
-    const int per_pixel = painter->grid.per_pixel;
+    const double per_pixel = painter->grid.per_pixel;
     float to_depth[3];
     for (int axis = 0; axis < 3; axis++) to_depth[axis] = (float)(per_pixel * painter->grid.projection.matrix[2][axis]);
     glUseProgram(*program);
     glUniform3fv(glGetUniformLocation(*program, "to_depth"), 1, to_depth);
+    const hs_picture_info *info = &controls->picture;
+    glUniform2f(glGetUniformLocation(*program, "cells_range"), (float)(info->low - info->reference),
+                (float)(info->high - info->reference));
     glUniform1i(glGetUniformLocation(*program, "is_lit"), controls->solid.is_lit);
     glUniform1f(glGetUniformLocation(*program, "no_value"), HS_NO_SOLID_VALUE);
     hs_gl_bind(*program, 3, "places", painter->places);
@@ -158,29 +170,33 @@ static int first_stale_stage(hs_solid_painter *painter, const hs_texture_buffers
     return first;
 }
 
-static int samples_per_pixel(const hs_solid_painter *painter, hs_controls *controls, bool has_changed) {
+// A moving view is drawn with fewer samples. A software renderer also leaves a changing field unsmoothed, since it
+// shares the processors with the solver.
+static double samples_per_pixel(const hs_solid_painter *painter, hs_controls *controls) {
     const int *pixels = controls->solid.orbit.pixels;
-    controls->solid.awaits_refinement = false;
-    if ((double)pixels[0] * pixels[1] > MOST_SMOOTHED_PIXELS) return 1;
-    if (!painter->is_software || controls->saving) return 2;
-    if (!has_changed && painter->grid.per_pixel == 2) return 2;
-    // While the solver runs, it has the processors.
+    const double finest = (double)pixels[0] * pixels[1] > MOST_SMOOTHED_PIXELS ? 1 : 2, now = hs_clock();
     const bool is_still = has_field(controls) && (controls->settings.paused || controls->picture.playback.ended ||
                                                   controls->scene->description.steady);
-    controls->solid.awaits_refinement = is_still && hs_clock() < painter->changed + REST_SECONDS;
-    return is_still && !controls->solid.awaits_refinement ? 2 : 1;
+    const bool is_moving = now < painter->moved + REST_SECONDS, is_changing = now < painter->changed + REST_SECONDS;
+    controls->solid.awaits_refinement = is_moving || (painter->is_software && is_still && is_changing);
+    if (controls->saving) return finest;
+    if (is_moving) return painter->is_software ? SOFTWARE_DRAFT : 1;
+    return painter->is_software && (is_changing || !is_still) ? 1 : finest;
 }
 
 static hs_status update(hs_solid_painter *painter, const hs_texture_buffers *textures, hs_controls *controls,
                         hs_error *error) {
-    if (painter->scene != controls->scene->serial) HS_TRY(load(painter, controls->scene, error));
+    const bool is_new_scene = painter->scene != controls->scene->serial;
+    if (is_new_scene) HS_TRY(load(painter, controls->scene, error));
     const hs_orbit *orbit = &controls->solid.orbit;
-    const double taken = painter->drawn[HS_SOLID_VALUES].numbers[1];
     int first = first_stale_stage(painter, textures, controls);
-    painter->is_new_picture = taken != (double)textures->taken;
+    painter->is_new_picture = painter->taken != textures->taken;
+    painter->taken = textures->taken;
+    if (painter->is_new_picture) painter->picture = picture_texture(painter, textures, controls);
+    if (first == HS_SOLID_SURFACE && !is_new_scene) painter->moved = hs_clock();
     if (first < HS_SOLID_STAGES) painter->changed = hs_clock();
-    const int per_pixel = samples_per_pixel(painter, controls, first < HS_SOLID_STAGES);
-    const hs_sample_grid grid = {{orbit->pixels[0] * per_pixel, orbit->pixels[1] * per_pixel},
+    const double per_pixel = samples_per_pixel(painter, controls);
+    const hs_sample_grid grid = {{(int)ceil(orbit->pixels[0] * per_pixel), (int)ceil(orbit->pixels[1] * per_pixel)},
                                  per_pixel,
                                  hs_orbit_projection(orbit, &controls->scene->part)};
     if (memcmp(grid.size, painter->grid.size, sizeof grid.size) != 0) {
@@ -193,7 +209,7 @@ static hs_status update(hs_solid_painter *painter, const hs_texture_buffers *tex
         glBindFramebuffer(GL_FRAMEBUFFER, painter->framebuffers[stage]);
         glBindVertexArray(painter->surface.no_vertices);
         if (stage == HS_SOLID_SURFACE) HS_TRY(draw_surface(painter, controls, error));
-        if (stage == HS_SOLID_VALUES) draw_values(painter, textures, controls);
+        if (stage == HS_SOLID_VALUES) draw_values(painter, controls);
         if (stage == HS_SOLID_COLOURS) HS_TRY(draw_colours(painter, controls, error));
     }
     return HS_OK;
@@ -221,12 +237,14 @@ hs_status hs_solid_draw(hs_solid_painter *painter, const hs_texture_buffers *tex
     glBindFramebuffer(GL_READ_FRAMEBUFFER, painter->framebuffers[HS_SOLID_COLOURS]);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
     glBlitFramebuffer(0, 0, painter->grid.size[0], painter->grid.size[1], corner[0], corner[1], corner[0] + pixels[0],
-                      corner[1] + pixels[1], GL_COLOR_BUFFER_BIT, painter->grid.per_pixel > 1 ? GL_LINEAR : GL_NEAREST);
+                      corner[1] + pixels[1], GL_COLOR_BUFFER_BIT,
+                      painter->grid.per_pixel != 1 ? GL_LINEAR : GL_NEAREST);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     return hs_gl_check("drawing the solid", error);
 }
 
 double hs_solid_picture_seconds(hs_solid_painter *painter, double frame_seconds) {
-    if (painter->is_new_picture) painter->picture_seconds = frame_seconds;
-    return painter->picture_seconds;
+    double *seconds = painter->picture_seconds;
+    if (painter->is_new_picture) seconds[1] = seconds[0], seconds[0] = frame_seconds;
+    return fmin(seconds[0], seconds[1]);
 }

@@ -11,29 +11,20 @@ const char *axis_name(const hs_model_description &description, int axis) {
     return names[axis];
 }
 
-ImVec2 place_of(const hs_controls &controls, const Box &viewport, double across, double up) {
-    const hs_camera *camera = &controls.settings.view.camera;
-    const auto near = [](double pixel) { return float(fmin(fmax(pixel, -1e5), 1e5)); };
-    return {viewport.left + near(hs_camera_pixel(camera, 0, across)),
-            viewport.bottom - near(hs_camera_pixel(camera, 1, up))};
-}
-
+// The cursor reads the model itself where it is over the mirror image.
 void follow_pointer(hs_controls &controls, const Box &viewport) {
     const Pointer pointer = take_pointer(viewport);
     const double *at = pointer.at, from[] = {at[0] - pointer.moved[0], at[1] - pointer.moved[1]};
-    for (int side = 0; side < 2; side++) controls.settings.cursor[side] = pointer.is_over ? int(floor(at[side])) : -1;
+    int *cursor = controls.settings.cursor;
+    for (int side = 0; side < 2; side++) cursor[side] = pointer.is_over ? int(floor(at[side])) : -1;
+    if (pointer.is_over && hs_controls_is_mirrored(&controls))
+        cursor[0] = int(hs_max(cursor[0], int(viewport.width()) - 1 - cursor[0]));
     if (pointer.zoom != 1) hs_controls_zoom(&controls, at, pointer.zoom);
-    const hs_tool tool = pointer.is_held && ImGui::GetIO().MouseDown[0] ? controls.tool : HS_TOOL_MOVE;
-    if (tool == HS_TOOL_MOVE) controls.settings.brush_down = false;
-    if (pointer.is_held) hs_controls_drag(&controls, from, at, tool);
-}
-
-void draw_brush(const hs_controls &controls) {
-    if (controls.tool == HS_TOOL_MOVE || controls.settings.cursor[0] < 0 || controls.saving) return;
-    const float radius = float(controls.brush_size * controls.density);
-    const ImU32 colour = controls.tool == HS_TOOL_HEAT ? IM_COL32(230, 40, 20, 255) : IM_COL32(20, 110, 240, 255);
-    ImGui::GetWindowDrawList()->AddCircle(ImGui::GetMousePos(), radius, IM_COL32_WHITE, 48, px(3));
-    ImGui::GetWindowDrawList()->AddCircle(ImGui::GetMousePos(), radius, colour, 48, px(1));
+    const bool is_left = pointer.is_held && ImGui::GetIO().MouseDown[0];
+    hs_tools_follow(&controls, from, at, is_left);
+    if (pointer.is_held && !is_left) hs_controls_pan(&controls, from, at);
+    if (pointer.is_over && ImGui::IsMouseClicked(1) && controls.tool == HS_TOOL_THERMOMETER && !is_left)
+        hs_tools_remove_probe(&controls);
 }
 
 // Draws the axes around the visible part of the grid, and returns that part's box.
@@ -41,7 +32,7 @@ Box draw_axes(const hs_controls &controls, const Box &viewport) {
     const hs_model_description &description = controls.scene->description;
     const hs_view &view = controls.settings.view;
     hs_axis sides[2];
-    hs_controls_sides(&controls, sides);
+    hs_controls_extents(&controls, sides);
     double low[2], high[2];
     for (int side = 0; side < 2; side++) {
         low[side] = fmax(sides[side].edges[0], hs_camera_position(&view.camera, side, 0));
@@ -71,17 +62,22 @@ hs_phrase slice_position(const hs_controls &controls) {
                             controls.picture.position, description.length_unit);
 }
 
+const char *why_no_arrows(const hs_controls &controls) {
+    if (!controls.arrows || controls.picture.gauges.full_flux > 0) return "";
+    if (!controls.scene->has_conductivities) return "; this result has no conductivities for arrows";
+    return controls.picture.playback.quantity ? "; arrows go with the temperature" : "; no flow for arrows to show";
+}
+
 // A probe that lies off the slice is hollow.
 void draw_probes(const hs_controls &controls, const Box &viewport) {
     const hs_model_description &description = controls.scene->description;
     const hs_view &view = controls.settings.view;
-    const double *slab = description.axes[view.normal].edges + view.slice, slack = 1e-6 * (slab[1] - slab[0]);
     for (int k = description.probe_count - 1; k >= 0; k--) {
         const double *at = description.probes[k].at;
         if (std::isnan(at[0])) continue;
         const ImVec2 place =
             place_of(controls, viewport, at[hs_side_axis(view.normal, 0)], at[hs_side_axis(view.normal, 1)]);
-        probe_mark(viewport, place, k, at[view.normal] >= slab[0] - slack && at[view.normal] <= slab[1] + slack);
+        probe_mark(viewport, place, k, hs_controls_slice_holds(&controls, at));
     }
 }
 
@@ -94,20 +90,32 @@ void slice_panel(hs_controls &controls, const Box &viewport) {
     follow_pointer(controls, viewport);
     const Box grid = draw_axes(controls, viewport);
     if (!controls.has_picture || controls.picture.view.solid) return;
-    label(grid.left + px(6), grid.top - px(20), 0, caption(controls, slice_position(controls).text).text);
+    const hs_phrase text =
+        hs_phrase_format("%s%s", caption(controls, slice_position(controls).text).text, why_no_arrows(controls));
+    ImGui::PushClipRect({viewport.left, 0}, {viewport.right + px(24), viewport.bottom}, true);
+    label(grid.left + px(6), grid.top - px(20), 0, text.text);
+    ImGui::PopClipRect();
+    draw_marks(controls, viewport, grid);
     if (controls.probes) draw_probes(controls, viewport);
-    draw_brush(controls);
 }
 
 } // namespace
 
+ImVec2 place_of(const hs_controls &controls, const Box &viewport, double across, double up) {
+    const hs_camera *camera = &controls.settings.view.camera;
+    const auto near = [](double pixel) { return float(fmin(fmax(pixel, -1e5), 1e5)); };
+    return {viewport.left + near(hs_camera_pixel(camera, 0, across)),
+            viewport.bottom - near(hs_camera_pixel(camera, 1, up))};
+}
+
 Pointer take_pointer(const Box &viewport) {
     const ImGuiIO &io = ImGui::GetIO();
-    ImGui::SetCursorScreenPos(viewport.low());
-    ImGui::InvisibleButton("field", {viewport.width(), viewport.height()},
+    const float rim = px(12); // in which a drag may start, so that one can be made from edge to edge
+    ImGui::SetCursorScreenPos({viewport.left - rim, viewport.top - rim});
+    ImGui::InvisibleButton("field", {viewport.width() + 2 * rim, viewport.height() + 2 * rim},
                            ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight |
                                ImGuiButtonFlags_MouseButtonMiddle);
-    const bool over = ImGui::IsItemHovered();
+    const bool over = ImGui::IsItemHovered() && ImGui::IsMouseHoveringRect(viewport.low(), viewport.high());
     const ImVec2 moved = ImGui::IsItemActivated() ? ImVec2() : io.MouseDelta;
     return {over,
             ImGui::IsItemActive() && ImGui::IsMousePosValid(),
@@ -129,7 +137,11 @@ void probe_mark(const Box &viewport, ImVec2 place, int probe, bool filled) {
         place.y > viewport.bottom + 1)
         return;
     ImDrawList *list = ImGui::GetWindowDrawList();
-    if (!filled) return list->AddCircle(place, px(5), probe_colour(probe), 16, px(2));
+    if (!filled) {
+        list->AddCircle(place, px(6.5F), IM_COL32(255, 255, 255, 170), 16, px(1));
+        list->AddCircle(place, px(5), probe_colour(probe), 16, px(2));
+        return;
+    }
     list->AddCircleFilled(place, px(6), IM_COL32_WHITE, 16);
     list->AddCircleFilled(place, px(4), probe_colour(probe), 16);
 }
