@@ -80,7 +80,7 @@ class _Difference(BackendArray):
         frames, *cells = map(np.atleast_1d, chosen)
         values = np.full([frames.size, *map(len, cells)], np.nan)
         for slab in slabs(dict(zip(self._axes, map(len, cells), strict=False))) if values.size else ():
-            places = [slab.get(axis, slice(None)) for axis in self._axes]
+            places: list[Any] = [slab.get(axis, slice(None)) for axis in self._axes]
             some = [each[place] for each, place in zip(cells, [*places, slice(None)], strict=False)]
             box = {axis: slice(each.min(), each.max() + 1) for axis, each in zip(self._axes, some, strict=False)}
             regridding = None if self._is_same_grid else Regridding(self._a, self._b, box)

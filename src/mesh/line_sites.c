@@ -57,7 +57,7 @@ hs_status hs_line_add_interfaces(hs_caster *caster, const hs_ray *line, hs_line_
 static hs_status material_beside(hs_caster *caster, const hs_ray *line, double t, int try, int *material) {
     const hs_grid *grid = &caster->mesh->grid;
     const double sign = (try % 2 == 0) == (t > 0) ? -1 : 1;
-    double point[3], widths[3] = {0}, direction[3] = {0};
+    double point[3] = {0}, widths[3] = {0}, direction[3] = {0};
     hs_ray_point(line, t, point);
     for (int axis = 0; axis < grid->dimensions; axis++) {
         widths[axis] = grid->widths[axis][hs_cell_at(grid, axis, point[axis])];

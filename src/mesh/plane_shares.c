@@ -144,7 +144,7 @@ static hs_ray lattice_ray(const hs_bounds *window, int along, int number) {
 static hs_status add_surface_in(hs_caster *caster, const hs_plane *plane, const hs_patch *patch,
                                 const hs_bounds *window, share_sums *all) {
     const hs_mesh *mesh = caster->mesh;
-    const double *normal = hs_cut_of_patch(mesh, patch)->normal;
+    const double *normal = mesh->cuts.patches.items[patch->cut].normal;
     int along = 0;
     for (int axis = 1; axis < mesh->grid.dimensions; axis++)
         if (fabs(normal[axis]) * (window->to[axis] - window->from[axis]) >
@@ -175,7 +175,7 @@ static hs_status add_surface_in(hs_caster *caster, const hs_plane *plane, const 
 static hs_status divide_cut_patch(hs_caster *caster, const hs_plane *plane, const hs_patch *patch, hs_index cell,
                                   hs_plane_shares *shares) {
     const hs_mesh *mesh = caster->mesh;
-    const hs_cut_patch *cut = hs_cut_of_patch(mesh, patch);
+    const hs_cut_patch *cut = &mesh->cuts.patches.items[patch->cut];
     const hs_bounds reach = window_around(&mesh->grid, cell, cut->foot, 1.2 * HS_PLANE_REACH);
     *shares = divide_box(mesh, plane, &reach);
     if (is_undivided(*shares)) return HS_OK;

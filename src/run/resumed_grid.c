@@ -38,8 +38,8 @@ hs_status hs_described_grid_take(hs_comm *comm, const hs_model_description *resu
                                  hs_error *error) {
     hs_domain *domain = &problem->domain;
     if (domain->cells[0]) return HS_OK;
-    const bool differs =
-        spans_domain(problem, result) && (domain->is_chosen || !hs_grid_is_described(problem, result, 0));
+    const bool differs = result->dimensions > 0 && spans_domain(problem, result) &&
+                         (domain->is_chosen || !hs_grid_is_described(problem, result, 0));
     const int64_t stride = domain->is_chosen ? domain->refine : 1;
     for (int axis = 0; axis < domain->dimensions; axis++) {
         int64_t count = differs ? (result->axes[axis].cells + stride - 1) / stride + 1 : 0;
