@@ -49,6 +49,7 @@ void hs_controls_set_scene(hs_controls *controls, hs_scene *scene) {
     const hs_scene *before = controls->scene;
     const hs_model_description *description = &scene->description;
     const bool is_another = before && controls->opening >= 0;
+    if (is_another) hs_solid_reset_view(&controls->solid);
     place_slices(controls, before && !is_another ? &before->description : NULL, description);
     if (is_another || (before && (controls->settings.quantity || strcmp(before->description.quantities[0].unit,
                                                                         description->quantities[0].unit) != 0))) {

@@ -12,8 +12,13 @@ static const hs_bearing AXIS_VIEWS[] = {{0, 0}, {-90, 0}, {-90, 90}};
 enum { OBLIQUE_STEPS = 50 };
 
 void hs_solid_start(hs_solid_state *solid) {
-    *solid = (hs_solid_state){
-        .is_lit = true, .other_colour_map = HS_LIT_COLOUR_MAP, .positions = {NAN, NAN, NAN, NAN}, .cursor = {-1, -1}};
+    *solid = (hs_solid_state){.is_lit = true, .other_colour_map = HS_LIT_COLOUR_MAP, .cursor = {-1, -1}};
+    hs_solid_reset_view(solid);
+}
+
+void hs_solid_reset_view(hs_solid_state *solid) {
+    solid->prefers_slices = solid->is_cut = solid->is_oblique = false;
+    for (int across = 0; across <= HS_OBLIQUE; across++) solid->positions[across] = NAN;
     hs_orbit_fit(&solid->orbit, CORNER_VIEW);
 }
 
@@ -151,6 +156,7 @@ bool hs_solid_key(hs_controls *controls, int key) {
     }
     if (!controls->settings.view.solid) return false;
     if (key >= 'x' && key <= 'z') cut_across(controls, key - 'x');
+    if (key == 'a') solid->prefers_slices = controls->arrows = true; // only a slice has arrows
     if (key == 'k') cut_across(controls, HS_OBLIQUE);
     if (key >= '1' && key <= '3') look_along(&solid->orbit, key - '1');
     if (key == '4') hs_orbit_fit(&solid->orbit, CORNER_VIEW);

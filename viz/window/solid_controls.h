@@ -1,9 +1,11 @@
-// What the keys and the sidebar do to the solid view. All but the first need a scene.
+// What the keys and the sidebar do to the solid view. All but the first two need a scene.
 #pragma once
 
 #include "window/controls.h"
 
 void hs_solid_start(hs_solid_state *solid);
+// Shows the whole solid from the corner, as for a model that has just been opened.
+void hs_solid_reset_view(hs_solid_state *solid);
 // Chooses between the solid and the slice, and brings the solid's camera and its cut up to date.
 void hs_solid_update(hs_controls *controls);
 // Returns true if the key must not act on the slice as well.
