@@ -220,6 +220,29 @@ def test_a_wall_has_arrows_and_a_profile_and_follows_its_parameters(show, heatsi
     window.read(PROBE_VALUES, "seam = 30 °C")
 
 
+@pytest.mark.parametrize("solver", [{"method": "explicit", "precision": "single"}, {"method": "implicit"}], ids=str)
+def test_a_running_model_follows_a_parameter_from_its_own_time_on(show, heatsim, solver):
+    """A power of rate * t warms the clay by rate / 2 times the rise in t². The second change comes at the end."""
+    config = still(
+        units={"time": "min", "temperature": "K"},
+        parameters={"rate": 2},
+        sources=[{"name": "ramp", "power_density": "rate*t/60"}],
+        time={"step": 1, "steps": 3},
+        solver=solver,
+    )
+    window = show("view", config, "--paused")
+    box_of_rate = 1120, window.find_word("rate")[1]
+    for steps, time_reached, rate in [(2, "t = 2", "4"), (1, "t = 3", "6"), (1, "t = 4", None)]:
+        window.press(*["period"] * steps)
+        window.read(HEADER, time_reached)
+        if rate:
+            type_into(window, box_of_rate, rate)
+    with h5py.File(save(window, "r", heatsim.folder / "model-001.h5")) as result:
+        np.testing.assert_allclose(result["time"], range(5))
+        np.testing.assert_allclose(result["temperature"][:, 1, 1], 20 + np.cumsum([0, 1, 3, 2 * 5, 3 * 7]), rtol=1e-6)
+        assert np.isnan(result["series/energy/stored"]).all()
+
+
 def test_a_mirrored_part_keeps_its_heat_on_a_new_grid(show, heatsim):
     """The material has only a diffusivity, so the tool draws voids until it is given that material."""
     config = still(
