@@ -16,7 +16,7 @@ CONFIGS = Path(__file__).resolve().parent.parent / "configs"
 PLAYING_SECONDS, DRAWING_SECONDS = 15, 4
 # The example, the keys to press once it has played, where to point, and the window's size.
 SCENES = {
-    "window": ("weld", ["space", "i"], (470, 330), (1160, 780)),
+    "window": ("weld", ["space", "i", "a"], (470, 330), (1160, 780)),
     "solid": ("pin_sink", ["i", "y"], (330, 340), (920, 620)),
 }
 

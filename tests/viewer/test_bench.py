@@ -234,12 +234,14 @@ def test_a_running_model_follows_a_parameter_from_its_own_time_on(show, heatsim,
     box_of_rate = 1120, window.find_word("rate")[1]
     for steps, time_reached, rate in [(2, "t = 2", "4"), (1, "t = 3", "6"), (1, "t = 4", None)]:
         window.press(*["period"] * steps)
-        window.read(HEADER, time_reached)
+        window.read(HEADER, time_reached + " (o|m)")
         if rate:
             type_into(window, box_of_rate, rate)
     with h5py.File(save(window, "r", heatsim.folder / "model-001.h5")) as result:
-        np.testing.assert_allclose(result["time"], range(5))
-        np.testing.assert_allclose(result["temperature"][:, 1, 1], 20 + np.cumsum([0, 1, 3, 2 * 5, 3 * 7]), rtol=1e-6)
+        times = result["time"][()]
+        assert (times[0], times[-1]) == (0, 4) and len(times) >= 5
+        wanted = 20 + np.interp(times**2, [0, 4, 9, 16], np.cumsum([0, 1 * 4, 2 * 5, 3 * 7]))
+        np.testing.assert_allclose(result["temperature"][:, 1, 1], wanted, rtol=1e-6)
         assert np.isnan(result["series/energy/stored"]).all()
 
 

@@ -65,7 +65,8 @@ hs_phrase slice_position(const hs_controls &controls) {
 const char *why_no_arrows(const hs_controls &controls) {
     if (!controls.arrows || controls.picture.gauges.full_flux > 0) return "";
     if (!controls.scene->has_conductivities) return "; this result has no conductivities for arrows";
-    return controls.picture.playback.quantity ? "; arrows go with the temperature" : "; no flow for arrows to show";
+    if (controls.picture.playback.quantity) return "; arrows go with the temperature";
+    return controls.picture.gauges.arrow_counts[0] ? "; no flow for arrows to show" : "";
 }
 
 // A probe that lies off the slice is hollow.
