@@ -1,7 +1,7 @@
 // What the keys and the sidebar do to the solid view. All but the first two need a scene.
 #pragma once
 
-#include "window/controls.h"
+#include "window/state.h"
 
 void hs_solid_start(hs_solid_state *solid);
 // Shows the whole solid from the corner, as for a model that has just been opened.
