@@ -24,6 +24,7 @@ from ._source import Source
 VALUES_AT_ONCE = 1 << 20
 _INPUT = re.compile(r"^(\S+) = a file with content (\w+)$", re.MULTILINE)
 _INITIAL = re.compile(r"(initial|regions\S+\.initial)\.(file|image)")
+_EDITED = "# This run was changed in the window"
 
 
 class NoModel(BadInput):
@@ -90,6 +91,16 @@ def _check_inputs(source: Source, then: str, now: str) -> None:
             raise NoModel(f"{source.path}: the file of {setting} has changed since the run; run it again")
 
 
+def _check_frames(source: Source, file: h5py.File, frames: Sequence[int]) -> None:
+    """A run that was edited in the window has a sample for each frame, with no mean in those of earlier models."""
+    if _EDITED in file.attrs["config"] and np.isnan(means := file["series/temperature/mean"][()])[list(frames)].any():
+        last = np.flatnonzero(np.isnan(means[: int(file["frames_written"][()])]))[-1]
+        raise NoModel(
+            f"{source.path} was edited in the window as it ran, and has only its last model; "
+            f"choose that one's frames with isel(time=slice({last + 1}, None))"
+        )
+
+
 def _complaint(source: Source, code: int, message: str, folder: str) -> Error:
     message = message.strip().removeprefix("error: ").replace(f"{folder}/", "")
     if "cannot read" in message:
@@ -127,6 +138,7 @@ def _converse(process: "subprocess.Popen[Any]", file: h5py.File, frames: Sequenc
 
 def ask(source: Source, frames: Sequence[int], question: Report) -> Answer:
     with source.open() as file, tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as stderr:
+        _check_frames(source, file, frames)
         command = [find_program(), "measure", *_write_model(source, file, Path(folder))]
         pipes, answer = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}, None
         with Processes().start(command, **pipes) as process, suppress(EOFError, BrokenPipeError):

@@ -92,6 +92,9 @@ def test_shapes_are_drawn_saved_and_undone(show, heatsim):
         np.testing.assert_allclose(data.temperature.sel(x=0.55, y=2.05, method="nearest"), [5, 7, 9, 11])
         np.testing.assert_allclose(data.temperature.sel(x=4.25, y=2.05, method="nearest"), [45, 47, 100, 102])
         assert 'A \\"plate\\"' in data.attrs["config"] and "changed in the window" in data.attrs["config"]
+        with pytest.raises(package.BadInput, match="edited in the window"):
+            package.flow(data, x=1)
+        assert package.profile(data.isel(time=-1), (4.25, 2.05), (4.3, 2.05))[0, 0] == pytest.approx(102)
 
     window.point(place(4.2, 2))
     window.press("u")
