@@ -2,14 +2,28 @@ feed_library = static_library(
   'heatsim_feed',
   [
     'camera.c',
+    'cell_outline.c',
+    'feed/bench.c',
     'feed/brush.c',
     'feed/describe.c',
+    'feed/draft.c',
+    'feed/gauging.c',
+    'feed/history.c',
+    'feed/live_run.c',
+    'feed/moment.c',
+    'feed/saving.c',
+    'feed/undo.c',
     'feed/view_sampler.c',
     'feed/play.c',
     'feed/replay.c',
     'feed/watch.c',
+    'ghost_cells.c',
     'link.c',
+    'new_file.c',
+    'orbit.c',
+    'part.c',
     'scene.c',
+    'thin_gaps.c',
     'traces.c',
   ],
   dependencies: core,
@@ -23,27 +37,41 @@ if not has_viewer
   subdir_done()
 endif
 
-# The shader's lines, as C string literals.
-shader = custom_target(
-  input: 'window/field.frag',
-  output: 'field.frag.inc',
-  command: ['sed', 's/.*/"&" NEWLINE/', '@INPUT@'],
-  capture: true,
-)
+# The shaders' lines, as C string literals.
+shaders = []
+foreach name : ['field', 'solid_light', 'solid_values']
+  shaders += custom_target(
+    input: 'window' / name + '.frag',
+    output: name + '.frag.inc',
+    command: ['sed', 's/.*/"&" NEWLINE/', '@INPUT@'],
+    capture: true,
+  )
+endforeach
 window_library = static_library(
   'heatsim_window',
   [
-    shader,
+    shaders,
     'window/capture.c',
     'window/controls.c',
     'window/texture_buffers.c',
     'window/field.c',
+    'window/film.c',
     'window/figures.cpp',
     'window/gl.c',
     'window/gui.cpp',
     'window/layout.cpp',
+    'window/marks.cpp',
     'window/overlays.cpp',
+    'window/screen.c',
     'window/sidebar.cpp',
+    'window/toolbox.cpp',
+    'window/tools.c',
+    'window/solid.c',
+    'window/solid_axes.cpp',
+    'window/solid_controls.c',
+    'window/solid_field.c',
+    'window/solid_panel.cpp',
+    'window/solid_surface.c',
     'window/viewport.cpp',
     'window/viewer.c',
   ],

@@ -45,6 +45,7 @@ void hs_problem_destroy(hs_problem *problem) {
     free(problem->knots.items);
     free(problem->readings.items);
     free(problem->estimated_readings.items);
+    free(problem->input_uses.items);
     hs_pool_free(&problem->pool);
     free(problem);
 }

@@ -35,7 +35,7 @@ def test_colours_are_those_of_the_temperatures_in_each_map(show, precision):
     window.read(np.s_[100:-28, -324:-238], "330 320 310 300 290 280 270 260 255")
     window.point(place(8.5, 2))
     window.read(STATUS, "^335 K")
-    for name in ["inferno", "viridis", "coolwarm"]:
+    for name in ["inferno", "viridis", "coolwarm", "plasma"]:
         window.expect_colours({place(cell + 0.5, 2): cell / 8 for cell in range(9)}, name)
         window.press("c")
 
@@ -64,6 +64,7 @@ def test_the_range_follows_the_field_until_it_is_locked_or_typed(show):
     window.expect_colours({place(1, 3.5): 1, place(5, 1): 0})
     window.press("l", "period")
     window.expect_colours({place(1, 3.5): 1, place(5, 1): 0.25})
+    window.click(window.find_word("View"))
     x, y = window.find_word("Lock")
     window.click((x + 130, y + 27))
     window.press("2", "q", "9", "BackSpace", "4", "0", "Return")
@@ -110,7 +111,7 @@ def test_outlines_and_isotherms_lie_where_they_belong(show):
 def test_a_slice_moves_along_each_axis(show):
     window = show("view", still((8, 6, 4), regions=[box("hot", (1, 4, 2), (2, 5, 3), initial=100)]), "--paused")
     for keys, name, size, spot in [
-        (["z", "Up"], "z = 2.5", (8, 6), (1.5, 4.5)),
+        (["d", "z", "Up"], "z = 2.5", (8, 6), (1.5, 4.5)),
         (["y", "Up", "Up"], "y = 4.5", (8, 4), (1.5, 2.5)),
         (["x", "Down", "Down"], "x = 1.5", (6, 4), (4.5, 2.5)),
     ]:

@@ -1,6 +1,7 @@
 #include "feed/view_sampler.h"
 
 #include "base/clock.h"
+#include "feed/gauging.h"
 #include "io/colours.h"
 #include "problem/problem.h"
 
@@ -30,13 +31,19 @@ static hs_status set_range(hs_view_sampler *sampler, const hs_extremes *blocks, 
         low = blocks[i].low < low ? blocks[i].low : low;
         high = blocks[i].high > high ? blocks[i].high : high;
     }
-    if (low > high) low = high = 0;
+    const bool has_values = !(low > high);
+    if (!has_values) low = high = 0;
     if (!isfinite(low) || !isfinite(high))
         return HS_FAIL(error, "the temperature is no longer finite; look for a power, flux or temperature that is far "
                               "too large");
     sampler->low = value_of(sampler, low);
     sampler->high = value_of(sampler, high);
+    double *range = sampler->so_far.range;
+    range[0] = fmin(range[0], has_values ? sampler->low : NAN);
+    range[1] = fmax(range[1], has_values ? sampler->high : NAN);
+    const double highest = sampler->high;
     hs_colours_widen(&sampler->low, &sampler->high, 2e-5 * fmaxf(fabsf(low), fabsf(high)));
+    sampler->is_uniform = sampler->high != highest;
     return HS_OK;
 }
 
@@ -107,18 +114,43 @@ static hs_status draw(hs_view_sampler *sampler, const hs_view *view, hs_canvas *
     return shows_whole_grid ? set_range(sampler, canvas->target.array, count, error) : find_range(sampler, error);
 }
 
+// The window makes every view of the solid from this one picture, so turning it asks nothing of the feed.
+static hs_status draw_part(hs_view_sampler *sampler, hs_canvas *canvas, hs_error *error) {
+    const hs_part *part = &sampler->scene->part;
+    memcpy(canvas->picture.counts, part->texels, sizeof part->texels);
+    canvas->recut = false;
+    canvas->target.width = part->texels[0];
+    HS_TRY(reduce(sampler, part->blocks, canvas->target, error));
+    if (!sampler->stale) return HS_OK;
+    return canvas->target.array ? set_range(sampler, canvas->target.array, hs_blocks_count(&part->blocks), error)
+                                : find_range(sampler, error);
+}
+
+// A solid's pictures cost far more than a slice's. They are rationed at any speed that the solver cannot reach, however
+// long that makes the delay.
+static bool is_due(const hs_view_sampler *sampler) {
+    const bool gives_way = sampler->shown.solid && sampler->is_solver_behind;
+    return hs_clock() >= (gives_way ? fmax(sampler->rationed, sampler->due) : sampler->due);
+}
+
 static hs_status fill_canvas(hs_view_sampler *sampler, const hs_view_settings *settings, hs_canvas *canvas,
                              hs_error *error) {
-    const int *pixels = settings->view.camera.pixels;
+    const int *pixels = hs_view_texels(&settings->view, sampler->scene);
     canvas->drawn = canvas->scene == sampler->scene->serial && settings->scene == canvas->scene &&
                     pixels[0] <= canvas->capacity[0] && pixels[1] <= canvas->capacity[1];
     if (!canvas->drawn) return HS_OK;
     const double start = hs_clock();
-    const hs_status status = draw(sampler, &settings->view, canvas, error);
+    hs_status status =
+        settings->view.solid ? draw_part(sampler, canvas, error) : draw(sampler, &settings->view, canvas, error);
+    canvas->picture.gauges = (hs_gauges){0};
+    if (status == HS_OK && !settings->view.solid)
+        status = hs_gauges_read(sampler, settings, &canvas->picture.gauges, error);
+    sampler->gauged = settings->gauges;
     const double now = hs_clock();
-    const double delay = isinf(settings->speed) ? DELAY_FACTOR_AT_FULL_SPEED * (now - start + settings->frame_seconds)
-                                                : DELAY_FACTOR * (now - start);
+    const double rationed = DELAY_FACTOR_AT_FULL_SPEED * (now - start + settings->frame_seconds);
+    const double delay = isinf(settings->speed) ? rationed : DELAY_FACTOR * (now - start);
     sampler->due = now + fmin(fmax(delay, MIN_DELAY), MAX_DELAY);
+    sampler->rationed = now + rationed;
     if (!hs_view_equal(&sampler->shown, &settings->view) && sampler->shown.camera.pixels[0]) sampler->moved = now;
     sampler->stale = false;
     hs_picture_info *picture = &canvas->picture;
@@ -128,7 +160,10 @@ static hs_status fill_canvas(hs_view_sampler *sampler, const hs_view_settings *s
     picture->reference = sampler->reference;
     picture->low = sampler->low;
     picture->high = sampler->high;
-    picture->traces = sampler->traces;
+    picture->run_low = sampler->so_far.range[0];
+    picture->run_high = sampler->so_far.range[1];
+    hs_colours_widen(&picture->run_low, &picture->run_high, 2e-5 * fabs(picture->run_high - sampler->reference));
+    picture->traces = sampler->so_far.traces;
     return status;
 }
 
@@ -200,7 +235,8 @@ static hs_status read_cursor(hs_view_sampler *sampler, const hs_view_settings *s
 hs_status hs_view_sampler_update(hs_view_sampler *sampler, const hs_view_settings *settings, bool in_motion,
                                  hs_error *error) {
     const bool wanted = !hs_view_equal(&sampler->shown, &settings->view) ||
-                        (sampler->stale && (!in_motion || hs_clock() >= sampler->due));
+                        !hs_gauge_settings_equal(&sampler->gauged, &settings->gauges) ||
+                        (sampler->stale && (!in_motion || is_due(sampler)));
     hs_view_settings latest = *settings;
     hs_canvas *canvas = wanted ? hs_link_borrow(sampler->link, &latest) : NULL;
     if (canvas) {
@@ -209,7 +245,8 @@ hs_status hs_view_sampler_update(hs_view_sampler *sampler, const hs_view_setting
         HS_TRY(status);
     }
     const bool moved = memcmp(sampler->cursor, latest.cursor, sizeof latest.cursor) != 0;
-    if (latest.scene != sampler->scene->serial || !(moved || (canvas && latest.cursor[0] >= 0))) return HS_OK;
+    if (latest.scene != sampler->scene->serial || latest.view.solid || !(moved || (canvas && latest.cursor[0] >= 0)))
+        return HS_OK;
     memcpy(sampler->cursor, latest.cursor, sizeof latest.cursor);
     hs_readout readout = {0};
     HS_TRY(read_cursor(sampler, &latest, &readout, error));
