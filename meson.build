@@ -61,7 +61,7 @@ core_deps = system_deps
 foreach name, library : libraries
   if name in ['assimp', 'geos'] # src/cad loads these when a model needs them
     core_deps += library.partial_dependency(compile_args: true, includes: true)
-  elif name != 'jansson'
+  else
     core_deps += library
   endif
 endforeach
@@ -89,6 +89,7 @@ subdir('src/solve')
 subdir('src/post')
 subdir('src/io')
 subdir('src/run')
+subdir('src/report')
 subdir('kernels/cpu')
 subdir('kernels/cuda') # sets cuda_backend, which is linked apart so that the tests can put the emulated one in its place
 
@@ -103,9 +104,20 @@ core = declare_dependency(link_with: core_library, include_directories: includes
 
 subdir('viz')
 subdir('configs')
+subdir('src/library')
 subdir('src/cli')
 executable('heatsim', dependencies: [cli, window, cuda_backend], install: true)
 install_man('docs/heatsim.1')
+shared_library(
+  'heatsim',
+  library_sources,
+  dependencies: [core, cuda_backend],
+  link_args: library_link_args,
+  link_depends: library_exports,
+  version: meson.project_version(),
+  soversion: '0',
+  install: true,
+)
 if get_option('python')
   subdir('scripts/heatsim')
 endif

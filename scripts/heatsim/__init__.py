@@ -14,6 +14,7 @@ from ._questions import flow, profile
 from ._reductions import integral, mean, time_to
 from ._result import open
 from ._run import Run, check, run
+from ._simulation import Simulation
 from ._sweep import sweep
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Error",
     "ModelWarning",
     "Run",
+    "Simulation",
     "check",
     "converge",
     "difference",

@@ -44,6 +44,8 @@ void hs_problem_destroy(hs_problem *problem) {
     hs_expression_destroy(problem->expressions);
     free(problem->knots.items);
     free(problem->input_uses.items);
+    free(problem->readings.items);
+    free(problem->estimated_readings.items);
     hs_pool_free(&problem->pool);
     free(problem);
 }

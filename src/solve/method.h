@@ -29,8 +29,3 @@ hs_allowed_steps hs_steps_allowed(const hs_model *model);
 // Returns how many bounded substeps each explicit step needs on account of such cells. It is one if time.step is not
 // given, or not allowed.
 double hs_substeps_needed(const hs_model *model);
-
-// Counts the whole intervals that have passed by `time`.
-static inline double hs_intervals_by(double time, double interval) {
-    return floor(time / interval * (1 + HS_SAME));
-}

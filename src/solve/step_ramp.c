@@ -31,12 +31,13 @@
 #include "solve/step_ramp.h"
 
 #include "numerics/surface.h"
+#include "physics/couplers/controllers.h"
 #include "physics/exchange.h"
 #include "physics/face_sampling.h"
 
 #include <stdlib.h>
 
-enum { HALVINGS = 9 };
+enum { HALVINGS = HS_MOST_HALVINGS };
 static const double STEPS_PER_RANGE = 1000;
 static const double BUCKET_CAPACITY = 0.25; // as a fraction of the load's range
 // A forbidden step size is allowed again only if it can last this many steps. That also bridges the crests of a wave,
@@ -366,6 +367,21 @@ double hs_step_ramp_steps(const hs_step_ramp *ramp, double longest, double end) 
     return steps;
 }
 
+// Steps that are all equal since a jump lack the shorter ones at its start, so their bucket must hold more.
+void hs_recent_jumps_add(hs_recent_jumps *jumps, double longest, double time, double share) {
+    static const double CAPACITY = 0.4;
+    for (int halvings = 0; halvings < HALVINGS; halvings++) {
+        const double draining = STEPS_PER_RANGE * ldexp(longest, -halvings), left = jumps->until[halvings] - time;
+        jumps->until[halvings] = time + fmax(fmin(fmax(left, 0) + share * draining, CAPACITY * draining), left);
+    }
+}
+
+double hs_recent_jumps_step(const hs_recent_jumps *jumps, double longest, double time) {
+    int halvings = 0;
+    while (halvings < HALVINGS && jumps->until[halvings] > time) halvings++;
+    return ldexp(longest, -halvings);
+}
+
 // The shortest steps are taken however fast a Gaussian moves, so a lag could put it far from its place.
 double hs_step_ramp_lag(const hs_model *model, double step) {
     const bool is_shortest = step <= ldexp(hs_longest_automatic_step(model), -HALVINGS) * (1 + 1e-3);
@@ -373,5 +389,7 @@ double hs_step_ramp_lag(const hs_model *model, double step) {
 }
 
 double hs_longest_automatic_step(const hs_model *model) {
-    return fmin(HS_SAFETY * model->limits.bounded, model->problem->time.end);
+    const double longest = fmin(HS_SAFETY * model->limits.bounded, model->problem->time.end);
+    const double period = hs_tick_after(model->problem, 0); // of the fastest controller, which the steps divide evenly
+    return period < model->problem->time.end ? period / ceil(period / longest) : longest;
 }

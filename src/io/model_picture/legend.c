@@ -99,8 +99,15 @@ static hs_phrase describe_boundary(const hs_problem *problem, const hs_boundary 
                      law == HS_LAW_flux         ? "W/m²"
                      : law == HS_LAW_convection ? "W/(m² K)"
                                                 : "");
-    append_value(&remark, boundary->held ? "temperature" : "ambient", &boundary->values[HS_FAR_TEMPERATURE],
-                 hs_degrees_symbol(problem->units.temperature_name));
+    const char *degrees = hs_degrees_symbol(problem->units.temperature_name);
+    if (hs_boundary_has_fluid(boundary))
+        hs_phrase_append(&remark, ", to %s", boundary->node ? boundary->node->name : boundary->stream->name);
+    else
+        append_value(&remark, boundary->held ? "temperature" : "ambient", &boundary->values[HS_FAR_TEMPERATURE],
+                     degrees);
+    append_value(&remark, "radiant temperature", &boundary->values[HS_RADIANT_TEMPERATURE], degrees);
+    if (boundary->enclosure) hs_phrase_append(&remark, ", in the enclosure");
+    if (boundary->control) hs_phrase_append(&remark, ", controlled by %s", boundary->control->name);
     return *remark.text ? remark : hs_phrase_format("insulated");
 }
 
@@ -119,11 +126,15 @@ static void add_boundaries(legend *l) {
         add_key(l, hs_boundary_colour(HS_INSULATED), 1);
         add_row(l, "no boundary", "insulated");
     }
-    const bool has_axis = domain->axisymmetric && domain->low[0] == 0;
-    const bool is_periodic = domain->periodic[0] || domain->periodic[1] || domain->periodic[2];
-    if (!has_axis && !is_periodic) return;
+    bool has_mirror = false;
+    for (int side = 0; side < HS_SIDES; side++) has_mirror |= domain->mirrors[side];
+    hs_phrase seams = hs_phrase_format("%s", domain->axisymmetric && domain->low[0] == 0 ? "axis" : "");
+    if (domain->periodic[0] || domain->periodic[1] || domain->periodic[2])
+        hs_phrase_append(&seams, "%speriodic sides", *seams.text ? " and " : "");
+    if (has_mirror) hs_phrase_append(&seams, "%smirror planes", *seams.text ? " and " : "");
+    if (!*seams.text) return;
     add_key(l, hs_boundary_colour(HS_SEAM), 1);
-    add_row(l, !is_periodic ? "axis" : has_axis ? "axis and periodic sides" : "periodic sides", "");
+    add_row(l, seams.text, "");
 }
 
 static hs_status add_hatched_key(const legend *l, int source) {
