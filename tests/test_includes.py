@@ -30,7 +30,7 @@ ORDER = [
     "viz",
     "src/cli",
 ]
-FORBIDDEN = { ("src/io", "src/solve"), ("src/geometry", "src/comm")}
+FORBIDDEN = {("src/io", "src/solve"), ("src/geometry", "src/comm")}
 SUFFIXES = {".c", ".h", ".cu", ".cuh", ".cpp", ".hpp"}
 SOURCES = [path for top in ("src", "kernels", "viz") for path in (ROOT / top).rglob("*") if path.suffix in SUFFIXES]
 

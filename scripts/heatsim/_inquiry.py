@@ -24,6 +24,7 @@ from ._source import Source
 VALUES_AT_ONCE = 1 << 20
 _INPUT = re.compile(r"^(\S+) = a file with content (\w+)$", re.MULTILINE)
 _INITIAL = re.compile(r"(initial|regions\S+\.initial)\.(file|image)")
+_COUPLERS = "couplers/outputs"
 _EDITED = "# This run was changed in the window"
 
 
@@ -68,8 +69,9 @@ def _runs(low: int, high: int, cells: int) -> list[tuple[slice, slice]]:
     return [(slice(a - low, b - low), slice(a % cells, a % cells + b - a)) for a, b in itertools.pairwise(ends)]
 
 
-def _boxes(field: h5py.Dataset, frames: Sequence[int], part: Report) -> Iterator[NDArray[np.float64]]:
-    """A part's cells in each frame, several frames at a time."""
+def _boxes(file: h5py.File, frames: Sequence[int], part: Report) -> Iterator[NDArray[np.float64]]:
+    """A row for each frame, with the couplers' outputs and then a part's cells, several frames at a time."""
+    field, outputs = file["temperature"], file.get(_COUPLERS)
     ends = list(zip(part["low"], part["high"], strict=True))[field.ndim - 2 :: -1]
     shape = [high - low for low, high in ends]
     runs = [_runs(*each, cells) for each, cells in zip(ends, field.shape[1:], strict=True)]
@@ -81,7 +83,8 @@ def _boxes(field: h5py.Dataset, frames: Sequence[int], part: Report) -> Iterator
             for corner in itertools.product(*runs):
                 places, cells = zip(*corner, strict=True)
                 values[(slice(None), *places)] = field[(slice(some[0], some[-1] + 1), *cells)]
-            yield values
+            rows = values.reshape(some.size, -1)
+            yield rows if outputs is None else np.hstack([outputs[some[0] : some[-1] + 1], rows])
 
 
 def _check_inputs(source: Source, then: str, now: str) -> None:
@@ -118,6 +121,7 @@ def _converse(process: "subprocess.Popen[Any]", file: h5py.File, frames: Sequenc
     described = {
         "edges": [file[f"{axis}_edges"][()].tolist() for axis in "xyz" if axis in file],
         "times": file["time"][()][list(frames)].tolist(),
+        "couplers": file[_COUPLERS].shape[1] if _COUPLERS in file else 0,
         "stepped": len(frames) > 0 and int(file.attrs["format_version"]) == 1,
     }
     process.stdin.write(json.dumps(described | question).encode() + b"\n")
@@ -127,7 +131,7 @@ def _converse(process: "subprocess.Popen[Any]", file: h5py.File, frames: Sequenc
     answer = Answer(json.loads(first), [])
     for line in process.stdout:
         part = json.loads(line)
-        for values in _boxes(file["temperature"], frames, part):
+        for values in _boxes(file, frames, part):
             process.stdin.write(values.data)
         process.stdin.flush()
         if len(block := process.stdout.read(size := 8 * len(frames) * part["count"])) < size:

@@ -80,7 +80,9 @@ class Simulation:
             settings = {**(overrides or {}), **({"solver.device": device} if device else {})}
             file, sets, self._reword = written(Path(folder), config, settings)
             arguments = (ctypes.c_char_p * (len(sets) + 1))(*map(_encoded, sets))
-            self._wait_for(self._library.heatsim_open, _encoded(file), arguments, threads or 0, ctypes.byref(self._handle))
+            self._wait_for(
+                self._library.heatsim_open, _encoded(file), arguments, threads or 0, ctypes.byref(self._handle)
+            )
             self._is_steady = self.summary()["method"] == "steady"
             edges = {name: self._array(self._library.heatsim_edges, axis) for axis, name in enumerate("xyz")}
             self._edges = {name: values for name, values in edges.items() if values.size}

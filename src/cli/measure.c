@@ -1,7 +1,7 @@
 // `heatsim measure`: the Python package's way to run/inquiry.h. It is a dialogue on the standard streams, in lines of
 // JSON and blocks of native doubles. Positions and times are in the config's units.
 //
-//     in:  {"edges": [[...], ...], "times": [...], "stepped": false}, with either or neither of
+//     in:  {"edges": [[...], ...], "times": [...], "stepped": false, "couplers": 0}, with either or neither of
 //          "planes": {"axis": 0, "at": [...], "from": [...], "to": [...]}
 //          "line": {"start": [...], "end": [...], "shares": [...], "interfaces": true}
 //     out: {"physics": "...", "thickness": 1}
@@ -9,7 +9,7 @@
 // Then, for each part of the answer:
 //
 //     out: {"low": [x, y, z], "high": [x, y, z], "count": 1, "plane": 0, "shares": [...]}
-//     in:  the temperatures of that box of cells in each frame, x fastest
+//     in:  for each frame, the couplers' outputs and the temperatures of that box of cells, x fastest
 //     out: `count` values for each frame
 #include "base/scoped.h"
 #include "cli/commands.h"
@@ -130,6 +130,7 @@ hs_status hs_command_measure(const hs_options *options, hs_error *error) {
     HS_SCOPED(hs_pool_free) hs_pool pool = {0};
     HS_SCOPED(hs_inquiry_close) hs_inquiry inquiry = {.client = {begin_part, read_row, send_answer, NULL}};
     hs_model_description result = {0};
+    inquiry.coupler_outputs = json_integer_value(json_object_get(question, "couplers"));
     HS_TRY(read_grid(json_object_get(question, "edges"), &pool, &result, error));
     HS_TRY(read_numbers(json_object_get(question, "times"), &pool, &inquiry.times, &inquiry.frames, error));
     HS_TRY(hs_inquiry_open(&options->request, &result, json_is_true(json_object_get(question, "stepped")), &inquiry,

@@ -127,7 +127,11 @@ hs_status hs_datasets_list(hs_datasets *datasets, const hs_model *model, hs_erro
     for (int i = 0; i < problem->boundary_count; i++)
         HS_TRY(add_series(datasets, problem, HS_BOUNDARY_VALUE, i, "/boundaries/", problem->boundaries[i].name, error));
     HS_TRY(add_series(datasets, problem, HS_ENERGY_VALUE, 0, "/energy", "", error));
-    return add_readings(datasets, problem, error);
+    HS_TRY(add_readings(datasets, problem, error));
+    const hs_dataset outputs = {"couplers/outputs", "what the solid sees of the couplers",
+                                .quantity = HS_COUPLER_OUTPUTS, .frequency = HS_EACH_FRAME,
+                                .item_bytes = hs_coupler_output_count(model) * (int64_t)sizeof(double)};
+    return outputs.item_bytes ? add(datasets, outputs, error) : HS_OK;
 }
 
 void hs_datasets_free(hs_datasets *datasets) {

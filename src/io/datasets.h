@@ -21,6 +21,7 @@ typedef enum {
     HS_BOUNDARY_VALUE,
     HS_ENERGY_VALUE,
     HS_READING_VALUE,
+    HS_COUPLER_OUTPUTS,
 } hs_result_quantity;
 
 typedef struct {

@@ -19,7 +19,7 @@ enum { PIECE = HS_GATHER_PIECE };
 // In the order of hs_result_attributes.
 static const char *const LABELS[] = {"device", "config", "physics", "run_id", "set_aside", "estimate"};
 
-enum { AXIS_X, AXIS_Y, AXIS_Z, FRAMES, SAMPLES, COMPONENTS, EDGES_X, SCALE_COUNT = EDGES_X + 3 };
+enum { AXIS_X, AXIS_Y, AXIS_Z, FRAMES, SAMPLES, COMPONENTS, OUTPUTS, EDGES_X, SCALE_COUNT = EDGES_X + 3 };
 
 typedef struct {
     hs_hdf hdf;
@@ -155,6 +155,11 @@ static void add_dataset(layout_builder *b, hs_dataset *dataset) {
     if (dataset->frequency != HS_ONCE)
         along.scales[along.rank++] = &b->scales[dataset->frequency == HS_EACH_FRAME ? FRAMES : SAMPLES];
     if (dataset->quantity == HS_FIELD_VALUES) add_cell_axes(b, &along);
+    if (dataset->quantity == HS_COUPLER_OUTPUTS) {
+        b->scales[OUTPUTS].length = (hsize_t)dataset->item_bytes / sizeof(double);
+        hs_scale_create_bare(hdf, "couplers/output", &b->scales[OUTPUTS]);
+        along.scales[along.rank++] = &b->scales[OUTPUTS];
+    }
     if (dataset->components > 1) along.scales[along.rank++] = &b->scales[COMPONENTS];
     const hid_t handle =
         hs_dataset_create(hdf, dataset->name, dataset_type(dataset, b->model), &along, NULL, H5D_ALLOC_TIME_EARLY);
@@ -278,6 +283,7 @@ static void expect_dataset_shape(hs_hdf *hdf, hid_t handle, const hs_grid *grid,
     int rank = dataset->frequency != HS_ONCE;
     for (int axis = grid->dimensions - 1; dataset->quantity == HS_FIELD_VALUES && axis >= 0; axis--)
         shape[rank++] = (hsize_t)grid->cells[axis];
+    if (dataset->quantity == HS_COUPLER_OUTPUTS) shape[rank++] = (hsize_t)dataset->item_bytes / sizeof(double);
     if (dataset->components > 1) shape[rank++] = (hsize_t)dataset->components;
     hs_hdf_expect_shape(hdf, handle, rank, shape);
 }

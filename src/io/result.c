@@ -122,7 +122,8 @@ hs_status hs_result_rewind(hs_result *result, const hs_state *state, hs_error *e
     HS_TRY(set_counter(result, HS_SAMPLES_WRITTEN, state->samples, error));
     for (int64_t i = 0; i < result->datasets.list.count; i++) {
         const hs_dataset *dataset = &result->datasets.list.items[i];
-        if (dataset->frequency != HS_ONCE && dataset->quantity != HS_FIELD_VALUES)
+        if (dataset->frequency != HS_ONCE && dataset->quantity != HS_FIELD_VALUES &&
+            dataset->quantity != HS_COUPLER_OUTPUTS)
             HS_TRY(mark_unwritten(result, dataset, items_up_to(dataset, state), error));
     }
     return HS_OK;
@@ -178,14 +179,30 @@ static hs_status write_field(hs_result *result, const hs_dataset *dataset, const
     return HS_OK;
 }
 
+static hs_status write_coupler_outputs(hs_result *result, const hs_dataset *dataset, const hs_snapshot *snapshot,
+                                       hs_error *error) {
+    const int64_t count = hs_coupler_output_count(result->model), size = sizeof(double);
+    for (int64_t first = 0; first < count; first += PIECE) {
+        const int64_t some = hs_min(count - first, PIECE);
+        for (int64_t i = 0; i < some; i++)
+            result->piece[i] = *hs_coupler_output(result->model, &snapshot->settled, first + i);
+        HS_TRY(write_at(result, item_offset(dataset, snapshot->state.frames - 1) + first * size, result->piece,
+                        some * size, error));
+    }
+    return HS_OK;
+}
+
 hs_status hs_result_frame(hs_result *result, const hs_snapshot *snapshot, hs_error *error) {
     const hs_state *state = &snapshot->state;
     const hs_dataset *datasets = result->datasets.list.items;
     HS_TRY(flush_samples(result, error));
     // The step number is written first, because write_items checks that the file has room for this frame.
     HS_TRY(write_items(result, &datasets[HS_FRAME_STEP], state->frames - 1, 1, &state->step, error));
-    for (int64_t i = 0; i < result->datasets.list.count; i++)
+    for (int64_t i = 0; i < result->datasets.list.count; i++) {
         if (datasets[i].quantity == HS_FIELD_VALUES) HS_TRY(write_field(result, &datasets[i], snapshot, error));
+        if (datasets[i].quantity == HS_COUPLER_OUTPUTS)
+            HS_TRY(write_coupler_outputs(result, &datasets[i], snapshot, error));
+    }
     const double time = hs_units_from_si(state->time, result->model->problem->units.time);
     HS_TRY(write_items(result, &datasets[HS_FRAME_TIME], state->frames - 1, 1, &time, error));
     return set_counter(result, HS_FRAMES_WRITTEN, state->frames, error);

@@ -42,6 +42,16 @@ static inline int hs_energy_count(const hs_problem *problem) {
     return problem->node_count + HS_LEDGER_ENTRIES;
 }
 
+// The *outputs* are all that the solid sees of the couplers: the ports, and then what each controller applies.
+static inline int64_t hs_coupler_output_count(const hs_model *model) {
+    return model->coupling.ports + model->problem->controller_count;
+}
+
+static inline double *hs_coupler_output(const hs_model *model, const hs_coupler_state *state, int64_t index) {
+    const int64_t ports = model->coupling.ports;
+    return index < ports ? &state->ports[index] : &state->controllers[index - ports].applied;
+}
+
 // Returns the factor by which a controller multiplies a load. It is one if either pointer is null.
 static inline double hs_control_factor(const hs_problem *problem, const hs_coupler_state *state,
                                        const hs_controller *control) {

@@ -1,8 +1,8 @@
 #include "post/plane_flow.h"
 
 #include "base/scoped.h"
-#include "physics/boundary_values.h"
 #include "post/fields.h"
+#include "problem/curves.h"
 
 #include <stdlib.h>
 
@@ -139,21 +139,16 @@ static hs_status read_patch(const hs_term_walk *at, hs_snapshot *snapshot, doubl
     return HS_OK;
 }
 
-static hs_status read_source(const hs_term_walk *at, const hs_snapshot *snapshot, double *powers, hs_error *error) {
-    const hs_model *model = at->model;
-    const hs_stage_times when = hs_instant(snapshot->state.time);
-    hs_boundary_values values;
-    HS_TRY(hs_term_values_at(at->term, NULL, &when, &values, error));
-    for (int32_t i = 0; i < at->piece.count; i++) {
-        const hs_index cell = hs_index_of(&model->mesh->grid, at->piece.row, at->piece.x + i);
-        const double temperature = hs_snapshot_temperature(model, snapshot, hs_cell_number(&model->mesh->grid, cell));
-        double position[3];
-        hs_cell_anchor(model->mesh, cell, position);
-        powers[i] = hs_value_is_mixed(at->term->coefficient)
-                        ? hs_value_at_temperature(at->term->coefficient, position, snapshot->state.time, temperature)
-                        : hs_law_at(&values.law, model->problem->knots.items, temperature).value;
-    }
-    return HS_OK;
+static void read_source(const hs_term_walk *at, const hs_snapshot *snapshot, double *powers) {
+    const hs_problem *problem = at->model->problem;
+    const hs_value *power = at->term->coefficient;
+    const double time = snapshot->state.time;
+    hs_snapshot_offsets(at->model, snapshot, at->piece, powers);
+    for (int32_t i = 0; i < at->piece.count; i++)
+        powers[i] = hs_control_factor(problem, &snapshot->settled, at->term->control) *
+                    (power->of_temperature
+                         ? hs_curve_or_expression_at(problem, power, NULL, time, snapshot->state.reference + powers[i])
+                         : hs_value_at(power, NULL, time));
 }
 
 hs_status hs_plane_flow_read(const hs_plane_flow *flow, hs_snapshot *snapshot, double *watts, hs_error *error) {
@@ -162,8 +157,10 @@ hs_status hs_plane_flow_read(const hs_plane_flow *flow, hs_snapshot *snapshot, d
         const hs_term_walk *at = &flow->pieces.items[k].at;
         const double *weights = flow->weights.items + flow->pieces.items[k].first_weight;
         double values[HS_PIECE], areas[HS_PIECE];
-        if (at->term)
-            HS_TRY(at->condition ? read_patch(at, snapshot, values, error) : read_source(at, snapshot, values, error));
+        if (at->condition)
+            HS_TRY(read_patch(at, snapshot, values, error));
+        else if (at->term)
+            read_source(at, snapshot, values);
         else
             hs_fields_inflows(at->model, snapshot, at->piece, at->side, values, areas);
         for (int32_t i = 0; i < at->piece.count; i++) *watts += weights[i] * values[i] * (at->term ? 1 : areas[i]);

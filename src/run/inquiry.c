@@ -27,6 +27,8 @@ hs_status hs_inquiry_open(const hs_request *request, const hs_model_description 
     HS_TRY(hs_described_grid_take(NULL, result, inquiry->problem, error));
     if (!hs_grid_is_described(inquiry->problem, result, 1e-9)) return reject_other_model(error);
     HS_TRY(hs_model_create(inquiry->problem, hs_io_readers(), NULL, &inquiry->model, error));
+    if (inquiry->coupler_outputs != hs_coupler_output_count(inquiry->model))
+        return HS_REJECT(error, NULL, "its config now gives other couplers than its frames have; run it again");
     if (is_stepped && inquiry->model->mesh->cuts.cells.count)
         return HS_REJECT(error, NULL, "an earlier release solved it with stepped outlines; run it again");
     return HS_OK;
@@ -53,11 +55,12 @@ static hs_status open_frame(const hs_model *model, sparse_frame *frame, hs_error
     madvise(field, frame->bytes, MADV_NOHUGEPAGE); // only a hint
     frame->snapshot.field = field;
     HS_POOL_NEW(&frame->pool, frame->snapshot.exchanges, model->varying.count, error);
-    return HS_OK;
+    return hs_coupler_state_create(model, &frame->snapshot.settled, error);
 }
 
 static void close_frame(sparse_frame *frame) {
     if (frame->snapshot.field) munmap(frame->snapshot.field, frame->bytes);
+    hs_coupler_state_free(&frame->snapshot.settled);
     hs_pool_free(&frame->pool);
 }
 
@@ -93,6 +96,9 @@ static hs_status answer_part(const hs_inquiry *inquiry, const hs_inquiry_part *p
     HS_POOL_NEW(&frame.pool, values, part->count * inquiry->frames, error);
     HS_TRY(client->begin(client->context, part, error));
     for (int64_t i = 0; i < inquiry->frames; i++) {
+        for (int64_t k = 0; k < inquiry->coupler_outputs; k++)
+            HS_TRY(
+                client->read(client->context, hs_coupler_output(inquiry->model, &frame.snapshot.settled, k), 1, error));
         HS_TRY(read_frame(inquiry, part->cells, row, frame.snapshot.field, error));
         frame.snapshot.state.time = hs_units_to_si(inquiry->times[i], inquiry->problem->units.time);
         HS_TRY(read(weights, &frame.snapshot, values + i * part->count, error));

@@ -15,19 +15,21 @@ typedef struct {
     int64_t plane;               // to whose flow the value adds
 } hs_inquiry_part;
 
-// For each part, `begin` is called once, `read` for each row of its cells in each frame, and then `answer`.
+// For each part, `begin` is called once, `read` for the couplers' outputs and each row of its cells in each frame, and
+// then `answer`.
 typedef struct {
     hs_status (*begin)(void *context, const hs_inquiry_part *part, hs_error *error);
-    hs_status (*read)(void *context, double *temperatures, int64_t count, hs_error *error);
+    hs_status (*read)(void *context, double *values, int64_t count, hs_error *error);
     hs_status (*answer)(void *context, const double *values, int64_t count, hs_error *error);
     void *context;
 } hs_inquiry_client;
 
-// The client sets the first three members and zeroes the rest. It must be closed even after a failure.
+// The client sets the first four members and zeroes the rest. It must be closed even after a failure.
 typedef struct {
     hs_inquiry_client client;
     const double *times; // of the frames, in the config's units
     int64_t frames;
+    int64_t coupler_outputs; // in each frame
     hs_problem *problem;
     hs_model *model;
 } hs_inquiry;

@@ -206,6 +206,32 @@ def test_a_plane_in_a_transient_has_what_the_solid_beyond_it_stores():
     assert_allclose(heatsim.flow(run(config, {"domain.cells": [2, 5]}), y=y)[-1], 12 * (1 - y / 2), atol=1e-6)
 
 
+@pytest.mark.parametrize("time", ["steady", {"end": 2}], ids=["steady", "transient"])
+def test_sides_and_surfaces_that_are_coupled(time):
+    """Each side's heat comes from the run's own state: a node's, a stream's, an enclosure's or a controller's."""
+    config = block(
+        domain={"size": [4, 2], "cells": [8, 4], "material": "unit"},
+        regions=[box("cavity", [1.5, 0.5], [2.5, 1.5], material="void")],
+        nodes=[{"name": "bath", "capacity": 3, "initial": 90, "power": 20}],
+        streams=[{"name": "water", "flow": 2, "specific_heat": 1, "inlet": 5, "path": [[4, 0], [4, 2]]}],
+        controllers=[{"name": "pid", "probe": "P1", "target": 90, "gain": 0.005, "period": 0.3}],
+        boundaries=[
+            {"name": "west", "on": "xmin", "convection": 2, "to": "bath"},
+            {"name": "east", "on": "xmax", "convection": 3, "to": "water"},
+            {"name": "south", "on": "ymin", "flux": 4, "control": "pid"},
+            {"name": "walls", "on": "cavity", "emissivity": 0.8, "enclosure": True},
+        ],
+        probes=probes_at((x, 1) for x in (0, 1.5, 2.5, 4)),
+        time=time,
+        output={} if time == "steady" else {"every": 0.5, "sample_every": 0.5},
+    )
+    data = run(config).data
+    flows = [heatsim.flow(data, x=0), -heatsim.flow(data, x=4), heatsim.flow(data, y=0)]
+    assert_allclose(flows, at_frames(data, data.heat_flow[:3]), rtol=1e-9)
+    line = heatsim.profile(data, (0, 1), (4, 1), points=data.probe_x.values)
+    assert_allclose(line.T, at_frames(data, data.probes), rtol=1e-9)
+
+
 def test_a_beam_enters_through_the_top():
     config = steady(
         {"size": [2, 2, 1], "cells": [10, 10, 3]},

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "feed/describe.h"
-#include "run/probe_reader.h"
+#include "solve/probe_reader.h"
 
 #include <stdlib.h>
 #include <string.h>
