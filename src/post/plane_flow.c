@@ -157,12 +157,12 @@ hs_status hs_plane_flow_read(const hs_plane_flow *flow, hs_snapshot *snapshot, d
         const hs_term_walk *at = &flow->pieces.items[k].at;
         const double *weights = flow->weights.items + flow->pieces.items[k].first_weight;
         double values[HS_PIECE], areas[HS_PIECE];
-        if (at->condition)
-            HS_TRY(read_patch(at, snapshot, values, error));
-        else if (at->term)
-            read_source(at, snapshot, values);
-        else
+        if (!at->term)
             hs_fields_inflows(at->model, snapshot, at->piece, at->side, values, areas);
+        else if (at->condition)
+            HS_TRY(read_patch(at, snapshot, values, error));
+        else
+            read_source(at, snapshot, values);
         for (int32_t i = 0; i < at->piece.count; i++) *watts += weights[i] * values[i] * (at->term ? 1 : areas[i]);
     }
     return HS_OK;
