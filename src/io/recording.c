@@ -334,9 +334,6 @@ hs_status hs_recording_conductivities(const char *path, hs_pool *pool, hs_conduc
         if (hs_hdf_check(&hdf, numbers > INT32_MAX ? -1 : numbers)) table->count = numbers / 4;
         table->rows = allocate(&hdf, pool, table->count, sizeof *table->rows);
         hs_hdf_get_many(&hdf, hdf.file, "conductivity", H5T_NATIVE_DOUBLE, 4 * (int)table->count, table->rows);
-        double stored = NAN;
-        read_items(&hdf, hdf.file, "series/energy/stored", H5T_NATIVE_DOUBLE, 0, 1, &stored);
-        table->has_watts = !isnan(stored);
     }
     return close_and_report(&hdf, path, "the conductivities", error);
 }

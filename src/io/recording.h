@@ -44,8 +44,7 @@ hs_status hs_recording_range(const char *path, int64_t first, int64_t count, dou
 // The attribute `conductivity`: rows of a material, an axis, a temperature and the conductivity there.
 typedef struct {
     double (*rows)[4];
-    int64_t count;  // zero in a result of an earlier release
-    bool has_watts; // if not, they are diffusivities
+    int64_t count; // zero in a result of an earlier release
 } hs_conductivities;
 
 hs_status hs_recording_conductivities(const char *path, hs_pool *pool, hs_conductivities *table, hs_error *error);

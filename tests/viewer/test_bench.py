@@ -234,7 +234,7 @@ def test_a_running_model_follows_a_parameter_from_its_own_time_on(show, heatsim,
     box_of_rate = 1120, window.find_word("rate")[1]
     for steps, time_reached, rate in [(2, "t = 2", "4"), (1, "t = 3", "6"), (1, "t = 4", None)]:
         window.press(*["period"] * steps)
-        window.read(HEADER, time_reached + " (o|m)")
+        window.read(HEADER, time_reached + " [om]")
         if rate:
             type_into(window, box_of_rate, rate)
     with h5py.File(save(window, "r", heatsim.folder / "model-001.h5")) as result:

@@ -151,7 +151,7 @@ static hs_status load_result(const char *path, bool from_end, open_result *resul
     const int unit = hs_names_find(hs_length_names, description->length_unit);
     result->scene->metres = unit < 0 ? NAN : hs_length_sizes[unit];
     result->scene->has_conductivities = result->conductivities.count > 0 && unit >= 0;
-    result->scene->has_watts = result->conductivities.has_watts || !result->header.samples_written;
+    result->scene->has_watts = !strstr(result->header.labels.physics, ".diffusivity = ");
     result->path = path;
     result->sampler.so_far.range[0] = result->sampler.so_far.range[1] = NAN;
     result->held = -1;

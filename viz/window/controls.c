@@ -275,7 +275,7 @@ static void press_window_key(hs_controls *controls, int key) {
 
 void hs_controls_key(hs_controls *controls, int key) {
     controls->quitting |= key == 'q';
-    controls->saving |= key == 's';
+    controls->saving |= key == 's' && !controls->choosing;
     controls->help ^= key == 'h' || key == '?';
     press_window_key(controls, key);
     controls->warnings ^= key == 'w';
