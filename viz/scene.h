@@ -31,6 +31,7 @@ typedef struct {
 
     // Only a model that can be edited has these.
     const char *name; // of its file
+    bool is_edit;     // it comes from a change that was made in the window
     hs_scene_parameter *parameters;
     const char **palette; // the materials that may be drawn
     int parameter_count, palette_count;

@@ -137,7 +137,7 @@ def test_thermometers_leave_a_melting_run_as_it_is(show, heatsim):
     window.click(place(1.5, 1.5))
     expect_reading(1.5, 1.5, r"T1 23\.0")
     window.click(place(6.5, 2.5))
-    window.read(NOTE, "Nothing was changed.*T2.*void")
+    window.read(NOTE, "Nothing was changed.*cfg: probes.T2.*void")
     window.click(place(5.5, 0.5))
     window.press("period", "period")
     expect_reading(1.5, 1.5, r"T1 25\.0")
@@ -156,7 +156,12 @@ def test_thermometers_leave_a_melting_run_as_it_is(show, heatsim):
         for energy in ("stored", "sources"):
             np.testing.assert_allclose(result[f"series/energy/{energy}"], 2 * 16 * np.arange(6), atol=1e-5)
 
-    window.press("3")
+    window.press("5")
+    window.drag(place(3, 3), place(4, 4))
+    window.read(STATUS, "Press w for a warning")
+    window.press("w")
+    window.read(NOTE, "Warning.*left")
+    window.press("u", "3")
     window.click(place(5.5, 1.5))
     window.read(STATUS, "^40 °C")
     window.press("u")

@@ -121,6 +121,7 @@ hs_status hs_describe_config(const hs_config_record *config, const hs_scene *ear
                              hs_error *error) {
     g_autofree char *name = g_path_get_basename(config->root->origin.file);
     HS_TRY(copy_text(&scene->pool, name, &scene->name, error));
+    scene->is_edit = earlier != NULL;
     HS_TRY(describe_parameters(config, earlier, scene, error));
     return describe_palette(config, scene, error);
 }

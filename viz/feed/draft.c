@@ -4,6 +4,7 @@
 #include "problem/names.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { CAP_SIDES = 8 }; // of each round end of a stroke's piece
 
@@ -29,6 +30,13 @@ void hs_draft_free(hs_draft *draft) {
     if (draft->text) g_ref_string_release(draft->text);
     if (draft->overrides) g_ptr_array_unref(draft->overrides);
     *draft = (hs_draft){0};
+}
+
+void hs_draft_shorten(char *message) {
+    g_autoptr(GRegex) override =
+        g_regex_new(", --set (regions|probes|parameters)\\.\\w+=[^:\n]*", G_REGEX_RAW, 0, NULL);
+    g_autofree char *shorter = g_regex_replace_literal(override, message, -1, 0, "", 0, NULL);
+    if (shorter) memcpy(message, shorter, strlen(shorter) + 1);
 }
 
 static void add(hs_draft *draft, const hs_phrase *override) {

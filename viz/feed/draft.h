@@ -17,5 +17,8 @@ hs_draft hs_draft_create(const char *text, const char *const *overrides, int cou
 hs_draft hs_draft_copy(const hs_draft *draft);
 void hs_draft_free(hs_draft *draft); // accepts a zeroed one
 
+// Takes out of a message the text of each override that an edit may have made. The setting's name stays.
+void hs_draft_shorten(char *message);
+
 // `config` is what the draft gave when it was last loaded. A new region or probe gets a name that is free in it.
 void hs_draft_edit(hs_draft *draft, const hs_edit *edit, const hs_config_record *config, int dimensions);

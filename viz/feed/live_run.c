@@ -36,6 +36,7 @@ hs_status hs_live_run_create(const hs_loader *loader, hs_draft draft, const hs_l
     HS_TRY(loader->load(loader->context, request, &run->log, &run->simulation, error));
     if (!draft.text) run->draft.text = g_ref_string_new(run->config.text);
     HS_TRY(start(run, moment, error));
+    hs_draft_shorten(run->log.text);
     HS_TRY(hs_watch_create(HS_SCENE_CONFIG, &run->simulation, &run->log, &run->watch, error));
     return hs_describe_config(&run->config, earlier ? hs_watch_scene(earlier->watch) : NULL, hs_watch_scene(run->watch),
                               error);

@@ -105,6 +105,7 @@ static void change_model(hs_play *play, const hs_view_command *command) {
                                  : hs_bench_edit(bench, &command->edit, command->gesture, &error);
     if (is_up_to_date) play->stamp_loaded = play->stamp_seen = stamp_inputs(play);
     if (status != HS_OK) {
+        hs_draft_shorten(error.message);
         hs_error_set(&notice, NULL, "Nothing was changed: %s", error.message);
         hs_link_send_notice(bench->link, notice.message, true);
     }

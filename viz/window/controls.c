@@ -59,7 +59,11 @@ void hs_controls_set_scene(hs_controls *controls, hs_scene *scene) {
     // When a finished run turns into its replay, full speed would make the frames flash by.
     if (before && before->kind != scene->kind) controls->settings.speed = 1;
     if (!before || before->kind != scene->kind) controls->whole_run = scene->kind == HS_SCENE_RESULT;
-    controls->warnings |= !before || strcmp(scene->warnings, before->warnings) != 0;
+    // An edit's warnings do not cover the picture in which the user is working. The status line tells of them.
+    const bool has_news = *scene->warnings && (!before || strcmp(scene->warnings, before->warnings) != 0);
+    controls->warnings = *scene->warnings && (controls->warnings || (has_news && !scene->is_edit));
+    controls->has_unread_warnings =
+        *scene->warnings && !controls->warnings && (controls->has_unread_warnings || has_news);
     hs_scene_release(controls->scene);
     controls->scene = scene;
     controls->settings.scene = scene->serial;
@@ -280,6 +284,7 @@ void hs_controls_key(hs_controls *controls, int key) {
     controls->help ^= key == 'h' || key == '?';
     press_window_key(controls, key);
     controls->warnings ^= key == 'w';
+    controls->has_unread_warnings &= key != 'w';
     controls->locked ^= key == 'l';
     controls->whole_run ^= key == 'j';
     controls->locked &= key != 'j';

@@ -88,12 +88,15 @@ void plots(const hs_controls &controls, Box &rest) {
 
 void status_line(const hs_controls &controls, const Box &box) {
     const float middle = (box.top + box.bottom) / 2;
-    const char *busy = hs_tools_are_waiting(&controls) ? "Working" : controls.filming ? "Recording" : "";
+    const char *busy = hs_tools_are_waiting(&controls) ? "Working"
+                       : controls.filming              ? "Recording"
+                       : controls.has_unread_warnings  ? "Press w for a warning"
+                                                       : "";
     ImGui::PushClipRect(box.low(), {box.right - ImGui::CalcTextSize(busy).x - px(*busy ? 2 * MARGIN : 0), box.bottom},
                         true);
     label(px(MARGIN), middle, 0, readout(controls).text);
     ImGui::PopClipRect();
-    label(box.right - px(MARGIN), middle, 1, busy, controls.filming ? IM_COL32(200, 30, 20, 255) : INK);
+    label(box.right - px(MARGIN), middle, 1, busy, hs_tools_are_waiting(&controls) ? INK : IM_COL32(200, 30, 20, 255));
 }
 
 } // namespace

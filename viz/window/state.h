@@ -52,7 +52,7 @@ typedef struct {
     int colour_map;
     bool locked, whole_run; // if neither, the range is that of the picture
     double low, high;       // of the colour bar
-    bool isotherms, arrows, outlines, probes, help, warnings;
+    bool isotherms, arrows, outlines, probes, help, warnings, has_unread_warnings;
 
     hs_tool tool;
     hs_tool_state tools;
