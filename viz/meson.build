@@ -59,6 +59,7 @@ window_library = static_library(
     'window/figures.cpp',
     'window/gl.c',
     'window/gui.cpp',
+    'window/keys.c',
     'window/layout.cpp',
     'window/marks.cpp',
     'window/overlays.cpp',

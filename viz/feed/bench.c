@@ -2,8 +2,6 @@
 
 #include "base/scoped.h"
 
-#include <stdlib.h>
-
 static const hs_problem *problem_of(const hs_bench *bench) {
     return bench->run->simulation.setup.problem;
 }
@@ -30,8 +28,7 @@ static hs_status take_point(const hs_bench *bench, hs_run_point *point, hs_error
     *point = (hs_run_point){.lineage = bench->lineage};
     if (!is_steady && run->simulation.state.time == 0 && !bench->lineage.is_altered) return HS_OK;
     point->scene = hs_scene_retain(hs_watch_scene(run->watch));
-    point->so_far = malloc(sizeof *point->so_far);
-    if (!point->so_far) return HS_OUT_OF_MEMORY(error);
+    HS_POOL_NEW(&point->pool, point->so_far, 1, error);
     *point->so_far = *hs_watch_so_far(run->watch);
     return is_steady ? HS_OK : hs_moment_take(&run->simulation, point->scene, &point->moment, error);
 }

@@ -25,9 +25,9 @@ typedef struct {
 } hs_live_run;
 
 // Takes over the draft, and starts its model from a moment, or from time zero if that is null. `earlier` is the run
-// that is being edited, or null. *run must be destroyed even after a failure.
+// that is being edited, or null. *created must be destroyed even after a failure.
 hs_status hs_live_run_create(const hs_loader *loader, hs_draft draft, const hs_live_run *earlier,
-                             const hs_moment *moment, hs_live_run **run, hs_error *error);
+                             const hs_moment *moment, hs_live_run **created, hs_error *error);
 void hs_live_run_destroy(hs_live_run *run); // accepts null
 // Returns to time zero, in a run that is not carried.
 hs_status hs_live_run_rewind(hs_live_run *run, hs_error *error);

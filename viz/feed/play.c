@@ -53,8 +53,8 @@ static uint64_t stamp_inputs(const hs_play *play) {
 // files, which may be a different set, are stamped afresh only if nothing was saved meanwhile.
 static void reload(hs_play *play) {
     const int count = problem_of(play)->input_file_count;
-    g_auto(GStrv) files = g_new0(char *, count + 1);
-    for (int i = 0; i < count; i++) files[i] = g_strdup(problem_of(play)->input_files[i]);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < count; i++) g_ptr_array_add(files, g_strdup(problem_of(play)->input_files[i]));
     hs_error error;
     play->stamp_loaded = play->stamp_seen;
     if (hs_bench_reload(&play->bench, &error) != HS_OK) {
@@ -63,7 +63,7 @@ static void reload(hs_play *play) {
         hs_link_send_error(play->bench.link, play->load_error.message);
         return;
     }
-    if (stamp_files((const char *const *)files, count) == play->stamp_loaded)
+    if (stamp_files((const char *const *)files->pdata, count) == play->stamp_loaded)
         play->stamp_loaded = play->stamp_seen = stamp_inputs(play);
     play->load_error.message[0] = '\0';
 }

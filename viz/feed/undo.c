@@ -4,7 +4,7 @@
 
 void hs_run_point_free(hs_run_point *point) {
     hs_moment_release(point->moment);
-    free(point->so_far);
+    hs_pool_free(&point->pool);
     hs_scene_release(point->scene);
     *point = (hs_run_point){0};
 }

@@ -11,6 +11,7 @@ typedef struct {
     hs_run_so_far *so_far; // null at time zero
     hs_scene *scene;       // to which that belongs
     hs_lineage lineage;
+    hs_pool pool;
 } hs_run_point;
 
 void hs_run_point_free(hs_run_point *point);

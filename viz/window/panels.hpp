@@ -10,6 +10,7 @@ extern "C" {
 #include "base/phrase.h"
 #include "io/colours.h"
 #include "io/ticks.h"
+#include "window/keys.h"
 #include "window/tools.h"
 }
 

@@ -31,12 +31,12 @@ typedef struct {
     const char *name; // of the file, unless the scene has its own
     const hs_chooser_entry *entries;
     int entry_count;
-    bool choosing;
     int opening; // the entry that is being loaded, or -1
     hs_view_settings settings;
     hs_scene *scene; // null until the feed has sent one
     hs_feed_message from_feed;
     hs_picture_info picture;
+    bool choosing;    // the chooser fills the window
     bool has_picture; // whether a picture of this scene has arrived
 
     double density; // framebuffer pixels per logical pixel: the display's scale factor, times that of the text

@@ -7,8 +7,10 @@
 #include "window/capture.h"
 #include "window/field.h"
 #include "window/gui.h"
+#include "window/keys.h"
 #include "window/screen.h"
 #include "window/solid.h"
+#include "window/tools.h"
 
 #include <GLFW/glfw3.h>
 #include <glib.h>
@@ -240,6 +242,7 @@ static hs_status receive(hs_viewer *viewer, hs_error *error) {
         if (controls->has_picture) viewer->swap_until = hs_clock() + LONGEST_SWAP;
         const bool is_another = controls->opening >= 0;
         hs_controls_set_scene(controls, message->scene);
+        hs_tools_suit_scene(controls);
         g_autofree char *title = title_of(viewer);
         if (is_another) glfwSetWindowTitle(viewer->window, title);
     }
