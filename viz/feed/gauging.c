@@ -18,25 +18,25 @@ typedef struct {
 } neighbourhood;
 
 typedef struct {
-    const hs_view_sampler *sampler;
+    const hs_gauged_field *field;
     const hs_view *view;
     const hs_axis *sides[2];
 } slice_reader;
 
 static int material_at(const slice_reader *reader, int64_t across, int64_t up) {
     const hs_view *view = reader->view;
-    const hs_field_source *source = &reader->sampler->field_source;
+    const hs_field_source *source = reader->field->source;
     if (across < 0 || up < 0 || across >= reader->sides[0]->cells || up >= reader->sides[1]->cells) return -1;
     int64_t at[3] = {view->slice, view->slice, view->slice};
     at[hs_side_axis(view->normal, 0)] = across;
     at[hs_side_axis(view->normal, 1)] = up;
-    return source->material(source->context, hs_model_description_cell(&reader->sampler->scene->description, at));
+    return source->material(source->context, hs_model_description_cell(&reader->field->scene->description, at));
 }
 
 // Reads the offsets of up to 3 x 3 cells round one, and gives its own index among them, and the stride between rows.
 static hs_status read_patch(const slice_reader *reader, const int64_t at[2], hs_extremes patch[9], int *own,
                             int *stride, hs_error *error) {
-    const hs_field_source *source = &reader->sampler->field_source;
+    const hs_field_source *source = reader->field->source;
     const int32_t slice[] = {reader->view->slice, reader->view->slice + 1};
     hs_blocks blocks = {{slice, slice, slice}, {1, 1, 1}, false};
     int32_t cuts[2][4];
@@ -58,7 +58,7 @@ static hs_status read_cell(const slice_reader *reader, int64_t across, int64_t u
     hs_extremes patch[9];
     int own = 0, stride = 0;
     HS_TRY(read_patch(reader, cell->at, patch, &own, &stride, error));
-    cell->value = reader->sampler->reference + patch[own].high;
+    cell->value = reader->field->reference + patch[own].high;
     for (int side = 0; side < 2; side++) {
         const hs_axis *axis = reader->sides[side];
         for (int end = 0; end < 2; end++) {
@@ -71,7 +71,7 @@ static hs_status read_cell(const slice_reader *reader, int64_t across, int64_t u
         }
     }
     // No heat crosses the axis of rotation.
-    const bool is_on_axis = reader->sampler->scene->description.axisymmetric && reader->sides[0]->edges[across] == 0;
+    const bool is_on_axis = reader->field->scene->description.axisymmetric && reader->sides[0]->edges[across] == 0;
     if (is_on_axis) cell->slopes[0][0] = 0;
     return HS_OK;
 }
@@ -108,8 +108,8 @@ static int place_arrows(const slice_reader *reader, int side, int spacing, int64
 
 // A cell that is alone in its material along a side gets no arrow, since the flux across it is unknown.
 static void find_flux(const slice_reader *reader, const neighbourhood *cell, double flux[2]) {
-    const hs_field_source *source = &reader->sampler->field_source;
-    const double metres = reader->sampler->scene->metres;
+    const hs_field_source *source = reader->field->source;
+    const double metres = reader->field->scene->metres;
     for (int side = 0; side < 2; side++)
         if (isnan(cell->slopes[side][0]) && isnan(cell->slopes[side][1]) && reader->sides[side]->cells > 1) return;
     for (int side = 0; side < 2; side++) {
@@ -123,6 +123,7 @@ static hs_status read_arrows(const slice_reader *reader, int spacing, hs_gauges 
     int64_t cells[2][HS_MOST_ARROWS];
     for (int side = 0; side < 2; side++)
         gauges->arrow_counts[side] = place_arrows(reader, side, spacing, cells[side], gauges->arrow_places[side]);
+    if (!reader->field->has_flow) return HS_OK;
     double sizes[HS_MOST_ARROWS * HS_MOST_ARROWS], largest = 0;
     size_t count = 0;
     for (int row = 0; row < gauges->arrow_counts[1]; row++) {
@@ -136,8 +137,7 @@ static hs_status read_arrows(const slice_reader *reader, int spacing, hs_gauges 
             count += isnormal(sizes[count]) != 0;
         }
     }
-    // A field that is uniform but for round-off has no flow to show.
-    if (!count || reader->sampler->is_uniform) return HS_OK;
+    if (!count) return HS_OK;
     qsort(sizes, count, sizeof *sizes, hs_compare_numbers);
     gauges->full_flux = hs_round_step(0.999 * fmax(sizes[(size_t)(SHARE_BELOW_FULL * (double)count)], largest / 4));
     return HS_OK;
@@ -180,7 +180,7 @@ static hs_status read_line(const slice_reader *reader, const double ends[2][2], 
             const hs_axis *axis = reader->sides[side];
             const double slack = 1e-9 * (axis->edges[axis->cells] - axis->edges[0]);
             point[side] = ends[0][side] + (ends[1][side] - ends[0][side]) * i / (HS_LINE_POINTS - 1);
-            if (side == 0 && reader->sampler->scene->description.axisymmetric) point[0] = fabs(point[0]);
+            if (side == 0 && reader->field->scene->description.axisymmetric) point[0] = fabs(point[0]);
             at[side] = hs_axis_cell(axis, point[side]);
             is_inside &= point[side] >= axis->edges[0] - slack && point[side] <= axis->edges[axis->cells] + slack;
         }
@@ -193,19 +193,19 @@ static hs_status read_line(const slice_reader *reader, const double ends[2][2], 
     return HS_OK;
 }
 
-hs_status hs_gauges_read(const hs_view_sampler *sampler, const hs_view_settings *settings, hs_gauges *gauges,
+hs_status hs_gauges_read(const hs_gauged_field *field, const hs_view_settings *settings, hs_gauges *gauges,
                          hs_error *error) {
-    const hs_model_description *description = &sampler->scene->description;
+    const hs_model_description *description = &field->scene->description;
     const hs_view *view = &settings->view;
     const slice_reader reader = {
-        sampler,
+        field,
         view,
         {description->axes + hs_side_axis(view->normal, 0), description->axes + hs_side_axis(view->normal, 1)}};
-    if (settings->gauges.arrow_spacing && sampler->scene->has_conductivities && sampler->playback.quantity == 0)
+    if (settings->gauges.arrow_spacing && field->scene->has_conductivities)
         HS_TRY(read_arrows(&reader, settings->gauges.arrow_spacing, gauges, error));
     if (settings->gauges.has_line) HS_TRY(read_line(&reader, settings->gauges.line, gauges, error));
     if (!description->probe_count) return HS_OK;
-    HS_TRY(sampler->field_source.read_probes(sampler->field_source.context, gauges->readings, error));
+    HS_TRY(field->source->read_probes(field->source->context, gauges->readings, error));
     gauges->reading_count = (int)hs_min(description->probe_count, HS_MOST_READINGS);
     return HS_OK;
 }
