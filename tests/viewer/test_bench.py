@@ -91,7 +91,8 @@ def test_shapes_are_drawn_saved_and_undone(show, heatsim):
         np.testing.assert_array_equal(data.time, [0, 1, 2, 3])
         np.testing.assert_allclose(data.temperature.sel(x=0.55, y=2.05, method="nearest"), [5, 7, 9, 11])
         np.testing.assert_allclose(data.temperature.sel(x=4.25, y=2.05, method="nearest"), [45, 47, 100, 102])
-        assert float(package.profile(data, (4.05, 2.05), (4.25, 2.05)).isel(time=-1).mean()) == pytest.approx(102)
+        with pytest.warns(Warning, match="edited in the window"):
+            assert float(package.profile(data, (4.05, 2.05), (4.25, 2.05)).isel(time=-1).mean()) == pytest.approx(102)
         assert 'A \\"plate\\"' in data.attrs["config"] and "changed in the window" in data.attrs["config"]
         with pytest.raises(package.BadInput, match="edited in the window"):
             package.flow(data, x=1)

@@ -25,15 +25,18 @@ MODELS = {
 
 
 def picture(show, model, device, **settings):
-    """After a step, a stroke of the brush, a larger window and a turn of the slice; and what the program has said."""
+    """After steps, the brush, a new probe, a larger window and a turn of the slice; and what the program has said."""
     config = {**MODELS[model], "sources": [{"name": "slope", "power_density": 1, "profile": "x"}]}
     window = show("view", config, "--paused", "--device", device, **settings)
     window.resize(1300, 800)
     window.press("d", "y", "b")
     window.click((300, 300))
-    window.point((1, 1))
     window.press("period")
     window.read(HEADER, "step 1 paused")
+    window.press("a", "8")
+    window.click((420, 250))
+    window.point((1, 1))
+    window.read(np.s_[560:700, -372:-236], "T1")
     window.press("period")
     window.read(HEADER, "step 2 paused")
     pixels = window.look()[:570, :-236]

@@ -113,6 +113,7 @@ def test_a_replay_offers_a_field_that_this_program_does_not_write(show, heatsim)
     result = heatsim.run(still(time={"step": 1, "steps": 1})).file
     with h5py.File(result, "r+") as file:
         file["stress"] = np.full(file["temperature"].shape, 42.0)
+        file["stress"][0] = 2
         file["stress"].attrs.update(long_name="thermal stress", units="MPa")
     window = show("view", result)
     window.read(HEADER, "at the end")
@@ -120,6 +121,7 @@ def test_a_replay_offers_a_field_that_this_program_does_not_write(show, heatsim)
     window.press("v")
     window.read(CAPTION, "thermal stress")
     window.read(STATUS, "^42 MPa")
+    window.expect_colours({(400, 400): 1})  # the range covers the frame that was not shown
 
 
 def test_a_replay_plots_a_peak_and_a_dip_of_one_sample(show, heatsim):
