@@ -91,6 +91,8 @@ def test_shapes_are_drawn_saved_and_undone(show, heatsim):
         np.testing.assert_array_equal(data.time, [0, 1, 2, 3])
         np.testing.assert_allclose(data.temperature.sel(x=0.55, y=2.05, method="nearest"), [5, 7, 9, 11])
         np.testing.assert_allclose(data.temperature.sel(x=4.25, y=2.05, method="nearest"), [45, 47, 100, 102])
+        with pytest.warns(Warning, match="edited in the window"):
+            assert float(package.profile(data, (4.05, 2.05), (4.25, 2.05)).isel(time=-1).mean()) == pytest.approx(102)
         assert 'A \\"plate\\"' in data.attrs["config"] and "changed in the window" in data.attrs["config"]
         with pytest.raises(package.BadInput, match="edited in the window"):
             package.flow(data, x=1)
@@ -140,7 +142,7 @@ def test_thermometers_leave_a_melting_run_as_it_is(show, heatsim):
     window.click(place(1.5, 1.5))
     expect_reading(1.5, 1.5, r"T1 23\.0")
     window.click(place(6.5, 2.5))
-    window.read(NOTE, "Nothing was changed.*T2.*void")
+    window.read(NOTE, "Nothing was changed.*cfg: probes.T2.*void")
     window.click(place(5.5, 0.5))
     window.press("period", "period")
     expect_reading(1.5, 1.5, r"T1 25\.0")
@@ -159,7 +161,12 @@ def test_thermometers_leave_a_melting_run_as_it_is(show, heatsim):
         for energy in ("stored", "sources"):
             np.testing.assert_allclose(result[f"series/energy/{energy}"], 2 * 16 * np.arange(6), atol=1e-5)
 
-    window.press("3")
+    window.press("5")
+    window.drag(place(3, 3), place(4, 4))
+    window.read(STATUS, "Press w for a warning")
+    window.press("w")
+    window.read(NOTE, "Warning.*left")
+    window.press("u", "3")
     window.click(place(5.5, 1.5))
     window.read(STATUS, "^40 °C")
     window.press("u")
@@ -237,7 +244,7 @@ def test_a_running_model_follows_a_parameter_from_its_own_time_on(show, heatsim,
     box_of_rate = 1120, window.find_word("rate")[1]
     for steps, time_reached, rate in [(2, "t = 2", "4"), (1, "t = 3", "6"), (1, "t = 4", None)]:
         window.press(*["period"] * steps)
-        window.read(HEADER, time_reached + " (o|m)")
+        window.read(HEADER, time_reached + " [om]")
         if rate:
             type_into(window, box_of_rate, rate)
     with h5py.File(save(window, "r", heatsim.folder / "model-001.h5")) as result:
