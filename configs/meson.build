@@ -32,6 +32,8 @@ examples_table = custom_target(
     'shaft.cfg',
     'steel_sheet.cfg',
     'weld.cfg',
+    'window_frame.cfg',
+    'window_frame.dxf',
   ],
   output: 'examples.c',
   command: [find_program('../scripts/embed_examples.py'), '@INPUT@'],

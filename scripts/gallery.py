@@ -44,6 +44,11 @@ def balcony(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.line(data, (-1000, 100), (1860, 100), ax=right)
 
 
+def window_frame(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data.sel(x=slice(0, 150)), cmap="coolwarm", extremes=False, ax=left)
+    plot.line(data, (75, 18), (75, 88), ax=right)
+
+
 def bracket(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.surface(data, ax=left)
     plot.surface(data.sel(y=slice(0, None)), view=(-70, -20), ax=right)
@@ -172,6 +177,7 @@ PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
     shaft,
     steel_sheet,
     weld,
+    window_frame,
 ]
 
 

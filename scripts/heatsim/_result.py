@@ -196,12 +196,26 @@ def _add_series(source: Source, series: h5py.Group, data: _Contents) -> None:
         )
 
 
+def _add_bridge(series: h5py.Group, data: _Contents) -> None:
+    samples = data.coords["sample_time"].size
+    for name, stored in series.get("bridge", {}).items():
+        if isinstance(stored, h5py.Dataset):
+            data.variables[f"bridge_{name}"] = xr.Variable("sample_time", stored[:samples], _labels(stored))
+            continue
+        dimension, keys = ("flanking", sorted(map(int, stored))) if name == "u" else ("axis", sorted(stored))
+        rows = [stored[str(key)] for key in keys]
+        data.coords[dimension] = xr.Variable(dimension, keys)
+        data.variables[f"bridge_{name}"] = xr.Variable(
+            [dimension, "sample_time"], np.array([row[:samples] for row in rows]), _labels(rows[0])
+        )
+
+
 def _add_errors(record: str, data: _Contents) -> None:
     lines = [line.removeprefix("error.").split(" = ") for line in record.splitlines() if line.startswith("error.")]
     if lines:
         data.coords["quantity"] = xr.Variable("quantity", np.array([name for name, _ in lines], str))
         end = float(record.partition("\ntime = ")[2].partition("\n")[0])
-        labels = {"long_name": "estimated error, in kelvin or watts", "time": end}
+        labels = {"long_name": "estimated error, in the unit of its quantity", "time": end}
         data.variables["error"] = xr.Variable("quantity", [float(value) for _, value in lines], labels)
 
 
@@ -219,6 +233,7 @@ def _read(source: Source, file: h5py.File) -> xr.Dataset:
     data.attrs.update(finished=finished, format_version=version)
     _add_geometry(source, file, data)
     _add_series(source, file["series"], data)
+    _add_bridge(file["series"], data)
     _add_errors(file.attrs.get("estimate", "") if finished else "", data)
     return xr.Dataset(*data)
 

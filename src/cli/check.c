@@ -1,4 +1,5 @@
 // `heatsim check`: builds a model and reports on it, without solving it.
+#include "cli/building_report.h"
 #include "cli/check_properties.h"
 #include "cli/commands.h"
 #include "cli/coupler_report.h"
@@ -106,6 +107,7 @@ static json_t *report_json(const check_report *report) {
     root = hs_json_set(root, "gpu_memory_bytes", json_integer((json_int_t)setup->memory.gpu));
     root = hs_json_set(root, "disk_bytes", json_integer((json_int_t)report->disk.needed));
     root = hs_json_set(root, "properties", hs_properties_json(setup->model));
+    root = hs_building_json_add(root, problem);
     return hs_json_set(hs_couplers_json_add(add_items(root, model), model), "warnings", json_incref(report->warnings));
 }
 
@@ -144,9 +146,10 @@ static void print_items(const hs_model *model) {
         printf("%-10s %s: %" PRId64 " cells, %g %s³%s%s\n", i ? "" : "Regions", problem->regions[i].name,
                model->mesh->regions[i].cells, model->mesh->regions[i].volume / pow(units->length, 3),
                units->length_name, material == HS_UNSET ? "" : " of ",
-               material == HS_UNSET  ? ""
-               : material == HS_VOID ? "void"
-                                     : problem->materials[material].name);
+               material == HS_UNSET                  ? ""
+               : material == HS_VOID                 ? "void"
+               : problem->materials[material].cavity ? "air in cavities"
+                                                     : problem->materials[material].name);
     }
     for (int i = 0; i < problem->boundary_count; i++)
         printf("%-10s %s: %" PRId64 " faces, %g %s²\n", i ? "" : "Boundaries", problem->boundaries[i].name,
@@ -213,6 +216,7 @@ static void print_report(const check_report *report) {
     print_grid(setup->model);
     hs_properties_print(setup->model);
     print_items(setup->model);
+    hs_building_print(setup->problem);
     hs_couplers_print(setup->model);
     print_steps(report);
     if (setup->device.reason.text[0]) printf("Device     %s, since %s\n", setup->device.id, setup->device.reason.text);

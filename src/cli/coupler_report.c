@@ -122,14 +122,16 @@ json_t *hs_couplers_json_add(json_t *root, const hs_model *model) {
 
 // ---- The summary.
 
-static hs_phrase reading_text(const hs_simulation *simulation, int reading) {
+hs_phrase hs_reading_format(const hs_simulation *simulation, int reading) {
     const hs_problem *problem = simulation->setup.problem;
     const double *errors = hs_errors_of(simulation), *error = NULL;
     const char *units = problem->readings.items[reading].units;
     for (int64_t i = 0; errors && i < problem->estimated_readings.count; i++)
         if (problem->estimated_readings.items[i] == reading) error = errors + hs_reading_quantities(problem) + i;
-    return hs_phrase_format("%s %s", hs_value_format(simulation->measures.readings[reading], error).text,
-                            units ? units : hs_degrees_symbol(problem->units.temperature_name));
+    const hs_phrase value = hs_value_format(simulation->measures.readings[reading], error);
+    if (units && strcmp(units, "1") == 0) return value;
+    if (units && strcmp(units, "W/(m^2 K)") == 0) units = "W/(m² K)";
+    return hs_phrase_format("%s %s", value.text, units ? units : hs_degrees_symbol(problem->units.temperature_name));
 }
 
 static void print_controller(const hs_simulation *simulation, const hs_controller *controller) {
@@ -137,7 +139,7 @@ static void print_controller(const hs_simulation *simulation, const hs_controlle
     printf("  %-22s output %.4g", controller->name, simulation->measures.readings[controller->reading]);
     for (const hs_source *source = problem->sources; source < problem->sources + problem->source_count; source++)
         if (source->control == controller && isfinite(simulation->measures.readings[source->reading]))
-            printf("; %s gives %s", source->name, reading_text(simulation, source->reading).text);
+            printf("; %s gives %s", source->name, hs_reading_format(simulation, source->reading).text);
     putchar('\n');
 }
 
@@ -145,14 +147,15 @@ void hs_readings_print(const hs_simulation *simulation) {
     const hs_problem *problem = simulation->setup.problem;
     if (problem->node_count) puts("\nNodes");
     for (const hs_lumped_node *node = problem->nodes; node < problem->nodes + problem->node_count; node++)
-        printf("  %-22s %s\n", node->name, reading_text(simulation, node->reading).text);
+        printf("  %-22s %s\n", node->name, hs_reading_format(simulation, node->reading).text);
     if (problem->stream_count) puts("\nStreams");
     for (const hs_stream *stream = problem->streams; stream < problem->streams + problem->stream_count; stream++)
-        printf("  %-22s leaves at %s, and takes up %s\n", stream->name, reading_text(simulation, stream->reading).text,
-               reading_text(simulation, stream->reading + 1).text);
+        printf("  %-22s leaves at %s, and takes up %s\n", stream->name,
+               hs_reading_format(simulation, stream->reading).text,
+               hs_reading_format(simulation, stream->reading + 1).text);
     if (problem->has_enclosure) puts("\nNet radiation absorbed");
     for (const hs_boundary *each = problem->boundaries; each < problem->boundaries + problem->boundary_count; each++)
-        if (each->enclosure) printf("  %-22s %s\n", each->name, reading_text(simulation, each->reading).text);
+        if (each->enclosure) printf("  %-22s %s\n", each->name, hs_reading_format(simulation, each->reading).text);
     if (problem->controller_count) puts("\nControllers");
     for (int i = 0; i < problem->controller_count; i++) print_controller(simulation, &problem->controllers[i]);
 }

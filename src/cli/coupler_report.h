@@ -9,3 +9,5 @@ void hs_couplers_print(const hs_model *model);
 json_t *hs_couplers_json_add(json_t *root, const hs_model *model);
 // Prints the readings at the end of a run.
 void hs_readings_print(const hs_simulation *simulation);
+// Gives one of problem->readings, with its error and its unit.
+hs_phrase hs_reading_format(const hs_simulation *simulation, int reading);

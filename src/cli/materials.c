@@ -41,7 +41,7 @@ static void print_curves(const hs_library_material *material) {
     const hs_library_curves *curves = material->curves;
     double range[2];
     find_range(curves, range);
-    printf("%-17s varies from %.0f to %.0f °C", material->name, range[0], range[1]);
+    printf("%-19s varies from %.0f to %.0f °C", material->name, range[0], range[1]);
     if (curves->latent_heat > 0)
         printf(", and melts from %.0f to %.0f °C with %g J/kg", curves->solidus, curves->liquidus, curves->latent_heat);
     putchar('\n');
@@ -71,13 +71,13 @@ static int source_number(int index) {
 }
 
 static void print_table(void) {
-    printf("%-17s %16s %8s %13s %5s %7s\n", "", "conductivity", "density", "specific_heat", "at", "source");
-    printf("%-17s %16s %9s %13s %6s\n", "", "W/(m K)", "kg/m³", "J/(kg K)", "°C");
+    printf("%-19s %16s %8s %13s %5s %7s\n", "", "conductivity", "density", "specific_heat", "at", "source");
+    printf("%-19s %16s %9s %13s %6s\n", "", "W/(m K)", "kg/m³", "J/(kg K)", "°C");
     for (int i = 0; i < hs_library_count; i++) {
         const hs_library_material values = stated(&hs_library[i]), *material = &values;
         const double *k = material->conductivity;
         const hs_phrase conductivity = hs_phrase_format(is_isotropic(material) ? "%g" : "%g, %g, %g", k[0], k[1], k[2]);
-        printf("%-17s %16s %8g %13g %5g %7d  %s\n", material->name, conductivity.text, material->density,
+        printf("%-19s %16s %8g %13g %5g %7d  %s\n", material->name, conductivity.text, material->density,
                material->specific_heat, material->temperature, source_number(i), material->description);
     }
     putchar('\n');

@@ -3,6 +3,7 @@ cli_sources = files(
   'bench_models.c',
   'bench_ranks.c',
   'bench_timing.c',
+  'building_report.c',
   'check.c',
   'check_properties.c',
   'chooser.c',

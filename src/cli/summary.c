@@ -1,5 +1,6 @@
 #include "cli/summary.h"
 
+#include "cli/building_report.h"
 #include "cli/coupler_report.h"
 #include "cli/error_report.h"
 #include "cli/report.h"
@@ -124,6 +125,7 @@ static void print_tables(const hs_summary *summary) {
     }
     print_probes(summary);
     hs_readings_print(summary->simulation);
+    hs_bridge_print(summary->simulation);
     if (hs_errors_of(summary->simulation) && !problem->time.steady) print_run_extremes(summary);
     if (hs_problem_melts(problem)) print_melting(summary->simulation);
     if (problem->time.steady)

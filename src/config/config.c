@@ -56,6 +56,8 @@ static const struct {
     {"sources", hs_read_sources},
     {"probes", hs_read_probes},
     {"controllers", hs_read_controllers},
+    {"bridge", hs_read_bridge},
+    {"domain", hs_read_cavity_axis},
     {"output", hs_read_output},
     {"checkpoint", hs_read_checkpoint},
 };
@@ -75,7 +77,7 @@ static hs_status read_sections(hs_reader *reader) {
     HS_TRY(hs_read_group(reader, reader->root,
                          HS_NAMES("title", "units", "parameters", "domain", "materials", "contacts", "initial",
                                   "regions", "boundaries", "sources", "probes", "nodes", "streams", "controllers",
-                                  "time", "solver", "output", "checkpoint"),
+                                  "bridge", "time", "solver", "output", "checkpoint"),
                          HS_NAMES("domain", "time")));
     HS_TRY(hs_read_coupler_names(reader, reader->root));
     for (size_t i = 0; i < sizeof sections / sizeof *sections; i++)

@@ -36,7 +36,7 @@ hs_status hs_read_units(hs_reader *reader, hs_node *group) {
 hs_status hs_read_dimensions(hs_reader *reader, hs_node *domain) {
     HS_TRY(hs_read_group(reader, domain,
                          HS_NAMES("size", "origin", "cells", "cell_size", "lines", "refine", "accuracy", "max_cells",
-                                  "geometry", "thickness", "periodic", "symmetry", "material"),
+                                  "geometry", "thickness", "periodic", "symmetry", "material", "cavity_axis"),
                          hs_node_find(domain, "size") ? HS_NAMES("material") : NULL));
     const hs_node *size = hs_node_find(domain, "size");
     if (!size) {

@@ -183,7 +183,8 @@ static hs_status tabulate_built_in(hs_reader *reader, const hs_node *node, const
 static hs_status make_built_in(hs_reader *reader, const hs_node *node, const hs_library_material *built_in,
                                hs_material *material) {
     const hs_library_curves *curves = built_in->curves;
-    *material = (hs_material){.name = built_in->name, .capacity = built_in->density * built_in->specific_heat};
+    *material = (hs_material){
+        .name = built_in->name, .capacity = built_in->density * built_in->specific_heat, .cavity = built_in->cavity};
     memcpy(material->conductivity, built_in->conductivity, sizeof material->conductivity);
     if (curves) {
         const double zero_celsius = reader->problem->units.absolute_zero + 273.15;
@@ -234,6 +235,7 @@ hs_status hs_read_material_use(hs_reader *reader, hs_node *node, int *index) {
     reader->problem->materials[*index] = material;
     reader->problem->of_temperature |=
         hs_conductivity_varies(&material) || (material.material_law.storage.count && !reader->problem->time.steady);
+    if (material.cavity && !reader->cavity) reader->cavity = node;
     if (!own) return HS_OK;
     own->node->is_not_physics = false;
     if (!own->diffusivity) return check_complete(reader, own->node, true);
@@ -243,7 +245,9 @@ hs_status hs_read_material_use(hs_reader *reader, hs_node *node, int *index) {
 
 hs_status hs_read_material_mention(hs_reader *reader, hs_node *node, int *index) {
     if (hs_node_is_word(node, "void")) return HS_REFUSE(reader, node, "must name a solid material, not \"void\"");
-    return look_up(reader, node, index);
+    HS_TRY(look_up(reader, node, index));
+    if (*index == HS_UNSET || !reader->problem->materials[*index].cavity) return HS_OK;
+    return HS_REFUSE(reader, node, "cannot name %s, since each air space is a material of its own", node->meaning);
 }
 
 hs_status hs_read_materials_finish(hs_reader *reader) {

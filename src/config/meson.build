@@ -1,5 +1,6 @@
 core_sources += files(
   'boundaries.c',
+  'bridge.c',
   'cad_shapes.c',
   'config.c',
   'couplers.c',
@@ -37,6 +38,7 @@ core_sources += files(
   'tables.c',
   'tree.c',
   'values.c',
+  'weather.c',
   'writer.c',
 )
 unit_tests += ['config', 'csv', 'table_units', 'table_times']

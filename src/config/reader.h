@@ -45,6 +45,7 @@ typedef struct {
     const char **node_names, **stream_names, **controller_names; // likewise
     int64_t copies;                                              // that `repeat` has made so far
     const hs_node *diffusivity;                                  // set if a material in use gives only a diffusivity
+    const hs_node *cavity;                                       // the first use of a cavity's material
     hs_scene *scene;                                             // the mesh file that was read last
     // The largest length in any shape that was read before the domain had a size.
     double farthest;
@@ -181,6 +182,12 @@ hs_status hs_read_controllers(hs_reader *reader, hs_node *list);
 hs_status hs_read_control(hs_reader *reader, const hs_node *node, const hs_controller **control);
 // Reads a boundary's `to`, after its far-field temperature.
 hs_status hs_read_fluid(hs_reader *reader, const hs_node *node, hs_boundary *boundary);
+
+// Buildings: bridge.c
+
+hs_status hs_read_bridge(hs_reader *reader, hs_node *group);
+// Call it after the bridge. It also refuses cavities that have no conductivity in this model.
+hs_status hs_read_cavity_axis(hs_reader *reader, hs_node *domain);
 
 // The other sections.
 

@@ -1,6 +1,7 @@
 // Tables of time or temperature, written in the config or read from a CSV file.
 #include "config/csv.h"
 #include "config/reader.h"
+#include "config/weather.h"
 
 #include <math.h>
 #include <string.h>
@@ -75,9 +76,13 @@ static hs_status read_file(hs_reader *reader, hs_node *group, int path_dimension
     hs_read_omit_from_physics(time_column); // record_reading gives the column that it chose
     HS_TRY(hs_read_input(reader, file, HS_MAX_CSV_BYTES, &result->file));
     const char *extension = strrchr(result->file, '.');
-    if (extension && strcasecmp(extension, ".epw") == 0)
-        return HS_REFUSE(reader, file, "weather files are not supported; save the times and the values as a CSV file");
+    const bool is_weather = extension && strcasecmp(extension, ".epw") == 0;
+    if (is_weather && (path_dimensions || result->of_temperature))
+        return HS_REFUSE(reader, file, "a weather file gives only values of time, such as a boundary's `ambient`");
     hs_status status = hs_csv_cells_read(result->file, &reader->csv, reader->error);
+    if (status == HS_OK && is_weather)
+        return hs_read_weather(reader, group, (hs_weather_request){result->quantity, result->repeat != NULL},
+                               &result->columns, &result->hold);
     if (status == HS_OK)
         status = hs_csv_read(&reader->csv, &request, &reader->problem->pool, &result->columns, reader->error);
     HS_TRY(hs_error_locate(status, &result->origin, reader->error));

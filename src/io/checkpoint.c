@@ -123,7 +123,7 @@ static uint32_t transfer_arrays(hs_hdf *hdf, const hs_model *model, const hs_sna
         }
     }
     free(piece);
-    if (hs_has_couplers(model->problem))
+    if (hs_has_couplers(model->problem) || model->problem->bridge)
         sum = transfer_numbers(hdf, "couplers", snapshot->couplers.numbers, (hsize_t)snapshot->couplers.count, sum);
     return (uint32_t)transfer_probe_log(hdf, model, snapshot->probe_log, sum);
 }

@@ -199,6 +199,7 @@ hs_status hs_session_extend(hs_session *session, double time, hs_error *error) {
     hs_problem *problem = session->run.setup.problem, *longer = NULL;
     if (time <= problem->time.end * (1 + HS_SAME) || !hs_inputs_depend_on_end(&session->inputs, problem)) return HS_OK;
     hs_status status = read_with_end(session, fmax(time, 2 * problem->time.end), &longer, error);
+    if (!longer) status = read_with_end(session, time, &longer, error); // a weather file may not last twice as long
     if (status == HS_OK) status = take_apart(session, error);
     if (status != HS_OK) {
         hs_problem_destroy(longer);

@@ -71,15 +71,22 @@ static hs_status place_shapes(hs_mesh *mesh, hs_error *error) {
     return hs_shape_tree_create(shapes, mesh->pictures, items, context, &mesh->shapes, error);
 }
 
-hs_status hs_mesh_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_mesh **result,
-                         hs_error *error) {
+hs_status hs_mesh_create_shapes(const hs_problem *problem, const hs_readers *readers, hs_mesh **result,
+                                hs_error *error) {
     hs_mesh *mesh = *result = calloc(1, sizeof *mesh);
     if (!mesh) return HS_OUT_OF_MEMORY(error);
     mesh->problem = problem;
     mesh->readers = readers;
     HS_TRY(hs_grid_lines_place(mesh, error));
-    mesh->slab = slab ? *slab : hs_slab_whole(mesh->grid.dimensions, mesh->grid.cells);
-    HS_TRY(place_shapes(mesh, error));
+    mesh->slab = hs_slab_whole(mesh->grid.dimensions, mesh->grid.cells);
+    return place_shapes(mesh, error);
+}
+
+hs_status hs_mesh_create(const hs_problem *problem, const hs_readers *readers, const hs_slab *slab, hs_mesh **result,
+                         hs_error *error) {
+    HS_TRY(hs_mesh_create_shapes(problem, readers, result, error));
+    hs_mesh *mesh = *result;
+    if (slab) mesh->slab = *slab;
     HS_TRY(hs_mesh_cut(mesh, error));
     HS_TRY(hs_paint_regions(mesh, error));
     HS_TRY(hs_patches_list(mesh, error));

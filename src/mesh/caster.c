@@ -1,5 +1,7 @@
 #include "mesh/caster.h"
 
+#include "mesh/cavities.h"
+
 static const double SKEW[3] = {1, 0.6180339887, 0.4142135624}; // a direction that no drawing is likely to have
 
 void hs_caster_free(hs_caster *caster) {
@@ -113,6 +115,25 @@ static hs_change change_of(const hs_caster *caster, const hs_ray *ray, hs_range 
                        after};
 }
 
+// One region may hold many cavities. Each stretch of a ray lies in just one, which is found from its middle.
+static hs_status tell_cavities_apart(hs_caster *caster, const hs_ray *ray, int64_t first, int32_t *start) {
+    const hs_problem *problem = caster->mesh->problem;
+    hs_change *changes = caster->changes.items + first;
+    const int64_t count = caster->changes.count - first;
+    for (int64_t i = 0; i <= count; i++) {
+        int32_t *zone = i ? &changes[i - 1].after : start;
+        const int material = hs_zone_material(caster->mesh->zones, *zone);
+        if (material == HS_VOID || !problem->materials[material].cavity) continue;
+        double middle[3];
+        hs_ray_point(ray, ((i ? changes[i - 1].t : 0) + (i < count ? changes[i].t : 1)) / 2, middle);
+        const int cavity = hs_cavity_at(&problem->cavities, problem->materials[material].cavity, middle);
+        if (cavity == HS_UNSET) continue;
+        HS_TRY(hs_zones_enter_cavity(caster->mesh->zones, &problem->cavities, cavity, zone, caster->error));
+        if (i < count) changes[i].before = *zone;
+    }
+    return HS_OK;
+}
+
 // Appends the changes along a ray, and leaves room for two more.
 static hs_status add_changes(hs_caster *caster, const hs_ray *ray, int32_t *start) {
     HS_TRY(list_events(caster, ray));
@@ -120,6 +141,7 @@ static hs_status add_changes(hs_caster *caster, const hs_ray *ray, int32_t *star
     for (int axis = 0; axis < 3; axis++)
         tolerances = hs_greater(tolerances, fabs(ray->step[axis]) * caster->mesh->per_tolerance[axis]);
     const double slack = 1 / tolerances;
+    const int64_t first_change = caster->changes.count;
     int64_t next = 0;
     HS_TRY(pass_events(caster, slack, &next, start));
     for (int32_t before = *start, after = 0; next < caster->events.count && caster->events.items[next].t < 1 - slack;
@@ -130,7 +152,7 @@ static hs_status add_changes(hs_caster *caster, const hs_ray *ray, int32_t *star
             caster->changes.items[caster->changes.count++] =
                 change_of(caster, ray, (hs_range){first, next}, before, after);
     }
-    return HS_OK;
+    return caster->mesh->problem->cavities.count ? tell_cavities_apart(caster, ray, first_change, start) : HS_OK;
 }
 
 hs_status hs_cast(hs_caster *caster, const hs_ray *ray) {

@@ -121,7 +121,8 @@ typedef struct {
     hs_cuts cuts;
 
     // The owner of each held cell: one plus the index of the last region that gives it a material, or zero for the
-    // domain. The array is null if one material fills the grid.
+    // domain. The cavities are numbered on from the last region, and a cell in one has that number instead. The array
+    // is null if one material fills the grid.
     uint16_t *owners;
     int16_t *owner_materials; // indexed by owner
     hs_cell_set solid;
@@ -154,11 +155,13 @@ static inline bool hs_owns_cell(const hs_mesh *mesh, int64_t cell) {
 }
 
 static inline int hs_owner_at(const hs_mesh *mesh, int64_t cell) {
-    return mesh->owners ? mesh->owners[hs_place_of(mesh, cell)] : 0;
+    const int owner = mesh->owners ? mesh->owners[hs_place_of(mesh, cell)] : 0;
+    const int cavity = owner - mesh->problem->region_count - 1;
+    return cavity < 0 ? owner : mesh->problem->cavities.items[cavity].owner;
 }
 
 static inline int hs_material_at(const hs_mesh *mesh, int64_t cell) {
-    return mesh->owner_materials[hs_owner_at(mesh, cell)];
+    return mesh->owner_materials[mesh->owners ? mesh->owners[hs_place_of(mesh, cell)] : 0];
 }
 
 // The cells of a region, or of the whole solid for HS_UNSET.

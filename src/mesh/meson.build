@@ -1,7 +1,10 @@
 core_sources += files(
   'boundary_choice.c',
+  'bridge_survey.c',
   'build.c',
+  'building_survey.c',
   'caster.c',
+  'cavities.c',
   'cell_means.c',
   'cut/barriers.c',
   'cut/bits.c',

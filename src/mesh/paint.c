@@ -41,7 +41,7 @@ static hs_status prepare(rasteriser *paint, hs_error *error) {
     hs_mesh *mesh = paint->mesh;
     const hs_problem *problem = mesh->problem;
     HS_POOL_NEW(&mesh->pool, mesh->regions, problem->region_count, error);
-    HS_POOL_NEW(&mesh->pool, mesh->owner_materials, problem->region_count + 1, error);
+    HS_POOL_NEW(&mesh->pool, mesh->owner_materials, problem->region_count + 1 + problem->cavities.count, error);
     if (hs_paint_needs_owners(problem)) HS_POOL_NEW(&mesh->pool, mesh->owners, hs_slab_held_cells(&mesh->slab), error);
     HS_POOL_NEW(&paint->pool, paint->counts, problem->region_count + 1, error);
     HS_TRY(hs_sums_start(mesh->slab.comm, problem->region_count + 1, &paint->volumes, error));
@@ -49,6 +49,8 @@ static hs_status prepare(rasteriser *paint, hs_error *error) {
     HS_POOL_NEW(&paint->pool, paint->findings, problem->region_count, error);
     for (int owner = 0; owner <= problem->region_count; owner++)
         mesh->owner_materials[owner] = (int16_t)hs_zone_material(mesh->zones, owner);
+    for (int i = 0; i < problem->cavities.count; i++)
+        mesh->owner_materials[problem->region_count + 1 + i] = (int16_t)problem->cavities.items[i].material;
     return HS_OK;
 }
 
@@ -113,7 +115,8 @@ static hs_status add_volume(rasteriser *paint, int32_t zone, hs_span cells, doub
 static hs_status give_zone(rasteriser *paint, int32_t zone, hs_span cells, hs_error *error) {
     hs_mesh *mesh = paint->mesh;
     const int64_t start = hs_span_place(mesh, cells), own = hs_owns_row(mesh, cells.row) ? cells.count : 0;
-    const int owner = hs_zone_owner(mesh->zones, zone);
+    const int cavity = mesh->zones->list.items[zone].cavity;
+    const int owner = cavity ? mesh->problem->region_count + cavity : hs_zone_owner(mesh->zones, zone);
     for (int64_t i = 0; mesh->owners && owner && i < cells.count; i++) mesh->owners[start + i] = (uint16_t)owner;
     HS_EACH_ITEM(link, mesh->zones, zone) {
         if (counts_zone(paint, link)) paint->counts[link->item] += own;

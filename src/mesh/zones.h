@@ -15,7 +15,9 @@ enum { HS_OUTSIDE = -1 }; // in place of a zone: beyond a side of the domain
 typedef struct {
     int32_t owner, material;
     int32_t item, parent; // the item is the owner's region if there is no parent, and then the parent is -1
-    int32_t next;         // the next zone that adds the same item, or zero
+    int32_t next;         // the next zone that adds the same item or lies in the same cavity, or zero
+    int32_t cavity;       // one plus the index of its cavity, or zero
+    int32_t plain;        // if it has a cavity, the zone of which it is a part
 } hs_zone;
 
 typedef enum { HS_ITEM_PAINTS = 1, HS_ITEM_MARKS = 2, HS_ITEM_SHOWS_THROUGH = 4 } hs_item_role;
@@ -23,13 +25,17 @@ typedef enum { HS_ITEM_PAINTS = 1, HS_ITEM_MARKS = 2, HS_ITEM_SHOWS_THROUGH = 4 
 // The list grows as rays meet new zones, so their numbers differ from rank to rank.
 typedef struct {
     HS_LIST(hs_zone) list;
-    uint8_t *roles;  // by item; zero for one that no zone records
-    int32_t *firsts; // by item, the first zone that adds it, or zero
+    uint8_t *roles;         // by item; zero for one that no zone records
+    int32_t *firsts;        // by item, the first zone that adds it, or zero
+    int32_t *cavity_firsts; // by cavity, the first zone in it, or zero
 } hs_zones;
 
 hs_status hs_zones_start(const hs_problem *problem, hs_pool *pool, hs_zones *zones, hs_error *error);
 // Gives the zone of a point that lies in these items, which are in ascending order and may repeat.
 hs_status hs_zones_find(hs_zones *zones, const int32_t *items, int64_t count, int32_t *zone, hs_error *error);
+// Replaces a zone by its part in one of the problem's cavities, which has that cavity's material.
+hs_status hs_zones_enter_cavity(hs_zones *zones, const hs_cavities *cavities, int cavity, int32_t *zone,
+                                hs_error *error);
 
 static inline int hs_zone_material(const hs_zones *zones, int32_t zone) {
     return zone == HS_OUTSIDE ? HS_VOID : zones->list.items[zone].material;

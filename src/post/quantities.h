@@ -59,6 +59,11 @@ typedef struct {
 hs_reading hs_reading_at(double value, const double at[3]); // `at` may be null
 // Not for a quantity over the run.
 hs_reading hs_quantity_read(const hs_problem *problem, const hs_measures *measures, int64_t number);
+// A bridge's figures are read as the heat flow or the temperature behind them, so that they are judged like any other.
+// This returns the watts or the kelvins in one unit of a figure, and one for any other quantity.
+double hs_quantity_scale(const hs_problem *problem, int64_t number);
+// Returns the temperature and the place of a bridge's fRsi.
+hs_reading hs_bridge_coldest(const hs_problem *problem, const double *readings);
 
 // What ended the refinement before its accuracy was met.
 typedef enum {

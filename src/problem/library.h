@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "problem/building.h"
 #include "problem/table.h"
 
 // A property is linear from one row to the next, unless a formula gives it. It is level beyond the first and last rows.
@@ -38,6 +39,7 @@ typedef struct {
     double temperature;     // at which the values hold, °C
     const char *source;
     const hs_library_curves *curves; // if not null, these give the conductivity and the specific heat instead
+    hs_cavity_kind cavity;           // if it is one, each air space has a conductivity of its own, above the one here
 } hs_library_material;
 
 extern const hs_library_material hs_library[];

@@ -1,6 +1,7 @@
 core_sources += files(
   'bounds.c',
   'box_bounds.c',
+  'bridge.c',
   'calculus.c',
   'conversion.c',
   'cubature.c',

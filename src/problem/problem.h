@@ -8,6 +8,7 @@
 #include "geometry/shape.h"
 #include "numerics/boundary_laws.h"
 #include "numerics/conduction.h"
+#include "problem/building.h"
 #include "problem/couplers.h"
 #include "problem/output.h"
 #include "problem/value.h"
@@ -53,6 +54,7 @@ typedef struct {
     double capacity;                    // density * specific heat, J/(m³ K)
     hs_value varying[3], specific_heat; // conductivity and specific heat as given, if they depend on temperature
     hs_material_law material_law;       // the material law: all the properties, in the form that the kernels use
+    hs_cavity_kind cavity;
 } hs_material;
 
 static inline bool hs_conductivity_varies(const hs_material *material) {
@@ -239,6 +241,9 @@ typedef struct {
     HS_LIST(hs_coupler_reading) readings;
     HS_LIST(int) estimated_readings; // those that have an estimate of their error
     int energy_reading;              // of the heat in the nodes; the ledger's entries follow it, if there is a network
+
+    hs_bridge *bridge; // may be null
+    hs_cavities cavities;
 
     hs_time time;
     hs_method method;

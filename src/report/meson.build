@@ -1,1 +1,6 @@
-core_sources += files('error_json.c', 'json.c', 'summary_json.c')
+core_sources += files(
+  'bridge_json.c',
+  'error_json.c',
+  'json.c',
+  'summary_json.c',
+)

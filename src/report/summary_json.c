@@ -1,6 +1,7 @@
 #include "report/summary_json.h"
 
 #include "problem/names.h"
+#include "report/bridge_json.h"
 #include "report/error_json.h"
 
 const char *hs_summary_status(const hs_summary *summary) {
@@ -102,5 +103,6 @@ json_t *hs_summary_json(const hs_summary *summary) {
     root = hs_json_set(root, "sources", sources_json(setup->model));
     root = hs_json_set(root, "solidification", solidification_json(summary->simulation));
     root = add_measures(root, problem, &summary->simulation->measures);
-    return hs_error_json_add(add_readings(root, problem, &summary->simulation->measures), summary->simulation);
+    root = hs_error_json_add(add_readings(root, problem, &summary->simulation->measures), summary->simulation);
+    return hs_bridge_json_add(root, problem, summary->simulation->measures.readings);
 }

@@ -182,6 +182,7 @@ hs_status hs_estimate_set(hs_simulation *simulation, const hs_level_triple *trip
         estimate->errors[i] = parts->diverges ? INFINITY : hs_error_sum(parts);
         if (isfinite(estimate->errors[i]))
             estimate->reached = fmax(estimate->reached, hs_error_share(parts, estimate->errors[i]));
+        estimate->errors[i] /= hs_quantity_scale(problem, i);
     }
     return HS_OK;
 }

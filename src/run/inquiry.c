@@ -3,6 +3,7 @@
 #include "base/scoped.h"
 #include "config/config.h"
 #include "io/readers.h"
+#include "mesh/building_survey.h"
 #include "physics/assembly.h"
 #include "post/outputs.h"
 #include "post/probes.h"
@@ -26,6 +27,7 @@ hs_status hs_inquiry_open(const hs_request *request, const hs_model_description 
     if (result->dimensions != inquiry->problem->domain.dimensions) return reject_other_model(error);
     HS_TRY(hs_described_grid_take(NULL, result, inquiry->problem, error));
     if (!hs_grid_is_described(inquiry->problem, result, 1e-9)) return reject_other_model(error);
+    HS_TRY(hs_building_survey(inquiry->problem, hs_io_readers(), error));
     HS_TRY(hs_model_create(inquiry->problem, hs_io_readers(), NULL, &inquiry->model, error));
     if (inquiry->coupler_outputs != hs_coupler_output_count(inquiry->model))
         return HS_REJECT(error, NULL, "its config now gives other couplers than its frames have; run it again");

@@ -7,6 +7,7 @@
 #include "physics/initial.h"
 #include "post/diagnostics.h"
 #include "post/extreme_errors.h"
+#include "run/bridge.h"
 #include "run/run_extremes.h"
 #include "solve/start.h"
 
@@ -103,6 +104,7 @@ static hs_status solve_steady(hs_level_solver *levels, hs_simulation *simulation
         HS_TRY(hs_snapshot_allocate(setup->model, setup->choice.scheme, &simulation->snapshot, error));
     HS_TRY(hs_start_from_guess(setup->model, &setup->device.placement, &setup->request.warnings,
                                levels->last.temperatures ? &guess : NULL, &simulation->snapshot, error));
+    HS_TRY(hs_bridge_solve(setup, &simulation->snapshot, error));
     simulation->solve_seconds = hs_clock() - start;
     simulation->is_solved = true;
     return measure(simulation, simulation->snapshot.state.time, error);

@@ -24,9 +24,10 @@ static double host_bytes(const hs_problem *problem, hs_scheme scheme, const int6
     // samples, or the enthalpy in any other run. Newton's method needs one more again.
     arrays += (scheme.method != HS_METHOD_STEADY) + (problem->nonlinear && !hs_method_is_explicit(scheme.method));
     arrays += hs_state_has_array(problem, scheme, HS_RAW_SLOPE);
-    return OVERHEAD + hs_mesh_bytes(problem, cells, slab) +
+    const double models = problem->bridge ? 2 : 1; // fRsi has one of its own
+    return OVERHEAD + models * hs_mesh_bytes(problem, cells, slab) +
            (problem->starts_steady ? sizeof(double) * held_cells(slab) : 0) +
-           arrays * held_cells(slab) * (double)hs_precision_size(scheme.precision);
+           models * arrays * held_cells(slab) * (double)hs_precision_size(scheme.precision);
 }
 
 bool hs_memory_fits(const hs_setup *setup) {

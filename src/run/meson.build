@@ -1,5 +1,6 @@
 core_sources += files(
   'auto_device.c',
+  'bridge.c',
   'device.c',
   'energy_check.c',
   'error_estimate.c',

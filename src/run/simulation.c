@@ -6,6 +6,7 @@
 #include "physics/enthalpy.h"
 #include "physics/exchange.h"
 #include "physics/migration.h"
+#include "run/bridge.h"
 #include "solve/start.h"
 
 void hs_simulation_unload(hs_simulation *simulation) {
@@ -40,6 +41,7 @@ hs_status hs_simulation_start(hs_simulation *simulation, hs_error *error) {
     const double start = hs_clock();
     HS_TRY(
         hs_start_fill(setup->model, &setup->device.placement, &setup->request.warnings, &simulation->snapshot, error));
+    HS_TRY(hs_bridge_solve(setup, &simulation->snapshot, error));
     if (hs_needs_steady_state(setup->problem)) simulation->solve_seconds = hs_clock() - start;
     return HS_OK;
 }

@@ -171,6 +171,13 @@ static void read_frames(char *bytes, size_t size) {
     hs_pool_free(&pool);
 }
 
+static void read_weather(char *bytes, size_t size) {
+    const char *overrides[] = {"boundaries.air.ambient={ file = \"site.epw\"; column = \"dry_bulb\"; repeat = true; }",
+                               "boundaries.air.flux={ file = \"site.epw\"; column = \"global_horizontal\"; }"};
+    save_as("site.epw", bytes, size);
+    hs_problem_destroy(load(MODEL, overrides + size % 2, 1));
+}
+
 // A part is read, and cut into a few cells.
 static void read_part(const char *kind, const char *file, const char *more, const char *bytes, size_t size) {
     save_as(file, bytes, size);
@@ -198,10 +205,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const struct {
         const char *name;
         void (*read)(char *, size_t);
-    } readers[] = {{"config", read_config}, {"set", read_overrides}, {"expression", read_expression},
-                   {"pulse", read_pulse},   {"csv", read_csv},       {"picture", read_picture},
-                   {"frames", read_frames}, {"field", read_field},   {"drawing", read_drawing},
-                   {"mesh", read_mesh}};
+    } readers[] = {{"config", read_config}, {"set", read_overrides},  {"expression", read_expression},
+                   {"pulse", read_pulse},   {"csv", read_csv},        {"picture", read_picture},
+                   {"frames", read_frames}, {"field", read_field},    {"drawing", read_drawing},
+                   {"mesh", read_mesh},     {"weather", read_weather}};
     char *copy = g_malloc0(size + 1);
     memcpy(copy, bytes, size);
     for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)

@@ -11,7 +11,7 @@ source "$(dirname "$0")/../../scripts/common.sh"
 
 seconds=${1:-60}
 readers=("${@:2}")
-((${#readers[@]})) || readers=(config set expression pulse csv field picture drawing mesh hdf5)
+((${#readers[@]})) || readers=(config set expression pulse csv weather field picture drawing mesh hdf5)
 
 install_packages "${BUILD_PACKAGES[@]}" clang libclang-rt-dev libomp-dev libcmocka-dev llvm
 [[ -f $build/build.ninja ]] || CC=clang CXX=clang++ meson setup "$build" -Dtests=true -Doptimization=1 -Ddebug=true \
@@ -34,6 +34,7 @@ seed() {
     set) grep -oP -- "--set '?\K[^'\`]+" docs/config.md | seed_lines "$2" ;;
     expression | pulse) grep -ohP '"\K[^"]*[*<^][^"]*(?=")' configs/*.cfg docs/config.md | seed_lines "$2" ;;
     csv) grep -oP '"\K[^"]*\\n[^"]*(?=",)' tests/unit/test_csv.c | seed_lines "$2" ;;
+    weather) printf '%s\n' 'DATA PERIODS,1,1' 1999,2,28,{1..24},0,?,1.5,0,0,0,0,0,300,10,0,0 >"$2/seed" ;;
     field)
         printf '%s\n' '5,6\n7,8.5' 'y/x (cm);25;75\n75;1;2\n25;3;nan' '# t x y T\n0 0 0 1\n0 1 0 2\n0 0 1 3\n0 1 1 4' \
             ',0,1\n0,5,6\n1,7,8' "\\x93NUMPY\\01\\0\\x36\\0{'descr':'<i2','fortran_order':True,'shape':(2,1,2)}  abcdefgh" |

@@ -151,9 +151,9 @@ static void a_table_may_start_a_thousand_spans_after_the_end(void **state) {
                             "sources = ({ name = \"s\"; power = { table = ([1500, 1], [1501, 2]); of = \"T\"; }; });");
 }
 
-static void a_weather_file_is_refused(void **state) {
+static void a_weather_file_is_not_read_as_csv(void **state) {
     save(*state, "site.EPW", "1986,1,1,1,0,-12.2\n1987,2,1,1,0,-11.7\n");
-    expect_refusal(*state, load_flux(*state, "{ file = \"site.EPW\"; column = 6; }", 1), "", "weather files");
+    expect_refusal(*state, load_flux(*state, "{ file = \"site.EPW\"; column = 6; }", 1), "", "the name of a `column`");
 }
 
 static void a_table_repeats_and_is_scaled(void **state) {
@@ -181,7 +181,7 @@ int main(void) {
         cmocka_unit_test(time_counts_from_the_first_stamp),
         cmocka_unit_test(a_time_in_doubt_is_refused_with_its_cause),
         cmocka_unit_test(a_table_may_start_a_thousand_spans_after_the_end),
-        cmocka_unit_test(a_weather_file_is_refused),
+        cmocka_unit_test(a_weather_file_is_not_read_as_csv),
         cmocka_unit_test(a_table_repeats_and_is_scaled),
     };
     return cmocka_run_group_tests(tests, open_bench, close_bench);

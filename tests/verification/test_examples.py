@@ -3,12 +3,15 @@
 import itertools
 import json
 
+import ezdxf
 import numpy as np
 import pytest
+from matplotlib.path import Path
 from pytest import approx
-from scipy import integrate, optimize, sparse, special
+from scipy import integrate, ndimage, optimize, sparse, special
 
 from harness import ROOT
+from verification.building_models import cavity_conductivity
 from verification.finite_elements import Body, nodes
 from verification.models import field, flow
 
@@ -167,10 +170,52 @@ def balcony_by_finite_elements(inside_resistance, count=60):
 @pytest.mark.quick
 def test_balcony(heatsim):
     heat_flow, _ = balcony_by_finite_elements(0.13)
-    assert flow(run_example(heatsim, "balcony"), "inside") / 25 == approx(heat_flow / 25, abs=0.003)
     _, coldest = balcony_by_finite_elements(0.25)
-    mouldy = steady_example(heatsim, "balcony", "--set", "parameters.inside=0.25")
-    assert mouldy["boundaries"]["inside"]["min"] == approx(coldest, abs=0.1)
+    found = run_example(heatsim, "balcony").summary["bridge"]
+    wall = 2.2 / (0.13 + 0.2 / 2.3 + 0.16 / 0.035 + 0.04)
+    assert (found["conductance"], found["psi"]) == approx((heat_flow / 25, heat_flow / 25 - wall), abs=0.003)
+    assert 25 * found["frsi"] - 5 == approx(coldest, abs=0.1)
+
+
+def window_frame_in_pixels():
+    """The conductivity of each mm² of the frame, by x and y, with its cavities found by flooding."""
+    centres = np.mgrid[0.5:110, 0.5:88].reshape(2, -1).T
+    k = np.zeros((110, 88))
+    for layer, value in {"section": -1, "grooves": -2, "pvc": 0.17, "steel": 50, "gaskets": 0.25}.items():
+        outlines = ezdxf.readfile(CONFIGS / "window_frame.dxf").modelspace().query(f'*[layer=="{layer}"]')
+        crossings = sum(Path([point.vec2 for point in each.points()]).contains_points(centres) for each in outlines)
+        k[crossings.reshape(k.shape) % 2 == 1] = value
+    k[97:, 36:60] = 0.035
+    for factor in (1, 2):
+        labels, _ = ndimage.label(k == -factor)
+        for label, bounds in enumerate(ndimage.find_objects(labels), 1):
+            space = labels == label
+            k[space] = factor * cavity_conductivity(space.sum(), *space[bounds].shape)
+    return k
+
+
+def test_window_frame(heatsim):
+    def metres(x0, x1, y0, y1):
+        return (x0 / 1000, x1 / 1000), (y0 / 1000, y1 / 1000)
+
+    k = window_frame_in_pixels()
+    x, y = ([0, *np.flatnonzero(np.diff(k, axis=axis).any(1 - axis)) + 1, k.shape[axis]] for axis in (0, 1))
+    solids = [(metres(110, 300, 36, 60), 0.035)]
+    for y0, y1 in itertools.pairwise(y):
+        ends = [0, *np.flatnonzero(np.diff(k[:, y0])) + 1, 110]
+        solids += [(metres(x0, x1, y0, y1), k[x0, y0]) for x0, x1 in itertools.pairwise(ends) if k[x0, y0]]
+    outer = [(0, 66, 0, 0), (66, 66, 0, 18), (66, 110, 18, 18), (110, 110, 18, 36), (110, 300, 36, 36)]
+    inner = {
+        0.13: [(0, 18, 70, 70), (36, 110, 88, 88), (138, 300, 60, 60)],
+        0.2: [(18, 36, 70, 70), (36, 36, 70, 88), (110, 110, 60, 88), (110, 138, 60, 60)],
+    }
+    inside = [(metres(*face), 1 / resistance, 1) for resistance, faces in inner.items() for face in faces]
+    grid = [nodes(np.array(edges) / 1000, 4) for edges in (sorted({*x, 18, 138, 300}), y)]
+    body = Body(grid, solids, inside + [(metres(*face), 1 / 0.04, 0) for face in outer])
+    conductance = sum(body.heat_flow(*film) for film in inside)
+    found = run_example(heatsim, "window_frame").summary["bridge"]
+    assert found["conductance"] == approx(conductance, rel=0.005)
+    assert found["uf"] == approx((conductance - 0.19 / (0.17 + 0.024 / 0.035)) / 0.11, rel=0.01)
 
 
 CABLE_RESISTANCE = (3.5 * np.log(80 / 30) + np.arccosh(1 / 0.04)) / (

@@ -52,11 +52,32 @@ static void add_rest(legend *l, int count) {
     if (count > MOST_ROWS) add_row(l, hs_phrase_format("and %d more", count - MOST_ROWS).text, "");
 }
 
+// All the cavities of one kind share a row.
+static void add_cavities(legend *l, hs_cavity_kind kind) {
+    const hs_problem *problem = l->painter->problem;
+    double lowest = INFINITY, highest = 0;
+    int count = 0, last = 0;
+    for (int i = 0; i < problem->cavities.count; i++) {
+        const hs_material *material = &problem->materials[problem->cavities.items[i].material];
+        if (material->cavity != kind) continue;
+        lowest = fmin(lowest, material->conductivity[0]), highest = fmax(highest, material->conductivity[0]);
+        count++, last = problem->cavities.items[i].material;
+    }
+    if (!count) return;
+    add_key(l, hs_material_colour(problem, last), KEY_HEIGHT);
+    add_row(l, kind == HS_CAVITY ? "cavity" : "ventilated_cavity",
+            (count == 1 ? hs_phrase_format("%.4g W/(m K)", lowest)
+                        : hs_phrase_format("%d spaces, %.3g to %.3g W/(m K)", count, lowest, highest))
+                .text);
+}
+
 static void add_materials(legend *l) {
     const hs_problem *problem = l->painter->problem;
     add_heading(l, "Materials");
-    for (int i = 0; i < hs_min(problem->material_count, MOST_ROWS); i++) {
+    int solids = 0;
+    for (int i = 0; i < problem->material_count; i++) {
         const hs_material *material = &problem->materials[i];
+        if (material->cavity || ++solids > MOST_ROWS) continue;
         const double *k = material->conductivity;
         const bool is_3d = problem->domain.dimensions == 3;
         hs_phrase remark = hs_phrase_format("%.4g", k[0]);
@@ -66,10 +87,12 @@ static void add_materials(legend *l) {
         if (hs_conductivity_varies(material))
             hs_phrase_append(&remark, " at %g %s", problem->nominal,
                              hs_degrees_symbol(problem->units.temperature_name));
-        add_key(l, hs_material_colour(i), KEY_HEIGHT);
+        add_key(l, hs_material_colour(problem, i), KEY_HEIGHT);
         add_row(l, material->name, remark.text);
     }
-    add_rest(l, problem->material_count);
+    add_rest(l, solids);
+    add_cavities(l, HS_CAVITY);
+    add_cavities(l, HS_VENTILATED_CAVITY);
     for (int i = 0; i < hs_min(problem->contact_count, MOST_ROWS); i++) {
         const hs_contact *contact = &problem->contacts[i];
         add_key(l, HS_INK, 3);

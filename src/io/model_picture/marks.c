@@ -117,7 +117,8 @@ static hs_status draw_spots(hs_painter *painter, const hs_panel *panel) {
         bool is_hidden = false;
         spot_centre(painter, &source->gaussian, painter->problem->time.end / 2, middle);
         if (panel->kind == HS_PANEL_VIEW) HS_TRY(hs_view_hides(painter, panel, middle, &is_hidden));
-        hs_canvas_colour(cairo, hs_colours_mix(hs_source_colour(i), hs_material_colour(0), is_hidden ? 0.7 : 0));
+        hs_canvas_colour(
+            cairo, hs_colours_mix(hs_source_colour(i), hs_material_colour(painter->problem, 0), is_hidden ? 0.7 : 0));
         if (!painter->problem->time.steady) draw_path(painter, panel, source);
         draw_spot(painter, panel, &source->gaussian);
     }

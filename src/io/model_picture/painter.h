@@ -77,7 +77,7 @@ static inline bool hs_painter_is_heated(const hs_painter *painter, int source, i
 #define HS_INK 0xff262626U
 #define HS_PAPER 0xffffffffU
 
-uint32_t hs_material_colour(int material);
+uint32_t hs_material_colour(const hs_problem *problem, int material);
 uint32_t hs_boundary_colour(int boundary); // of HS_INSULATED and HS_SEAM too
 uint32_t hs_source_colour(int source);
 

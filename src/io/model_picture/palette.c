@@ -12,8 +12,11 @@ static uint32_t listed(const uint32_t *list, int count, int index, double middle
     return colour;
 }
 
-uint32_t hs_material_colour(int material) {
+// Cavities are nearly white, so that the solid parts of a frame stand out.
+uint32_t hs_material_colour(const hs_problem *problem, int material) {
     static const uint32_t list[] = {0xc3ccd6, 0xf3dc9b, 0xb9deb0, 0xe9bcc6, 0xcbc0ea, 0xa9dde2, 0xd9bfa0, 0xe2e8a6};
+    const hs_cavity_kind cavity = material < 0 ? HS_NO_CAVITY : problem->materials[material].cavity;
+    if (cavity) return cavity == HS_CAVITY ? 0xfff4f4eeU : 0xffdcecffU;
     return listed(list, G_N_ELEMENTS(list), material, 205, 35);
 }
 

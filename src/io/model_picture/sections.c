@@ -36,7 +36,7 @@ static int64_t sample_index(const section_drawing *drawing, int x, int y) {
 
 static hs_status fill_stretch(section_drawing *drawing, const hs_stretch *stretch, int y) {
     hs_painter *painter = drawing->painter;
-    uint32_t ground = hs_material_colour(hs_painter_material(painter, stretch->zone));
+    uint32_t ground = hs_material_colour(painter->problem, hs_painter_material(painter, stretch->zone));
     hs_hatching hatching = {0};
     if (drawing->panel->kind == HS_PANEL_FACE) {
         int boundary = HS_INSULATED;
@@ -71,7 +71,7 @@ static hs_status mark_end(section_drawing *drawing, const hs_ray *ray, const hs_
                      painter->error);
     if (is_layer && slant > 0.5 && thickness < HS_OVERSAMPLING) {
         mark.kind = THIN_LAYER, mark.radius = 1.8;
-        mark.colour = hs_colours_mix(hs_material_colour(material), HS_INK, 0.3);
+        mark.colour = hs_colours_mix(hs_material_colour(painter->problem, material), HS_INK, 0.3);
     } else if (boundary != HS_NO_SURFACE) {
         mark.kind = SURFACE_OR_CONTACT, mark.colour = hs_boundary_colour(boundary);
     } else if (beyond != HS_VOID && hs_contact_between(painter->model->mesh, material, beyond) > 0) {

@@ -98,8 +98,9 @@ static hs_status find_hits(hs_painter *painter, const hs_panel *panel, const int
 // The light comes from the viewer's left, and from above unless the view is from below.
 static uint32_t shade(const hs_painter *painter, const hs_panel *panel, const surface_hit *hit, int x, int y) {
     const hs_hatching hatching = hs_hatching_of(painter, hit->zone);
-    const uint32_t ground = hit->boundary >= 0 ? hs_colours_mix(hs_boundary_colour(hit->boundary), HS_PAPER, 0.15)
-                                               : hs_material_colour(hs_painter_material(painter, hit->zone));
+    const uint32_t ground = hit->boundary >= 0
+                                ? hs_colours_mix(hs_boundary_colour(hit->boundary), HS_PAPER, 0.15)
+                                : hs_material_colour(painter->problem, hs_painter_material(painter, hit->zone));
     const double aside = 0.4 * hs_dot(hit->normal, panel->map[0]) +
                          copysign(0.55, panel->towards_viewer[2]) * hs_dot(hit->normal, panel->map[1]);
     const double light =
