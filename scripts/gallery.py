@@ -69,6 +69,22 @@ def chip(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.field(data.sel(x=slice(0.5, 5.5), z=slice(0, 1.8)), y=3, flow=12, ax=right)
 
 
+def cold_plate(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.surface(data, ax=left)
+    plot.field(data, z=5, extremes=False, ax=right)
+
+
+def hot_plate(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.series(data, ax=left)
+    plot.series(data, "nodes", ax=left)
+    plot.series(data, "controller_output", ax=right)
+
+
+def section_in_fire(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, mirror=True, ax=left)
+    plot.series(data, ax=right)
+
+
 def melt_pool(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.pool(data, y=0, ax=left)
     plot.series(data, "melt_pool", ax=right)
@@ -158,8 +174,10 @@ PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
     cable,
     cable_daily,
     chip,
+    cold_plate,
     extrusion,
     hatch,
+    hot_plate,
     laser,
     lesson_cellar,
     lesson_fin,
@@ -169,6 +187,7 @@ PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
     melt_pool,
     pin_sink,
     plate,
+    section_in_fire,
     shaft,
     steel_sheet,
     weld,

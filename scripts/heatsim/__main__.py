@@ -10,6 +10,8 @@ from typing import Any
 import matplotlib
 
 from . import Error, plot
+from ._result import READINGS
+from .plot._series import USUAL_KINDS
 
 FIGURES: dict[str, Callable[..., Any]] = {name: getattr(plot, name) for name in plot.__all__}
 
@@ -30,7 +32,7 @@ def _add_field_options(parser: argparse.ArgumentParser) -> None:
     _add_colour_options(parser, "inferno")
     parser.add_argument("--flow", type=int, nargs="?", const=True, metavar="LINES", help="draw lines of heat flow")
     parser.add_argument("--no-smooth", dest="smooth", action="store_false", help="give each cell one colour")
-    parser.add_argument("--mirror", action="store_true", help="show both halves of an axisymmetric part")
+    parser.add_argument("--mirror", action="store_true", help="show both halves of a symmetric 2D part")
     parser.add_argument("--stretch", action=argparse.BooleanOptionalAction, help="fill the figure, out of proportion")
 
 
@@ -48,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     field = add("field", "a frame, with outlines and isotherms")
     surface = add("surface", "a 3D part from outside")
     line = add("line", "a field along a straight line")
-    series = add("series", "probes, regions or heat flows against time")
+    series = add("series", "probes, regions, heat flows or the couplers' readings against time")
     pool = add("pool", "the melt pool, with its liquidus isotherm")
     pool.add_argument("--name", choices=["temperature", "peak_temperature"], help="the second shows all that melted")
     pool.add_argument("--time", type=float, help="the frame nearest to this (default: the last with a pool)")
@@ -71,7 +73,7 @@ def _parser() -> argparse.ArgumentParser:
     line.add_argument("--time", type=float, nargs="+", help="the frames nearest to these (default: the last)")
     for end in ("start", "end"):
         line.add_argument(f"--{end}", type=float, nargs="+", required=True, metavar="X", help="x, y and in 3D z")
-    series.add_argument("--kind", choices=["probes", "regions", "heat_flow", "solid", "melt_pool"])
+    series.add_argument("--kind", choices=[*USUAL_KINDS, "melt_pool", *READINGS])
     series.add_argument("--names", nargs="+", metavar="NAME", help="only these")
     _add_field_options(animate)
     animate.add_argument("--fps", type=float, help="frames a second (default: so that it lasts about 8 seconds)")

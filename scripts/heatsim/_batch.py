@@ -192,8 +192,10 @@ def numbers_of(summary: Report) -> dict[str, float]:
         elif value is None or isinstance(value, int | float):
             yield key, math.nan if value is None else value
 
-    optional = filter(summary.get, ["melt_pool", "lowest", "highest", "error"])
+    optional = filter(
+        summary.get, ["nodes", "streams", "controllers", "sources", "melt_pool", "lowest", "highest", "error"]
+    )
     groups = ["probes", "temperature", "regions", "boundaries", "energy", *optional]
-    named = ("probes.", "lowest.", "highest.", "error.")
+    named = ("probes.", "nodes.", "lowest.", "highest.", "error.")
     found = [pair for group in groups for pair in walk(group, summary[group])]
     return {key: value for key, value in found if key.startswith(named) or not key.endswith("_at")}

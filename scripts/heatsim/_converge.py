@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -26,6 +27,9 @@ TOLERANCE = 2e-4  # of an implicit step on the coarsest grid, as a part of the t
 SOLVED = 1e-6  # a linear solver leaves this much, in place of round-off
 ROUND_OFF = 1e-10  # of the largest value of the same kind
 SAME_PLACE = 1e-9  # of the domain's size
+_READINGS = re.compile(r"(probes|nodes)\.\w+|streams\.\w+\.outlet")
+_FLOWS = re.compile(r"(boundaries|streams)\.\w+\.(heat_flow|radiation)")
+_POWERS = re.compile(r"sources\.\w+\.power")
 _OFF_THE_LINES = (
     "; the cause may be the probe's place in its cell, which changes with the grid: "
     "put it on lines of the coarsest grid, or start from a finer one"
@@ -158,8 +162,10 @@ def _table(
     values = pd.DataFrame({level: numbers_of(summary) for level, summary in zip(refine, summaries, strict=True)})
     names = list(values.index)
     least = SOLVED if summaries[0]["iterations"] else ROUND_OFF
-    temperatures = [name for name in names if name.startswith("probes.")] + ["temperature.mean", "temperature.max"]
-    flows = [name for name in names if name.startswith("boundaries.") and name.endswith(".heat_flow")]
+    temperatures = [*filter(_READINGS.fullmatch, names), "temperature.mean", "temperature.max"]
+    flows = list(filter(_FLOWS.fullmatch, names))
+    if summaries[0]["method"] == "steady" and summaries[0]["controllers"]:  # the power that holds a target is an answer
+        flows += filter(_POWERS.fullmatch, names)
     round_off = ROUND_OFF * values.loc[temperatures].abs().max().max()
     spread = summaries[-1]["temperature"]["max"] - summaries[-1]["temperature"]["min"]
     estimates = extrapolate(
@@ -182,7 +188,7 @@ def converge(
     device: str | None = None,
     progress: bool = True,
 ) -> pd.DataFrame:
-    """Runs a model on finer and finer grids, and estimates the error of its final probes and heat flows.
+    """Runs a model on finer and finer grids, and estimates the error of its final temperatures and heat flows.
 
     Each row has the value on every grid, the observed `order`, the `extrapolated` value, and the `error` of the
     finest. Where `converging` is false, the last two are NaN and `note` says why. `attrs["files"]` lists the results.

@@ -12,14 +12,15 @@ from ._errors import BadInput, warn
 from ._reductions import slabs
 from ._regrid import Regridding
 from ._units import KELVIN_AT_ZERO, conversion
-from .plot._common import OF_CELLS, Result, Values, axes_of, dataset_of, edges_of, frame_at, labels_of, require
+from .plot._common import OF_CELLS, ROWS, Result, Values, axes_of, dataset_of, edges_of, frame_at, labels_of, require
 
 _SAME_TIME = 1e-9  # of the latest
 
 
 def _converted(data: xr.Dataset, like: xr.Dataset) -> xr.Dataset:
     """With its positions and times in the other's units."""
-    lengths = [f"{axis}{ending}" for axis in axes_of(data) for ending in ("", "_edges")] + ["outline_points"]
+    lengths = [f"{axis}{ending}" for axis in axes_of(data) for ending in ("", "_edges")]
+    lengths += ["outline_points", "stream_path"]
     for names, standard in ((lengths, "x"), (["time", "sample_time"], "time")):
         unit, wanted = (each[standard].attrs.get("units", "") for each in (data, like))
         if not (change := conversion(unit, wanted)):
@@ -128,7 +129,7 @@ def _checked(a: xr.Dataset, b: xr.Dataset) -> None:
 
 
 def _common_labels(a: xr.Dataset, b: xr.Dataset) -> tuple[xr.Dataset, xr.Dataset]:
-    for dimension in ("probe", "region", "boundary", "component"):
+    for dimension in {*ROWS.values(), "component"}:
         if dimension in a.dims and dimension in b.dims:
             names = np.array([each for each in a[dimension].values if each in b[dimension].values], str)
             a, b = a.sel({dimension: names}), b.sel({dimension: names})
@@ -138,8 +139,8 @@ def _common_labels(a: xr.Dataset, b: xr.Dataset) -> tuple[xr.Dataset, xr.Dataset
 def difference(a: Result, b: Result) -> xr.Dataset:
     """b - a, on a's grid and times and in its units, as a result that the plots draw on a scale centred on zero.
 
-    It has the fields, probes, regions and boundaries that both have. b is interpolated, and is NaN where it has no
-    solid or no time. If either run is steady, b's last state is compared. Fields are worked out when they are read.
+    It has the fields and the series that both have. b is interpolated, and is NaN where it has no solid or no
+    time. If either run is steady, b's last state is compared. Fields are worked out when they are read.
     """
     first, second = dataset_of(a), dataset_of(b)
     _checked(first, second)
@@ -160,7 +161,7 @@ def difference(a: Result, b: Result) -> xr.Dataset:
         if name in second and name not in OF_CELLS and (found := _variable(first, second, name, places)) is not None:
             variables[name] = found
     titles = [each.attrs.get("title", "") for each in (second, first)]
-    attrs = {name: first.attrs[name] for name in ("geometry", "method") if name in first.attrs}
+    attrs = {name: first.attrs[name] for name in ("geometry", "symmetry", "method") if name in first.attrs}
     attrs["title"] = " minus ".join(titles) if all(titles) and titles[0] != titles[1] else max(titles)
     attrs["compared_until"] = times[~np.isnan(places)][-1]
     return xr.Dataset(variables, first.drop_vars("quantity", errors="ignore").coords, attrs)

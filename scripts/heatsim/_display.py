@@ -14,12 +14,24 @@ from ._errors import Error
 from .plot import field
 from .plot._common import Quantity, axes_of, frame_at, is_whole, place_label, unit_of
 
-MOST_NAMES = 8  # of probes, and of boundaries
+MOST_NAMES = 8  # of each kind
+_HEADINGS = {
+    "probes": "Probes",
+    "heat_flow": "Heat flows in",
+    "source_power": "Sources",
+    "nodes": "Nodes",
+    "stream_outlet": "Streams' outlets",
+    "stream_heat_flow": "Streams take up",
+    "radiation": "Radiation absorbed",
+    "controller_output": "Controllers' outputs",
+}
 
 
 def _readings(values: xr.DataArray) -> str:
     names, unit = values[values.dims[0]].values, unit_of(values)
-    shown = [f"{name} {value:.5g} {unit}" for name, value in zip(names, values[:MOST_NAMES].values, strict=False)]
+    shown = [
+        f"{name} {value:.5g} {unit}".strip() for name, value in zip(names[:MOST_NAMES], values.values, strict=False)
+    ]
     return ", ".join(shown + [f"and {names.size - MOST_NAMES} more"] * (names.size > MOST_NAMES))
 
 
@@ -40,9 +52,9 @@ def _rows(data: xr.Dataset, quantity: Quantity) -> dict[str, str]:
     if all(f"solid_{each}" in sample for each in ("min", "mean", "max")):
         low, mean, high = (float(sample[f"solid_{each}"]) for each in ("min", "mean", "max"))
         rows["Temperature"] = f"{low:.5g} to {high:.5g} {quantity.unit}, mean {mean:.5g} {quantity.unit}"
-    for heading, name in (("Probes", "probes"), ("Heat flows in", "heat_flow")):
-        if name in sample and sample[name].ndim == 1 and sample[name][:MOST_NAMES].notnull().any():
-            rows[heading] = _readings(sample[name])
+    for name, heading in _HEADINGS.items():
+        if name in sample and sample[name].ndim == 1 and (known := sample[name].dropna(sample[name].dims[0])).size:
+            rows[heading] = _readings(known)
     return rows
 
 

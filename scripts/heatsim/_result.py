@@ -1,6 +1,7 @@
 """A result file as one lazy xarray Dataset."""
 
 import functools
+import json
 import os
 import re
 import stat
@@ -26,6 +27,15 @@ _OUTLINE = {
     "materials": ("facet", "side"),
     "cells": ("point",),
 }
+# The readings that have a row for each item: their dimension, and their path under series/.
+READINGS = {
+    "nodes": ("node", "nodes/{}"),
+    "stream_outlet": ("stream", "streams/{}/outlet"),
+    "stream_heat_flow": ("stream", "streams/{}/heat_flow"),
+    "controller_output": ("controller", "controllers/{}/output"),
+    "source_power": ("source", "sources/{}/power"),
+    "radiation": ("boundary", "boundaries/{}/radiation"),
+}
 _STATISTICS = {"min": "lowest", "mean": "mean", "max": "highest"}
 
 
@@ -38,7 +48,7 @@ class _Contents(NamedTuple):
 
 
 class _Stored(BackendArray):
-    """The leading part of a dataset, or the rows that several datasets make."""
+    """The leading part of a dataset, or the rows that several datasets make. A row without a dataset is NaN."""
 
     def __init__(self, source: Source, datasets: str | Sequence[str], shape: tuple[int, ...], dtype: Any) -> None:
         self.source, self.datasets, self.shape, self.dtype = source, datasets, shape, np.dtype(dtype)
@@ -55,7 +65,8 @@ class _Stored(BackendArray):
             if isinstance(self.datasets, str):
                 return np.asarray(file[self.datasets][key])
             rows, columns = (np.arange(length)[part] for part, length in zip(key, self.shape, strict=True))
-            values = [file[self.datasets[row]][key[1:]] for row in np.atleast_1d(rows)]
+            paths = [self.datasets[row] for row in np.atleast_1d(rows)]
+            values = [file[path][key[1:]] if path in file else np.full(np.shape(columns), np.nan) for path in paths]
         return np.array(values, self.dtype).reshape(np.shape(rows) + np.shape(columns))
 
 
@@ -182,8 +193,12 @@ def _add_series(source: Source, series: h5py.Group, data: _Contents) -> None:
         add_rows(f"region_{ending}", "region", "regions", f"/{ending}", labels)
     for ending in _STATISTICS:
         add_one(f"solid_{ending}", f"temperature/{ending}")
-    for ending in ("stored", "sources"):
+    for ending in series["energy"]:
         add_one(f"energy_{ending}", f"energy/{ending}")
+    for name, (dimension, path) in READINGS.items():
+        group, _, ending = path.partition("/{}")
+        if found := next(filter(series.__contains__, map(path.format, series.get(group, ()))), None):
+            add_rows(name, dimension, group, ending, _labels(series[found]))
     if "liquid_volume" in series:
         add_one("liquid_volume", "liquid_volume")
         add_rows("region_liquid_volume", "region", "regions", "/liquid_volume", _labels(series["liquid_volume"]))
@@ -194,6 +209,24 @@ def _add_series(source: Source, series: h5py.Group, data: _Contents) -> None:
         data.coords[f"probe_{axis}"] = xr.Variable(
             "probe", np.array([each[index] for each in positions]), data.coords[axis].attrs
         )
+
+
+def settings_of(physics: str, section: str) -> dict[str, dict[str, str]]:
+    """Each item's settings in a section of the record of the physics, where parameters have their values."""
+    items: dict[str, dict[str, str]] = {}
+    for name, key, value in re.findall(rf"^{section}\.(\w+)\.(\S+) = (.*(?:\n(?!\S+ = ).+)*)", physics, re.MULTILINE):
+        items.setdefault(name, {})[key] = value
+    return items
+
+
+def _add_stream_paths(physics: str, data: _Contents) -> None:
+    """The shorter paths end in NaN."""
+    if "stream" not in data.coords:
+        return
+    streams = settings_of(physics, "streams")
+    paths = [np.array(json.loads(streams[name]["path"]), float) for name in data.coords["stream"].values]
+    padded = [np.pad(each, ((0, max(map(len, paths)) - len(each)), (0, 0)), constant_values=np.nan) for each in paths]
+    data.coords["stream_path"] = xr.Variable(("stream", "path_point", "path_axis"), padded, data.coords["x"].attrs)
 
 
 def _add_errors(record: str, data: _Contents) -> None:
@@ -217,8 +250,11 @@ def _read(source: Source, file: h5py.File) -> xr.Dataset:
     kept = ("title", "geometry", "method", "device", "config", "heatsim_version")
     data.attrs.update({name: file.attrs[name] for name in kept if name in file.attrs})
     data.attrs.update(finished=finished, format_version=version)
+    if mirrors := re.search(r"^domain\.symmetry = (.*)", file.attrs.get("physics", ""), re.MULTILINE):
+        data.attrs["symmetry"] = " ".join(re.findall(r"\w+", mirrors[1]))
     _add_geometry(source, file, data)
     _add_series(source, file["series"], data)
+    _add_stream_paths(file.attrs.get("physics", ""), data)
     _add_errors(file.attrs.get("estimate", "") if finished else "", data)
     return xr.Dataset(*data)
 

@@ -30,6 +30,7 @@ python.install_sources(
   'plot/_cells.py',
   'plot/_colours.py',
   'plot/_common.py',
+  'plot/_energy.py',
   'plot/_extremes.py',
   'plot/_fields.py',
   'plot/_flow.py',

@@ -1,10 +1,12 @@
 // `heatsim measure`: the Python package's way to run/inquiry.h. It is a dialogue on the standard streams, in lines of
 // JSON and blocks of native doubles. Positions and times are in the config's units.
 //
-//     in:  {"edges": [[...], ...], "times": [...], "stepped": false, "couplers": 0}, with either or neither of
+//     in:  {"edges": [[...], ...], "times": [...], "stepped": false, "couplers": 0}, with any of
 //          "planes": {"axis": 0, "at": [...], "from": [...], "to": [...]}
 //          "line": {"start": [...], "end": [...], "shares": [...], "interfaces": true}
-//     out: {"physics": "...", "thickness": 1}
+//          "statistics": true
+//          "picture": "model.svg", which draws the model in that file
+//     out: {"physics": "...", "thickness": 1, "materials": {...}, "volumes": {...}, "areas": {...}, ...}
 //
 // Then, for each part of the answer:
 //
@@ -14,6 +16,7 @@
 #include "base/scoped.h"
 #include "cli/commands.h"
 #include "cli/report.h"
+#include "io/model_picture.h"
 #include "run/inquiry.h"
 
 #include <glib.h>
@@ -123,6 +126,47 @@ static hs_status answer_line(const hs_inquiry *inquiry, const json_t *asked, hs_
     return hs_inquiry_profile(inquiry, &line, &points, error);
 }
 
+// The conductivities are those at the nominal temperature.
+static json_t *material_json(const hs_problem *problem, const hs_material *material) {
+    json_t *conductivity = json_array();
+    for (int axis = 0; axis < problem->domain.dimensions; axis++)
+        conductivity = hs_json_append(conductivity, hs_json_number(material->conductivity[axis]));
+    return json_pack("{so sb sb}", "conductivity", conductivity, "conductivity_varies",
+                     hs_conductivity_varies(material), "capacity_varies", material->specific_heat.of_temperature);
+}
+
+// The mean watts into the solid are null where only the run can tell them.
+static json_t *sources_json(const hs_model *model) {
+    const hs_problem *problem = model->problem;
+    json_t *sources = json_object();
+    for (int i = 0; i < problem->source_count; i++) {
+        const hs_term *term = &model->terms[i];
+        const bool is_known = !problem->sources[i].power.of_temperature && !term->control;
+        sources =
+            hs_json_set(sources, problem->sources[i].name,
+                        json_pack("{so so}", "power", hs_json_number(is_known ? term->energy / problem->time.end : NAN),
+                                  "share", hs_json_number(term->cells ? 1 : term->share)));
+    }
+    return sources;
+}
+
+static json_t *model_json(const hs_model *model) {
+    const hs_problem *problem = model->problem;
+    json_t *materials = json_object(), *regions = json_object(), *boundaries = json_object();
+    for (int i = 0; i < problem->material_count; i++)
+        materials = hs_json_set(materials, problem->materials[i].name, material_json(problem, &problem->materials[i]));
+    for (int i = 0; i < problem->region_count; i++)
+        regions = hs_json_set(regions, problem->regions[i].name, hs_json_number(model->mesh->regions[i].volume));
+    for (int i = 0; i < problem->boundary_count; i++)
+        boundaries =
+            hs_json_set(boundaries, problem->boundaries[i].name, hs_json_number(model->mesh->surfaces[i].area));
+    g_autofree char *physics = g_utf8_make_valid(problem->physics, -1);
+    return json_pack("{ss sf sf sb so so so so}", "physics", physics, "thickness",
+                     hs_units_from_si(problem->domain.size[2], problem->units.length), "nominal", problem->nominal,
+                     "has_watts", problem->has_watts, "materials", materials, "volumes", regions, "areas", boundaries,
+                     "sources", sources_json(model));
+}
+
 hs_status hs_command_measure(const hs_options *options, hs_error *error) {
     g_autofree char *text = NULL;
     size_t size = 0;
@@ -135,11 +179,11 @@ hs_status hs_command_measure(const hs_options *options, hs_error *error) {
     HS_TRY(read_numbers(json_object_get(question, "times"), &pool, &inquiry.times, &inquiry.frames, error));
     HS_TRY(hs_inquiry_open(&options->request, &result, json_is_true(json_object_get(question, "stepped")), &inquiry,
                            error));
-    const hs_problem *problem = inquiry.problem;
-    g_autofree char *physics = g_utf8_make_valid(problem->physics, -1);
-    HS_TRY(send_line(json_pack("{ss sf}", "physics", physics, "thickness",
-                               hs_units_from_si(problem->domain.size[2], problem->units.length)),
-                     error));
+    const char *picture = json_string_value(json_object_get(question, "picture"));
+    inquiry.problem->domain.is_chosen = false; // or the picture would call the result's grid a first one
+    if (picture) HS_TRY(hs_model_picture_write(picture, inquiry.model, error));
+    HS_TRY(send_line(model_json(inquiry.model), error));
+    if (json_is_true(json_object_get(question, "statistics"))) HS_TRY(hs_inquiry_statistics(&inquiry, error));
     const json_t *planes = json_object_get(question, "planes"), *line = json_object_get(question, "line");
     if (planes) HS_TRY(answer_planes(&inquiry, planes, error));
     return line ? answer_line(&inquiry, line, error) : HS_OK;

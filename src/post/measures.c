@@ -375,7 +375,7 @@ static void measure_energy(const hs_model *model, const hs_state *state, const d
     if (!model->problem->has_watts) measures->stored = measures->sources = NAN;
 }
 
-static hs_status accumulate_all(measurement *all, hs_error *error) {
+static hs_status accumulate_all(measurement *all, bool with_enthalpy, hs_error *error) {
     const hs_model *model = all->model;
     const hs_problem *problem = model->problem;
     const int sets = set_count(problem);
@@ -388,7 +388,8 @@ static hs_status accumulate_all(measurement *all, hs_error *error) {
     for (int i = 0; i < problem->probe_count; i++)
         if (hs_probe_is_here(&model->mesh->probes[i]))
             hs_sums_add(all->sums, all->first_global + FIRST_PROBE + i, hs_probe_read(model, all->snapshot, i));
-    if (!problem->time.steady) hs_enthalpy_add(model, NULL, all->snapshot, all->sums, all->first_global + ENTHALPY);
+    if (!problem->time.steady && with_enthalpy)
+        hs_enthalpy_add(model, NULL, all->snapshot, all->sums, all->first_global + ENTHALPY);
     HS_TRY(hs_sums_finish(all->sums, error));
     return hs_comm_reduce(model->mesh->slab.comm, all->sets, sets, sizeof *all->sets, merge_extremes, error);
 }
@@ -425,7 +426,8 @@ void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measu
     measures->melt_pool = NO_POOL;
 }
 
-hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error) {
+static hs_status take(const hs_model *model, const hs_snapshot *snapshot, bool with_enthalpy, hs_measures *measures,
+                      hs_error *error) {
     const hs_problem *problem = model->problem;
     const hs_state *state = &snapshot->state;
     HS_SCOPED(hs_sums_free) hs_sums sums;
@@ -434,12 +436,12 @@ hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, h
                        measures->regions,
                        &sums,
                        sum_of(set_count(problem), 0),
-                       frozen_below(model, snapshot),
-                       measures->gauge.highest,
+                       with_enthalpy ? frozen_below(model, snapshot) : INFINITY,
+                       with_enthalpy ? measures->gauge.highest : NULL,
                        &measures->surface_fit,
                        0};
     HS_TRY(hs_sums_start(model->mesh->slab.comm, all.first_global + FIRST_PROBE + problem->probe_count, &sums, error));
-    HS_TRY(accumulate_all(&all, error));
+    HS_TRY(accumulate_all(&all, with_enthalpy, error));
     finish_measures(&all, measures);
     measures->melt_pool = NO_POOL;
     if (isfinite(measures->solid.mean) && isfinite(hs_rounded(measures->solid.max, problem->precision)))
@@ -450,4 +452,13 @@ hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, h
                    "temperature that is far too large%s",
                    state->time / problem->units.time, problem->units.time_name, (long long)state->step,
                    problem->precision == HS_SINGLE ? " for single precision" : "");
+}
+
+hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error) {
+    return take(model, snapshot, true, measures, error);
+}
+
+hs_status hs_measures_take_temperatures(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures,
+                                        hs_error *error) {
+    return take(model, snapshot, false, measures, error);
 }

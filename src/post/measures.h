@@ -36,5 +36,8 @@ typedef struct {
 hs_status hs_measures_create(const hs_model *model, hs_pool *pool, hs_measures *measures, hs_error *error);
 // Fails if the field is not finite.
 hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error);
+// The same for a snapshot that has only a field, as a result's frame does. Only the temperatures are then meaningful.
+hs_status hs_measures_take_temperatures(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures,
+                                        hs_error *error);
 // Fills in a sample that holds only the probes. The other series get NaN.
 void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measures *measures);

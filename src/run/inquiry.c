@@ -4,6 +4,8 @@
 #include "config/config.h"
 #include "io/readers.h"
 #include "physics/assembly.h"
+#include "physics/exchange.h"
+#include "post/measures.h"
 #include "post/outputs.h"
 #include "post/probes.h"
 #include "run/resumed_grid.h"
@@ -210,4 +212,33 @@ hs_status hs_inquiry_profile(const hs_inquiry *inquiry, const hs_ray *line, cons
         done += part.count;
     }
     return HS_OK;
+}
+
+// ---- Statistics.
+
+static hs_status read_statistics(const void *whole, hs_snapshot *snapshot, double *values, hs_error *error) {
+    const hs_model *model = whole;
+    const hs_problem *problem = model->problem;
+    HS_SCOPED(hs_pool_free) hs_pool pool = {0};
+    hs_measures measures = {0};
+    HS_TRY(hs_measures_create(model, &pool, &measures, error));
+    for (int64_t channel = 0; channel < model->varying.count; channel++)
+        HS_TRY(hs_exchange_update(model, snapshot, channel, error));
+    HS_TRY(hs_measures_take_temperatures(model, snapshot, &measures, error));
+    for (int i = -1; i < problem->boundary_count; i++) {
+        const hs_statistics *set = i < 0 ? &measures.solid : &measures.surfaces[i];
+        *values++ = set->min, *values++ = set->mean, *values++ = set->max;
+        for (int k = 0; k < 6; k++)
+            *values++ = hs_units_from_si((k < 3 ? set->min_at : set->max_at)[k % 3], problem->units.length);
+    }
+    return HS_OK;
+}
+
+hs_status hs_inquiry_statistics(const hs_inquiry *inquiry, hs_error *error) {
+    const int64_t *cells = inquiry->model->mesh->grid.cells;
+    const hs_inquiry_part whole = {{{0}, {cells[0], cells[1], cells[2]}},
+                                   (int64_t)HS_INQUIRY_STATISTICS * (1 + inquiry->problem->boundary_count),
+                                   NULL,
+                                   0};
+    return answer_part(inquiry, &whole, read_statistics, inquiry->model, error);
 }

@@ -1,5 +1,5 @@
 // Answers questions about the frames of an earlier run, on its model built again. The frames come from a client, one
-// box of cells at a time, so the memory does not grow with their number and no frame is ever held whole.
+// box of cells at a time, so the memory does not grow with their number. Only the statistics need a whole frame.
 #pragma once
 
 #include "io/model_description.h"
@@ -44,3 +44,7 @@ hs_status hs_inquiry_flow(const hs_inquiry *inquiry, const hs_plane *plane, int6
 // The parts have the temperatures of the points in turn. They are NaN in a void.
 hs_status hs_inquiry_profile(const hs_inquiry *inquiry, const hs_ray *line, const hs_line_points *points,
                              hs_error *error);
+// One part has these numbers for the solid and then for each boundary: the lowest, the mean and the highest
+// temperature, and the three coordinates of the lowest and of the highest.
+enum { HS_INQUIRY_STATISTICS = 9 };
+hs_status hs_inquiry_statistics(const hs_inquiry *inquiry, hs_error *error);

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from .._errors import BadInput, Error, warn
-from .._result import open
+from .._result import READINGS, open
 from .._run import Run
 
 Result = str | os.PathLike[str] | xr.Dataset | Run
@@ -24,12 +24,17 @@ _MOST_IN_LEGEND, _TITLE_WIDTH = 16, 64
 _FAR_FROM_FRAME = 0.05  # of the time from the first frame to the one asked for
 OF_CELLS = ("material", "solid_share", "volume")  # these have no values between the cells
 # The long names that results and their differences give to temperatures.
-_TEMPERATURES = re.compile(r"(difference in )?(lowest |mean |highest |peak )?temperature")
-_OF_TEMPERATURES = re.compile(r"(peak_)?temperature|probes|(solid|region)_(min|mean|max)")  # and their names
-_ALONG = {
-    "probe": ("probes", "probe_x", "probe_y", "probe_z"),
-    "region": ("region_min", "region_mean", "region_max"),
-    "boundary": ("heat_flow",),
+_TEMPERATURES = re.compile(r"(difference in )?(lowest |mean |highest |peak |outlet )?temperature")
+_OF_TEMPERATURES = re.compile(
+    r"(peak_)?temperature|probes|nodes|stream_outlet|(solid|region)_(min|mean|max)"
+)  # and their names
+# The arrays that have a row for each named item.
+ROWS = {
+    **dict.fromkeys(("probes", "probe_x", "probe_y", "probe_z"), "probe"),
+    **dict.fromkeys(("region_min", "region_mean", "region_max"), "region"),
+    "heat_flow": "boundary",
+    "stream_path": "stream",
+    **{name: dimension for name, (dimension, _) in READINGS.items()},
 }
 
 
@@ -51,8 +56,9 @@ def dataset_of(result: Result) -> xr.Dataset:
     data = result.data if isinstance(result, Run) else result if isinstance(result, xr.Dataset) else open(result)
     gridded = [str(name) for name, values in data.items() if {"x", "y", "z"} & set(values.dims)]
     fields = [name for name in gridded if name not in OF_CELLS]
-    for dimension, names in {"time": fields, **_ALONG}.items():
-        data = _with_dimension(data, dimension, names)
+    data = _with_dimension(data, "time", fields)
+    for dimension in set(ROWS.values()):
+        data = _with_dimension(data, dimension, [name for name in ROWS if ROWS[name] == dimension])
     return data
 
 

@@ -49,7 +49,7 @@ def field(
     The title gives the frame's own time, and a warning says if that is far from `time`.
     In 3D, one of `x`, `y` and `z` places the slice; by default it is the layer along z with the highest value.
     Isotherms lie at the colour bar's numbers, or at the levels given. `flow` adds lines of heat flow, or that
-    many. Without `smooth`, each cell has one colour. `mirror` shows both halves of an axisymmetric part.
+    many. Without `smooth`, each cell has one colour. `mirror` shows both halves of a symmetric 2D part.
     Proportions are true, unless `stretch` is set or the part is very thin.
     """
     data = dataset_of(result)

@@ -1,4 +1,4 @@
-"""What sections and surfaces both carry: isotherms, the marks of probes and extremes, and the legend of materials."""
+"""What is drawn over a field: isotherms, streams, the marks of probes and extremes, and the legend."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,14 +11,15 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.contour import ContourSet
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import FancyArrowPatch, Patch
 
 from ._colours import is_light
 from ._common import Values
 from ._labels import Level, Name
 from ._readings import Extreme
 
-INK = "#20242a"
+INK, COOLANT = "#20242a", "#0b3d91"
+ARROW_ROOM = 0.3  # of the picture, between the arrowheads on a stream
 # None of these is in the default colour map. Further materials repeat them, with dashes.
 MATERIAL_COLOURS = ("#3d8bff", "#3fd24f", "#ffb0f0", "#b5b5b5", "#0a8a6a", "#c8f5f0", "#8a9400", "#2626d0")
 MOST_NAMED_PROBES, MOST_MATERIALS = 12, 16
@@ -61,6 +62,30 @@ def _mark(ax: Axes, points: Values, shape: str, **style: Any) -> Line2D:
 
 def mark_probes(ax: Axes, points: Values) -> None:
     _mark(ax, points, "o", ms=4, mfc="white", mec="black", mew=0.7, zorder=4)
+
+
+def draw_streams(ax: Axes, paths: Sequence[Values]) -> list[Line2D]:
+    """Each path gets arrowheads, from the inlet to the outlet. Returns the key for the legend, if there is any path."""
+    sizes, halo = (
+        np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1),
+        [patheffects.withStroke(linewidth=2.4, foreground="w")],
+    )
+    style: dict[str, Any] = {"color": COOLANT, "path_effects": halo, "zorder": 3.5, "in_layout": False}
+    for path in paths:
+        ax.plot(*path.T, lw=1.2, scalex=False, scaley=False, gid="stream", **style)
+        along = np.append(0, np.linalg.norm(np.diff(path / sizes, axis=0), axis=1).cumsum())
+        count = min(max(round(along[-1] / ARROW_ROOM), 1), 40) if along[-1] else 0
+        for middle in (np.arange(count) + 0.5) * along[-1] / max(count, 1):
+            ends = np.transpose([np.interp([middle - 1e-3, middle], along, each) for each in path.T])
+            arrow = FancyArrowPatch(*map(tuple, ends), arrowstyle="-|>", mutation_scale=12, shrinkA=0, shrinkB=0, lw=0)
+            arrow.set(**style)
+            ax.add_artist(arrow)
+    return [Line2D([], [], color=COOLANT, lw=1.2, label="stream")] if paths else []
+
+
+def paths_of_streams(data: xr.Dataset) -> list[Values]:
+    paths = data["stream_path"].values if "stream_path" in data.variables else ()
+    return [path[~np.isnan(path[:, 0])] for path in paths]
 
 
 def name_probes(labels: Sequence[str], points: Values) -> list[Name]:

@@ -21,11 +21,13 @@ from ._marks import (
     INK,
     add_legend,
     draw_isotherms,
+    draw_streams,
     levels_within,
     mark_extremes,
     mark_probes,
     material_style,
     name_probes,
+    paths_of_streams,
 )
 from ._mesh import ExtremesMesh, SmoothImage
 from ._outline import VOID
@@ -143,9 +145,10 @@ class Picture:
             self._clip(colours)
         self._outlines = self._section.outlines() if look.outlines else np.zeros((0, 2, 2))
         materials = self._outline() if look.outlines else []
+        streams = draw_streams(self.ax, self._streams_in_view()) if look.outlines else []
         if look.legend:
             keys = [Line2D([], [], color=FLOW_COLOUR, lw=1.4, label="heat flow")] if look.flow else []
-            add_legend(self.ax, self._data, materials, 36, keys)
+            add_legend(self.ax, self._data, materials, 36, keys + streams)
         self._probes, self._probe_points = self._mark_probes()
         self._labels = Labels(self.ax)
         self._passing: list[Any] = []  # the artists of the frame that is shown
@@ -216,6 +219,21 @@ class Picture:
             if not is_thin:
                 self._clip_to(line, material)
         return materials
+
+    def _streams_in_view(self) -> list[Values]:
+        """A slice has the legs of a path that run along it, within a cell of it."""
+        found = []
+        for path in paths_of_streams(self._data):
+            is_near = np.ones(len(path), bool)
+            for axis, cell in self._section.cut.items():
+                edges = self._data[f"{axis}_edges"].values
+                high = int(np.searchsorted(edges, float(self._data[axis][cell])))
+                at = path[:, "xyz".index(axis)]
+                is_near &= (edges[max(high - 2, 0)] <= at) & (at <= edges[min(high + 1, edges.size - 1)])
+            flat = path[:, ["xyz".index(axis) for axis in self._section.axes]]
+            runs = np.split(np.arange(len(path)), np.flatnonzero(np.diff(is_near)) + 1)
+            found += [flat[run] for run in runs if run.size > 1 and is_near[run[0]]]
+        return found + [path * [-1, 1] for path in found if self._section.mirror and path[:, 0].any()]
 
     def _mark_probes(self) -> tuple[Mask, Values]:
         data, section = self._data, self._section

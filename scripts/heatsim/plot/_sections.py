@@ -22,6 +22,11 @@ def _hottest_layer(data: xr.Dataset, quantity: Quantity, frame: int) -> int:
     return len(highest) - 1 - int(np.argmax(highest[::-1]))
 
 
+def can_mirror(data: xr.Dataset) -> bool:
+    has_plane = "xmin" in data.attrs.get("symmetry", "") and axes_of(data) == ["x", "y"] and data["x_edges"][0] == 0
+    return bool(has_plane or data.attrs.get("geometry") == "axisymmetric")
+
+
 class Section:
     """Each block of cells keeps its extremes, so that no hot or cold spot is lost. Arrays have rows going up."""
 
@@ -42,8 +47,8 @@ class Section:
         self.has_blocks, self.is_whole = max(self._block) > 1, not self.cut and is_whole(data)
         self._hollow = bool(self.edges[0][0] > 0)
         if mirror:
-            if data.attrs.get("geometry") != "axisymmetric":
-                raise BadInput("mirror is for axisymmetric results")
+            if not can_mirror(data):
+                raise BadInput("mirror is for axisymmetric results, and 2D ones with a plane of symmetry at x = 0")
             self.edges[0] = np.concatenate([-self.edges[0][::-1], self.edges[0][0 if self._hollow else 1 :]])
             self.outline = self.outline and self.outline.mirrored()
 

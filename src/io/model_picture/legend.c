@@ -1,4 +1,4 @@
-// The legend: each material, contact, boundary and source by name, with the figures that are most worth checking.
+// The legend: each material, contact, boundary, source and stream by name, with the figures most worth checking.
 #include "io/model_description.h"
 #include "io/model_picture/painter.h"
 
@@ -165,6 +165,19 @@ static hs_status add_sources(legend *l) {
     return HS_OK;
 }
 
+static void add_streams(legend *l) {
+    const hs_problem *problem = l->painter->problem;
+    if (problem->stream_count) add_heading(l, "Streams");
+    for (int i = 0; i < hs_min(problem->stream_count, MOST_ROWS); i++) {
+        hs_phrase remark = {""};
+        append_value(&remark, "flow", &problem->streams[i].flow, "kg/s");
+        append_value(&remark, "inlet", &problem->streams[i].inlet, hs_degrees_symbol(problem->units.temperature_name));
+        add_key(l, HS_COOLANT, 2);
+        add_row(l, problem->streams[i].name, remark.text);
+    }
+    add_rest(l, problem->stream_count);
+}
+
 static void add_probes(legend *l) {
     const int count = l->painter->problem->probe_count;
     if (!count) return;
@@ -181,6 +194,7 @@ hs_status hs_legend_draw(hs_painter *painter, int left, int top, int *bottom) {
     add_materials(&l);
     add_boundaries(&l);
     HS_TRY(add_sources(&l));
+    add_streams(&l);
     add_probes(&l);
     *bottom = l.y;
     return HS_OK;

@@ -1,7 +1,9 @@
-// Draws the spots, their paths and the probes on a panel. Those off a section's plane are projected onto it.
+// Draws the spots, their paths, the streams and the probes on a panel. Those off a section's plane are projected onto
+// it.
 #include "io/model_picture/painter.h"
 
 enum { MOST_NAMES = 24, REACH = 8 }; // marks may reach this many pixels beyond the frame
+enum { MOST_ARROWHEADS = 12, ARROWHEAD_ROOM = 40 };
 
 static void spot_centre(const hs_painter *painter, const hs_gaussian *gaussian, double time, double centre[3]) {
     centre[2] = painter->domain.to[2]; // a beam comes from above
@@ -43,7 +45,6 @@ static void draw_arrowhead(cairo_t *cairo, const double from[2], const double to
 
 // The path is dotted where the power is off. Moves of under a pixel are gathered into one.
 static void draw_path(const hs_painter *painter, const hs_panel *panel, const hs_source *source) {
-    enum { MOST_ARROWHEADS = 12, ARROWHEAD_ROOM = 40 };
     cairo_t *cairo = painter->cairo;
     const double end = painter->problem->time.end;
     double from[2], to[2], start[2], time = 0;
@@ -100,8 +101,40 @@ static void draw_spot(const hs_painter *painter, const hs_panel *panel, const hs
     cairo_fill(painter->cairo);
 }
 
+// A stream is dashed in a view, where it runs inside the solid.
+static void draw_stream(cairo_t *cairo, const hs_panel *panel, const hs_stream *stream) {
+    double from[2], to[2];
+    hs_canvas_colour(cairo, HS_COOLANT);
+    cairo_set_dash(cairo, (double[]){4, 5}, panel->kind == HS_PANEL_VIEW ? 2 : 0, 0);
+    for (int i = 0; i < stream->points; i++) {
+        hs_panel_project(panel, stream->path[i], to);
+        cairo_line_to(cairo, to[0], to[1]);
+    }
+    cairo_stroke(cairo);
+    cairo_set_dash(cairo, NULL, 0, 0);
+    double room = ARROWHEAD_ROOM / 2.0; // since the last arrowhead
+    for (int i = 1; i < stream->points; i++) {
+        hs_panel_project(panel, stream->path[i - 1], from);
+        hs_panel_project(panel, stream->path[i], to);
+        const double length = hypot(to[0] - from[0], to[1] - from[1]);
+        room += length;
+        if (length == 0 || room < ARROWHEAD_ROOM) continue;
+        draw_arrowhead(cairo, from, to);
+        room = 0;
+    }
+}
+
+// A section shows a stream only if that keeps its distance from the plane, since the legs of any other would overlap.
+static bool shows_stream(const hs_painter *painter, const hs_panel *panel, const hs_stream *stream) {
+    const int normal = panel->frame.normal;
+    for (int i = 1; i < stream->points && panel->kind != HS_PANEL_VIEW; i++)
+        if (fabs(stream->path[i][normal] - stream->path[0][normal]) > 1e-3 * painter->problem->domain.size[normal])
+            return false;
+    return true;
+}
+
 // In a view, a spot is faint if the solid hides it half-way through the run.
-static hs_status draw_spots(hs_painter *painter, const hs_panel *panel) {
+static hs_status draw_paths(hs_painter *painter, const hs_panel *panel) {
     cairo_t *cairo = painter->cairo;
     const hs_frame *frame = &panel->frame;
     cairo_save(cairo);
@@ -110,6 +143,9 @@ static hs_status draw_spots(hs_painter *painter, const hs_panel *panel) {
     cairo_clip(cairo);
     cairo_set_line_width(cairo, 2);
     cairo_set_line_cap(cairo, CAIRO_LINE_CAP_ROUND);
+    for (int i = 0; i < painter->problem->stream_count; i++)
+        if (shows_stream(painter, panel, &painter->problem->streams[i]))
+            draw_stream(cairo, panel, &painter->problem->streams[i]);
     for (int i = 0; i < painter->problem->source_count; i++) {
         const hs_source *source = &painter->problem->sources[i];
         if (!source->gaussian.axes) continue;
@@ -177,7 +213,7 @@ hs_status hs_marks_draw(hs_painter *painter, const hs_panel *panel) {
     const bool has_names = problem->probe_count <= MOST_NAMES;
     taken_room room = {0};
     double page[2];
-    HS_TRY(draw_spots(painter, panel));
+    HS_TRY(draw_paths(painter, panel));
     for (int pass = 0; pass < 2; pass++) { // the hidden ones lie under the others
         for (const hs_probe *probe = problem->probes; probe < problem->probes + problem->probe_count; probe++) {
             if (!place_probe(panel, probe, page)) continue;

@@ -76,6 +76,7 @@ static inline bool hs_painter_is_heated(const hs_painter *painter, int source, i
 
 #define HS_INK 0xff262626U
 #define HS_PAPER 0xffffffffU
+#define HS_COOLANT 0xff0b3d91U
 
 uint32_t hs_material_colour(int material);
 uint32_t hs_boundary_colour(int boundary); // of HS_INSULATED and HS_SEAM too
@@ -118,7 +119,7 @@ void hs_view_aim(hs_panel *panel, double azimuth, double elevation, int longest)
 hs_status hs_view_draw(hs_painter *painter, const hs_panel *panel);
 hs_status hs_view_hides(hs_painter *painter, const hs_panel *panel, const double position[3], bool *hides);
 
-// Draws the spots, their paths and the probes.
+// Draws the spots, their paths, the streams and the probes.
 hs_status hs_marks_draw(hs_painter *painter, const hs_panel *panel);
 void hs_probe_draw(cairo_t *cairo, const double page[2], bool is_hidden);
 
