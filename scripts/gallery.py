@@ -45,7 +45,7 @@ def balcony(data: xr.Dataset, left: Axes, right: Axes) -> None:
 
 
 def window_frame(data: xr.Dataset, left: Axes, right: Axes) -> None:
-    plot.field(data.sel(x=slice(0, 150)), cmap="coolwarm", extremes=False, ax=left)
+    plot.field(data.sel(x=slice(0, 140)), cmap="coolwarm", extremes=False, ax=left)
     plot.line(data, (75, 18), (75, 88), ax=right)
 
 

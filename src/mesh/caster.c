@@ -1,6 +1,6 @@
 #include "mesh/caster.h"
 
-#include "mesh/cavities.h"
+#include "mesh/cavity_lookup.h"
 
 static const double SKEW[3] = {1, 0.6180339887, 0.4142135624}; // a direction that no drawing is likely to have
 

@@ -5,5 +5,3 @@
 
 // The caster must be one of this problem's shapes, and problem->cavities.axis must be known.
 hs_status hs_cavities_find(hs_caster *caster, hs_problem *problem);
-// Returns the index of the cavity of a kind that holds a point, or else of the nearest; or HS_UNSET if there is none.
-int hs_cavity_at(const hs_cavities *cavities, hs_cavity_kind kind, const double point[3]);

@@ -30,6 +30,14 @@ def material_style(material: int) -> dict[str, Any]:
     return {"edgecolor": MATERIAL_COLOURS[index], "linestyle": ("solid", "dashed", "dotted")[rounds % 3]}
 
 
+def material_kinds(data: xr.Dataset) -> tuple[list[str], list[int]]:
+    """Each material's name, and the first material of that name. All cavities of a kind share a name and a style, so
+    their numbers are left out."""
+    names = [str(name).partition(" ")[0] for name in data["material"].attrs.get("names", [])]
+    firsts: dict[str, int] = {}
+    return names, [firsts.setdefault(name, index) for index, name in enumerate(names)]
+
+
 def levels_within(levels: Sequence[float], low: float, high: float) -> list[float]:
     slack = 1e-6 * max(high - low, 0)  # a level that a flat area lies on would trace its round-off
     return [level for level in levels if low + slack < level < high - slack]
@@ -109,11 +117,12 @@ def add_legend(
     ax: Axes, data: xr.Dataset, materials: Sequence[int], drop: float, others: Sequence[Line2D] = ()
 ) -> None:
     """It lies `drop` points below the axes. One material needs no colour to tell it from the rest."""
-    names = data["material"].attrs.get("names", [])
+    names, firsts = material_kinds(data)
+    materials = sorted({firsts[each] if each < len(firsts) else each for each in materials})
     listed = [each for each in materials if each < len(names)][:MOST_MATERIALS]
     styles = [material_style(each) if len(materials) > 1 else {"edgecolor": INK} for each in listed]
     keys: list[Artist] = [Patch(facecolor="none", linewidth=1.4 if len(listed) > 1 else 0.8, **each) for each in styles]
-    labels = [str(names[each]) for each in listed]
+    labels = [names[each] for each in listed]
     if len(materials) > MOST_MATERIALS:
         keys, labels = [*keys, Patch(visible=False)], [*labels, f"and {len(materials) - MOST_MATERIALS} more"]
     keys, labels = [*keys, *others], [*labels, *(str(each.get_label()) for each in others)]

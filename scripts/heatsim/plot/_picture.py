@@ -25,6 +25,7 @@ from ._marks import (
     levels_within,
     mark_extremes,
     mark_probes,
+    material_kinds,
     material_style,
     name_probes,
     paths_of_streams,
@@ -204,11 +205,13 @@ class Picture:
         sizes = [np.ptp(edges) for edges in self._section.edges]
         is_busy = np.linalg.norm(np.diff(near.corners, axis=1) / sizes, axis=2).sum() > BUSY
         lines.set_linewidth(0.15 if is_busy else 0.4)
+        firsts = dict(enumerate(material_kinds(self._data)[1]))
         for material in materials:
             inner, outer = (self._boundary.materials == material).T
             x, y = (np.vstack([self._boundary.corners[inner], self._boundary.corners[outer, ::-1]]) / sizes).T
             is_thin = np.sum(x[0] * y[1] - x[1] * y[0]) < THIN_LAYER * np.hypot(x[1] - x[0], y[1] - y[0]).sum()
-            style = material_style(material) | {"fill": False, "in_layout": False, "joinstyle": "round"}
+            style = material_style(firsts.get(material, material))
+            style |= {"fill": False, "in_layout": False, "joinstyle": "round"}
             line = PathPatch(
                 self._paths[material],
                 linewidth=(0.6 if is_thin else 1.8) * (0.6 if is_busy else 1),
