@@ -71,6 +71,24 @@ def palette():
     return ndimage.binary_dilation(near)
 
 
+def placer(left, right, height, strip=0):
+    """From a position to its pixel, in a fitted picture above a strip of this height."""
+    room = 610 - strip
+    scale = min(704 / (right - left), room / height)
+    return lambda x, y: (int(432 + (x - (left + right) / 2) * scale), int(92 + room / 2 - (y - height / 2) * scale))
+
+
+def save(window, key, path):
+    window.press(f"Control_L+{key}")
+    until(lambda: f"Saved {path.name}" in window.stderr())
+    return path
+
+
+def type_into(window, at, text):
+    window.click(at)
+    window.press(*text, "Return")
+
+
 class Viewer(Window):
     def field(self):
         """The extent of the largest patch in the first map's colours: all the field, unless lines or voids cut it."""

@@ -1,10 +1,10 @@
 // Gauges are what the window shows of a field besides its colours: the arrows of heat flow, the values along a line,
-// and the probes' readings. Positions are in the user's unit.
+// and the readings of probes and couplers. Positions are in the user's unit.
 #pragma once
 
 #include <stdbool.h>
 
-enum { HS_MOST_ARROWS = 48, HS_LINE_POINTS = 257, HS_MOST_READINGS = 64 };
+enum { HS_MOST_ARROWS = 48, HS_LINE_POINTS = 257, HS_MOST_READINGS = 64, HS_MOST_COUPLER_READINGS = 11 };
 
 typedef struct {
     int arrow_spacing; // in pixels, or zero for no arrows
@@ -30,4 +30,5 @@ typedef struct {
 
     int reading_count;
     double readings[HS_MOST_READINGS];
+    double couplers[HS_MOST_COUPLER_READINGS];
 } hs_gauges;

@@ -128,8 +128,9 @@ def _checked(a: xr.Dataset, b: xr.Dataset) -> None:
 
 
 def _common_labels(a: xr.Dataset, b: xr.Dataset) -> tuple[xr.Dataset, xr.Dataset]:
-    for dimension in ("probe", "region", "boundary", "component"):
-        if dimension in a.dims and dimension in b.dims:
+    """Keeps the probes, regions and other named items that both have, in the first one's order."""
+    for dimension in a.dims:
+        if dimension in b.dims and a[dimension].dtype.kind in "UO":
             names = np.array([each for each in a[dimension].values if each in b[dimension].values], str)
             a, b = a.sel({dimension: names}), b.sel({dimension: names})
     return a, b

@@ -297,14 +297,14 @@ hs_status hs_recording_frame(const char *path, const hs_model_description *descr
     return close_and_report(&hdf, path, "a frame", error);
 }
 
-hs_status hs_recording_series(const char *path, const hs_model_description *description, int probes, int64_t first,
-                              int64_t count, double *rows, hs_error *error) {
+hs_status hs_recording_series(const char *path, const char *const *names, int name_count, int64_t first, int64_t count,
+                              double *rows, hs_error *error) {
     hs_hdf hdf;
     hs_hdf_open(&hdf, path);
     read_items(&hdf, hdf.file, "series/time", H5T_NATIVE_DOUBLE, first, count, rows);
-    const hid_t group = hs_hdf_hold(&hdf, H5Gopen2(hdf.file, "series/probes", H5P_DEFAULT));
-    for (int i = 0; i < probes; i++)
-        read_items(&hdf, group, description->probes[i].name, H5T_NATIVE_DOUBLE, first, count, rows + (i + 1) * count);
+    const hid_t group = hs_hdf_hold(&hdf, H5Gopen2(hdf.file, "series", H5P_DEFAULT));
+    for (int i = 0; i < name_count; i++)
+        read_items(&hdf, group, names[i], H5T_NATIVE_DOUBLE, first, count, rows + (i + 1) * count);
     return close_and_report(&hdf, path, "the series", error);
 }
 

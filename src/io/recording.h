@@ -50,6 +50,6 @@ typedef struct {
 hs_status hs_recording_conductivities(const char *path, hs_pool *pool, hs_conductivities *table, hs_error *error);
 
 // Reads `count` samples, starting at the one numbered `first`. The first row of `rows` receives their times, and one
-// further row follows for each of the first `probes` probes.
-hs_status hs_recording_series(const char *path, const hs_model_description *description, int probes, int64_t first,
-                              int64_t count, double *rows, hs_error *error);
+// further row follows for each of the `names`, which are paths in the group `series`.
+hs_status hs_recording_series(const char *path, const char *const *names, int name_count, int64_t first, int64_t count,
+                              double *rows, hs_error *error);

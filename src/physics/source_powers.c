@@ -30,14 +30,17 @@ static hs_status sum_over_cells(const hs_model *model, const hs_snapshot *snapsh
     return HS_OK;
 }
 
+double hs_source_given_power(const hs_term *term, double time) {
+    if (term->coefficient->of_temperature) return NAN;
+    return hs_value_at(term->coefficient, NULL, time) * (term->cells ? term->total : 1);
+}
+
 hs_status hs_source_powers_read(const hs_model *model, const hs_snapshot *snapshot, hs_error *error) {
     const hs_problem *problem = model->problem;
     for (int i = 0; i < problem->source_count; i++) {
         const hs_term *term = &model->terms[i];
-        double watts = NAN;
-        if (!term->coefficient->of_temperature)
-            watts = hs_value_at(term->coefficient, NULL, snapshot->state.time) * (term->cells ? term->total : 1);
-        else if (term->cells)
+        double watts = hs_source_given_power(term, snapshot->state.time);
+        if (term->coefficient->of_temperature && term->cells)
             HS_TRY(sum_over_cells(model, snapshot, term, &watts, error));
         snapshot->settled.readings[problem->sources[i].reading] =
             watts * hs_control_factor(problem, &snapshot->settled, term->control);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "io/gather.h"
 #include "physics/assembly.h"
+#include "physics/couplers/controllers.h"
 #include "physics/enthalpy.h"
 #include "physics/exchange.h"
 #include "physics/migration.h"
@@ -186,6 +187,8 @@ hs_status hs_simulation_go_on(hs_simulation *simulation, hs_error *error) {
     // Only steps past the end keep this size.
     state->step_size =
         fmin(schedule->longest, simulation->setup.problem->time.end / (hs_steps_adapt(schedule) ? 100 : 1));
+    if (schedule->scheme.linear_explicit)
+        state->step_size = fmin(state->step_size, hs_tick_after(simulation->setup.problem, 0));
     return set_stepper(simulation, error);
 }
 

@@ -9,22 +9,9 @@ import pytest
 
 import heatsim as package
 from desktop import until
-from seeing import BACKGROUND, HEADER, NOTE, PROBE_VALUES, STATUS, box, colour, matches, still
+from seeing import BACKGROUND, HEADER, NOTE, PROBE_VALUES, STATUS, box, colour, matches, placer, save, still, type_into
 
 PLOT = 190  # its height
-
-
-def placer(left, right, height, strip=0):
-    """From a position to its pixel, in a fitted picture above a strip of this height."""
-    room = 610 - strip
-    scale = min(704 / (right - left), room / height)
-    return lambda x, y: (int(432 + (x - (left + right) / 2) * scale), int(92 + room / 2 - (y - height / 2) * scale))
-
-
-def save(window, key, path):
-    window.press(f"Control_L+{key}")
-    until(lambda: f"Saved {path.name}" in window.stderr())
-    return path
 
 
 def choose(window, shown, wanted):
@@ -35,11 +22,6 @@ def choose(window, shown, wanted):
     window.click(window.find_word(wanted))
     window.expect(lambda pixels: (pixels[500:, -236:] == closed).all())
     window.read(np.s_[int(y) - 9 : int(y) + 9, -220:-40], f"^{wanted}")
-
-
-def type_into(window, at, text):
-    window.click(at)
-    window.press(*text, "Return")
 
 
 def test_shapes_are_drawn_saved_and_undone(show, heatsim):

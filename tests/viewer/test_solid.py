@@ -92,24 +92,24 @@ def test_a_linear_field_is_exact_on_the_faces_and_cuts_of_a_graded_part_with_a_v
     config = still((8, 6, 4), initial="40 + 3*x + 5*y - 7*z", regions=[notch])
     lines = {"x": [1, 1.5, 3, 5, 5.5, 7], "y": [0.5, 2, 3, 3.5, 5], "z": [1, 1.2, 2, 3, 3.4]}
     config["domain"] = {"size": [8, 6, 4], "lines": lines, "material": "clay"}
-    cells = slope(0.5, 0.25, 3.7), slope(7.5, 5.5, 0.5)
+    corners = slope(0, 0, 4), slope(8, 6, 0)  # which the colour bar covers once both have been in view
     window = opened(show, config)
 
     def front(x, z):
         depth = np.minimum(x - 5, z - 2)  # into the notch
         return np.where(abs(depth) < 0.02, np.nan, slope(x, 3 * (depth > 0), z))
 
+    window.press("2", "2")
+    expect_field(window, (8, 4), lambda across, z: slope(8 - across, 6, z), *corners)
     window.press("2")
-    expect_field(window, (8, 4), front, *cells)
-    window.press("2")
-    expect_field(window, (8, 4), lambda across, z: slope(8 - across, 6, z), *cells)
+    expect_field(window, (8, 4), front, *corners)
     window.press("3", "z", "Down")
     window.read(CAPTION, "cut at z = 1.1 m")
-    expect_field(window, (8, 6), lambda x, y: slope(x, y, 1.1), *cells)
+    expect_field(window, (8, 6), lambda x, y: slope(x, y, 1.1), *corners)
     window.press("3")
-    expect_field(window, (8, 6), lambda x, up: slope(x, 6 - up, 0), *cells)
+    expect_field(window, (8, 6), lambda x, up: slope(x, 6 - up, 0), *corners)
     window.press("z")
-    expect_field(window, (8, 6), lambda x, up: slope(x, 6 - up, 1.1), *cells)
+    expect_field(window, (8, 6), lambda x, up: slope(x, 6 - up, 1.1), *corners)
 
     def is_on_oblique_cut(value, material, place):
         azimuth, elevation = np.radians([-58, 27])
@@ -147,13 +147,13 @@ def test_a_heated_ball_is_round_and_has_its_exact_temperatures(heatsim, show):
         expect_reading(window, at, is_exact)
     window.press("2", "y")
     with h5py.File(file) as result:
-        cells = np.nanmin(result["temperature"]), np.nanmax(result["temperature"])
+        ends = 20, np.nanmax(result["temperature"])
 
     def section(x, z):
         square = (x - 6) ** 2 + (z - 6) ** 2
         return np.where(square < 35, 56 - square, np.nan)
 
-    expect_field(window, (12, 12), section, *cells, error=0.06)
+    expect_field(window, (12, 12), section, *ends, error=0.06)
     window.kill()
 
     # An old result has no outline, and so shows whole cells.
@@ -211,7 +211,7 @@ def test_the_part_turns_zooms_and_pans_and_hides_a_probe_behind_it(show):
     window.expect(lambda pixels: bool(matches(pixels[at[1], at[0]], (0, 114, 178))))
     window.press("2")
     behind = 2 * middle[0] - at[0], at[1]
-    window.expect_colours({behind: 1.5 / 7}, "plasma", error=8)
+    window.expect_colours({behind: 2 / 8}, "plasma", error=8)
     window.expect(lambda pixels: bool(matches(pixels[at[1], behind[0] - 7 : behind[0]], (0, 114, 178), 40).any()))
 
     window.press("2", "p")
@@ -281,7 +281,7 @@ def test_the_field_stays_on_the_gpu_and_turning_asks_nothing_of_it(show):
     def section(steps):
         return lambda x, y: x + 7 + steps * y
 
-    expect_field(window, (9, 7), section(0), 3.5, 17.5)
+    expect_field(window, (9, 7), section(0), 2, 19)  # the corners were in view before the cut
     assert "Pictures stay on cuda:0" in window.stderr() and "uploaded" not in window.stderr()
     for steps in (1, 2):
         window.press("period")
@@ -295,8 +295,8 @@ def test_a_real_run_is_shown_as_it_goes_and_then_replayed(show):
     window = show("run", config, "--view", "--paused")
     window.resize(*SIZE)
     window.press("g", "o", "2", "period")
-    expect_field(window, (8, 4), lambda x, z: x + z, 1, 11)
+    expect_field(window, (8, 4), lambda x, z: x + z, 0, 12)
     window.press("space")
     window.read(np.s_[:56, :-236], "frame")
     window.press("End", "j")
-    expect_field(window, (8, 4), lambda x, z: 3 * x + z, 2, 26)
+    expect_field(window, (8, 4), lambda x, z: 3 * x + z, 0, 28)

@@ -81,7 +81,7 @@ static hs_status remember(hs_bench *bench, hs_undo_step step, hs_draft *draft, h
 // Whether two records of the physics differ, and only in initial temperatures.
 static bool differ_only_at_start(const char *before, const char *after) {
     g_autoptr(GRegex) initial =
-        g_regex_new("^(regions\\.\\w+\\.)?initial\\b.*$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+        g_regex_new("^((regions|nodes)\\.\\w+\\.)?initial\\b.*$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autofree char *first = g_regex_replace_literal(initial, before, -1, 0, "", 0, NULL);
     g_autofree char *second = g_regex_replace_literal(initial, after, -1, 0, "", 0, NULL);
     return strcmp(before, after) != 0 && g_strcmp0(first, second) == 0;

@@ -1,5 +1,6 @@
 #include "feed/describe.h"
 
+#include "feed/coupler_labels.h"
 #include "mesh/outline/trace.h"
 #include "problem/library.h"
 
@@ -73,6 +74,7 @@ hs_status hs_describe_model(const hs_model *model, const char *warnings, hs_scen
         (hs_quantity_shown){"temperature", .unit = hs_degrees_symbol(problem->units.temperature_name)};
     HS_TRY(copy_axes(&model->mesh->grid, &problem->units, scene, error));
     HS_TRY(copy_names(problem, scene, error));
+    HS_TRY(hs_describe_couplers(problem->physics, scene, error));
     const hs_warnings shown = {add_warning, scene};
     HS_TRY(copy_text(&scene->pool, warnings, &scene->warnings, error));
     HS_TRY(hs_outline_trace(model->mesh, &shown, &scene->pool, &scene->description.outline, error));

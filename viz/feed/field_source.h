@@ -10,6 +10,7 @@ typedef struct {
     void *context;
     bool has_voids;
     double (*conductivity)(void *context, int material, int axis, double temperature);
-    // Gives the temperatures of the first HS_MOST_READINGS probes at the field's time, or NaN where they are unknown.
-    hs_status (*read_probes)(void *context, double *temperatures, hs_error *error);
+    // Gives the values of up to HS_MOST_READINGS of the scene's channels at the field's time, or NaN if unknown. They
+    // are all probes, or all of couplers.
+    hs_status (*read_channels)(void *context, int first, int count, double *values, hs_error *error);
 } hs_field_source;

@@ -201,11 +201,17 @@ hs_status hs_gauges_read(const hs_gauged_field *field, const hs_view_settings *s
         field,
         view,
         {description->axes + hs_side_axis(view->normal, 0), description->axes + hs_side_axis(view->normal, 1)}};
+    const hs_field_source *source = field->source;
+    const int couplers = hs_scene_coupler_readings(field->scene);
+    if (couplers)
+        HS_TRY(source->read_channels(source->context, description->probe_count, couplers, gauges->couplers, error));
+    if (view->solid) return HS_OK;
     if (settings->gauges.arrow_spacing && field->scene->has_conductivities)
         HS_TRY(read_arrows(&reader, settings->gauges.arrow_spacing, gauges, error));
     if (settings->gauges.has_line) HS_TRY(read_line(&reader, settings->gauges.line, gauges, error));
     if (!description->probe_count) return HS_OK;
-    HS_TRY(field->source->read_probes(field->source->context, gauges->readings, error));
-    gauges->reading_count = (int)hs_min(description->probe_count, HS_MOST_READINGS);
+    const int count = (int)hs_min(description->probe_count, HS_MOST_READINGS);
+    HS_TRY(source->read_channels(source->context, 0, count, gauges->readings, error));
+    gauges->reading_count = count;
     return HS_OK;
 }

@@ -39,6 +39,10 @@ void hs_history_follow(hs_history *history, hs_simulation *simulation, hs_scene 
         history->count++;
 }
 
+double hs_history_wait(const hs_history *history, double time) {
+    return history->count ? (hs_intervals_by(time, history->interval) + 1) * history->interval - time : INFINITY;
+}
+
 void hs_history_cut(hs_history *history, double time) {
     while (history->count && history->frames[history->count - 1].moment->time >= time)
         hs_moment_release(history->frames[--history->count].moment);
@@ -63,11 +67,26 @@ typedef struct {
 static hs_status measure(saving *job, hs_snapshot *snapshot, hs_lineage lineage, hs_error *error) {
     HS_TRY(hs_exchanges_update(&job->model, snapshot, error));
     HS_TRY(hs_measures_take(&job->model, snapshot, &job->measures, error));
-    if (lineage.is_altered) job->measures.stored = job->measures.sources = NAN;
+    if (!lineage.is_altered) return HS_OK;
+    job->measures.stored = job->measures.sources = NAN;
+    for (int i = 0; hs_has_network(&job->problem) && i <= HS_LEDGER_ENTRIES; i++)
+        job->measures.readings[job->problem.energy_reading + i] = NAN;
     return HS_OK;
 }
 
-// A frame of an earlier model gives only temperatures, and none where that model had no solid.
+// A probe on a surface depends on its model's boundary, so one that was in its place then keeps its own reading.
+static double earlier_reading(const hs_moment *moment, const hs_probe *probe, double otherwise) {
+    const hs_model_description *old = &moment->scene->description;
+    for (int i = 0; i < old->probe_count; i++) {
+        bool is_same = strcmp(old->probes[i].name, probe->name) == 0;
+        for (int axis = 0; axis < old->dimensions; axis++)
+            is_same &= old->probes[i].at[axis] == probe->at[axis] / moment->scene->metres;
+        if (is_same) return moment->probes[i];
+    }
+    return otherwise;
+}
+
+// A frame of an earlier model gives only its readings and its temperatures, and none where that model had no solid.
 static hs_status keep_only_temperatures(saving *job, const hs_moment *moment, hs_snapshot *snapshot, hs_error *error) {
     const hs_mesh *mesh = job->model.mesh;
     const int64_t cells = hs_grid_count(&mesh->grid);
@@ -79,9 +98,13 @@ static hs_status keep_only_temperatures(saving *job, const hs_moment *moment, hs
     for (int i = 0; i < job->problem.probe_count; i++) {
         const hs_probe_site *site = &mesh->probes[i];
         const int64_t cell = site->count ? hs_cell_number(&mesh->grid, site->cells[0].cell) : site->terms.items[0].cell;
-        probes[i] = isnan(temperatures[cell]) ? NAN : job->measures.probes[i];
+        probes[i] =
+            earlier_reading(moment, &job->problem.probes[i], isnan(temperatures[cell]) ? NAN : job->measures.probes[i]);
     }
     hs_measures_of_probes(&job->model, probes, &job->measures);
+    for (int64_t i = 0; i < (hs_has_network(&job->problem) ? job->problem.energy_reading : job->problem.readings.count);
+         i++)
+        job->measures.readings[i] = hs_coupler_copy_reading(moment->couplers, &job->problem.readings.items[i]);
     for (int64_t i = 0; i < cells; i++) {
         low = fmin(low, temperatures[i]);
         high = fmax(high, temperatures[i]);

@@ -26,6 +26,8 @@ typedef struct {
 // Keeps the simulation's present moment if a frame is due, and there is memory for it. A history that is full drops
 // every second frame.
 void hs_history_follow(hs_history *history, hs_simulation *simulation, hs_scene *scene, hs_lineage lineage);
+// After that, returns the seconds from a time until the next frame is due. It is infinite if no frames are kept.
+double hs_history_wait(const hs_history *history, double time);
 // Drops the frames from a time on, in seconds. Zero empties the history.
 void hs_history_cut(hs_history *history, double time);
 // Writes the frames and the present moment as a result of the simulation's model, at a path that must not exist.

@@ -3,7 +3,9 @@
 #include "base/scoped.h"
 #include "camera.h"
 #include "physics/enthalpy.h"
+#include "physics/exchange.h"
 #include "physics/initial.h"
+#include "post/probes.h"
 
 #include <glib.h>
 
@@ -35,6 +37,14 @@ static hs_status copy_cells(const hs_model *model, const hs_snapshot *snapshot, 
     return HS_OK;
 }
 
+static hs_status copy_state(const hs_model *model, hs_snapshot *snapshot, hs_moment *moment, hs_error *error) {
+    HS_TRY(copy_cells(model, snapshot, moment, error));
+    HS_TRY(hs_exchanges_update(model, snapshot, error));
+    HS_POOL_NEW(&moment->pool, moment->probes, model->problem->probe_count, error);
+    for (int i = 0; i < model->problem->probe_count; i++) moment->probes[i] = hs_probe_read(model, snapshot, i);
+    return hs_coupler_copy_take(model, snapshot, &moment->pool, &moment->couplers, error);
+}
+
 hs_status hs_moment_take(hs_simulation *simulation, hs_scene *scene, hs_moment **moment, hs_error *error) {
     const hs_problem *problem = simulation->setup.problem;
     const hs_state *state = &simulation->state;
@@ -45,7 +55,7 @@ hs_status hs_moment_take(hs_simulation *simulation, hs_scene *scene, hs_moment *
     *moment = g_rc_box_new(hs_moment);
     **moment = (hs_moment){hs_scene_retain(scene), problem->region_count, .step = state->step, .time = state->time,
                            .source_energy = state->source_energy};
-    const hs_status status = copy_cells(simulation->setup.model, &simulation->snapshot, *moment, error);
+    const hs_status status = copy_state(simulation->setup.model, &simulation->snapshot, *moment, error);
     if (status != HS_OK) g_clear_pointer(moment, hs_moment_release);
     return status;
 }
@@ -181,5 +191,5 @@ hs_status hs_moment_restore(const hs_moment *moment, const hs_model *model, hs_s
     state->source_energy = moment->source_energy;
     state->step = moment->step;
     state->time = moment->time;
-    return HS_OK;
+    return hs_coupler_copy_restore(moment->couplers, model, snapshot, error);
 }

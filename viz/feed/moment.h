@@ -1,6 +1,8 @@
-// A moment is a copy of a run's temperatures that outlives its model, and can be laid on another model's grid.
+// A moment is a copy of a run's temperatures and couplers that outlives its model, and can be laid on another model's
+// grid.
 #pragma once
 
+#include "feed/coupler_copy.h"
 #include "run/simulation.h"
 #include "scene.h"
 
@@ -11,6 +13,8 @@ typedef struct {
     int16_t *materials;
     double *temperatures; // NaN in a void
     float *liquid;        // the molten share of each cell, or null if nothing melts
+    double *probes;
+    hs_coupler_copy *couplers;
     int64_t step;
     double time, stored, source_energy; // in SI
     hs_pool pool;

@@ -187,6 +187,18 @@ static hs_status apply_command(hs_play *play, const hs_view_command *command, hs
     }
 }
 
+// Steps that adapt are shortened to keep the pace, and no batch passes over a frame of the history.
+static int64_t limit_steps(hs_bench *bench, int64_t steps) {
+    hs_state *state = &bench->run->simulation.state;
+    if (hs_steps_adapt(&bench->run->simulation.setup.schedule)) {
+        const double interval = bench->history.count ? bench->history.interval : INFINITY;
+        state->next_step = fmin(state->next_step, fmin(hs_watch_longest_step(bench->run->watch), interval));
+        return 1;
+    }
+    const double wait = hs_history_wait(&bench->history, state->time);
+    return (int64_t)fmin((double)steps, fmax(ceil(wait / state->step_size), 1));
+}
+
 // While the brush is down this takes at most one step, so that every step starts from freshly painted cells.
 static hs_status show_and_step(hs_play *play, hs_error *error) {
     hs_bench *bench = &play->bench;
@@ -200,6 +212,7 @@ static hs_status show_and_step(hs_play *play, hs_error *error) {
     HS_TRY(hs_watch_update(run->watch, &play->from_window, &run->simulation.state, ended, &steps, error));
     if (!steps) return HS_OK;
     hs_history_follow(&bench->history, &run->simulation, hs_watch_scene(run->watch), bench->lineage);
+    steps = limit_steps(bench, steps);
     return holding ? hs_simulation_step_holding(&run->simulation, &play->held, error)
                    : hs_simulation_advance(&run->simulation, steps, error);
 }

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/scoped.h"
 #include "base/search.h"
+#include "feed/coupler_labels.h"
 #include "feed/describe.h"
 #include "feed/view_sampler.h"
 #include "io/recording.h"
@@ -81,17 +82,22 @@ static double conductivity(void *context, int index, int axis, double temperatur
     return below[3] + (above[3] - below[3]) * (temperature - below[2]) / (above[2] - below[2]);
 }
 
+static hs_status read_series(const open_result *result, hs_range channels, int64_t first, int64_t count, double *rows,
+                             hs_error *error) {
+    const char *names[HS_MOST_READINGS];
+    for (int64_t k = channels.low; k < channels.high; k++) names[k - channels.low] = result->scene->channels[k].series;
+    return hs_recording_series(result->path, names, (int)(channels.high - channels.low), first, count, rows, error);
+}
+
 // A frame has readings if a sample was taken at its time.
-static hs_status read_probes(void *context, double *temperatures, hs_error *error) {
+static hs_status read_channels(void *context, int first, int count, double *values, hs_error *error) {
     const open_result *result = context;
-    const hs_model_description *description = &result->scene->description;
     const double *times = result->sample_times.items, time = result->frame.time;
-    const int count = (int)hs_min(description->probe_count, HS_MOST_READINGS);
     const int64_t sample = hs_count_below(times, result->sample_times.count, time - 1e-12 * time);
     double row[HS_MOST_READINGS + 1];
     const bool is_known = sample < result->sample_times.count && times[sample] <= time + 1e-12 * time;
-    if (is_known) HS_TRY(hs_recording_series(result->path, description, count, sample, 1, row, error));
-    for (int k = 0; k < count; k++) temperatures[k] = is_known ? row[k + 1] : NAN;
+    if (is_known) HS_TRY(read_series(result, (hs_range){first, first + count}, sample, 1, row, error));
+    for (int k = 0; k < count; k++) values[k] = is_known ? row[k + 1] : NAN;
     return HS_OK;
 }
 
@@ -108,19 +114,18 @@ static void close_result(open_result *result) {
 
 static hs_status extend_traces(const char *path, open_result *result, hs_error *error) {
     enum { AT_ONCE = 4096 };
-    const hs_model_description *description = &result->scene->description;
     hs_traces *traces = &result->sampler.so_far.traces;
     if (result->traced == 0 || result->traced > result->header.samples_written) {
-        *traces = (hs_traces){.count = (int)hs_min(description->probe_count, HS_MOST_TRACES)};
+        *traces = (hs_traces){.count = (int)hs_min(result->scene->temperature_count, HS_MOST_TRACES)};
         result->traced = result->sample_times.count = 0;
         result->temperatures[0] = result->temperatures[1] = NAN;
     }
     while (result->traced < result->header.samples_written) {
         double rows[(HS_MOST_TRACES + 1) * AT_ONCE];
         const int64_t count = hs_min(result->header.samples_written - result->traced, AT_ONCE);
-        HS_TRY(hs_recording_series(path, description, traces->count, result->traced, count, rows, error));
+        HS_TRY(read_series(result, (hs_range){0, traces->count}, result->traced, count, rows, error));
         HS_TRY(hs_recording_range(path, result->traced, count, result->temperatures, error));
-        for (int64_t i = 0; traces->count && i < count; i++) {
+        for (int64_t i = 0; result->scene->channel_count && i < count; i++) {
             hs_traces_add(traces, rows[i], rows + count + i, count);
             HS_LIST_PUSH(result->sample_times, rows[i], error);
         }
@@ -136,6 +141,7 @@ static hs_status load_result(const char *path, bool from_end, open_result *resul
     hs_model_description *description = &result->scene->description;
     HS_TRY(hs_recording_header(path, &result->header, error));
     HS_TRY(hs_recording_description(path, &result->scene->pool, description, error));
+    HS_TRY(hs_describe_couplers(result->header.labels.physics, result->scene, error));
     double cells = 1;
     for (int axis = 0; axis < 3; axis++) cells *= (double)description->axes[axis].cells;
     const double needed = cells * (sizeof(float) + sizeof(int16_t)), available = hs_memory_available();
@@ -158,7 +164,7 @@ static hs_status load_result(const char *path, bool from_end, open_result *resul
     result->wanted = from_end || !result->header.finished ? result->header.frames_written - 1 : 0;
     result->sampler.scene = result->scene;
     result->sampler.field_source =
-        (hs_field_source){extremes, material, result, result->materials != NULL, conductivity, read_probes};
+        (hs_field_source){extremes, material, result, result->materials != NULL, conductivity, read_channels};
     return extend_traces(path, result, error);
 }
 

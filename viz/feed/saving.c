@@ -1,5 +1,6 @@
 #include "feed/saving.h"
 
+#include "feed/comments.h"
 #include "io/files.h"
 
 #include <errno.h>
@@ -58,12 +59,12 @@ static hs_status copy_tree(relocation *job, const hs_node *node, hs_node **copy,
     return HS_OK;
 }
 
-static hs_status write_config(relocation *job, const hs_node *root, const char *name, hs_new_file *file,
+static hs_status write_config(relocation *job, const hs_config_record *config, const char *name, hs_new_file *file,
                               hs_error *error) {
     hs_node *copy = NULL;
     const char *text = NULL;
-    HS_TRY(copy_tree(job, root, &copy, error));
-    HS_TRY(hs_tree_write(copy, &job->pool, &text, error));
+    HS_TRY(copy_tree(job, config->root, &copy, error));
+    HS_TRY(hs_write_with_comments(copy, config->text, &job->pool, &text, error));
     HS_TRY(hs_new_file_claim(name, ".cfg", file, error));
     return write_bytes(file, text, strlen(text), error);
 }
@@ -71,7 +72,7 @@ static hs_status write_config(relocation *job, const hs_node *root, const char *
 hs_status hs_save_config(const hs_config_record *config, const char *name, bool copies_inputs, hs_new_file *file,
                          hs_error *error) {
     relocation job = {copies_inputs, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), {0}};
-    const hs_status status = write_config(&job, config->root, name, file, error);
+    const hs_status status = write_config(&job, config, name, file, error);
     g_hash_table_unref(job.names);
     hs_pool_free(&job.pool);
     return status;

@@ -145,8 +145,7 @@ static hs_status fill_canvas(hs_view_sampler *sampler, const hs_view_settings *s
     const hs_gauged_field field = {sampler->scene, &sampler->field_source, sampler->reference,
                                    sampler->playback.quantity == 0 && !sampler->is_uniform};
     canvas->picture.gauges = (hs_gauges){0};
-    if (status == HS_OK && !settings->view.solid)
-        status = hs_gauges_read(&field, settings, &canvas->picture.gauges, error);
+    if (status == HS_OK) status = hs_gauges_read(&field, settings, &canvas->picture.gauges, error);
     sampler->gauged = settings->gauges;
     const double now = hs_clock();
     const double rationed = DELAY_FACTOR_AT_FULL_SPEED * (now - start + settings->frame_seconds);

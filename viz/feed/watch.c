@@ -1,7 +1,9 @@
 #include "feed/watch.h"
 
 #include "base/clock.h"
+#include "feed/coupler_copy.h"
 #include "feed/describe.h"
+#include "physics/source_powers.h"
 #include "solve/probe_reader.h"
 
 #include <stdlib.h>
@@ -29,10 +31,13 @@ struct hs_watch {
     hs_view_sampler sampler;
     const hs_state *state;
     hs_probe_reader probe_reader;
-    double *readings; // one for each probe
+    double *readings;                               // one for each probe
+    int coupler_readings[HS_MOST_COUPLER_READINGS]; // where the problem lists each of the scene's
+    bool steps_adapt;
 
     double pace;                   // simulated seconds per second of wall time, at a speed of one
     double time_due;               // simulated seconds that are due
+    double longest_step;           // that the pace allows next
     double next_tick;              // an hs_clock time
     int64_t until_step;            // the step that the user's single-step commands have asked for
     int64_t batch;                 // the most steps between two calls of hs_watch_update
@@ -56,18 +61,54 @@ static double conductivity(void *context, int index, int axis, double temperatur
     return hs_law_at(&model->laws[index].conductivity[axis], model->problem->knots.items, temperature).value;
 }
 
-static hs_status read_probes(void *context, double *temperatures, hs_error *error) {
+// A stepper keeps only the network's readings up to date.
+static double read_coupler(const hs_watch *watch, int channel) {
+    const hs_problem *problem = watch->model->problem;
+    const hs_coupler_state *state = watch->stepper->table->couplers(watch->stepper->self);
+    const int reading = watch->coupler_readings[channel - problem->probe_count];
+    for (int i = 0; i < problem->controller_count; i++)
+        if (problem->controllers[i].reading == reading) return state->controllers[i].applied;
+    for (int i = 0; i < problem->source_count; i++)
+        if (problem->sources[i].reading == reading)
+            return hs_source_given_power(&watch->model->terms[i], watch->state->time) *
+                   hs_control_factor(problem, state, problem->sources[i].control);
+    return reading < problem->readings.count ? state->readings[reading] : NAN;
+}
+
+static void find_coupler_readings(hs_watch *watch) {
+    const hs_problem *problem = watch->model->problem;
+    for (int k = 0; k < hs_scene_coupler_readings(watch->scene); k++) {
+        const char *series = watch->scene->channels[problem->probe_count + k].series;
+        int i = 0;
+        while (i < problem->readings.count && strcmp(hs_reading_series(&problem->readings.items[i]).text, series) != 0)
+            i++;
+        watch->coupler_readings[k] = i;
+    }
+}
+
+static hs_status read_channels(void *context, int first, int count, double *values, hs_error *error) {
     hs_watch *watch = context;
+    if (first >= watch->model->problem->probe_count) {
+        for (int k = 0; k < count; k++) values[k] = read_coupler(watch, first + k);
+        return HS_OK;
+    }
     HS_TRY(hs_probe_reader_read(&watch->probe_reader, watch->stepper, watch->state, watch->readings, error));
-    const int64_t count = hs_min(watch->model->problem->probe_count, HS_MOST_READINGS);
-    memcpy(temperatures, watch->readings, (size_t)count * sizeof *temperatures);
+    memcpy(values, watch->readings + first, (size_t)count * sizeof *values);
     return HS_OK;
 }
 
 static void plot_probes(void *context, double time, const double *temperatures) {
     hs_watch *watch = context;
-    hs_traces_add(&watch->sampler.so_far.traces, hs_units_from_si(time, watch->model->problem->units.time),
-                  temperatures, 1);
+    hs_traces *traces = &watch->sampler.so_far.traces;
+    double values[HS_MOST_TRACES];
+    for (int k = 0; k < traces->count; k++)
+        values[k] = k < watch->model->problem->probe_count ? temperatures[k] : read_coupler(watch, k);
+    hs_traces_add(traces, hs_units_from_si(time, watch->model->problem->units.time), values, 1);
+}
+
+// A run without probes tells the listener nothing, so the watch looks after each step.
+static bool traces_only_couplers(const hs_watch *watch) {
+    return !watch->model->problem->probe_count && watch->scene->temperature_count;
 }
 
 hs_status hs_watch_create(hs_scene_kind kind, hs_simulation *simulation, const hs_warning_log *log, hs_watch **created,
@@ -79,14 +120,18 @@ hs_status hs_watch_create(hs_scene_kind kind, hs_simulation *simulation, const h
     watch->stepper = &simulation->stepper;
     watch->state = &simulation->state;
     simulation->listener = (hs_probe_listener){plot_probes, watch};
-    watch->pace = setup->problem->time.end / fmin(RUN_DURATION, LONGEST_STEP * (double)hs_max(setup->plan.steps, 1));
+    watch->steps_adapt = hs_steps_adapt(&setup->schedule);
+    const double slowest = watch->steps_adapt ? INFINITY : LONGEST_STEP * (double)hs_max(setup->plan.steps, 1);
+    watch->pace = setup->problem->time.end / fmin(RUN_DURATION, slowest);
     watch->scene = hs_scene_create(kind);
     if (!watch->scene) return HS_OUT_OF_MEMORY(error);
     watch->scene->gpu = hs_device_is_gpu(&setup->device) ? setup->device.placement.device : -1;
     HS_POOL_NEW(&watch->scene->pool, watch->readings, setup->problem->probe_count, error);
     if (setup->problem->probe_count)
         HS_TRY(hs_probe_reader_open(setup->model, setup->choice.scheme, &watch->probe_reader, error));
-    return hs_describe_model(watch->model, log->text, watch->scene, error);
+    HS_TRY(hs_describe_model(watch->model, log->text, watch->scene, error));
+    find_coupler_readings(watch);
+    return HS_OK;
 }
 
 void hs_watch_destroy(hs_watch *watch) {
@@ -116,9 +161,9 @@ void hs_watch_continue(hs_watch *watch, const hs_run_so_far *so_far, const hs_sc
     if (watch->scene->description.steady) return;
     int sources[HS_MOST_TRACES];
     for (int k = 0; k < count; k++) {
-        const char *name = watch->scene->description.probes[k].name;
+        const char *series = watch->scene->channels[k].series;
         sources[k] = so_far->traces.count - 1;
-        while (sources[k] >= 0 && strcmp(earlier->description.probes[sources[k]].name, name) != 0) sources[k]--;
+        while (sources[k] >= 0 && strcmp(earlier->channels[sources[k]].series, series) != 0) sources[k]--;
     }
     own->traces = so_far->traces;
     hs_traces_rearrange(&own->traces, sources, count);
@@ -128,8 +173,8 @@ void hs_watch_begin(hs_watch *watch, hs_link *link) {
     hs_view_sampler *sampler = &watch->sampler;
     sampler->link = link;
     sampler->scene = watch->scene;
-    sampler->field_source =
-        (hs_field_source){extremes, material, watch, hs_mesh_has_voids(watch->model->mesh), conductivity, read_probes};
+    sampler->field_source = (hs_field_source){extremes,     material,     watch, hs_mesh_has_voids(watch->model->mesh),
+                                              conductivity, read_channels};
     hs_watch_rewind(watch);
     hs_link_show(link, watch->scene);
 }
@@ -137,8 +182,8 @@ void hs_watch_begin(hs_watch *watch, hs_link *link) {
 void hs_watch_rewind(hs_watch *watch) {
     const hs_problem *problem = watch->model->problem;
     const double end = hs_units_from_si(problem->time.end, problem->units.time);
-    watch->sampler.so_far =
-        (hs_run_so_far){{.count = (int)hs_min(problem->probe_count, HS_MOST_TRACES), .span = end}, {NAN, NAN}};
+    watch->sampler.so_far = (hs_run_so_far){
+        {.count = (int)hs_min(watch->scene->temperature_count, HS_MOST_TRACES), .span = end}, {NAN, NAN}};
     watch->sampler.playback = (hs_playback_status){.end = problem->time.steady ? 0 : end, .step = -1};
     watch->until_step = 0;
     watch->batch = 1;
@@ -168,7 +213,16 @@ static void update_status(hs_watch *watch, instant now, bool ended, bool idle) {
     watch->measured = now;
 }
 
-// Simulated time is granted once per tick, so that a slow pace does not break the steps into short passes.
+// Returns how long the next step will be at most.
+static double next_step_size(const hs_watch *watch, const hs_state *state) {
+    if (!watch->steps_adapt || state->next_step == 0) return state->step_size;
+    return fmin(state->next_step,
+                state->stretch_end > state->time ? state->stretch_end - state->time : state->step_size);
+}
+
+// Simulated time is granted once per tick, so that a slow pace does not break the steps into short passes. Steps that
+// adapt are granted one at a time, since their lengths are not known. A run that writes no result shortens them to the
+// time that is due.
 static int64_t steps_due(hs_watch *watch, instant now, double speed, double step_size) {
     if (isinf(speed)) return INT64_MAX;
     const double pace = speed * watch->pace;
@@ -178,7 +232,15 @@ static int64_t steps_due(hs_watch *watch, instant now, double speed, double step
         watch->time_due = fmin(watch->time_due + pace * passed, step_size + pace * LONGEST_BACKLOG);
         watch->next_tick = now.clock + TICK;
     }
-    return (int64_t)(watch->time_due / step_size);
+    if (!watch->steps_adapt) return (int64_t)(watch->time_due / step_size);
+    const double least = watch->scene->kind == HS_SCENE_CONFIG ? fmin(step_size, pace * TICK / 2) : step_size;
+    if (watch->time_due < least) return 0;
+    watch->longest_step = watch->time_due;
+    return hs_max((int64_t)(watch->time_due / step_size), 1);
+}
+
+double hs_watch_longest_step(const hs_watch *watch) {
+    return watch->longest_step;
 }
 
 static void adapt_batch(hs_watch *watch, instant now) {
@@ -195,14 +257,17 @@ hs_status hs_watch_update(hs_watch *watch, const hs_window_message *from_window,
         if (from_window->commands[i].kind == HS_VIEW_COMMAND_STEP && from_window->commands[i].number > 0 && !ended)
             watch->until_step = hs_max(watch->until_step, now.step) + from_window->commands[i].number;
     const bool idle = from_window->settings.paused || ended || now.clock < watch->held_until;
+    if (traces_only_couplers(watch) && now.step != watch->last_update.step) plot_probes(watch, now.time, NULL);
     adapt_batch(watch, now);
     update_status(watch, now, ended, idle);
     if (idle) {
         watch->time_due = 0;
         watch->next_tick = now.clock + TICK;
     }
-    const int64_t due = idle ? 0 : steps_due(watch, now, from_window->settings.speed, state->step_size);
-    *steps = ended ? 0 : hs_min(hs_max(due, watch->until_step - now.step), watch->batch);
+    watch->longest_step = INFINITY;
+    const int64_t due = idle ? 0 : steps_due(watch, now, from_window->settings.speed, next_step_size(watch, state));
+    const bool goes_singly = isfinite(watch->longest_step) || traces_only_couplers(watch);
+    *steps = ended ? 0 : hs_min(hs_max(due, watch->until_step - now.step), goes_singly ? 1 : watch->batch);
 
     watch->sampler.reference = state->reference;
     watch->sampler.is_solver_behind = due >= watch->batch;

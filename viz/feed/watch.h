@@ -26,7 +26,7 @@ bool hs_watch_awaits_picture(const hs_watch *watch);
 
 // Puts the model in the window.
 void hs_watch_begin(hs_watch *watch, hs_link *link);
-// After that, this takes over the past of an earlier model. A probe continues the trace of the same name.
+// After that, this takes over the past of an earlier model. A channel continues the trace of the same name.
 void hs_watch_continue(hs_watch *watch, const hs_run_so_far *so_far, const hs_scene *earlier);
 // Call the first after resetting the field to time zero, and the second after changing it other than by stepping.
 void hs_watch_rewind(hs_watch *watch);
@@ -35,6 +35,8 @@ void hs_watch_invalidate(hs_watch *watch);
 // Draws a picture if one is due, and gives the number of steps to take next. If that is zero, it first waits briefly.
 hs_status hs_watch_update(hs_watch *watch, const hs_window_message *from_window, const hs_state *state, bool ended,
                           int64_t *steps, hs_error *error);
+// After that, this is the longest step that keeps to the pace if the steps adapt, in seconds. Otherwise it is infinite.
+double hs_watch_longest_step(const hs_watch *watch);
 // For a run that writes a result. Waits until steps are due or `must_go_on` returns true, and returns how many steps to
 // take. Errors are shown in the window, and do not stop the run.
 int64_t hs_watch_wait_for_steps(hs_watch *watch, const hs_state *state, bool (*must_go_on)(void));

@@ -67,6 +67,7 @@ void hs_controls_set_scene(hs_controls *controls, hs_scene *scene) {
     controls->settings.scene = scene->serial;
     controls->settings.quantity = 0;
     controls->has_picture = false;
+    controls->solid.seen[0] = controls->solid.seen[1] = NAN;
     controls->choosing &= controls->opening < 0;
     controls->opening = -1;
 }
@@ -106,12 +107,15 @@ bool hs_controls_slice_holds(const hs_controls *controls, const double position[
            position[view->normal] <= slab[1] + slack;
 }
 
-static void update_range(hs_controls *controls) {
+void hs_controls_update_range(hs_controls *controls) {
     const hs_picture_info *picture = &controls->picture;
     if (controls->locked || !controls->has_picture || !(picture->high > picture->low)) return;
     const bool of_run = controls->whole_run && picture->run_high > picture->run_low;
     controls->low = of_run ? picture->run_low : picture->low;
     controls->high = of_run ? picture->run_high : picture->high;
+    if (!picture->view.solid) return;
+    controls->low = fmin(controls->low, controls->solid.seen[0]);
+    controls->high = fmax(controls->high, controls->solid.seen[1]);
 }
 
 void hs_controls_update_view(hs_controls *controls, int width, int height) {
@@ -129,7 +133,7 @@ void hs_controls_update_view(hs_controls *controls, int width, int height) {
     if (hs_controls_is_mirrored(controls)) view->camera.centre[0] = 0;
     controls->settings.gauges.arrow_spacing =
         controls->arrows ? (int)round(ARROW_SPACING * (1 + controls->density) / 2) : 0;
-    update_range(controls);
+    hs_controls_update_range(controls);
 }
 
 void hs_controls_refresh_view(hs_controls *controls) {

@@ -23,6 +23,8 @@ bool hs_controls_slice_holds(const hs_controls *controls, const double position[
 void hs_controls_refresh_view(hs_controls *controls);
 void hs_controls_send(hs_controls *controls, const hs_view_command *command);
 void hs_controls_command(hs_controls *controls, hs_view_command_kind kind, int64_t number);
+// Sets the ends of the colour bar, unless they are locked.
+void hs_controls_update_range(hs_controls *controls);
 // Brings the camera and the slice up to date, for a viewport of this size.
 void hs_controls_update_view(hs_controls *controls, int width, int height);
 // Pixels are those of the viewport.

@@ -1,4 +1,5 @@
-// Draws the rulers, the colour bar, and the plot of the probes (or their values, for a steady state).
+// Draws the rulers, the colour bar, the plot of the probes (or their values, for a steady state), and the couplers'
+// readings.
 #include "window/panels.hpp"
 
 namespace panels {
@@ -68,27 +69,39 @@ void note_omitted_probes(const hs_controls &controls, float right, float y) {
     if (all > shown) label(right, y, 1, hs_phrase_format("the first %d of %d probes", shown, all).text);
 }
 
-// A steady state has one sample, at time zero. Where a name is too long for its column, its end is cut off.
+constexpr int COLUMNS = 3;
+constexpr float PITCH = 21;
+
+// Writes in a place of a table, which is filled by rows. Where a name is too long for its column, its end is cut off.
+void table_entry(const Box &box, int place, const char *name, ImU32 colour, const char *value) {
+    const int row = place / COLUMNS;
+    const float width = (box.width() - px(32)) / COLUMNS;
+    const float x = box.left + px(16) + width * float(place % COLUMNS), y = box.top + px(14) + px(PITCH) * float(row);
+    const float name_end = x + fminf(ImGui::CalcTextSize(name).x, width - px(12) - ImGui::CalcTextSize(value).x);
+    ImGui::GetWindowDrawList()->PushClipRect({x - px(2), box.top}, {name_end, box.bottom}, true);
+    label(x, y, 0, name, colour);
+    ImGui::GetWindowDrawList()->PopClipRect();
+    label(name_end, y, 0, value);
+}
+
+// A closed cavity's net radiation is round-off, which is shown as zero.
+hs_phrase coupler_entry(const hs_scene &scene, const hs_scene_channel &channel, double reading) {
+    const double value = fabs(reading) < 1e-9 ? 0 : channel.factor * reading;
+    if (std::isnan(value)) return hs_phrase_format(": no reading");
+    if (!channel.unit) return hs_phrase_format(" = %.2f %s", value, scene.description.quantities[0].unit);
+    return hs_phrase_format(fabs(value) < 1e3 ? " = %.4g %s" : " = %.0f %s", value, channel.unit);
+}
+
+// A steady state has one sample, at time zero.
 void probe_values(const hs_controls &controls, const Box &box) {
-    constexpr int COLUMNS = 3;
     const hs_model_description &description = controls.scene->description;
     const hs_traces &traces = controls.picture.traces;
     const int digits = hs_ticks_digits(controls.picture.low, controls.picture.high) + 1;
-    const float width = (box.width() - px(32)) / COLUMNS, pitch = px(21), first = box.top + px(14);
-    ImDrawList *list = ImGui::GetWindowDrawList();
-    for (int k = 0; k < traces.count && traces.slots[0].samples; k++) {
-        const int row = k / COLUMNS;
-        const float x = box.left + px(16) + width * float(k % COLUMNS), y = first + pitch * float(row);
-        const hs_phrase value =
-            hs_phrase_format(" = %.*g %s", digits, traces.slots[0].highs[k], description.quantities[0].unit);
-        const float room = width - px(12) - ImGui::CalcTextSize(value.text).x;
-        const float name_end = x + fminf(ImGui::CalcTextSize(description.probes[k].name).x, room);
-        list->PushClipRect({x - px(2), box.top}, {name_end, box.bottom}, true);
-        label(x, y, 0, description.probes[k].name, probe_colour(k));
-        list->PopClipRect();
-        label(name_end, y, 0, value.text);
-    }
-    note_omitted_probes(controls, box.right - px(16), first + 2 * pitch);
+    for (int k = 0; k < traces.count && k < description.probe_count && traces.slots[0].samples; k++)
+        table_entry(
+            box, k, description.probes[k].name, probe_colour(k),
+            hs_phrase_format(" = %.*g %s", digits, traces.slots[0].highs[k], description.quantities[0].unit).text);
+    note_omitted_probes(controls, box.right - px(16), box.top + px(14) + 2 * px(PITCH));
 }
 
 } // namespace
@@ -167,9 +180,29 @@ void probe_plot(const hs_controls &controls, const Box &box) {
     for (int k = 0; k < traces.count; k++) {
         trace(traces, k, plot, end, range);
         const float y = plot.top - px(4) + pitch * float(k);
-        if (y < plot.bottom) label(plot.right + px(12), y, 0, description.probes[k].name, probe_colour(k));
+        if (y < plot.bottom) label(plot.right + px(12), y, 0, controls.scene->channels[k].name, probe_colour(k));
     }
     note_omitted_probes(controls, plot.right, plot.top - px(11));
+}
+
+float coupler_values_height(const hs_scene &scene) {
+    const int rows = (hs_scene_coupler_readings(&scene) + (scene.omitted_readings > 0) + COLUMNS - 1) / COLUMNS;
+    return rows ? px(PITCH) * float(rows) + px(7) : 0;
+}
+
+// A temperature that is plotted has the colour of its trace.
+void coupler_values(const hs_controls &controls, const Box &box) {
+    if (!controls.has_picture) return;
+    const hs_scene &scene = *controls.scene;
+    const int count = hs_scene_coupler_readings(&scene),
+              traced = scene.description.steady ? 0 : controls.picture.traces.count;
+    for (int i = 0, k = scene.description.probe_count; i < count; i++, k++) {
+        const hs_scene_channel &channel = scene.channels[k];
+        const hs_phrase text = coupler_entry(scene, channel, controls.picture.gauges.couplers[i]);
+        table_entry(box, i, channel.name, k < traced ? probe_colour(k) : INK, text.text);
+    }
+    if (scene.omitted_readings)
+        table_entry(box, count, hs_phrase_format("and %d more", scene.omitted_readings).text, INK, "");
 }
 
 // The plot has the colour bar's range, so that it holds still when that does.

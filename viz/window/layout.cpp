@@ -71,7 +71,10 @@ void plots(const hs_controls &controls, Box &rest) {
     const hs_model_description &description = controls.scene->description;
     const bool has_line =
         !controls.settings.view.solid && (controls.settings.gauges.has_line || controls.tool == HS_TOOL_LINE);
-    const bool has_probes = controls.probes && (description.probe_count || controls.tool == HS_TOOL_THERMOMETER);
+    const float readings = controls.probes ? coupler_values_height(*controls.scene) : 0;
+    if (readings > 0 && rest.height() > 3 * readings) coupler_values(controls, take(rest, readings));
+    const int plotted = description.steady ? description.probe_count : controls.scene->temperature_count;
+    const bool has_probes = controls.probes && (plotted || controls.tool == HS_TOOL_THERMOMETER);
     const bool has_traces = has_probes && !description.steady && rest.height() > 2 * px(PLOT);
     const float height = fminf(px(PLOT), floorf(0.38F * rest.height()));
     if (has_probes && description.steady && !has_line && rest.height() > 2 * px(PROBE_VALUES))

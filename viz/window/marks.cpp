@@ -14,17 +14,22 @@ void outlined(const ImVec2 *points, int count, ImDrawFlags flags = 0, float widt
     ImGui::GetWindowDrawList()->AddPolyline(points, count, IM_COL32_WHITE, flags, px(10 * width) / 10);
 }
 
+// `back` is the head's length and direction.
+void arrowhead(ImVec2 tip, ImVec2 back, ImU32 colour) {
+    const ImVec2 barbs[] = {tip,
+                            {tip.x - back.x + 0.45F * back.y, tip.y - back.y - 0.45F * back.x},
+                            {tip.x - back.x - 0.45F * back.y, tip.y - back.y + 0.45F * back.x}};
+    ImGui::GetWindowDrawList()->AddPolyline(barbs, 3, SHADOW, ImDrawFlags_Closed, px(2));
+    ImGui::GetWindowDrawList()->AddConvexPolyFilled(barbs, 3, colour);
+}
+
 // `reach` goes from the middle to the tip.
 void arrow(ImVec2 middle, ImVec2 reach) {
     const float length = hypotf(reach.x, reach.y), head = fminf(px(7), 1.2F * length) / length;
     const ImVec2 tip = {middle.x + reach.x, middle.y + reach.y}, back = {head * reach.x, head * reach.y};
     const ImVec2 shaft[] = {{middle.x - reach.x, middle.y - reach.y}, {tip.x - back.x, tip.y - back.y}};
-    const ImVec2 barbs[] = {tip,
-                            {tip.x - back.x + 0.45F * back.y, tip.y - back.y - 0.45F * back.x},
-                            {tip.x - back.x - 0.45F * back.y, tip.y - back.y + 0.45F * back.x}};
-    ImGui::GetWindowDrawList()->AddPolyline(barbs, 3, SHADOW, ImDrawFlags_Closed, px(2));
     outlined(shaft, 2);
-    ImGui::GetWindowDrawList()->AddConvexPolyFilled(barbs, 3, IM_COL32_WHITE);
+    arrowhead(tip, back, IM_COL32_WHITE);
 }
 
 float half_arrow(const hs_controls &controls) {
@@ -181,10 +186,34 @@ void draw_tool(const hs_controls &controls, const Box &viewport) {
 
 } // namespace
 
+void draw_stream(const Box &viewport, ImVec2 from, ImVec2 to) {
+    constexpr ImU32 COOLANT = IM_COL32(0, 200, 255, 255);
+    const float length = hypotf(to.x - from.x, to.y - from.y);
+    if (!(length > 0 && length < 1e6F)) return;
+    ImDrawList *list = ImGui::GetWindowDrawList();
+    list->PushClipRect(viewport.low(), viewport.high(), true);
+    list->AddLine(from, to, SHADOW, px(4));
+    list->AddLine(from, to, COOLANT, px(2));
+    const ImVec2 way = {(to.x - from.x) / length, (to.y - from.y) / length};
+    const int heads = int(ceilf(length / px(120)));
+    for (int i = 0; i < heads; i++) {
+        const float head = fminf(px(14), length), far = (float(i) + 0.5F) * length / float(heads) + head / 2;
+        arrowhead({from.x + far * way.x, from.y + far * way.y}, {head * way.x, head * way.y}, COOLANT);
+    }
+    list->PopClipRect();
+}
+
 void draw_marks(const hs_controls &controls, const Box &viewport, const Box &grid) {
     ImDrawList *list = ImGui::GetWindowDrawList();
     list->PushClipRect({viewport.left - px(11), viewport.top - px(11)},
                        {viewport.right + px(11), viewport.bottom + px(11)}, true);
+    const int normal = controls.settings.view.normal;
+    for (const double sign : {1, -1}) {
+        if (!controls.probes || (sign < 0 && !hs_controls_is_mirrored(&controls))) break;
+        draw_streams(*controls.scene, viewport, [&](const double *at) {
+            return place_of(controls, viewport, sign * at[hs_side_axis(normal, 0)], at[hs_side_axis(normal, 1)]);
+        });
+    }
     if (controls.settings.gauges.arrow_spacing) draw_arrows(controls, viewport);
     if (controls.settings.gauges.has_line) draw_line(controls, viewport);
     if (controls.probes) draw_readings(controls, viewport, grid);

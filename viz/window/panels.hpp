@@ -77,6 +77,14 @@ void solid_axes(const hs_controls &controls, const hs_projection &projection, co
 // ---- marks.cpp
 // `grid` is the part of the viewport that the model's grid takes.
 void draw_marks(const hs_controls &controls, const Box &viewport, const Box &grid);
+// Draws one straight piece of a stream's path, with arrowheads towards its second end.
+void draw_stream(const Box &viewport, ImVec2 from, ImVec2 to);
+
+// `place` takes a position to its place in the window.
+template <class Place> void draw_streams(const hs_scene &scene, const Box &viewport, const Place &place) {
+    for (const hs_scene_path *path = scene.paths; path < scene.paths + scene.path_count; path++)
+        for (int i = 1; i < path->count; i++) draw_stream(viewport, place(path->points[i - 1]), place(path->points[i]));
+}
 
 // ---- toolbox.cpp
 void toolbox(hs_controls &controls);
@@ -120,6 +128,8 @@ void ruler(const Box &box, Side side, double low, double high);
 void colour_bar(const hs_controls &controls, const Box &box);
 ImU32 probe_colour(int probe);
 void probe_plot(const hs_controls &controls, const Box &box);
+float coupler_values_height(const hs_scene &scene);
+void coupler_values(const hs_controls &controls, const Box &box);
 void line_plot(const hs_controls &controls, const Box &box);
 
 } // namespace panels

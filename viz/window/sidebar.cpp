@@ -42,7 +42,8 @@ void view_section(hs_controls &controls) {
     if (!controls.settings.view.solid) ImGui::Checkbox("Heat flow", &controls.arrows);
     ImGui::Checkbox("Isotherms", &controls.isotherms);
     ImGui::Checkbox("Material outlines", &controls.outlines);
-    if (description.probe_count) ImGui::Checkbox("Probes", &controls.probes);
+    if (controls.scene->channel_count)
+        ImGui::Checkbox(hs_scene_coupler_readings(controls.scene) ? "Probes and couplers" : "Probes", &controls.probes);
     controls.fitted |= ImGui::Checkbox("Stretch to fill", &controls.stretched);
     if (description.axisymmetric) controls.fitted |= ImGui::Checkbox("Mirror", &controls.mirrored);
     buttons(controls, {{"Fit", 'f'}, {"Keys", 'h'}});

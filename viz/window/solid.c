@@ -1,8 +1,10 @@
 #include "window/solid.h"
 
 #include "base/clock.h"
+#include "base/scoped.h"
 #include "geometry/ray.h"
 #include "problem/problem.h"
+#include "window/controls.h"
 #include "window/field.h"
 #include "window/solid_controls.h"
 
@@ -124,6 +126,32 @@ static void draw_values(const hs_solid_painter *painter, const hs_controls *cont
     if (has_field(controls)) hs_solid_field_draw(&painter->field, &controls->scene->part, &picture);
 }
 
+// Widens the colour bar to the surface that has just been drawn. It does not narrow again as the part turns.
+static hs_status cover_surface(const hs_solid_painter *painter, hs_controls *controls, hs_error *error) {
+    const hs_picture_info *info = &controls->picture;
+    double *seen = controls->solid.seen;
+    const bool is_temperature = has_field(controls) && info->playback.quantity == 0;
+    if (!is_temperature || (painter->is_new_picture && !(controls->whole_run && info->playback.step)))
+        seen[0] = seen[1] = NAN;
+    if (is_temperature) {
+        const int64_t count = (int64_t)painter->grid.size[0] * painter->grid.size[1];
+        HS_SCOPED(hs_pool_free) hs_pool scratch = {0};
+        float *values = NULL, low = HS_NO_SOLID_VALUE, high = -HS_NO_SOLID_VALUE;
+        HS_POOL_NEW(&scratch, values, count, error);
+        glReadPixels(0, 0, painter->grid.size[0], painter->grid.size[1], GL_RED, GL_FLOAT, values);
+#pragma omp simd reduction(min : low) reduction(max : high)
+        for (int64_t i = 0; i < count; i++) {
+            const float known = values[i] == HS_NO_SOLID_VALUE ? -HS_NO_SOLID_VALUE : values[i];
+            low = values[i] < low ? values[i] : low;
+            high = known > high ? known : high;
+        }
+        if (low <= high)
+            seen[0] = fmin(seen[0], info->reference + low), seen[1] = fmax(seen[1], info->reference + high);
+    }
+    hs_controls_update_range(controls);
+    return HS_OK;
+}
+
 static hs_status draw_colours(hs_solid_painter *painter, const hs_controls *controls, hs_error *error) {
     GLuint *program = &painter->programs[controls->isotherms];
     const char *constants = controls->isotherms ? "const bool ISOTHERMS = true;\n" : "const bool ISOTHERMS = false;\n";
@@ -210,6 +238,7 @@ static hs_status update(hs_solid_painter *painter, const hs_texture_buffers *tex
         glBindVertexArray(painter->surface.no_vertices);
         if (stage == HS_SOLID_SURFACE) HS_TRY(draw_surface(painter, controls, error));
         if (stage == HS_SOLID_VALUES) draw_values(painter, controls);
+        if (stage == HS_SOLID_VALUES) HS_TRY(cover_surface(painter, controls, error));
         if (stage == HS_SOLID_COLOURS) HS_TRY(draw_colours(painter, controls, error));
     }
     return HS_OK;

@@ -53,8 +53,14 @@ hs_phrase detail(const hs_controls &controls) {
     return hs_phrase_format("%s, in blocks of %d × %d × %d cells", cut.text, cuts[0][1], cuts[1][1], cuts[2][1]);
 }
 
-// A probe that is inside the part or behind it is hollow, and one that has been cut away is left out.
+// A probe that is inside the part or behind it is hollow, and one that has been cut away is left out. The streams'
+// paths show through the part.
 void draw_probes(const hs_controls &controls, const hs_projection &projection, const Box &viewport) {
+    draw_streams(*controls.scene, viewport, [&](const double *position) {
+        double at[3];
+        for (int axis = 0; axis < 3; axis++) at[axis] = hs_part_coordinate(&controls.scene->part, axis, position[axis]);
+        return solid_place(projection, viewport, at);
+    });
     for (int k = controls.scene->description.probe_count - 1; k >= 0; k--) {
         double at[3];
         if (hs_solid_probe_place(&controls, k, at))

@@ -33,6 +33,7 @@ typedef struct {
 
     // The painter sets these.
     hs_solid_readout readout;
+    double seen[2]; // the extreme temperatures that have been drawn of this picture, or of the whole run; NaN for none
     bool is_probe_seen[HS_MOST_SEEN_PROBES];
     bool awaits_refinement; // the window should draw again soon, even if nothing happens
 } hs_solid_state;
