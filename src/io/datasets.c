@@ -1,6 +1,7 @@
 #include "io/datasets.h"
 
 #include "post/outputs.h"
+#include "problem/readings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,9 +102,7 @@ static hs_status add_series(hs_datasets *datasets, const hs_problem *problem, hs
 static hs_status add_readings(hs_datasets *datasets, const hs_problem *problem, hs_error *error) {
     for (int i = 0; i < problem->readings.count; i++) {
         const hs_coupler_reading *reading = &problem->readings.items[i];
-        const char *const *keys = reading->keys;
-        const char *name = hs_pool_print(&datasets->pool, "series/%s/%s%s%s", keys[0], keys[1], keys[2] ? "/" : "",
-                                         keys[2] ? keys[2] : "");
+        const char *name = hs_pool_print(&datasets->pool, "series/%s", hs_reading_series(reading).text);
         const hs_dataset dataset = {
             name, reading->description,       spell_units(reading->units, problem), HS_READING_VALUE,
             i,    .frequency = HS_EACH_SAMPLE};

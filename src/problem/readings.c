@@ -10,7 +10,8 @@ static hs_status add(hs_problem *problem, hs_coupler_reading reading, bool is_es
 
 static hs_status add_network(hs_problem *problem, hs_error *error) {
     for (hs_lumped_node *node = problem->nodes; node < problem->nodes + problem->node_count; node++)
-        HS_TRY(add(problem, (hs_coupler_reading){{"nodes", node->name}, "temperature", NULL}, true, &node->reading, error));
+        HS_TRY(add(problem, (hs_coupler_reading){{"nodes", node->name}, "temperature", NULL}, true, &node->reading,
+                   error));
     for (hs_stream *stream = problem->streams; stream < problem->streams + problem->stream_count; stream++) {
         const hs_coupler_reading outlet = {{"streams", stream->name, "outlet"}, "outlet temperature", NULL},
                                  flow = {{"streams", stream->name, "heat_flow"}, "heat flow into the stream", "W"};
@@ -46,4 +47,9 @@ hs_status hs_readings_list(hs_problem *problem, hs_error *error) {
         HS_TRY(add(problem, (hs_coupler_reading){{"sources", each->name, "power"}, "power", "W"},
                    each->control && problem->time.steady, &each->reading, error));
     return hs_has_network(problem) ? add_energies(problem, error) : HS_OK;
+}
+
+hs_phrase hs_reading_series(const hs_coupler_reading *reading) {
+    const char *const *keys = reading->keys;
+    return hs_phrase_format("%s/%s%s%s", keys[0], keys[1], keys[2] ? "/" : "", keys[2] ? keys[2] : "");
 }

@@ -320,3 +320,29 @@ def test_films_the_full_screen_and_large_text(show, heatsim):
     window.expect(lambda pixels: pixels.shape == (900, 1400, 3) and abs(title_height(pixels) - 2 * usual) <= 2)
     window.press("Escape", "Escape", "Tab")
     window.expect(lambda pixels: pixels.shape == (421, 701, 3) and window.field()[2] > 500)
+
+
+def test_a_saved_probe_on_a_surface_keeps_the_readings_of_an_earlier_model(show, heatsim):
+    config = still(
+        parameters={"wall": 50},
+        boundaries=[{"name": "held", "on": "xmin", "temperature": "wall"}],
+        probes=[{"name": "face", "at": [0, 2]}],
+        time={"step": 1, "steps": 10},
+    )
+    window = show("view", config, "--paused")
+    window.press("period", "period")
+    window.read(HEADER, "step 2 paused")
+    type_into(window, (1120, window.find_word("wall")[1]), "90")
+    with h5py.File(save(window, "r", heatsim.folder / "model-001.h5")) as file:
+        np.testing.assert_allclose(file["series/probes/face"][1:], [50, 90])
+
+
+@pytest.mark.parametrize("method", ["explicit", "implicit"])
+def test_a_run_at_full_speed_keeps_a_hundred_frames(show, heatsim, method):
+    """The implicit steps adapt, and would soon be longer than the frames are apart."""
+    config = still(materials={"clay": {"diffusivity": 1}}, initial="x", time={"end": 1000}, solver={"method": method})
+    window = show("view", config, "--paused")
+    window.press(*["equal"] * 7, "space")
+    window.read(HEADER, "at the end")
+    with h5py.File(save(window, "r", heatsim.folder / "model-001.h5")) as file:
+        assert len(file["time"]) >= 100

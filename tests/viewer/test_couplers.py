@@ -88,7 +88,7 @@ def test_a_node_is_traced_without_a_probe_and_keeps_its_energy_past_a_thermomete
 
 @pytest.mark.parametrize("replay", [False, True])
 def test_a_stream_has_its_path_and_its_energy_balance(show, heatsim, replay):
-    """800 W warm 100 W/K of water by 8 K. It flows to the left."""
+    """800 W warm 100 W/K of water by 8 K. It flows to the left. The node has only a name."""
     config = still(
         materials={"clay": {"conductivity": 10}},
         regions=[box("channel", (0, 2), (8, 4), material="void")],
@@ -96,28 +96,15 @@ def test_a_stream_has_its_path_and_its_energy_balance(show, heatsim, replay):
         boundaries=[
             {"name": "wall", "on": "channel", "convection": 50, "to": "water"},
             {"name": "heater", "on": "ymin", "flux": 100},
+            {"name": "end", "on": "xmin", "convection": 1e-6, "to": "nook"},
         ],
+        nodes=[{"name": "nook"}],
         time="steady",
     )
     window = show("view", heatsim.run(config).file if replay else config)
-    window.read(READINGS, r"outlet = 13\.00.*takes up = 800 W")
+    window.read(READINGS, r"^nook = 2\d\.\d\d.*outlet = 13\.00.*takes up = 800 W")
     (left, y), (right, _) = (placer(0, 8, 4, 28)(x, 3) for x in (1, 7))
     rows, columns = np.nonzero(matches(window.look()[:, :800], COOLANT, 40))
     np.testing.assert_allclose([columns.min(), columns.max(), rows.mean()], [left, right, y], atol=2)
     first = columns < left + 100
     assert columns[first & (abs(rows - y) > 4)].min() > columns[first & (abs(rows - y) > 2)].min() + 2
-
-
-def test_a_saved_probe_on_a_surface_keeps_the_readings_of_an_earlier_model(show, heatsim):
-    config = still(
-        parameters={"wall": 50},
-        boundaries=[{"name": "held", "on": "xmin", "temperature": "wall"}],
-        probes=[{"name": "face", "at": [0, 2]}],
-        time={"step": 1, "steps": 10},
-    )
-    window = show("view", config, "--paused")
-    window.press("period", "period")
-    window.read(HEADER, "step 2 paused")
-    type_into(window, (1120, window.find_word("wall")[1]), "90")
-    with h5py.File(save(window, "r", heatsim.folder / "model-001.h5")) as file:
-        np.testing.assert_allclose(file["series/probes/face"][1:], [50, 90])

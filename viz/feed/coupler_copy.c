@@ -1,6 +1,7 @@
 #include "feed/coupler_copy.h"
 
 #include "physics/network.h"
+#include "problem/readings.h"
 #include "solve/control_loop.h"
 
 #include <string.h>
@@ -19,11 +20,6 @@ struct hs_coupler_copy {
     int64_t count;
     double ledger[HS_LEDGER_ENTRIES];
 };
-
-hs_phrase hs_reading_series(const hs_coupler_reading *reading) {
-    const char *const *keys = reading->keys;
-    return hs_phrase_format("%s/%s%s%s", keys[0], keys[1], keys[2] ? "/" : "", keys[2] ? keys[2] : "");
-}
 
 hs_status hs_coupler_copy_take(const hs_model *model, const hs_snapshot *snapshot, hs_pool *pool,
                                hs_coupler_copy **copy, hs_error *error) {

@@ -2,7 +2,6 @@
 // ports can go on from it.
 #pragma once
 
-#include "base/phrase.h"
 #include "physics/snapshot.h"
 
 typedef struct hs_coupler_copy hs_coupler_copy;
@@ -16,6 +15,3 @@ hs_status hs_coupler_copy_restore(const hs_coupler_copy *copy, const hs_model *m
                                   hs_error *error);
 // Returns what one of any problem's readings was when the copy was taken, or NaN.
 double hs_coupler_copy_reading(const hs_coupler_copy *copy, const hs_coupler_reading *reading);
-
-// Returns a reading's path in the group `series` of a result.
-hs_phrase hs_reading_series(const hs_coupler_reading *reading);

@@ -2,19 +2,24 @@
 
 #include <glib.h>
 
-// An item of a list has a reading if it has a setting that matches. Temperatures come first.
+// A node may have no setting of its own. It is then known by a `to` that leads to none of the streams, which come
+// later.
+#define NODE "(?|nodes\\.(\\w+)\\.|(?:boundaries|nodes)\\.\\w+\\.to = \"(\\w+)\"(?![\\s\\S]*?^streams\\.\\1\\.))"
+
+// Each item of a list whose name is found by the pattern, at the start of a line, has a reading. Temperatures come
+// first.
 static const struct {
-    const char *list, *setting;
+    const char *list, *pattern;
     const char *member, *suffix; // of its series, and of its label
     const char *unit;            // null for a temperature
     double factor;
 } READINGS[] = {
-    {"nodes", "\\w+", "", "", NULL, 1},
-    {"streams", "inlet", "/outlet", " outlet", NULL, 1},
-    {"streams", "inlet", "/heat_flow", " takes up", "W", 1},
-    {"controllers", "target", "/output", " output", "%", 100},
-    {"sources", "control", "/power", "", "W", 1},
-    {"boundaries", "enclosure = true", "/radiation", ", net radiation", "W", 1},
+    {"nodes", NODE, "", "", NULL, 1},
+    {"streams", "streams\\.(\\w+)\\.", "/outlet", " outlet", NULL, 1},
+    {"streams", "streams\\.(\\w+)\\.", "/heat_flow", " takes up", "W", 1},
+    {"controllers", "controllers\\.(\\w+)\\.", "/output", " output", "%", 100},
+    {"sources", "sources\\.(\\w+)\\.control ", "/power", "", "W", 1},
+    {"boundaries", "boundaries\\.(\\w+)\\.enclosure = true", "/radiation", ", net radiation", "W", 1},
 };
 
 static hs_status add_channel(hs_scene *scene, hs_scene_channel channel, hs_error *error) {
@@ -25,14 +30,13 @@ static hs_status add_channel(hs_scene *scene, hs_scene_channel channel, hs_error
 }
 
 static hs_status add_readings(const char *physics, size_t kind, hs_scene *scene, hs_error *error) {
-    g_autofree char *pattern = g_strdup_printf("^%s\\.([^. ]+)\\.%s\\b", READINGS[kind].list, READINGS[kind].setting);
+    g_autofree char *pattern = g_strconcat("^", READINGS[kind].pattern, NULL);
     g_autoptr(GRegex) line = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *name = NULL;
+    g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (g_regex_match(line, physics, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_autofree char *last = name;
-        name = g_match_info_fetch(match, 1);
-        if (g_strcmp0(name, last) == 0) continue;
+        char *name = g_match_info_fetch(match, 1);
+        if (!g_hash_table_add(found, name)) continue;
         if (scene->channel_count - scene->description.probe_count == HS_MOST_COUPLER_READINGS) {
             scene->omitted_readings++;
             continue;
@@ -58,7 +62,7 @@ static hs_status add_path(const char *text, hs_scene *scene, hs_scene_path *path
 }
 
 static hs_status add_paths(const char *physics, hs_scene *scene, hs_error *error) {
-    g_autoptr(GRegex) line = g_regex_new("^streams\\.[^. ]+\\.path = (.*)$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) line = g_regex_new("^streams\\.\\w+\\.path = (.*)$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_auto(GStrv) parts = g_regex_split(line, physics, 0); // every second one is a path
     scene->path_count = (int)g_strv_length(parts) / 2;
     HS_POOL_NEW(&scene->pool, scene->paths, scene->path_count, error);

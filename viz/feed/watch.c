@@ -1,9 +1,9 @@
 #include "feed/watch.h"
 
 #include "base/clock.h"
-#include "feed/coupler_copy.h"
 #include "feed/describe.h"
 #include "physics/source_powers.h"
+#include "problem/readings.h"
 #include "solve/probe_reader.h"
 
 #include <stdlib.h>

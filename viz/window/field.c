@@ -90,6 +90,10 @@ void hs_field_set_colours(GLuint program, GLuint colour_map, const hs_controls *
     // The isotherms are slightly off their round values, so that a uniform field at such a value does not speckle.
     const double isotherm = (round(controls->low / interval) + 0.002) * interval;
     glUniform1f(glGetUniformLocation(program, "isotherm"), (float)(isotherm - picture->reference));
+    // There is none at the least value, where it would only mark the edge of what has not yet warmed.
+    glUniform2f(glGetUniformLocation(program, "cells_range"),
+                (float)(picture->low + 0.004 * interval - picture->reference),
+                (float)(picture->high - picture->reference));
     glUniform1i(glGetUniformLocation(program, "line"), (int)ceil(per_pixel * fmax(round(controls->density), 1)));
     glUniform1i(glGetUniformLocation(program, "outlines"), controls->outlines);
     uint32_t colours[HS_COLOUR_LEVELS];

@@ -7,6 +7,7 @@ uniform sampler2D across, up; // the block that each column and row of pixels sh
 uniform ivec2 corner, counts;
 uniform float lowest, range;      // of the colour bar
 uniform float isotherm, interval; // the value of one isotherm, and the spacing between them
+uniform vec2 cells_range;         // in which isotherms are drawn
 uniform int line;                 // the width of lines, in pixels
 uniform bool outlines;
 uniform bool mirrored; // the left half of the viewport is the image of the right
@@ -52,7 +53,7 @@ float level_at(vec2 between) {
                weighted(extremes_at(block + ivec2(1, 0)), past.x * left.y) +
                weighted(extremes_at(block + ivec2(0, 1)), left.x * past.y) +
                weighted(extremes_at(block + 1), past.x * past.y);
-    return (sum.x / max(sum.y, 1e-6) - isotherm) / interval;
+    return (max(sum.x / max(sum.y, 1e-6), cells_range.x) - isotherm) / interval;
 }
 
 // Returns the material in a pixel, which shows the block (x, y).

@@ -161,9 +161,6 @@ static hs_status draw_colours(hs_solid_painter *painter, const hs_controls *cont
     for (int axis = 0; axis < 3; axis++) to_depth[axis] = (float)(per_pixel * painter->grid.projection.matrix[2][axis]);
     glUseProgram(*program);
     glUniform3fv(glGetUniformLocation(*program, "to_depth"), 1, to_depth);
-    const hs_picture_info *info = &controls->picture;
-    glUniform2f(glGetUniformLocation(*program, "cells_range"), (float)(info->low - info->reference),
-                (float)(info->high - info->reference));
     glUniform1i(glGetUniformLocation(*program, "is_lit"), controls->solid.is_lit);
     glUniform1f(glGetUniformLocation(*program, "no_value"), HS_NO_SOLID_VALUE);
     hs_gl_bind(*program, 3, "places", painter->places);
