@@ -12,6 +12,7 @@ from ._errors import BadInput, Error, ModelWarning
 from ._pyvista import to_pyvista
 from ._questions import flow, profile
 from ._reductions import integral, mean, time_to
+from ._report import report
 from ._result import open
 from ._run import Run, check, run
 from ._simulation import Simulation
@@ -32,6 +33,7 @@ __all__ = [
     "open",
     "plot",
     "profile",
+    "report",
     "run",
     "sweep",
     "time_to",

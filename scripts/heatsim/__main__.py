@@ -1,4 +1,4 @@
-"""python -m heatsim: the figures of `heatsim.plot`, from a shell."""
+"""python -m heatsim: the figures of `heatsim.plot`, and the report, from a shell."""
 
 import argparse
 import sys
@@ -9,7 +9,7 @@ from typing import Any
 
 import matplotlib
 
-from . import Error, plot
+from . import Error, plot, report
 from ._result import READINGS
 from .plot._series import USUAL_KINDS
 
@@ -37,14 +37,15 @@ def _add_field_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("python -m heatsim", description="Draws a figure of a heatsim result.")
+    parser = argparse.ArgumentParser("python -m heatsim", description="Draws a figure of a result, or a report.")
     commands = parser.add_subparsers(dest="figure", required=True)
 
     def add(name: str, purpose: str, kinds: str = "PNG, PDF or SVG (default: NAME.{}.png beside the result)") -> Any:
         command = commands.add_parser(name, help=purpose, description=purpose, argument_default=argparse.SUPPRESS)
         command.add_argument("result", type=Path, help="an .h5 file that heatsim wrote")
         command.add_argument("-o", "--output", type=Path, metavar="FILE", help=kinds.format(name))
-        command.add_argument("--dpi", type=float, help="pixels an inch")
+        if name in FIGURES:
+            command.add_argument("--dpi", type=float, help="pixels an inch")
         return command
 
     field = add("field", "a frame, with outlines and isotherms")
@@ -78,11 +79,15 @@ def _parser() -> argparse.ArgumentParser:
     _add_field_options(animate)
     animate.add_argument("--fps", type=float, help="frames a second (default: so that it lasts about 8 seconds)")
     animate.add_argument("--most-frames", type=int, help="thin the frames to this many (default: 300)")
+    page = add("report", "one page to hand in", "an HTML file (default: NAME.report.html beside the result)")
+    page.add_argument("--notes", metavar="TEXT", help="plain text for the top of the page")
     return parser
 
 
 def _draw(figure: str, result: Path, output: Path | None = None, **options: Any) -> Path:
     stem = result.name.removesuffix(".h5")
+    if figure == "report":
+        return report(result, output or result.with_name(f"{stem}.report.html"), **options)
     file = output or result.with_name(f"{stem}.gif" if figure == "animate" else f"{stem}.{figure}.png")
     if file.exists() and file.samefile(result):
         raise ValueError(f"{file} is the result itself; give the figure another name")

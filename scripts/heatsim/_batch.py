@@ -193,7 +193,7 @@ def numbers_of(summary: Report) -> dict[str, float]:
             yield key, math.nan if value is None else value
 
     optional = filter(
-        summary.get, ["nodes", "streams", "controllers", "sources", "melt_pool", "lowest", "highest", "error"]
+        summary.get, ["nodes", "streams", "controllers", "sources", "bridge", "melt_pool", "lowest", "highest", "error"]
     )
     groups = ["probes", "temperature", "regions", "boundaries", "energy", *optional]
     named = ("probes.", "nodes.", "lowest.", "highest.", "error.")

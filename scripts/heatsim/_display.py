@@ -58,14 +58,24 @@ def _rows(data: xr.Dataset, quantity: Quantity) -> dict[str, str]:
     return rows
 
 
+def png_of(figure: Figure, dpi: float) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=dpi, bbox_inches="tight")
+    return file.getvalue()
+
+
+def data_uri(image: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
+
+
 def _picture(data: xr.Dataset) -> str:
     """Drawn without pyplot, so that the notebook gets no second copy and no open figure."""
-    figure, file = Figure((6, 4), layout="compressed"), io.BytesIO()
+    figure = Figure((6, 4), layout="compressed")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # such as those of letters that the font lacks
         field(data.assign_attrs(title=""), ax=figure.subplots())
-        figure.savefig(file, format="png", dpi=80, bbox_inches="tight")
-    return f'<img alt="The last frame" src="data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}">'
+        uri = data_uri(png_of(figure, 80), "png")
+    return f'<img alt="The last frame" src="{uri}">'
 
 
 def dataset_html(data: xr.Dataset) -> str:

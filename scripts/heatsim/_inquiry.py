@@ -25,7 +25,7 @@ VALUES_AT_ONCE = 1 << 20
 _INPUT = re.compile(r"^(\S+) = a file with content (\w+)$", re.MULTILINE)
 _INITIAL = re.compile(r"(initial|regions\S+\.initial)\.(file|image)")
 _COUPLERS = "couplers/outputs"
-_EDITED = "# This run was changed in the window"
+EDITED = "# This run was changed in the window"
 
 
 class NoModel(BadInput):
@@ -96,7 +96,7 @@ def _check_inputs(source: Source, then: str, now: str) -> None:
 
 def _check_frames(source: Source, file: h5py.File, frames: Sequence[int]) -> None:
     """A run that was edited in the window has a sample for each frame, with no mean in those of earlier models."""
-    if _EDITED in file.attrs["config"] and np.isnan(means := file["series/temperature/mean"][()])[list(frames)].any():
+    if EDITED in file.attrs["config"] and np.isnan(means := file["series/temperature/mean"][()])[list(frames)].any():
         last = np.flatnonzero(np.isnan(means[: int(file["frames_written"][()])]))[-1]
         raise NoModel(
             f"{source.path} was edited in the window as it ran, and has only its last model; "

@@ -104,6 +104,11 @@ def _labels(dataset: h5py.Dataset) -> dict[str, Any]:
     return {name: dataset.attrs[name] for name in ("long_name", "units") if name in dataset.attrs}
 
 
+def settings_of(file: h5py.File) -> dict[str, str]:
+    """The record of the physics, by dotted names. Parameters have their values in it."""
+    return dict(re.findall(r"^(\S+) = (.*)", file.attrs.get("physics", ""), re.MULTILINE))
+
+
 def _lazy(dimensions: Sequence[Hashable], stored: _Stored, labels: dict[str, Any]) -> xr.Variable:
     """Arithmetic drops the encoding, which therefore tells the stored values from those derived from them."""
     return xr.Variable(dimensions, indexing.LazilyIndexedArray(stored), labels, {"source": stored.source.path})
@@ -138,10 +143,10 @@ def _thickness(file: h5py.File) -> float | None:
     """An earlier release has it only in the record of the physics, where it may be an expression."""
     if "thickness" in file.attrs:
         return float(file.attrs["thickness"])
-    given = re.search(r"^domain\.thickness = (.*)", file.attrs.get("physics", ""), re.MULTILINE)
+    given = settings_of(file).get("domain.thickness")
     if not given:
         return 1 / METRES[file["x"].attrs["units"]]
-    return float(given[1]) if re.fullmatch(r"[\d.]+(e[-+]\d+)?", given[1]) else None
+    return float(given) if re.fullmatch(r"[\d.]+(e[-+]\d+)?", given) else None
 
 
 def _shares(source: Source, file: h5py.File, *names: str) -> _Stored:
@@ -211,22 +216,25 @@ def _add_series(source: Source, series: h5py.Group, data: _Contents) -> None:
         )
 
 
-def settings_of(physics: str, section: str) -> dict[str, dict[str, str]]:
-    """Each item's settings in a section of the record of the physics, where parameters have their values."""
-    items: dict[str, dict[str, str]] = {}
-    for name, key, value in re.findall(rf"^{section}\.(\w+)\.(\S+) = (.*(?:\n(?!\S+ = ).+)*)", physics, re.MULTILINE):
-        items.setdefault(name, {})[key] = value
-    return items
-
-
-def _add_stream_paths(physics: str, data: _Contents) -> None:
+def _add_stream_paths(settings: dict[str, str], data: _Contents) -> None:
     """The shorter paths end in NaN."""
     if "stream" not in data.coords:
         return
-    streams = settings_of(physics, "streams")
-    paths = [np.array(json.loads(streams[name]["path"]), float) for name in data.coords["stream"].values]
+    paths = [np.array(json.loads(settings[f"streams.{name}.path"]), float) for name in data.coords["stream"].values]
     padded = [np.pad(each, ((0, max(map(len, paths)) - len(each)), (0, 0)), constant_values=np.nan) for each in paths]
     data.coords["stream_path"] = xr.Variable(("stream", "path_point", "path_axis"), padded, data.coords["x"].attrs)
+
+
+def _add_bridge(source: Source, bridge: h5py.Group, data: _Contents) -> None:
+    samples = data.coords["sample_time"].size
+    for name, item in bridge.items():
+        if isinstance(item, h5py.Dataset):
+            dimensions, stored, labels = [], _Stored(source, item.name, (samples,), float), _labels(item)
+        else:
+            rows = [item[each] for each in sorted(item, key=lambda each: (len(each), each))]
+            stored = _Stored(source, [row.name for row in rows], (len(rows), samples), float)
+            dimensions, labels = ["flanking" if name == "u" else "bridge_axis"], _labels(rows[0])
+        data.variables[f"bridge_{name}"] = _lazy([*dimensions, "sample_time"], stored, labels)
 
 
 def _add_errors(record: str, data: _Contents) -> None:
@@ -238,7 +246,7 @@ def _add_errors(record: str, data: _Contents) -> None:
         data.variables["error"] = xr.Variable("quantity", [float(value) for _, value in lines], labels)
 
 
-def _read(source: Source, file: h5py.File) -> xr.Dataset:
+def read(source: Source, file: h5py.File) -> xr.Dataset:
     if "heatsim_version" not in file.attrs or "frames_written" not in file:
         raise BadInput(f"{source.path} is not a heatsim result; a checkpoint is for resuming alone")
     if (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
@@ -250,11 +258,14 @@ def _read(source: Source, file: h5py.File) -> xr.Dataset:
     kept = ("title", "geometry", "method", "device", "config", "heatsim_version")
     data.attrs.update({name: file.attrs[name] for name in kept if name in file.attrs})
     data.attrs.update(finished=finished, format_version=version)
-    if mirrors := re.search(r"^domain\.symmetry = (.*)", file.attrs.get("physics", ""), re.MULTILINE):
-        data.attrs["symmetry"] = " ".join(re.findall(r"\w+", mirrors[1]))
+    settings = settings_of(file)
+    if "domain.symmetry" in settings:
+        data.attrs["symmetry"] = " ".join(re.findall(r"\w+", settings["domain.symmetry"]))
     _add_geometry(source, file, data)
     _add_series(source, file["series"], data)
-    _add_stream_paths(file.attrs.get("physics", ""), data)
+    if "bridge" in file["series"]:
+        _add_bridge(source, file["series/bridge"], data)
+    _add_stream_paths(settings, data)
     _add_errors(file.attrs.get("estimate", "") if finished else "", data)
     return xr.Dataset(*data)
 
@@ -264,7 +275,7 @@ class _Backend(BackendEntrypoint):
         try:
             source = Source(filename_or_obj)
             with source.open() as file:
-                data = _read(source, file)
+                data = read(source, file)
         except (KeyError, OSError) as cause:
             if isinstance(cause, KeyError) or type(cause) is OSError:
                 raise BadInput(f"{filename_or_obj} is not a heatsim result, or it is damaged") from cause

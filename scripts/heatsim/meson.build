@@ -53,3 +53,15 @@ python.install_sources(
   'plot/_surface.py',
   subdir: 'heatsim/plot',
 )
+python.install_sources(
+  '_report/__init__.py',
+  '_report/_answers.py',
+  '_report/_balance.py',
+  '_report/_evidence.py',
+  '_report/_figures.py',
+  '_report/_model.py',
+  '_report/_parts.py',
+  '_report/page.css',
+  '_report/page.html',
+  subdir: 'heatsim/_report',
+)

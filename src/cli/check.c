@@ -239,7 +239,7 @@ hs_status hs_command_check(const hs_options *options, hs_error *error) {
         hs_warn(&request.warnings, &setup->problem->output.origin,
                 "the results need %s of disk, where %s is free; write fewer frames",
                 hs_size_format(report.disk.needed).text, hs_size_format(report.disk.available).text);
-    if (options->picture) HS_TRY(hs_model_picture_write(options->picture, setup->model, error));
+    if (options->picture) HS_TRY(hs_model_picture_write(options->picture, setup->model, false, error));
     if (options->json)
         return hs_json_print(
             hs_json_set(report_json(&report), "picture", hs_json_text(options->picture ? options->picture : "")),

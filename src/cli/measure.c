@@ -180,8 +180,7 @@ hs_status hs_command_measure(const hs_options *options, hs_error *error) {
     HS_TRY(hs_inquiry_open(&options->request, &result, json_is_true(json_object_get(question, "stepped")), &inquiry,
                            error));
     const char *picture = json_string_value(json_object_get(question, "picture"));
-    inquiry.problem->domain.is_chosen = false; // or the picture would call the result's grid a first one
-    if (picture) HS_TRY(hs_model_picture_write(picture, inquiry.model, error));
+    if (picture) HS_TRY(hs_model_picture_write(picture, inquiry.model, true, error));
     HS_TRY(send_line(model_json(inquiry.model), error));
     if (json_is_true(json_object_get(question, "statistics"))) HS_TRY(hs_inquiry_statistics(&inquiry, error));
     const json_t *planes = json_object_get(question, "planes"), *line = json_object_get(question, "line");

@@ -7,4 +7,5 @@
 // Refuses a name whose ending is not that of a format that can be written.
 hs_status hs_model_picture_check_name(const char *path, hs_error *error);
 // Makes missing folders, and replaces any file of that name but the model's inputs.
-hs_status hs_model_picture_write(const char *path, const hs_model *model, hs_error *error);
+// A figure goes into a document: it has no title, and in 3D its legend lies below, so that it is narrower.
+hs_status hs_model_picture_write(const char *path, const hs_model *model, bool is_figure, hs_error *error);

@@ -35,7 +35,7 @@ def coupled(**changes):
             "sources": [{"name": "heater", "power": 200, "control": "thermostat"}],
             "controllers": [{"name": "thermostat", "probe": "P", "target": 40, "hysteresis": 1, "period": 0.1}],
             "nodes": [{"name": "bath", "capacity": 3, "power": 5, "resistance": 2, "ambient": 20}],
-            "streams": [{"name": "water", "flow": 1, "specific_heat": 2, "inlet": 20, "path": [[4, 0], [0, 0]]}],
+            "streams": [{"name": "water", "flow": 1, "specific_heat": 2, "inlet": 20, "path": [["2 * 2", 0], [0, 0]]}],
             "boundaries": [
                 {"name": "wet", "on": "ymin", "convection": 0.5, "to": "water"},
                 {"name": "side", "on": "xmax", "convection": 1, "to": "bath"},

@@ -77,7 +77,7 @@ def draw_streams(ax: Axes, paths: Sequence[Values]) -> list[Line2D]:
         count = min(max(round(along[-1] / ARROW_ROOM), 1), 40) if along[-1] else 0
         for middle in (np.arange(count) + 0.5) * along[-1] / max(count, 1):
             ends = np.transpose([np.interp([middle - 1e-3, middle], along, each) for each in path.T])
-            arrow = FancyArrowPatch(*map(tuple, ends), arrowstyle="-|>", mutation_scale=12, shrinkA=0, shrinkB=0, lw=0)
+            arrow = FancyArrowPatch(*map(tuple, ends), arrowstyle="-|>", mutation_scale=17, shrinkA=0, shrinkB=0, lw=0)
             arrow.set(**style)
             ax.add_artist(arrow)
     return [Line2D([], [], color=COOLANT, lw=1.2, label="stream")] if paths else []

@@ -147,7 +147,7 @@ static hs_phrase describe_grid(const hs_mesh *mesh) {
     return text;
 }
 
-static hs_status draw(model_page *page) {
+static hs_status draw(model_page *page, bool is_figure) {
     hs_painter *painter = &page->painter;
     const hs_problem *problem = painter->problem;
     for (int axis = 0; axis < problem->domain.dimensions; axis++) {
@@ -155,12 +155,15 @@ static hs_status draw(model_page *page) {
         painter->domain.to[axis] = problem->domain.low[axis] + problem->domain.size[axis];
     }
     hs_canvas_prepare(painter->cairo);
-    page->y = HS_CANVAS_HEADER;
+    const int top = page->y = is_figure ? 0 : HS_CANVAS_HEADER;
     HS_TRY(problem->domain.dimensions == 3 ? add_3d_panels(page) : add_2d_panels(page));
     int bottom = 0;
-    HS_TRY(hs_legend_draw(painter, page->width + GAP, HS_CANVAS_HEADER + ABOVE / 2, &bottom));
-    page->width += GAP + HS_LEGEND_WIDTH;
+    const bool is_below = is_figure && problem->domain.dimensions == 3;
+    const int left = is_below ? LEFT : page->width + GAP;
+    HS_TRY(hs_legend_draw(painter, left, is_below ? page->height : top + ABOVE / 2, &bottom));
+    page->width = MAX(page->width, left + HS_LEGEND_WIDTH);
     page->height = MAX(page->height, bottom);
+    if (is_figure) return HS_OK;
     hs_canvas_colour(painter->cairo, HS_INK);
     hs_canvas_title(painter->cairo, *problem->title ? problem->title : "Model",
                     describe_grid(painter->model->mesh).text, page->width);
@@ -211,7 +214,7 @@ static int save(const model_page *page, const char *path) {
     return cause;
 }
 
-hs_status hs_model_picture_write(const char *path, const hs_model *model, hs_error *error) {
+hs_status hs_model_picture_write(const char *path, const hs_model *model, bool is_figure, hs_error *error) {
     if (hs_files_check_inputs(model->problem, path, error) != HS_OK)
         return HS_REJECT(error, &(hs_origin){.file = path},
                          "this is one of the model's input files; give --picture another name");
@@ -219,7 +222,7 @@ hs_status hs_model_picture_write(const char *path, const hs_model *model, hs_err
     model_page page = {.painter = {model, model->problem, .caster = {model->mesh, error}, .error = error},
                        .recording = cairo_recording_surface_create(CAIRO_CONTENT_COLOR_ALPHA, NULL)};
     page.painter.cairo = cairo_create(page.recording);
-    HS_TRY(draw(&page));
+    HS_TRY(draw(&page, is_figure));
     const cairo_status_t status = cairo_status(page.painter.cairo);
     if (status != CAIRO_STATUS_SUCCESS)
         return HS_FAIL(error, "cannot draw %s: %s", path, cairo_status_to_string(status));
