@@ -29,6 +29,7 @@ ROUND_OFF = 1e-10  # of the largest value of the same kind
 SAME_PLACE = 1e-9  # of the domain's size
 _READINGS = re.compile(r"(probes|nodes)\.\w+|streams\.\w+\.outlet")
 _FLOWS = re.compile(r"(boundaries|streams)\.\w+\.(heat_flow|radiation)")
+_BRIDGE = re.compile(r"bridge\.\w+")
 _POWERS = re.compile(r"sources\.\w+\.power")
 _OFF_THE_LINES = (
     "; the cause may be the probe's place in its cell, which changes with the grid: "
@@ -172,6 +173,9 @@ def _table(
         {name: list(values.loc[name]) for name in temperatures}, ratio, max(round_off, least * spread)
     )
     estimates |= _estimate_flows(values.loc[flows], ratio, least, gross_flow)
+    if figures := list(filter(_BRIDGE.fullmatch, values.dropna().index)):
+        noise = least * values.loc[figures].abs().max().max()
+        estimates |= extrapolate({name: list(values.loc[name]) for name in figures}, ratio, noise)
     for name in _probes_off_the_lines(summaries[-1]["file"], refine[-1]):
         if not (found := estimates[f"probes.{name}"]).converging:
             estimates[f"probes.{name}"] = found._replace(note=found.note + _OFF_THE_LINES)

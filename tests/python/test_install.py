@@ -61,7 +61,8 @@ def test_a_wheel_serves_a_new_user(tmp_path):
     shell(home / "bin/python", "-m", "pip", "install", "--no-compile", wheel, env=settings)
     [package] = home.glob("lib/*/site-packages/heatsim")
     source = ROOT / "scripts/heatsim"
-    assert all((package / path.relative_to(source)).exists() for path in [*source.rglob("*.py"), source / "py.typed"])
+    shipped = [*source.rglob("*.py"), *source.glob("_report/page.*"), source / "py.typed"]
+    assert all((package / path.relative_to(source)).exists() for path in shipped)
 
     shell(home / "bin/heatsim", "example", "plate")
     # As in a notebook, the environment is not on the PATH. The strip's 100 K cover 2000 m² of the plate.
