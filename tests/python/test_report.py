@@ -44,7 +44,7 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         if self._open:
-            self._open[-1] += data
+            self._open[-1] += data.replace("\N{NO-BREAK SPACE}", " ")
 
     def table(self, start):
         """The rows by their first cells, of the table whose caption or first row starts so."""

@@ -14,7 +14,7 @@ _BRIDGE = {
     "conductance": "Thermal conductance L",
     "psi": "Linear thermal transmittance ψ",
     "chi": "Point thermal transmittance χ",
-    "uf": "Thermal transmittance of the frame Uf",
+    "uf": "Frame's transmittance Uf",
     "frsi": "Temperature factor fRsi",
 }
 _READINGS = {
@@ -65,11 +65,16 @@ def _bridge(run: Evidence, last: xr.Dataset) -> dict[str, str]:
         if (value := last.get(f"bridge_{key}")) is not None:
             facts[words] = f"{run.reading(f'bridge.{key}', value, 1 if key == 'frsi' else 0)} {unit_of(value)}".strip()
     if "bridge_coldest_at" in last:
-        facts["Coldest inner surface, for fRsi"] = f"at {run.place(last['bridge_coldest_at'].values)} {run.length}"
+        place, resistance = (
+            run.place(last["bridge_coldest_at"].values),
+            run.settings.get("bridge.frsi_resistance", 0.25),
+        )
+        facts[_BRIDGE["frsi"]] += f", at {place} {run.length}, with {resistance} m² K/W inside"
     for index, value in enumerate(last["bridge_u"].values if "bridge_u" in last else ()):
-        is_line = f"bridge.flanking[{index}].psi" in run.settings
-        name, unit = ("ψ", "W/(m K)") if is_line else ("U", "W/(m² K)")
-        facts[f"{name} of flanking element {index + 1}"] = f"{number(value, 4)} {unit}"
+        given = run.items("bridge")[f"flanking[{index}]"]
+        name, unit = ("ψ", "W/(m K)") if "psi" in given else ("U", "W/(m² K)")
+        size = f"{number(float(given.get('area') or given['length']))} {run.length}" + "²" * ("area" in given)
+        facts[f"{name} of flanking element {index + 1}"] = f"{number(value)} {unit}, over {size}"
     return facts
 
 

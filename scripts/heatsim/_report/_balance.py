@@ -15,11 +15,11 @@ _JOULES = {"GJ": 1e9, "MJ": 1e6, "kJ": 1e3}
 
 
 def _scope(run: Evidence) -> str:
-    if run.data.attrs.get("symmetry"):
-        return "The figures are for the part that is modelled, without its mirror images."
-    if run.data.attrs.get("geometry") == "axisymmetric":
-        return "The figures are for a full revolution."
-    return "The figures are for the model's thickness." * (len(run.axes) == 2)
+    extent = "a full revolution" if run.data.attrs.get("geometry") == "axisymmetric" else "the model's thickness"
+    parts = [f"are for {extent}"] * (len(run.axes) == 2) + ["leave out the mirror images"] * (
+        "symmetry" in run.data.attrs
+    )
+    return f"The figures {', and '.join(parts)}." if parts else ""
 
 
 def _powers(run: Evidence, last: xr.Dataset) -> dict[str, float]:

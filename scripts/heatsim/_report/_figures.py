@@ -14,6 +14,8 @@ from .. import plot
 from .._display import data_uri, png_of
 from .._errors import BadInput
 from ..plot._common import OF_CELLS
+from ..plot._marks import MOST_MATERIALS
+from ..plot._picture import THINNEST
 from ..plot._sections import can_mirror
 from ._evidence import Evidence
 from ._parts import Block, Picture
@@ -63,7 +65,10 @@ def _section(run: Evidence, caption: str, name: str, **options: Any) -> list[Blo
     data = run.data
     width, height = (np.ptp(data[f"{axis}_edges"].values) for axis in [x for x in run.axes if x not in options][:2])
     mirror = can_mirror(data) and bool(data["x_edges"][0] == 0 and width < 2 * height)
-    size = WIDTH, float(np.clip(1.5 + (WIDTH - 1.5) * height / width / (1 + mirror), 3, 4.3))
+    shape = height / width / (1 + mirror)
+    legend = 0.2 * np.ceil(min(len(data["material"].attrs["names"]), MOST_MATERIALS) / 3)
+    # A flat part is as wide as the page, and the height that it leaves unused is cropped.
+    size = WIDTH, float(legend + (2.6 if shape < 1 / THINNEST else min(2.2 + WIDTH * shape, 3.7)))
     return drawn(caption, size, plot.field, data, name, mirror=mirror, **options)
 
 

@@ -10,7 +10,7 @@ from ..plot._common import axis_name, unit_of
 from ._evidence import Evidence
 from ._parts import Block, Facts, Paragraph, Picture, number, table
 
-LONGEST_VALUE = 120
+LONGEST_VALUE, NBSP = 120, "\N{NO-BREAK SPACE}"
 _LENGTHS = "from to center radius sigma offset pitch z polygon width depth front rear"
 # In the order in which they are listed. The config's own units stand in braces.
 _UNITS = {
@@ -63,7 +63,9 @@ def _settings(run: Evidence, item: str, settings: Mapping[str, str], keys: Itera
         value = run.files.get(f"{item}.{key}".lstrip(".")) or ("" if settings[key] == "true" else _value(settings[key]))
         unit = _unit(run, item, key)
         value = f"({value})" if unit and _FORMULA.search(value) else value
-        groups.setdefault(group, []).append(f"{re.sub('[._]', ' ', member)} {value} {unit}".strip())
+        groups.setdefault(group, []).append(
+            f"{re.sub('[._]', ' ', member)} {value}{unit and NBSP}{unit.replace(' ', NBSP)}".strip()
+        )
     order = {name: place for place, name in enumerate(["on", *_UNITS])}
     names = sorted(groups, key=lambda name: order.get(name, len(order)))
     return "; ".join(f"{name.replace('_', ' ')} {', '.join(groups[name])}".strip() for name in names)
@@ -134,9 +136,11 @@ def _built_in_details(run: Evidence, name: str, known: Report) -> str:
 
 def _materials(run: Evidence) -> list[Block]:
     defined, built_in, rows, sources = run.items("materials"), _built_in_materials(), [], dict[str, int]()
-    for name in run.data["material"].attrs["names"]:
+    for name in sorted(run.data["material"].attrs["names"], key=lambda name: " " in name):
         if name in defined:
             details = _defined_details(run, name, defined[name])
+        elif " " in name:  # as in "cavity 2"
+            details = "Air space, with its equivalent conductivity by ISO 10077-2"
         else:
             details = _built_in_details(run, name, known := built_in.get(name, {}))
             details += f" [{sources.setdefault(known['source'], len(sources) + 1)}]" if known.get("source") else ""
