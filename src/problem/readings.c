@@ -82,3 +82,8 @@ hs_status hs_readings_list(hs_problem *problem, hs_error *error) {
                    each->control && problem->time.steady, &each->reading, error));
     return hs_has_network(problem) ? add_energies(problem, error) : HS_OK;
 }
+
+hs_phrase hs_reading_series(const hs_coupler_reading *reading) {
+    const char *const *keys = reading->keys;
+    return hs_phrase_format("%s/%s%s%s", keys[0], keys[1], keys[2] ? "/" : "", keys[2] ? keys[2] : "");
+}
