@@ -24,6 +24,7 @@ ORDER = [
     "src/post",
     "src/solve",
     "src/io",
+    "src/hotspot",
     "src/run",
     "src/report",
     "src/library",

@@ -11,6 +11,8 @@ from ._display import show_results_in_notebooks as _show_results_in_notebooks
 from ._errors import BadInput, Error, ModelWarning
 from ._pyvista import to_pyvista
 from ._questions import flow, profile
+from ._reduce import reduce
+from ._reduced_model import ReducedModel
 from ._reductions import integral, mean, time_to
 from ._result import open
 from ._run import Run, check, run
@@ -21,6 +23,7 @@ __all__ = [
     "BadInput",
     "Error",
     "ModelWarning",
+    "ReducedModel",
     "Run",
     "Simulation",
     "check",
@@ -32,6 +35,7 @@ __all__ = [
     "open",
     "plot",
     "profile",
+    "reduce",
     "run",
     "sweep",
     "time_to",

@@ -9,11 +9,14 @@ from ctypes import POINTER, c_char_p, c_double, c_int, c_size_t, c_void_p
 from importlib import metadata
 from pathlib import Path
 
+import numpy as np
+
 from ._errors import Error
 
 OK, FAILED, BAD_INPUT, UNFINISHED = range(4)
 FILE, VERSIONED_FILE = "libheatsim.so", "libheatsim.so.0"
 _ARRAY = [POINTER(POINTER(c_double)), POINTER(c_size_t)]
+_NUMBERS = np.ctypeslib.ndpointer(np.float64, flags="C_CONTIGUOUS")
 _FUNCTIONS: dict[str, tuple[type | None, list[type]]] = {
     "open": (c_int, [c_char_p, POINTER(c_char_p), c_int, POINTER(c_void_p)]),
     "close": (None, [c_void_p]),
@@ -27,6 +30,13 @@ _FUNCTIONS: dict[str, tuple[type | None, list[type]]] = {
     "get": (c_int, [c_void_p, c_char_p, POINTER(c_double)]),
     "field": (c_int, [c_void_p, c_char_p, *_ARRAY]),
     "edges": (c_int, [c_void_p, c_int, *_ARRAY]),
+    "linear_open": (c_int, [c_char_p, POINTER(c_char_p), c_int, POINTER(c_void_p)]),
+    "linear_describe": (c_int, [c_void_p, POINTER(c_char_p)]),
+    "linear_vector": (c_int, [c_void_p, c_char_p, _NUMBERS]),
+    "linear_source": (c_int, [c_void_p, c_int, _NUMBERS, _NUMBERS]),
+    "linear_multiply": (c_int, [c_void_p, c_size_t, _NUMBERS]),
+    "linear_solve": (c_int, [c_void_p, c_double, c_double, c_size_t, _NUMBERS]),
+    "linear_read": (c_int, [c_void_p, c_size_t, _NUMBERS, _NUMBERS]),
 }
 
 

@@ -20,6 +20,7 @@ struct hs_options {
     hs_rank_use ranks;
     hs_request request;  // its `config` is the operand, which may also be a result or an example's name
     const char *picture; // the file in which `check` draws the model, or null
+    char **words;        // all that follow a command which parses its own, and then a null
     int size;            // the side of the benchmarks' and the tests' grids; zero lets the tests choose
     bool set_aside, force, view, paused, json, quiet, progress, test;
 };
@@ -29,6 +30,8 @@ hs_status hs_command_check(const hs_options *options, hs_error *error);
 hs_status hs_command_view(const hs_options *options, hs_error *error);
 hs_status hs_command_example(const hs_options *options, hs_error *error);
 hs_status hs_command_paraview(const hs_options *options, hs_error *error);
+hs_status hs_command_import(const hs_options *options, hs_error *error);
+hs_status hs_command_export(const hs_options *options, hs_error *error);
 hs_status hs_command_extrapolate(const hs_options *options, hs_error *error);
 hs_status hs_command_measure(const hs_options *options, hs_error *error);
 hs_status hs_command_devices(const hs_options *options, hs_error *error);

@@ -6,6 +6,7 @@ cli_sources = files(
   'check.c',
   'check_properties.c',
   'chooser.c',
+  'convert.c',
   'coupler_report.c',
   'devices.c',
   'error_report.c',

@@ -33,6 +33,11 @@ static hs_status print_help(const hs_options *options, hs_error *error) {
         "  heatsim view RESULT.h5  replay a result, also during its run; both take --paused\n"
         "  heatsim example [NAME]  list the examples, or write one into this folder\n"
         "  heatsim paraview RESULT write the .xdmf2 file that ParaView opens, as a run does\n"
+        "  heatsim import hotspot -c FILE -f FLOORPLAN -p TRACE [-KEY VALUE]... -o CONFIG\n"
+        "                          write a config from HotSpot's flags and files; --force replaces an earlier one\n"
+        "      --transient         follow the power trace, in place of a steady run at its mean\n"
+        "  heatsim export hotspot RESULT FILE\n"
+        "                          write the blocks' temperatures as HotSpot's steady file or trace; takes --force\n"
         "  heatsim extrapolate FILE  estimate the errors of values from three grids, given as JSON\n"
         "  heatsim devices         list the CPU and the GPUs; with --no-driver, the CPU alone\n"
         "  heatsim devices --test  compare each GPU's kernels with the CPU, and time them; takes --device and --size\n"
@@ -100,7 +105,7 @@ typedef struct {
     hs_command *command;
     hs_rank_use ranks;
     const char *operand; // what the operand is, for messages; null if the command takes none
-    const char *flags;   // the flags that it accepts, each followed by a space
+    const char *flags;   // the flags that it accepts, each followed by a space; null if it parses its own
 } command_entry;
 
 static const command_entry COMMANDS[] = {
@@ -113,6 +118,8 @@ static const command_entry COMMANDS[] = {
      "--set --device --threads --paused --help "},
     {"example", hs_command_example, HS_ON_FIRST_RANK, "a name", "--json --help "},
     {"paraview", hs_command_paraview, HS_ON_FIRST_RANK, "a result", "--help "},
+    {"import", hs_command_import, HS_ON_FIRST_RANK, NULL, NULL},
+    {"export", hs_command_export, HS_ON_FIRST_RANK, NULL, NULL},
     {"extrapolate", hs_command_extrapolate, HS_WITHOUT_MPI, "a JSON file", "--json --help "},
     {"measure", hs_command_measure, HS_WITHOUT_MPI, "a config file", "--set --help "},
     {"devices", hs_command_devices, HS_WITHOUT_MPI, NULL, "--test --device --size --no-driver --json --help "},
@@ -217,9 +224,16 @@ static hs_status parse_flags(const command_entry *command, int count, char **arg
     return HS_OK;
 }
 
+static void pass_words_on(char **words, hs_options *options) {
+    options->words = words;
+    for (; *words; words++)
+        if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0) (void)apply_flag('h', options, NULL);
+}
+
 hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_options *options, hs_error *error) {
-    static const char *const CHOICES = "the commands are run, check, view, example, paraview, extrapolate, devices, "
-                                       "materials and bench (see heatsim --help)";
+    static const char *const CHOICES =
+        "the commands are run, check, view, example, paraview, import, export, extrapolate, devices, "
+        "materials and bench (see heatsim --help)";
     if (count < 2) return HS_REJECT(error, NULL, "no command; %s", CHOICES);
     const command_entry *command = NULL;
     for (size_t i = 0; i < sizeof COMMANDS / sizeof *COMMANDS; i++)
@@ -230,6 +244,10 @@ hs_status hs_options_parse(int count, char **arguments, hs_pool *pool, hs_option
                             .ranks = command->ranks,
                             .request.device = {HS_DEVICE_AUTO, HS_UNSET},
                             .size = command->command == hs_command_bench ? DEFAULT_BENCH_SIZE : 0};
+    if (!command->flags) {
+        pass_words_on(arguments + 2, options);
+        return HS_OK;
+    }
     hs_request *request = &options->request;
     HS_POOL_NEW(pool, request->overrides, count, error);
     HS_TRY(parse_flags(command, count - 1, arguments + 1, options, error));

@@ -1,6 +1,7 @@
 // The public functions. Each checks its arguments, and shields the solver from the calling thread's settings.
 #include "library/heatsim.h"
 
+#include "library/linear_system.h"
 #include "library/readings.h"
 #include "library/stepping.h"
 
@@ -38,9 +39,12 @@ static hs_status replace_caller(hs_session *session, caller_settings *caller) {
     return HS_OK;
 }
 
-static hs_status enter(hs_session *session, bool has_arguments, caller_settings *caller) {
+static hs_status enter(hs_session *session, bool is_linear, bool has_arguments, caller_settings *caller) {
     if (!session || !session->is_open) return HS_BAD_INPUT; // heatsim_error still says why it did not open
     if (!has_arguments) return HS_REJECT(&session->error, NULL, "an argument is null");
+    if (is_linear != (session->linear != NULL))
+        return HS_REJECT(&session->error, NULL, "this call needs a model from %s",
+                         is_linear ? "heatsim_linear_open" : "heatsim_open");
     if (*session->breakdown.message)
         return HS_FAIL(&session->error, "the simulation cannot go on, since an advance failed: %s",
                        session->breakdown.message);
@@ -54,9 +58,11 @@ static hs_status enter(hs_session *session, bool has_arguments, caller_settings 
         if (status_ != HS_OK) return (heatsim_status)status_;                                                          \
     } while (0)
 
-#define ENTER(session, has_arguments)                                                                                  \
+#define ENTER_AS(session, is_linear, has_arguments)                                                                    \
     HS_SCOPED(restore_caller) caller_settings caller = {0};                                                            \
-    TRY(enter(session, has_arguments, &caller))
+    TRY(enter(session, is_linear, has_arguments, &caller))
+#define ENTER(session, has_arguments) ENTER_AS(session, false, has_arguments)
+#define ENTER_LINEAR(session, has_arguments) ENTER_AS(session, true, has_arguments)
 
 _Static_assert((int)HEATSIM_FAILED == (int)HS_FAILED && (int)HEATSIM_BAD_INPUT == (int)HS_BAD_INPUT, "");
 
@@ -64,8 +70,8 @@ const char *heatsim_version(void) {
     return HS_VERSION;
 }
 
-heatsim_status heatsim_open(const char *config, const char *const *overrides, int threads,
-                            heatsim_simulation **simulation) {
+static heatsim_status open_as(bool is_linear, const char *config, const char *const *overrides, int threads,
+                              heatsim_simulation **simulation) {
     if (!simulation) return HEATSIM_BAD_INPUT;
     hs_session *session = *simulation = calloc(1, sizeof *session);
     if (!session) return HEATSIM_FAILED;
@@ -76,11 +82,21 @@ heatsim_status heatsim_open(const char *config, const char *const *overrides, in
                       MOST_THREADS));
     HS_SCOPED(restore_caller) caller_settings caller = {0};
     TRY(replace_caller(session, &caller));
-    return (heatsim_status)hs_session_open(session, config, overrides, threads, error);
+    TRY(hs_session_open(session, config, overrides, threads, is_linear, error));
+    const hs_status status = is_linear ? hs_linear_system_create(session, error) : HS_OK;
+    session->is_open = status == HS_OK;
+    return (heatsim_status)status;
+}
+
+heatsim_status heatsim_open(const char *config, const char *const *overrides, int threads,
+                            heatsim_simulation **simulation) {
+    return open_as(false, config, overrides, threads, simulation);
 }
 
 void heatsim_close(heatsim_simulation *simulation) {
-    if (simulation) hs_session_close(simulation);
+    if (!simulation) return;
+    hs_linear_system_destroy(simulation->linear);
+    hs_session_close(simulation);
     free(simulation);
 }
 
@@ -148,4 +164,40 @@ heatsim_status heatsim_edges(heatsim_simulation *simulation, int axis, const dou
     ENTER(simulation, edges && count);
     TRY(hs_session_edges(simulation, axis, &simulation->error));
     return give_numbers(simulation, edges, count);
+}
+
+heatsim_status heatsim_linear_open(const char *config, const char *const *overrides, int threads,
+                                   heatsim_simulation **system) {
+    return open_as(true, config, overrides, threads, system);
+}
+
+heatsim_status heatsim_linear_describe(heatsim_simulation *system, const char **json) {
+    ENTER_LINEAR(system, json != NULL);
+    return (heatsim_status)hs_linear_system_describe(system, json, &system->error);
+}
+
+heatsim_status heatsim_linear_vector(heatsim_simulation *system, const char *name, double *values) {
+    ENTER_LINEAR(system, name && values);
+    return (heatsim_status)hs_linear_system_vector(system, name, values, &system->error);
+}
+
+heatsim_status heatsim_linear_source(heatsim_simulation *system, int source, double *loads, double *direct) {
+    ENTER_LINEAR(system, loads && direct);
+    return (heatsim_status)hs_linear_system_source(system, source, loads, direct, &system->error);
+}
+
+heatsim_status heatsim_linear_multiply(heatsim_simulation *system, size_t count, double *vectors) {
+    ENTER_LINEAR(system, vectors != NULL);
+    return (heatsim_status)hs_linear_system_multiply(system, (int64_t)count, vectors, &system->error);
+}
+
+heatsim_status heatsim_linear_solve(heatsim_simulation *system, double shift, double reduction, size_t count,
+                                    double *vectors) {
+    ENTER_LINEAR(system, vectors != NULL);
+    return (heatsim_status)hs_linear_system_solve(system, shift, reduction, (int64_t)count, vectors, &system->error);
+}
+
+heatsim_status heatsim_linear_read(heatsim_simulation *system, size_t count, const double *vectors, double *outputs) {
+    ENTER_LINEAR(system, vectors && outputs);
+    return (heatsim_status)hs_linear_system_read(system, (int64_t)count, vectors, outputs, &system->error);
 }

@@ -63,6 +63,33 @@ heatsim_status heatsim_field(heatsim_simulation *simulation, const char *name, c
 /* Gives the cells' edges along axis 0, 1 or 2: one more than there are cells, and none for z in 2D. */
 heatsim_status heatsim_edges(heatsim_simulation *simulation, int axis, const double **edges, size_t *count);
 
+/* ---- A linear model as a system of equations, for model reduction:
+ *
+ *     C dx/dt = -K x + drive + B u,    outputs = constants + L (start + x) + D u,    x = 0 at time zero.
+ *
+ * x is each solid cell's warming since then, and u the sources' powers. These are in kelvins, watts and seconds. A
+ * vector has a number for each solid cell, and several vectors follow one another. The caller owns the arrays. */
+
+/* Works as heatsim_open does, but refuses a model that is not linear. Of the functions above, the system takes only
+ * heatsim_close, heatsim_error and heatsim_next_warning. */
+heatsim_status heatsim_linear_open(const char *config, const char *const *overrides, int threads,
+                                   heatsim_simulation **system);
+/* Gives JSON with the number of "cells", the names of the "sources", those of the outputs ("regions" and then
+ * "probes"), their "constants", the materials "without_capacity", the "time_unit" and its "seconds", and the
+ * "temperature_unit". */
+heatsim_status heatsim_linear_describe(heatsim_simulation *system, const char **json);
+/* Gives "capacities", which is the diagonal of C, or "start" or "drive". */
+heatsim_status heatsim_linear_vector(heatsim_simulation *system, const char *name, double *values);
+/* Gives one source's columns of B and D. */
+heatsim_status heatsim_linear_source(heatsim_simulation *system, int source, double *loads, double *direct);
+/* Replaces each x with K x. */
+heatsim_status heatsim_linear_multiply(heatsim_simulation *system, size_t count, double *vectors);
+/* Replaces each b with the x of (K + shift C) x = b. The residual's 1-norm is at most `reduction` times that of b. */
+heatsim_status heatsim_linear_solve(heatsim_simulation *system, double shift, double reduction, size_t count,
+                                    double *vectors);
+/* Gives L x for each x. */
+heatsim_status heatsim_linear_read(heatsim_simulation *system, size_t count, const double *vectors, double *outputs);
+
 #ifdef __cplusplus
 }
 #endif

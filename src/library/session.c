@@ -6,6 +6,7 @@
 #include "physics/couplers/controllers.h"
 #include "physics/sources.h"
 #include "post/outputs.h"
+#include "problem/linearity.h"
 #include "run/refinement.h"
 #include "solve/method.h"
 
@@ -58,7 +59,7 @@ static hs_status start(hs_session *session, hs_error *error) {
 }
 
 hs_status hs_session_open(hs_session *session, const char *config, const char *const *overrides, int threads,
-                          hs_error *error) {
+                          bool is_linear, hs_error *error) {
     hs_simulation *run = &session->run;
     hs_request request = {.threads = threads, .warnings = {keep_warning, session}};
     HS_TRY(make_request(session, config, overrides, &request, error));
@@ -69,6 +70,7 @@ hs_status hs_session_open(hs_session *session, const char *config, const char *c
     HS_TRY(status);
     run->setup.file = NULL;
     hs_problem *problem = run->setup.problem;
+    if (is_linear) HS_TRY(hs_linearity_check(problem, error));
     problem->output.solidification = false; // its list of freezings would only grow
     session->given_step = problem->time.step = hs_given_step(problem);
     HS_TRY(hs_simulation_refine(run, NULL, (hs_level_observer){0}, error));
@@ -77,9 +79,7 @@ hs_status hs_session_open(hs_session *session, const char *config, const char *c
     session->constant_power = hs_constant_sources(run->setup.model).net;
     session->longest_step = run->setup.schedule.longest;
     session->batch = 1;
-    HS_TRY(start(session, error));
-    session->is_open = true;
-    return HS_OK;
+    return start(session, error);
 }
 
 void hs_session_close(hs_session *session) {

@@ -43,10 +43,13 @@ typedef struct heatsim_simulation {
     json_t *summary;         // null unless it is up to date
     HS_LIST(double) numbers; // room for the latest array that was read
     char *text;              // the latest summary's
+
+    struct hs_linear_system *linear; // null unless it was opened as that
 } hs_session;
 
+// With `is_linear`, it refuses a model that is not, before it spends time on a grid.
 hs_status hs_session_open(hs_session *session, const char *config, const char *const *overrides, int threads,
-                          hs_error *error);
+                          bool is_linear, hs_error *error);
 void hs_session_close(hs_session *session);
 
 // Call this when the state or a value has changed.

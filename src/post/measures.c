@@ -379,10 +379,8 @@ static hs_status accumulate_all(measurement *all, hs_error *error) {
     const hs_model *model = all->model;
     const hs_problem *problem = model->problem;
     const int sets = set_count(problem);
-    for (int i = 0; i < sets; i++) all->sets[i] = NOTHING_YET;
     const hs_range own = hs_slab_rows(&model->mesh->slab);
     for (int64_t i = 0; all->row_highest && i < own.high - own.low; i++) all->row_highest[i] = -INFINITY;
-    hs_surface_fit_update(model, all->snapshot, all->fit);
     measure_solid(all, solid_set(problem));
     for (int i = 0; i < problem->region_count; i++) measure_region(all, i);
     for (int i = 0; i < problem->probe_count; i++)
@@ -425,20 +423,51 @@ void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measu
     measures->melt_pool = NO_POOL;
 }
 
+// The sums must be freed even after a failure.
+static hs_status start_measuring(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures,
+                                 hs_sums *sums, measurement *all, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    *all = (measurement){model,
+                         snapshot,
+                         measures->regions,
+                         sums,
+                         sum_of(set_count(problem), 0),
+                         frozen_below(model, snapshot),
+                         measures->gauge.highest,
+                         &measures->surface_fit,
+                         0};
+    for (int i = 0; i < set_count(problem); i++) all->sets[i] = NOTHING_YET;
+    hs_surface_fit_update(model, snapshot, all->fit);
+    return hs_sums_start(model->mesh->slab.comm, all->first_global + FIRST_PROBE + problem->probe_count, sums, error);
+}
+
+hs_status hs_measures_linear_means(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures,
+                                   const int *regions, int64_t count, double *means, hs_error *error) {
+    const int solid = solid_set(model->problem);
+    HS_SCOPED(hs_sums_free) hs_sums sums;
+    measurement all;
+    HS_TRY(start_measuring(model, snapshot, measures, &sums, &all, error));
+    for (int64_t i = 0; i < model->mesh->cuts.patches.count; i++) all.fit->offsets[i] = all.fit->own[i];
+    bool needs_solid = model->mesh->cuts.layers.count > 0;
+    for (int64_t i = 0; i < count; i++) needs_solid |= regions[i] == HS_UNSET;
+    if (needs_solid) measure_solid(&all, solid);
+    for (int64_t i = 0; i < count; i++)
+        if (regions[i] != HS_UNSET) measure_region(&all, regions[i]);
+    HS_TRY(hs_sums_finish(&sums, error));
+    for (int64_t i = 0; i < count; i++) {
+        const int set = regions[i] == HS_UNSET ? solid : regions[i];
+        if (set != solid) join_layers(&all, set);
+        means[i] = snapshot->state.reference + sums.totals[sum_of(set, WEIGHTED)] / sums.totals[sum_of(set, SIZE)];
+    }
+    return HS_OK;
+}
+
 hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error) {
     const hs_problem *problem = model->problem;
     const hs_state *state = &snapshot->state;
     HS_SCOPED(hs_sums_free) hs_sums sums;
-    measurement all = {model,
-                       snapshot,
-                       measures->regions,
-                       &sums,
-                       sum_of(set_count(problem), 0),
-                       frozen_below(model, snapshot),
-                       measures->gauge.highest,
-                       &measures->surface_fit,
-                       0};
-    HS_TRY(hs_sums_start(model->mesh->slab.comm, all.first_global + FIRST_PROBE + problem->probe_count, &sums, error));
+    measurement all;
+    HS_TRY(start_measuring(model, snapshot, measures, &sums, &all, error));
     HS_TRY(accumulate_all(&all, error));
     finish_measures(&all, measures);
     measures->melt_pool = NO_POOL;

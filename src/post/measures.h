@@ -36,5 +36,9 @@ typedef struct {
 hs_status hs_measures_create(const hs_model *model, hs_pool *pool, hs_measures *measures, hs_error *error);
 // Fails if the field is not finite.
 hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error);
+// Gives the means of some regions, where HS_UNSET is the whole solid. They are linear in the field, since nothing is
+// fitted or limited. `measures` serves as room.
+hs_status hs_measures_linear_means(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures,
+                                   const int *regions, int64_t count, double *means, hs_error *error);
 // Fills in a sample that holds only the probes. The other series get NaN.
 void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measures *measures);

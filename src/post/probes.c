@@ -64,7 +64,7 @@ static double evaluate(const hs_probe_stencil *stencil, const double *difference
 }
 
 // Interpolates along one axis, and overwrites the values. The numbered limits are those in probes.h.
-static double interpolate(const hs_probe_stencil *stencil, double *values) {
+static double interpolate(const hs_probe_stencil *stencil, bool is_limited, double *values) {
     const int centres = stencil->centres;
     const bool at_face = stencil->count > centres;
     const double own = values[0], beyond = values[at_face ? centres : 1];
@@ -72,23 +72,25 @@ static double interpolate(const hs_probe_stencil *stencil, double *values) {
     for (int k = 1; k < centres; k++) {
         for (int i = centres - 1; i >= k; i--)
             values[i] = k * (values[i] - values[i - 1]) / (stencil->nodes[i] - stencil->nodes[i - k]);
-        const double most = k < 3 ? INFINITY : fmax(fabs(differences[k - 1]), fabs(differences[k - 2]));
+        const double most = k < 3 || !is_limited ? INFINITY : fmax(fabs(differences[k - 1]), fabs(differences[k - 2]));
         differences[k] = clamp(values[k], -most, most); // limit 1
         if (k >= 3) roughness = fmax(roughness, fabs(values[k]));
     }
     // Four values cannot tell a smooth extreme from a plateau of two cells.
-    const double allowance = centres > 4 ? fmax(fabs(differences[2]) / 2 - roughness, 0) : 0;
+    const double allowance = centres > 4 && is_limited ? fmax(fabs(differences[2]) / 2 - roughness, 0) : 0;
     double result = evaluate(stencil, differences, stencil->probe);
     if (at_face) { // limit 2
         const double miss = beyond - evaluate(stencil, differences, copysign(0.5, stencil->probe));
-        const double most = FACE_PULL * fabs(differences[1]);
+        const double most = is_limited ? FACE_PULL * fabs(differences[1]) : INFINITY;
         result += 2 * fabs(stencil->probe) * clamp(miss - clamp(miss, -allowance, allowance), -most, most);
     }
+    if (!is_limited) return result;
     return clamp(result, fmin(own, beyond) - (differences[2] > 0 ? allowance : 0),
                  fmax(own, beyond) + (differences[2] < 0 ? allowance : 0)); // limit 3
 }
 
-static double read_terms(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_site *site) {
+static double read_terms(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_site *site,
+                         bool is_limited) {
     double sum = 0, lowest = INFINITY, highest = -INFINITY;
     for (const hs_probe_term *term = site->terms.items; term < site->terms.items + site->terms.count; term++) {
         double offset = 0;
@@ -101,11 +103,12 @@ static double read_terms(const hs_model *model, const hs_snapshot *snapshot, con
         lowest = fmin(lowest, offset);
         highest = fmax(highest, offset);
     }
-    return clamp(sum, lowest, highest);
+    return is_limited ? clamp(sum, lowest, highest) : sum;
 }
 
-double hs_probe_site_read(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_site *site) {
-    if (site->terms.count) return snapshot->state.reference + read_terms(model, snapshot, site);
+static double read_site(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_site *site,
+                        bool is_limited) {
+    if (site->terms.count) return snapshot->state.reference + read_terms(model, snapshot, site, is_limited);
     double values[MOST_NODES * MOST_NODES * MOST_NODES] = {0};
     int points = 0;
     for (int first = 0; first < site->count; first += site->cells_per_point)
@@ -113,9 +116,17 @@ double hs_probe_site_read(const hs_model *model, const hs_snapshot *snapshot, co
     for (const hs_probe_stencil *stencil = site->stencils; stencil < site->stencils + 3; stencil++) {
         points /= stencil->count;
         for (int i = 0; stencil->count > 1 && i < points; i++)
-            values[i] = interpolate(stencil, &values[(ptrdiff_t)i * stencil->count]);
+            values[i] = interpolate(stencil, is_limited, &values[(ptrdiff_t)i * stencil->count]);
     }
     return snapshot->state.reference + values[0];
+}
+
+double hs_probe_site_read(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_site *site) {
+    return read_site(model, snapshot, site, true);
+}
+
+double hs_probe_read_linear(const hs_model *model, const hs_snapshot *snapshot, int probe) {
+    return read_site(model, snapshot, &model->mesh->probes[probe], false);
 }
 
 hs_status hs_probe_exchanges_update(const hs_model *model, hs_snapshot *snapshot, const hs_probe_site *site,

@@ -33,6 +33,8 @@ double hs_probe_site_read(const hs_model *model, const hs_snapshot *snapshot, co
 static inline double hs_probe_read(const hs_model *model, const hs_snapshot *snapshot, int probe) {
     return hs_probe_site_read(model, snapshot, &model->mesh->probes[probe]);
 }
+// Reads without the limits, and so is linear in the field, as a reduced model needs.
+double hs_probe_read_linear(const hs_model *model, const hs_snapshot *snapshot, int probe);
 
 // Evaluates the varying exchanges that a site reads, for a snapshot that holds only some of the cells.
 hs_status hs_probe_exchanges_update(const hs_model *model, hs_snapshot *snapshot, const hs_probe_site *site,

@@ -15,6 +15,7 @@ core_sources += files(
   'input_field.c',
   'library.c',
   'library_curves.c',
+  'linearity.c',
   'material_law.c',
   'names.c',
   'parser.c',

@@ -33,6 +33,7 @@ core_sources += files(
   'sample_times.c',
   'schedule.c',
   'sdirk.c',
+  'shifted.c',
   'stage_couplers.c',
   'stage_loads.c',
   'stage_spots.c',

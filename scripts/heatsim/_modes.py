@@ -1,0 +1,63 @@
+"""A linear system in modal form. With the inputs u, each mode follows tau dz/dt = -z + gains u, and the outputs are
+shapes z + direct u. A mode is therefore one Foster term of every impedance."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ._linear_system import Array
+
+SETTLED = 30  # time constants, after which a mode has forgotten its past to 1e-13
+NUMBERS_AT_ONCE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Modes:
+    taus: Array  # s
+    gains: Array  # by input and mode
+    shapes: Array  # by mode and output
+    direct: Array  # by input and output
+
+    def response(self, shares: Array) -> Array:
+        """The outputs, by input and output, when each mode has reached this share of its steady value."""
+        outputs: Array = (self.gains * shares) @ self.shapes + self.direct
+        return outputs
+
+    def shares_after(self, seconds: float) -> Array:
+        """Those shares, this long after a step of the inputs."""
+        shares: Array = -np.expm1(-seconds / self.taus)
+        return shares
+
+    def shares_at(self, shift: float) -> Array:
+        """Those shares in the transfer function, at this value of Laplace's variable."""
+        return 1 / (1 + shift * self.taus)
+
+    def follow(self, inputs: Array, seconds: float) -> Array:
+        """The exact outputs at the end of each interval, from z = 0, for inputs that each hold for one interval."""
+        is_slow = self.taus * SETTLED > seconds
+        outputs = inputs @ self.response(1.0 * ~is_slow)
+        shares = self.shares_after(seconds)[is_slow]
+        gains, shapes = self.gains[:, is_slow] * shares, self.shapes[is_slow]
+        state = np.zeros(len(shares))
+        rows = max(NUMBERS_AT_ONCE // max(len(shares), 1), 1)
+        for first in range(0, len(inputs), rows):
+            states = _recur(inputs[first : first + rows] @ gains, 1 - shares, state)
+            outputs[first : first + rows] += states @ shapes
+            state = states[-1]
+        return outputs
+
+
+def _recur(kicks: Array, decays: Array, state: Array) -> Array:
+    """Each z[n] = decays z[n - 1] + kicks[n]. Stretches of rows advance side by side from zero, and are then joined."""
+    length = math.isqrt(len(kicks)) + 1
+    states = np.zeros((length * length, len(decays)))
+    states[: len(kicks)] = kicks
+    stretches = states.reshape(length, length, len(decays))
+    for row in range(1, length):
+        stretches[:, row] += decays * stretches[:, row - 1]
+    fading = decays ** np.arange(1, length + 1)[:, None]
+    for stretch in stretches:
+        stretch += fading * state
+        state = stretch[-1]
+    return states[: len(kicks)]

@@ -1,0 +1,54 @@
+#include "hotspot/words.h"
+
+#include "base/text_file.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// Within these, no product of a few numbers leaves the range of doubles.
+static const double LARGEST = 1e30, LEAST_POSITIVE = 1e-30;
+
+hs_status hs_word_file_open(const char *path, size_t most_bytes, hs_word_file *file, hs_error *error) {
+    *file = (hs_word_file){.origin.file = path};
+    HS_TRY(hs_file_read_text(path, most_bytes, &file->text, error));
+    file->rest = file->text;
+    return HS_OK;
+}
+
+void hs_word_file_close(hs_word_file *file) {
+    free(file->text);
+    free((void *)file->words.items);
+}
+
+hs_status hs_word_file_next(hs_word_file *file, hs_error *error) {
+    static const char BLANKS[] = " \t\f\v";
+    for (file->words.count = 0; *file->rest && !file->words.count;) {
+        char *line = file->rest, *end = line + strcspn(line, "\r\n"), *state = NULL;
+        file->rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        file->origin.line++;
+        for (char *word = strtok_r(line, BLANKS, &state); word && *word != '#'; word = strtok_r(NULL, BLANKS, &state))
+            HS_LIST_PUSH(file->words, word, error); // NOLINT(bugprone-sizeof-expression): the items are pointers
+    }
+    return HS_OK;
+}
+
+static bool parse(const char *word, double *number) {
+    char *end = NULL;
+    *number = strtod(word, &end);
+    return end != word && !*end && isfinite(*number);
+}
+
+bool hs_word_is_number(const char *word) {
+    return parse(word, &(double){0});
+}
+
+hs_status hs_word_number(const char *word, hs_word_sign sign, const hs_origin *origin, const char *what, double *number,
+                         hs_error *error) {
+    if (!parse(word, number))
+        return HS_REJECT(error, origin, "%s must be a number such as 0.5 or 2e-5, not \"%.100s\"", what, word);
+    const double least = sign == HS_ABOVE_ZERO ? LEAST_POSITIVE : sign == HS_ZERO_OR_MORE ? 0 : -LARGEST;
+    if (*number < least || *number > LARGEST)
+        return HS_REJECT(error, origin, "%s is %g, but must be from %g to %g", what, *number, least, LARGEST);
+    return HS_OK;
+}
