@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 import xarray as xr
 from matplotlib import pyplot
 from matplotlib.axes import Axes
@@ -67,6 +68,31 @@ def cable_daily(data: xr.Dataset, left: Axes, right: Axes) -> None:
 def chip(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.field(data.sel(x=slice(-8, 8), y=slice(-8, 8)), z=0, ax=left)
     plot.field(data.sel(x=slice(0.5, 5.5), z=slice(0, 1.8)), y=3, flow=12, ax=right)
+
+
+def cold_plate(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.surface(data, ax=left)
+    plot.field(data, z=5, extremes=False, ax=right)
+
+
+def hot_plate(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.series(data, ax=left)
+    plot.series(data, "nodes", ax=left)
+    plot.series(data, "controller_output", ax=right)
+
+
+def section_in_fire(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, mirror=True, ax=left)
+    plot.series(data, ax=right)
+
+
+def floorplan(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, z=0, ax=left)
+    impedance = heatsim.reduce(CONFIGS / "floorplan.cfg").impedance(np.geomspace(1e-4, 100)).sel(source="core0")
+    for output in ("core0", "core1", "cache", "gpu"):
+        right.loglog(impedance.time, impedance.sel(output=output), label=output)
+    right.set(xlabel="time (s)", ylabel="impedance from core0 (K/W)", ylim=(0.01, 3))
+    right.legend()
 
 
 def melt_pool(data: xr.Dataset, left: Axes, right: Axes) -> None:
@@ -158,8 +184,11 @@ PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
     cable,
     cable_daily,
     chip,
+    cold_plate,
     extrusion,
+    floorplan,
     hatch,
+    hot_plate,
     laser,
     lesson_cellar,
     lesson_fin,
@@ -169,6 +198,7 @@ PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
     melt_pool,
     pin_sink,
     plate,
+    section_in_fire,
     shaft,
     steel_sheet,
     weld,

@@ -375,7 +375,7 @@ static void measure_energy(const hs_model *model, const hs_state *state, const d
     if (!model->problem->has_watts) measures->stored = measures->sources = NAN;
 }
 
-static hs_status accumulate_all(measurement *all, hs_error *error) {
+static hs_status accumulate_all(measurement *all, bool with_enthalpy, hs_error *error) {
     const hs_model *model = all->model;
     const hs_problem *problem = model->problem;
     const int sets = set_count(problem);
@@ -386,7 +386,8 @@ static hs_status accumulate_all(measurement *all, hs_error *error) {
     for (int i = 0; i < problem->probe_count; i++)
         if (hs_probe_is_here(&model->mesh->probes[i]))
             hs_sums_add(all->sums, all->first_global + FIRST_PROBE + i, hs_probe_read(model, all->snapshot, i));
-    if (!problem->time.steady) hs_enthalpy_add(model, NULL, all->snapshot, all->sums, all->first_global + ENTHALPY);
+    if (!problem->time.steady && with_enthalpy)
+        hs_enthalpy_add(model, NULL, all->snapshot, all->sums, all->first_global + ENTHALPY);
     HS_TRY(hs_sums_finish(all->sums, error));
     return hs_comm_reduce(model->mesh->slab.comm, all->sets, sets, sizeof *all->sets, merge_extremes, error);
 }
@@ -424,16 +425,16 @@ void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measu
 }
 
 // The sums must be freed even after a failure.
-static hs_status start_measuring(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures,
-                                 hs_sums *sums, measurement *all, hs_error *error) {
+static hs_status start_measuring(const hs_model *model, const hs_snapshot *snapshot, bool with_enthalpy,
+                                 hs_measures *measures, hs_sums *sums, measurement *all, hs_error *error) {
     const hs_problem *problem = model->problem;
     *all = (measurement){model,
                          snapshot,
                          measures->regions,
                          sums,
                          sum_of(set_count(problem), 0),
-                         frozen_below(model, snapshot),
-                         measures->gauge.highest,
+                         with_enthalpy ? frozen_below(model, snapshot) : INFINITY,
+                         with_enthalpy ? measures->gauge.highest : NULL,
                          &measures->surface_fit,
                          0};
     for (int i = 0; i < set_count(problem); i++) all->sets[i] = NOTHING_YET;
@@ -446,7 +447,7 @@ hs_status hs_measures_linear_means(const hs_model *model, const hs_snapshot *sna
     const int solid = solid_set(model->problem);
     HS_SCOPED(hs_sums_free) hs_sums sums;
     measurement all;
-    HS_TRY(start_measuring(model, snapshot, measures, &sums, &all, error));
+    HS_TRY(start_measuring(model, snapshot, false, measures, &sums, &all, error));
     for (int64_t i = 0; i < model->mesh->cuts.patches.count; i++) all.fit->offsets[i] = all.fit->own[i];
     bool needs_solid = model->mesh->cuts.layers.count > 0;
     for (int64_t i = 0; i < count; i++) needs_solid |= regions[i] == HS_UNSET;
@@ -462,13 +463,14 @@ hs_status hs_measures_linear_means(const hs_model *model, const hs_snapshot *sna
     return HS_OK;
 }
 
-hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error) {
+static hs_status take(const hs_model *model, const hs_snapshot *snapshot, bool with_enthalpy, hs_measures *measures,
+                      hs_error *error) {
     const hs_problem *problem = model->problem;
     const hs_state *state = &snapshot->state;
     HS_SCOPED(hs_sums_free) hs_sums sums;
     measurement all;
-    HS_TRY(start_measuring(model, snapshot, measures, &sums, &all, error));
-    HS_TRY(accumulate_all(&all, error));
+    HS_TRY(start_measuring(model, snapshot, with_enthalpy, measures, &sums, &all, error));
+    HS_TRY(accumulate_all(&all, with_enthalpy, error));
     finish_measures(&all, measures);
     measures->melt_pool = NO_POOL;
     if (isfinite(measures->solid.mean) && isfinite(hs_rounded(measures->solid.max, problem->precision)))
@@ -479,4 +481,13 @@ hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, h
                    "temperature that is far too large%s",
                    state->time / problem->units.time, problem->units.time_name, (long long)state->step,
                    problem->precision == HS_SINGLE ? " for single precision" : "");
+}
+
+hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error) {
+    return take(model, snapshot, true, measures, error);
+}
+
+hs_status hs_measures_take_temperatures(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures,
+                                        hs_error *error) {
+    return take(model, snapshot, false, measures, error);
 }
