@@ -28,6 +28,7 @@ _FIELDS, _PATHS, _FREE_TEXT = ("initial", "profile"), ("file", "image"), ("title
 _SECTIONS = (
     *("title", "units", "parameters", "domain", "materials", "contacts", "initial", "regions"),
     *("boundaries", "sources", "probes", "time", "solver", "output", "checkpoint"),
+    *("nodes", "streams", "controllers"),
 )
 
 

@@ -36,7 +36,7 @@ class Modes:
     def follow(self, inputs: Array, seconds: float) -> Array:
         """The exact outputs at the end of each interval, from z = 0, for inputs that each hold for one interval."""
         is_slow = self.taus * SETTLED > seconds
-        outputs = inputs @ self.response(1.0 * ~is_slow)
+        outputs: Array = np.matmul(inputs, self.response((~is_slow).astype(np.float64)))
         shares = self.shares_after(seconds)[is_slow]
         gains, shapes = self.gains[:, is_slow] * shares, self.shapes[is_slow]
         state = np.zeros(len(shares))

@@ -22,10 +22,14 @@ from ._modes import Modes
 from ._reduced_model import ReducedModel
 
 MOST_SOURCES, MOST_STATES, MOST_ROUNDS = 500, 5000, 12
-LEAST_TOLERANCE, MOST_TOLERANCE = 1e-6, 0.1
-LOOSE = 0.01  # the share of its residual that a solve leaves
+LEAST_TOLERANCE, MOST_TOLERANCE = 1e-5, 0.1
+LOOSE = 0.04  # the share of its residual that a solve leaves
+STEADY_SHARE = 0.02  # of the tolerance, which a steady solve leaves
 SPACING = 30  # the least ratio of two shifts that are added in one round
+FEW_INPUTS = 6  # up to this many are each tested alone
+MIXING_MARGIN = 2  # on the error under a mix of inputs, in which their errors may partly cancel
 GOLDEN = (5**0.5 - 1) / 2  # of a decade, by which the tests' shifts move in each round
+MOST_GROWTH = 1000  # of a vector in Gram-Schmidt; its square magnifies the round-off
 BLOCKS_IN_FLIGHT = 8  # arrays of the size of B that exist at once
 
 
@@ -67,7 +71,7 @@ class _Basis:
         self.system, self.loads, self._direct = system, loads, direct
         self._magnitudes = np.maximum(abs(loads).sum(axis=1), np.finfo(float).tiny)
         self.capacities = system.vector("capacities")
-        self._blocks: list[Array] = []  # V, as it was added
+        self._vectors = np.empty((0, system.cells))  # V, and room for more
         self._storage = np.empty((0, 0))  # V'CV
         self._gains = np.empty((len(loads), 0))
         self._shapes = np.empty((0, len(system.outputs)))
@@ -75,18 +79,22 @@ class _Basis:
     def __len__(self) -> int:
         return len(self._storage)
 
-    def _products(self, vectors: Array) -> Array:
-        return np.hstack([np.empty((len(vectors), 0)), *(vectors @ block.T for block in self._blocks)])
+    def _products(self, vectors: Array, count: int) -> Array:
+        return vectors @ self._vectors[:count].T
 
     def _combine(self, weights: Array) -> Array:
-        vectors, first = np.zeros((len(weights), self.system.cells)), 0
-        for block in self._blocks:
-            vectors += weights[:, first : first + len(block)] @ block
-            first += len(block)
-        return vectors
+        return weights @ self._vectors[: len(self)]
+
+    def _append(self, vectors: Array) -> None:
+        """The room at least doubles. Its unused pages take no memory."""
+        count = len(self) + len(vectors)
+        if count > len(self._vectors):
+            earlier, self._vectors = self._vectors, np.empty((2 * count + 4 * len(self.loads), self.system.cells))
+            self._vectors[: len(self)] = earlier[: len(self)]
+        self._vectors[len(self) : count] = vectors
 
     def extend(self, vectors: Array) -> None:
-        """Adds what is new in the vectors, by block Gram-Schmidt with a second pass."""
+        """Adds what is new in the vectors, by block Gram-Schmidt. If they mostly cancel, it makes a second pass."""
         if len(self) + len(vectors) > MOST_STATES:
             raise Error(
                 f"the reduced model would have over {MOST_STATES} states; use fewer sources or a larger tolerance"
@@ -94,12 +102,15 @@ class _Basis:
         _check_memory(self.system, len(self) + len(vectors) + BLOCKS_IN_FLIGHT * len(self.loads))
         for least in (1e-10, 0.01):
             flows = self.system.multiply(vectors)
-            gram, known = vectors @ flows.T, self._products(flows)
+            gram, known = vectors @ flows.T, self._products(flows, len(self))
             scales = 1 / np.sqrt(np.maximum(np.diag(gram), np.finfo(float).tiny))
-            mixing = _independent((gram - known @ known.T) * scales * scales[:, None], least) * scales
-            vectors = mixing @ vectors - self._combine(mixing @ known)
-        self._blocks.append(vectors)
-        stored = self._products(vectors * self.capacities)
+            mixing = _independent((gram - known @ known.T) * scales * scales[:, None], least)
+            vectors = mixing * scales @ vectors
+            vectors -= self._combine(mixing * scales @ known)
+            if abs(mixing).max(initial=0) < MOST_GROWTH:
+                break
+        self._append(vectors)
+        stored = self._products(vectors * self.capacities, len(self) + len(vectors))
         self._storage = np.vstack([np.hstack([self._storage, stored[:, : len(self)].T]), stored])
         self._gains = np.hstack([self._gains, self.loads @ vectors.T])
         self._shapes = np.vstack([self._shapes, self.system.read(vectors)])
@@ -118,7 +129,10 @@ class _Basis:
         guesses = self._combine((gains * shares).reshape(-1, len(self)) @ now.rotation)
         found = []
         for shift, share, guess in zip(shifts, shares, np.split(guesses, len(shifts)), strict=True):
-            residuals = loads - self.system.multiply(guess) - shift * self.capacities * guess
+            residuals = self.system.multiply(guess)
+            guess *= shift * self.capacities
+            residuals += guess
+            np.subtract(loads, residuals, out=residuals)
             errors = self.system.solve(shift, LOOSE, residuals)
             gram = errors @ residuals.T
             scales = 1 / np.sqrt(np.maximum(gains**2 @ share[0] + np.diag(gram), np.finfo(float).tiny))
@@ -146,13 +160,15 @@ def _test(basis: _Basis, shifts: Array, random: np.random.Generator, least: floa
     before = basis.project()
     sizes = np.array([before.sizes(before.modes.shares_at(shift)) for shift in (0, shifts[-1])])
     mixes = np.divide(random.choice([-1.0, 1.0], sizes.shape), sizes, out=np.zeros_like(sizes), where=sizes > 0)
-    if len(basis.loads) <= len(mixes):
+    is_mixed = len(basis.loads) > FEW_INPUTS
+    if not is_mixed:
         mixes = np.eye(len(basis.loads))[sizes[0] > 0]
     basis.extend(basis.corrections(before, mixes, shifts, least))
     after = basis.project()
     old, new = before.modes, after.modes
     times = np.geomspace(1 / shifts[-1], 10 * new.taus.max(), 8 * len(shifts) + 8)
     error = max(_change(before, after, mixes, old.shares_after(time), new.shares_after(time)) for time in times)
+    error *= MIXING_MARGIN if is_mixed else 1
     return error, np.array([_change(before, after, mixes, old.shares_at(s), new.shares_at(s)) for s in shifts])
 
 
@@ -168,7 +184,7 @@ def _worst_shifts(shifts: Array, changes: Array) -> list[float]:
 def _refine(basis: _Basis, tolerance: float) -> float:
     """Extends the basis until its error is within the tolerance, and returns that error."""
     random = np.random.default_rng(0)
-    least, every_input = tolerance**2 / 10, np.eye(len(basis.loads))
+    least, every_input = tolerance**2 / 50, np.eye(len(basis.loads))
     fastest = basis.fastest_rate(random)
     for number in range(MOST_ROUNDS):
         slowest = 1 / basis.project().modes.taus.max()
@@ -176,8 +192,8 @@ def _refine(basis: _Basis, tolerance: float) -> float:
         shifts = slowest * 10**decades
         error, changes = _test(basis, shifts, random, least / 1000)
         if error <= tolerance:
-            return error
-        for shift in _worst_shifts(shifts, changes) if len(every_input) > 2 else []:
+            return max(error, LEAST_TOLERANCE)
+        for shift in _worst_shifts(shifts, changes) if len(every_input) > FEW_INPUTS else []:
             basis.extend(basis.corrections(basis.project(), every_input, np.array([shift]), least))
     warn(f"the reduced model's error is {error:.2g}, where {tolerance:g} was asked: more states do not lower it")
     return error
@@ -187,7 +203,7 @@ def reduce(
     config: Config,
     overrides: Settings | None = None,
     *,
-    tolerance: float = 0.002,
+    tolerance: float = 0.005,
     device: str | None = None,
     threads: int | None = None,
 ) -> ReducedModel:
@@ -214,8 +230,8 @@ def reduce(
         basis = _Basis(system, loads, direct)
         # The later tests are relative to each response, but a start far from rest must settle to the ambient itself.
         sources = len(system.sources)
-        steady = [system.solve(0, tolerance / 100, loads[:sources]), system.solve(0, 1e-8, loads[sources:])]
+        steady = [system.solve(0, STEADY_SHARE * tolerance, loads[:sources]), system.solve(0, 1e-8, loads[sources:])]
         basis.extend(np.vstack(steady))
-        error = tolerance / 100 if system.without_capacity else _refine(basis, tolerance)
+        error = STEADY_SHARE * tolerance if system.without_capacity else _refine(basis, tolerance)
         start = system.constants + system.read(system.vector("start")[None])[0]
         return ReducedModel(system, basis.project().modes, start, error)

@@ -41,7 +41,7 @@ def _elements(modes: Modes, start: Array, inputs: list[str], outputs: list[str])
         yield f"Is{output} 0 s{output} {rest:.12e}"
         for mode, weight in enumerate(shapes[:, output]):
             yield f"Gs{output}_{mode} 0 s{output} m{mode} 0 {weight:.12e}"
-        for source in np.flatnonzero(modes.direct[:, output]):
+        for source in np.flatnonzero(modes.direct[:, output]).tolist():
             yield f"Fs{output}_{source} 0 s{output} Vp{source} {modes.direct[source, output]:.12e}"
         yield f"Et{output} {pin} 0 s{output} 0 1"
 

@@ -1,0 +1,209 @@
+"""Reduced models, against exact impedances, against full runs, and in ngspice."""
+
+import pickle
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import heatsim
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+# Thickness in mm, conductivity, density and specific heat, from the heated face to the cooled one.
+MODULE = [
+    (0.2, 130, 2330, 712), (0.05, 50, 7400, 230), (0.3, 390, 8930, 385), (0.63, 170, 3260, 740),
+    (0.3, 390, 8930, 385), (0.2, 50, 7400, 230), (3, 390, 8930, 385), (0.05, 3, 2500, 1000),
+]  # fmt: skip
+MATERIALS = {
+    "metal": {"conductivity": 50, "density": 8000, "specific_heat": 400},
+    "resin": {"conductivity": 2, "density": 1500, "specific_heat": 1000},
+}
+# It has cut cells, a coat thinner than a cell, a contact, and a start and an ambient that are not uniform.
+PART = {
+    "units": {"length": "mm", "time": "ms"},
+    "materials": MATERIALS,
+    "contacts": [{"between": ["metal", "resin"], "resistance": 1e-4}],
+    "domain": {"size": [10, 8], "cells": [20, 16], "material": "metal", "geometry": "axisymmetric"},
+    "regions": [
+        {"name": "core", "material": "resin", "circle": {"center": [4, 4], "radius": 1.8}},
+        {"name": "Core", "box": {"from": [6.7, 1.2], "to": [9, 3.1]}},
+        {"name": "coat", "material": "resin", "box": {"from": [0, 7.9], "to": [10, 8]}},
+    ],
+    "sources": [
+        {"name": "a", "region": "core", "power": 1},
+        {"name": "A", "region": "Core", "power": 1, "profile": "x"},
+        {"name": "film", "region": "coat", "power": 1},
+        {"name": "spot", "gaussian": {"sigma": 0.8, "center": [0, 2]}, "power": 1},
+    ],
+    "boundaries": [
+        {"name": "air", "on": "ymax", "convection": 2000, "ambient": "20 + x", "flux": 3000},
+        {"name": "base", "on": "ymin", "temperature": 25},
+    ],
+    "probes": [{"name": "top", "at": [5, 8]}, {"name": "core", "at": [4.1, 4.2]}],
+    "initial": "30 + y",
+    "time": {"end": 1200},
+}
+POWERS = pd.DataFrame({"spot": [5, 0, 8, 2], "a": [2, 0, 1, 3], "A": [0, 20, 5, 0], "film": [4, 4, 0, 9]})
+
+
+@pytest.fixture(scope="module")
+def part():
+    return heatsim.reduce(PART)
+
+
+def module_impedance(time, terms=24):
+    """Talbot's inversion of the layers' transfer function, for 1 cm² and h = 5000."""
+    angles = np.arange(1, terms) * np.pi / terms
+    s = 0.4 * terms / time * np.append(1, angles * (1 / np.tan(angles) + 1j))
+    weights = np.append(0.5, 1 + 1j * (angles + (angles / np.tan(angles) - 1) / np.tan(angles)))
+    below = 1 / 5000
+    for thickness, k, density, specific_heat in reversed(MODULE):
+        wave = np.sqrt(s * density * specific_heat / k)
+        slope = np.tanh(wave * thickness / 1000)
+        below = (below + slope / (k * wave)) / (1 + below * k * wave * slope)
+    return 0.4 / time * (weights * np.exp(s * time) * below / s).real.sum() / 1e-4
+
+
+@pytest.mark.quick
+def test_a_power_module_from_a_microsecond_to_its_steady_state():
+    edges = np.cumsum([0, *(layer[0] for layer in MODULE)])
+    layers = [
+        {"name": f"layer{i}", "material": f"m{i}", "box": {"from": [edges[i], 0], "to": [edges[i + 1], 10]}}
+        for i in range(len(MODULE))
+    ]
+    keys = ("conductivity", "density", "specific_heat")
+    config = {
+        "units": {"length": "mm"},
+        "materials": {f"m{i}": dict(zip(keys, layer[1:], strict=True)) for i, layer in enumerate(MODULE)},
+        "domain": {"thickness": 10, "cell_size": {"min": [1e-4, 10], "max": [0.1, 10], "growth": 1.1}},
+        "regions": [*layers, {"name": "junction", "box": {"from": [0, 0], "to": [2e-5, 10]}}],
+        "sources": [{"name": "loss", "region": "junction", "power_density": 1e9}],
+        "boundaries": [{"name": "water", "on": "xmax", "convection": 5000, "ambient": 40}],
+        "time": "steady",
+    }
+    model, times = heatsim.reduce(config), np.geomspace(1e-6, 100, 33)
+    impedance = model.impedance(times).sel(source="loss", output="junction").to_numpy()
+    assert impedance == approx([module_impedance(time) for time in times], rel=0.005)
+    assert model.states < 60 and model.error <= 0.005
+    assert model.resistance.loc["junction", "loss"] == approx(2 + sum(10 * t / k for t, k, *_ in MODULE), rel=1e-5)
+    terms = model.foster("loss", "junction")
+    assert (terms > 0).all(axis=None)
+    assert -np.expm1(-times[:, None] / terms.tau.to_numpy()) @ terms.resistance == approx(impedance)
+    # With no `initial`, it starts at rest.
+    assert model.simulate({"loss": [10]}, 1).iloc[0, 0] == approx(40 + 10 * module_impedance(1), abs=0.02)
+
+
+def test_simulate_agrees_with_a_full_run(part):
+    steps = {name: list(zip(range(0, 1200, 300), POWERS[name], strict=True)) for name in POWERS}
+    tables = {f"sources.{name}.power": {"table": table, "hold": True} for name, table in steps.items()}
+    with heatsim.Simulation(PART, {**tables, "solver.method": "implicit", "solver.tolerance": 1e-3}) as full:
+        keys = ["regions.core.mean", "regions.Core.mean", "regions.coat.mean", "probes.top", "probes.core"]
+        rows = [[full.get(key) for key in keys] for _ in range(4) if not full.advance(300)]
+    reduced = pickle.loads(pickle.dumps(part)).simulate(POWERS, 300)
+    assert list(reduced) == ["core", "Core", "coat", "top", "probes.core"] and reduced.index[-1] == 1200
+    assert reduced.to_numpy() == approx(np.array(rows), abs=0.02)
+    # Many short intervals, which are taken in several batches, end where the long ones do.
+    split = part.simulate(POWERS.loc[POWERS.index.repeat(10000)], 0.03)
+    assert split.to_numpy()[9999::10000] == approx(reduced.to_numpy(), abs=1e-8)
+
+
+@pytest.mark.parametrize("count", [2, 12])
+def test_the_error_is_within_what_it_reports(count):
+    """A bar of 40 cells is small enough for all its modes. Each source heats three cells."""
+    links = np.eye(40) * 2 - np.eye(40, k=1) - np.eye(40, k=-1)
+    links[0, 0], links[-1, -1] = 1, 3
+    rates, shapes = np.linalg.eigh(50 * links)
+    weights = np.array([shapes[3 * i : 3 * i + 3].mean(axis=0) for i in range(count)])
+    times = np.geomspace(1e3, 1e9, 80)
+    exact = np.einsum("ik,jk,tk->tij", weights, weights, -np.expm1(-rates * times[:, None] / 3.2e6) / rates)
+    config = {
+        "materials": MATERIALS,
+        "domain": {"size": [40, 1], "cells": [40, 1], "material": "metal"},
+        "regions": [{"name": f"r{i}", "box": {"from": [3 * i, 0], "to": [3 * i + 3, 1]}} for i in range(count)],
+        "sources": [{"name": f"s{i}", "region": f"r{i}", "power": 1} for i in range(count)],
+        "boundaries": [{"name": "end", "on": "xmax", "temperature": 0}],
+        "time": "steady",
+    }
+    for tolerance in (0.1, 0.005, 1e-5):
+        model = heatsim.reduce(config, tolerance=tolerance)
+        shares = abs(model.impedance(times).to_numpy() - exact) / exact.max(axis=1, keepdims=True)
+        assert shares.max() <= model.error <= tolerance
+
+
+def test_a_beam_on_a_chosen_grid():
+    """The surface under a beam is warmer than its cell at once."""
+    config = {
+        "units": {"length": "mm"},
+        "materials": {"metal": {"conductivity": 50}},
+        "domain": {"size": [4, 4, 1], "material": "metal", "accuracy": 0.1},
+        "sources": [{"name": "beam", "gaussian": {"sigma": 0.8, "center": [2, 2]}, "power": 3}],
+        "boundaries": [{"name": "base", "on": "zmin", "temperature": 0}],
+        "probes": [{"name": "spot", "at": [2, 2, 1]}],
+        "time": "steady",
+    }
+    model = heatsim.reduce(config)
+    with heatsim.Simulation(config) as full:
+        assert 3 * model.resistance.iloc[0, 0] == approx(full.get("probes.spot"), rel=1e-3)
+    with pytest.raises(heatsim.BadInput, match=r"materials\.metal: give it a `density`"):
+        model.impedance([1])
+
+
+def test_the_netlist_in_ngspice(part):
+    part.spice("part.lib", name="part")
+    times = [0, 0.3, 0.300001, 0.6, 0.600001, 0.9, 0.900001, 1.2]
+    corners = [np.column_stack([times, POWERS[name].repeat(2)]).ravel() for name in part.sources]
+    drives = [f"I{i} 0 in{i} PWL({' '.join(map(str, numbers))})" for i, numbers in enumerate(corners)]
+    outputs = " ".join(f"out{i}" for i in range(len(part.outputs)))
+    circuit = ["test", ".include part.lib", f"X1 in0 in1 in2 in3 {outputs} part", *drives, ".control"]
+    circuit += ["op", f"wrdata steady {outputs}", "tran 2m 1.2 uic", f"wrdata trace {outputs}", "quit", ".endc", ".end"]
+    Path("test.cir").write_text("\n".join(circuit) + "\n")
+    subprocess.run(["ngspice", "-n", "-b", "test.cir"], check=True, capture_output=True, timeout=120)
+    trace, expected = np.loadtxt("trace"), part.simulate(POWERS, 300)
+    for column, name in enumerate(part.outputs):
+        spice = np.interp(expected.index / 1000, trace[:, 0], trace[:, 2 * column + 1])
+        assert spice == approx(expected[name].to_numpy(), abs=0.005)
+    assert np.loadtxt("steady")[1::2] == approx(part.simulate(POWERS[:1], 1e9).iloc[0].to_numpy(), abs=1e-4)
+    part.spice("part.lib")
+    with pytest.raises(heatsim.BadInput, match="overwrite"):
+        part.spice("test.cir")
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"materials.metal.conductivity": "50 + T"}, "materials.metal.conductivity: depends on temperature"),
+        ({"materials.metal.specific_heat": "400 + T", "time": "steady"}, "specific_heat: depends on temperature"),
+        ({"materials.resin.latent_heat": 1e5, "materials.resin.melting": [80, 90]}, "materials.resin.latent_heat"),
+        ({"boundaries.air.emissivity": 0.9}, "boundaries.air.emissivity"),
+        ({"boundaries.air.convection": "10 + T"}, "boundaries.air.convection"),
+        ({"boundaries.base.temperature": "25 + t"}, "boundaries.base.temperature: varies in time"),
+        ({"sources.a.power": "T / 20"}, "sources.a.power"),
+        ({"sources.spot.gaussian": {"sigma": 1, "path": [[0, 0, 1], [9, 0, 2]]}}, "sources.spot: has a `path`"),
+        ({"nodes": [{"name": "bath", "capacity": 5, "resistance": 1, "ambient": 20, "initial": 20}]}, "nodes.bath"),
+        ({"boundaries": []}, "no path to a fixed or ambient temperature"),
+        ({"sources": []}, "sources: there are none"),
+    ],
+)
+def test_what_cannot_be_reduced_is_refused_by_name(overrides, message):
+    with pytest.raises(heatsim.BadInput, match=message):
+        heatsim.reduce(PART, overrides)
+
+
+def test_bad_arguments(part):
+    for call, message in [
+        (lambda: part.simulate(POWERS.drop(columns="a"), 1), "0 columns for the source 'a'"),
+        (lambda: part.simulate(POWERS.assign(time=1), 1), "no source 'time'"),
+        (lambda: part.simulate(POWERS.assign(a=[1, np.nan, 1, 1]), 1), "nan for 'a' in row 1"),
+        (lambda: part.simulate(POWERS, 0), "interval"),
+        (lambda: part.impedance([-1]), "negative"),
+        (lambda: part.foster("a", "b"), "no output 'b'"),
+        (lambda: part.spice("part.lib", name="a\n.end"), "cannot name"),
+        (lambda: heatsim.reduce(PART, tolerance=0), "tolerance"),
+    ]:
+        with pytest.raises(heatsim.BadInput, match=message):
+            call()
