@@ -14,6 +14,7 @@ from ._questions import flow, profile
 from ._reduce import reduce
 from ._reduced_model import ReducedModel
 from ._reductions import integral, mean, time_to
+from ._report import report
 from ._result import open
 from ._run import Run, check, run
 from ._simulation import Simulation
@@ -36,6 +37,7 @@ __all__ = [
     "plot",
     "profile",
     "reduce",
+    "report",
     "run",
     "sweep",
     "time_to",
