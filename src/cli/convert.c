@@ -40,6 +40,10 @@ static hs_status parse(const hs_options *options, const char *verb, bool has_fla
         if (!is_output && g_str_has_prefix(*word, "--"))
             return HS_REJECT(error, NULL, "`heatsim %s hotspot` does not take %s (see heatsim --help)", verb, *word);
         if (has_flags && **word == '-' && !word[1]) return HS_REJECT(error, NULL, "%s needs a value", *word);
+        if (is_output && job->output)
+            return HS_REJECT(error, NULL,
+                             "-o is given twice. Here it names the config, and not HotSpot's trace, which `heatsim "
+                             "export hotspot` writes");
         if (has_flags && !is_output) job->words[job->count++] = *word;
         if (has_flags && **word != '-') continue;
         const char *value = hs_path_expand_home(has_flags ? *++word : *word, &job->pool);

@@ -1,6 +1,7 @@
 // Gives libFuzzer's bytes to the reader that HEATSIM_FUZZ names, through a file in the working directory.
 #include "config/config.h"
 #include "config/csv.h"
+#include "hotspot/hotspot.h"
 #include "io/picture.h"
 #include "io/readers.h"
 #include "io/recording.h"
@@ -193,15 +194,38 @@ static void read_mesh(char *bytes, size_t size) {
     read_part("mesh", *bytes == 'v' || *bytes == 'o' ? "part.obj" : "part.stl", "", bytes, size);
 }
 
+// HotSpot's files, with a | between them. The config that they give is read too.
+static void read_hotspot(char *text, size_t size) {
+    (void)size;
+    const char *const pairs[] = {
+        "-c", "chip.config", "-f", "chip.flp", "-p", "chip.ptrace", "-materials_file", "chip.materials"};
+    const char *const names[] = {pairs[1], pairs[3], pairs[5], pairs[7], "chip.lcf"};
+    g_auto(GStrv) parts = g_strsplit(text, "|", G_N_ELEMENTS(names));
+    for (unsigned i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *part = i < g_strv_length(parts) ? parts[i] : "";
+        save_as(names[i], part, strlen(part));
+    }
+    hs_pool pool = {0};
+    hs_error error;
+    const hs_hotspot_import request = {pairs, G_N_ELEMENTS(pairs), "chip.cfg", strlen(text) % 2, true};
+    const hs_status status = hs_hotspot_import_files(&request, &(hs_warnings){hs_ignore_warning, NULL}, &pool,
+                                                     &(hs_hotspot_imported){0}, &error);
+    assert(status != HS_FAILED);
+    g_autofree char *config = NULL;
+    if (status == HS_OK && g_file_get_contents("chip.cfg", &config, NULL, NULL))
+        hs_problem_destroy(load(config, NULL, 0));
+    hs_pool_free(&pool);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const struct {
         const char *name;
         void (*read)(char *, size_t);
-    } readers[] = {{"config", read_config}, {"set", read_overrides}, {"expression", read_expression},
-                   {"pulse", read_pulse},   {"csv", read_csv},       {"picture", read_picture},
-                   {"frames", read_frames}, {"field", read_field},   {"drawing", read_drawing},
-                   {"mesh", read_mesh}};
+    } readers[] = {{"config", read_config}, {"set", read_overrides},  {"expression", read_expression},
+                   {"pulse", read_pulse},   {"csv", read_csv},        {"picture", read_picture},
+                   {"frames", read_frames}, {"field", read_field},    {"drawing", read_drawing},
+                   {"mesh", read_mesh},     {"hotspot", read_hotspot}};
     char *copy = g_malloc0(size + 1);
     memcpy(copy, bytes, size);
     for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)

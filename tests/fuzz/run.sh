@@ -11,7 +11,7 @@ source "$(dirname "$0")/../../scripts/common.sh"
 
 seconds=${1:-60}
 readers=("${@:2}")
-((${#readers[@]})) || readers=(config set expression pulse csv field picture drawing mesh hdf5)
+((${#readers[@]})) || readers=(config set expression pulse csv field picture drawing mesh hotspot hdf5)
 
 install_packages "${BUILD_PACKAGES[@]}" clang libclang-rt-dev libomp-dev libcmocka-dev llvm
 [[ -f $build/build.ninja ]] || CC=clang CXX=clang++ meson setup "$build" -Dtests=true -Doptimization=1 -Ddebug=true \
@@ -40,6 +40,10 @@ seed() {
             seed_lines "$2"
         ;;
     picture) cp configs/*.png "$2" && printf '%s\n' 'P2 2 1 #\n9 0 9' 'P5 1 2 999\r\n\01a\02b' | seed_lines "$2" ;;
+    hotspot)
+        printf '%s|a 1e-3 2e-3 0 0 2e6 0.1\\nb.c 1e-3 2e-3 1e-3 0|A b.c\\n1 2\\n3 4|si\\nsolid\\n130\\n1e6|0\\nY\\nY\\nsi\\n1e-4\\nchip.flp\n' \
+            '-material_chip si\n-t_chip 1e-4\n-leakage_used 1' '-grid_layer_file chip.lcf\n-detailed_3D on' | seed_lines "$2"
+        ;;
     drawing | mesh)
         [[ -v PYTHON ]] || install_python
         PYTHONPATH=tests "${PYTHON:-.venv/bin/python}" tests/fuzz/parts.py "$1" "$2"
