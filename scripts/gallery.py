@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 import xarray as xr
 from matplotlib import pyplot
 from matplotlib.axes import Axes
@@ -88,6 +89,15 @@ def hot_plate(data: xr.Dataset, left: Axes, right: Axes) -> None:
 def section_in_fire(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.field(data, mirror=True, ax=left)
     plot.series(data, ax=right)
+
+
+def floorplan(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, z=0, ax=left)
+    impedance = heatsim.reduce(CONFIGS / "floorplan.cfg").impedance(np.geomspace(1e-4, 100)).sel(source="core0")
+    for output in ("core0", "core1", "cache", "gpu"):
+        right.loglog(impedance.time, impedance.sel(output=output), label=output)
+    right.set(xlabel="time (s)", ylabel="impedance from core0 (K/W)", ylim=(0.01, 3))
+    right.legend()
 
 
 def melt_pool(data: xr.Dataset, left: Axes, right: Axes) -> None:
@@ -181,6 +191,7 @@ PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
     chip,
     cold_plate,
     extrusion,
+    floorplan,
     hatch,
     hot_plate,
     laser,

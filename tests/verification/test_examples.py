@@ -13,6 +13,7 @@ from scipy import integrate, ndimage, optimize, sparse, special
 from harness import ROOT
 from verification.building_models import cavity_conductivity
 from verification.finite_elements import Body, nodes
+from verification.layered_die import block_warming
 from verification.models import field, flow
 
 CONFIGS = ROOT / "configs"
@@ -41,6 +42,17 @@ def test_arc_weld(heatsim):
     lost = -integrate.trapezoid(run.read("series/boundaries/air/heat_flow"), run.read("series/time"))
     assert run.summary["energy"]["stored"] + lost == approx(0.7 * 12 * 120 * 6, rel=1e-3)
     assert run.read("series/probes/root").max() < 1397 and run.read("series/probes/bead").max() > 1457
+
+
+def test_floorplan(heatsim):
+    """All layers have the die's outline, so a Fourier series gives each block's mean."""
+    regions = run_example(heatsim, "floorplan").summary["regions"]
+    cores = {f"core{i}": (2 * i, 7, 2 * i + 2, 10, watts) for i, watts in enumerate([9, 3, 3, 7])}
+    blocks = {**cores, "cache": (0, 4, 8, 7, 4), "gpu": (0, 0, 8, 4, 18), "memory": (8, 3, 12, 10, 4)}
+    blocks["io"] = (8, 0, 12, 3, 1)
+    warming = block_warming(1e-3 * np.array([b[:4] for b in blocks.values()]), [b[4] for b in blocks.values()],
+                            [(130, 0.3e-3), (5, 0.04e-3), (390, 1.5e-3)], 1 / 30000)  # fmt: skip
+    assert [regions[name]["mean"] for name in blocks] == approx(30 + warming, abs=0.15)
 
 
 def test_hatch(heatsim):
