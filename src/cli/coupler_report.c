@@ -17,15 +17,6 @@ static double area_of(const hs_model *model, const void *fluid) {
     return area;
 }
 
-static double length_of(const hs_stream *stream) {
-    double length = 0;
-    for (int i = 1; i < stream->points; i++) {
-        const double *from = stream->path[i - 1], *to = stream->path[i];
-        length += hypot(hypot(to[0] - from[0], to[1] - from[1]), to[2] - from[2]);
-    }
-    return length;
-}
-
 static int segments_of(const hs_model *model, int stream) {
     return model->coupling.first_segments[stream + 1] - model->coupling.first_segments[stream];
 }
@@ -74,7 +65,7 @@ void hs_couplers_print(const hs_model *model) {
     for (int i = 0; i < problem->stream_count; i++) {
         const hs_stream *stream = &problem->streams[i];
         printf("%-10s %s: %g %s long in %d segments, on %g %s² of surface; %g W/K at the start\n", i ? "" : "Streams",
-               stream->name, length_of(stream) / units->length, units->length_name, segments_of(model, i),
+               stream->name, stream->length / units->length, units->length_name, segments_of(model, i),
                area_of(model, stream) / pow(units->length, 2), units->length_name,
                hs_value_at(&stream->flow, NULL, 0) * stream->specific_heat);
     }
@@ -103,7 +94,7 @@ json_t *hs_couplers_json_add(json_t *root, const hs_model *model) {
     for (int i = 0; i < problem->stream_count; i++) {
         const hs_stream *stream = &problem->streams[i];
         streams = hs_json_set(streams, stream->name,
-                              json_pack("{sf si sf}", "length", length_of(stream) / problem->units.length, "segments",
+                              json_pack("{sf si sf}", "length", stream->length / problem->units.length, "segments",
                                         segments_of(model, i), "area", area_of(model, stream)));
     }
     for (const hs_controller *each = problem->controllers; each < problem->controllers + problem->controller_count;

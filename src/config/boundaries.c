@@ -161,6 +161,10 @@ static hs_status check_settings(hs_reader *reader, hs_node *group, const hs_boun
     HS_TRY(hs_read_exclusive(reader, group, "ambient", HS_NAMES("to")));
     if ((radiant || boundary->enclosure) && !find_law(group, HS_LAW_radiation))
         return HS_REFUSE(reader, radiant ? radiant : hs_node_find(group, "enclosure"), "needs `emissivity`");
+    if (boundary->enclosure && reader->problem->domain.dimensions == 2 && (boundary->sides[4] || boundary->sides[5]))
+        return HS_REFUSE(
+            reader, hs_node_find(group, "enclosure"),
+            "the faces of a 2D plate see no other surface; give zmin and zmax a boundary of their own, without this");
     if (control && !find_law(group, HS_LAW_flux) && !find_law(group, HS_LAW_convection))
         return HS_REFUSE(reader, control, "multiplies `flux` and `convection`, and the boundary has neither");
     return check_ambient(reader, group, boundary);

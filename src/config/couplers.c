@@ -138,7 +138,9 @@ static hs_status read_path(hs_reader *reader, hs_node *list, hs_stream *stream) 
         HS_TRY(hs_read_position(reader, item, dimensions, point));
         HS_TRY(hs_read_check_reach(reader, item, point, dimensions));
         const double *last = stream->path[hs_max(stream->points - 1, 0)];
-        stream->points += !stream->points || point[0] != last[0] || point[1] != last[1] || point[2] != last[2];
+        const double leg = hypot(hypot(point[0] - last[0], point[1] - last[1]), point[2] - last[2]);
+        stream->points += !stream->points || leg * leg > 0;
+        stream->length += leg;
     }
     return stream->points > 1 ? HS_OK : HS_REFUSE(reader, list, "has no length, since all its points are the same");
 }

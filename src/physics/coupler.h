@@ -22,7 +22,8 @@ typedef struct {
     double *flows, *slopes;
     double *conductances; // of each node to everything else, W/K
     double *room;         // for any coupler's use
-    double gain;          // by how many watts the latest solve has raised the heat flow into the solid
+    double *gains;        // by how many watts the latest solve has raised each port's flow
+    double *sums;         // the flows as the faces gave them in the latest pass
     double *before;       // the ports' values before the latest pass
     hs_pool pool;
 } hs_network;

@@ -85,6 +85,7 @@ typedef struct {
 typedef struct {
     int32_t ports;
     int32_t *first_segments; // the first port of each stream, and one more
+    double *stream_reaches;  // how far from its path each stream's farthest face lies, m
     int32_t first_element;   // the ports from here on are the elements of the enclosures
     struct hs_view_factors *factors;
     HS_LIST(int32_t) faces; // the channels of this rank's conditions that have a port

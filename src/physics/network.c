@@ -77,6 +77,8 @@ hs_status hs_network_create(const hs_model *model, hs_network *network, hs_error
     *network = (hs_network){.model = model};
     HS_POOL_NEW(&network->pool, network->flows, 2 * model->coupling.ports, error);
     network->slopes = network->flows + model->coupling.ports;
+    HS_POOL_NEW(&network->pool, network->gains, model->coupling.ports, error);
+    HS_POOL_NEW(&network->pool, network->sums, model->coupling.ports, error);
     HS_POOL_NEW(&network->pool, network->before, model->coupling.ports, error);
     HS_POOL_NEW(&network->pool, network->conductances, model->problem->node_count, error);
     HS_POOL_NEW(&network->pool, network->room, room, error);
@@ -151,25 +153,22 @@ static hs_status sum_flows(const hs_network *network, hs_face_reader faces, hs_e
     return HS_OK;
 }
 
-typedef struct {
-    double moved;            // the largest change of a port, as a share of its scale
-    double inflow, increase; // the watts into the solid before the pass, and their change
-} pass_outcome;
-
-static hs_status take_pass(hs_network *network, hs_face_reader faces, pass_outcome *outcome, hs_error *error) {
+// Gives the largest change of a port, as a share of its scale.
+static hs_status take_pass(hs_network *network, hs_face_reader faces, bool is_first, double *moved, hs_error *error) {
     const hs_model *model = network->model;
     double *ports = network->state->ports;
     if (model->coupling.ports) HS_TRY(sum_flows(network, faces, error));
-    memcpy(network->before, ports, (size_t)model->coupling.ports * sizeof *ports);
-    *outcome = (pass_outcome){0};
-    for (int32_t port = 0; port < model->coupling.ports; port++) outcome->inflow += network->flows[port];
+    for (int32_t port = 0; port < model->coupling.ports; port++) {
+        network->gains[port] = is_first ? 0 : network->gains[port] + (network->flows[port] - network->sums[port]);
+        network->sums[port] = network->flows[port];
+        network->before[port] = ports[port];
+    }
     memset(hs_ledger_rates(network), 0, HS_LEDGER_ENTRIES * sizeof(double));
     for (const hs_coupler *const *coupler = COUPLERS; *coupler; coupler++) HS_TRY((*coupler)->solve(network, error));
-    for (int32_t port = 0; port < model->coupling.ports; port++) {
+    *moved = 0;
+    for (int32_t port = 0; port < model->coupling.ports && !model->coupling.is_linear; port++) {
         const double from = network->before[port];
-        outcome->increase += network->slopes[port] * (ports[port] - from);
-        if (model->coupling.is_linear) continue;
-        outcome->moved = hs_greater(outcome->moved, fabs(ports[port] - from) / hs_port_scale(model, port, from));
+        *moved = hs_greater(*moved, fabs(ports[port] - from) / hs_port_scale(model, port, from));
         if (port < model->coupling.first_element) ports[port] = hs_port_limited(model, port, from, ports[port]);
     }
     return HS_OK;
@@ -177,17 +176,18 @@ static hs_status take_pass(hs_network *network, hs_face_reader faces, pass_outco
 
 hs_status hs_network_solve(hs_network *network, hs_face_reader faces, double tolerance, hs_error *error) {
     static const double USUAL_CONTRACTION = 1e-3; // the slopes leave out how properties vary with temperature
-    double moved = 0, last = 0, first_inflow = 0;
-    for (int pass = 0; pass < MOST_PASSES; pass++, last = moved) {
-        pass_outcome outcome;
-        HS_TRY(take_pass(network, faces, &outcome, error));
-        if (pass == 0) first_inflow = outcome.inflow;
-        network->gain = outcome.inflow - first_inflow + outcome.increase;
-        moved = outcome.moved;
-        const double contraction = pass                                      ? moved / last
-                                   : network->model->coupling.ports_interact ? 1
-                                                                             : fmax(USUAL_CONTRACTION, 4 * moved);
+    const hs_coupling *coupling = &network->model->coupling;
+    double last = 0;
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        double moved = 0;
+        HS_TRY(take_pass(network, faces, pass == 0, &moved, error));
+        const double contraction = pass                       ? moved / last
+                                   : coupling->ports_interact ? 1
+                                                              : fmax(USUAL_CONTRACTION, 4 * moved);
         if (!(moved * fmin(contraction, 1) > tolerance) || (moved < ROUND_OFF && contraction > 0.5)) break;
+        last = moved;
     }
+    for (int32_t port = 0; port < coupling->ports; port++)
+        network->gains[port] += network->slopes[port] * (network->state->ports[port] - network->before[port]);
     return HS_OK;
 }

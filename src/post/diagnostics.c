@@ -68,6 +68,21 @@ static void diagnose_sources(const hs_model *model, const hs_warnings *warnings)
     hs_warn_of_remainder(&tally, "sources miss the solid");
 }
 
+static void diagnose_streams(const hs_model *model, const hs_warnings *warnings) {
+    const hs_problem *problem = model->problem;
+    const hs_units *units = &problem->units;
+    hs_warning_counter tally = {warnings, 0};
+    for (int i = 0; i < problem->stream_count; i++) {
+        const double reach = model->coupling.stream_reaches[i], length = problem->streams[i].length;
+        if (reach > length && hs_warning_counter_shows(&tally))
+            hs_warn(warnings, &problem->streams[i].origin,
+                    "the path misses its channel: it is %.3g %s long, and a wall lies %.3g %s from it, so the coolant "
+                    "does not warm along the channel; check the points and their units",
+                    length / units->length, units->length_name, reach / units->length, units->length_name);
+    }
+    hs_warn_of_remainder(&tally, "paths miss their channels");
+}
+
 // Formats the list as: regions "a", "b", "c" and others
 static hs_phrase name_covering_regions(const hs_problem *problem, const hs_region_loss *loss) {
     hs_phrase names = hs_phrase_format("region%s", loss->covering_count > 1 ? "s" : "");
@@ -154,6 +169,7 @@ hs_status hs_diagnose_model(const hs_model *model, hs_method method, const hs_wa
     diagnose_regions(model, warnings);
     diagnose_boundaries(model, warnings);
     diagnose_sources(model, warnings);
+    diagnose_streams(model, warnings);
     diagnose_heated_regions(model, warnings);
     diagnose_solidification(model->mesh, warnings);
     if (method == HS_METHOD_EXPLICIT) diagnose_thin_cell(model, warnings);

@@ -41,7 +41,8 @@ typedef struct {
     double specific_heat;
     double (*path)[3];
     int points;
-    int reading; // of its outlet temperature; the next is that of its heat flow
+    double length; // of the path
+    int reading;   // of its outlet temperature; the next is that of its heat flow
 } hs_stream;
 
 // The heat that the couplers have exchanged since time zero, apart from that with the solid.

@@ -226,7 +226,7 @@ static hs_status describe(const hs_simulation *simulation, hs_level_result *resu
     result->cells = (double)hs_grid_count(&model->mesh->grid);
     result->steps = (double)(simulation->state.step * simulation->setup.schedule.substeps);
     result->scheme = simulation->setup.choice.scheme;
-    result->is_rough = model->mesh->cuts.links.count + model->mesh->cuts.patches.count > 0 ||
+    result->is_rough = model->mesh->cuts.links.count + model->mesh->cuts.patches.count > 0 || problem->has_enclosure ||
                        hs_problem_melts(problem) || hs_sampled_values_can_jump(problem);
     HS_TRY(hs_comm_any(model->mesh->slab.comm, &result->is_rough, error));
     return find_far_range(model, simulation->state.time, result->far, error);

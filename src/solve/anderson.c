@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_DIRECTIONS = 200 };
+// A slow stream needs about as many directions as it has transfer units. The second limit is on their numbers in all.
+enum { MOST_DIRECTIONS = 1500, MOST_NUMBERS = 1 << 24 };
 
 static double dot(const double *a, const double *b, int64_t size) {
     double sum = 0;
@@ -38,7 +39,7 @@ static bool append(hs_anderson *mixer, const double *residual, const double *map
 hs_status hs_anderson_mix(hs_anderson *mixer, const double *residual, double independence, double *mapped,
                           hs_error *error) {
     const int64_t size = mixer->size;
-    if (mixer->directions == MOST_DIRECTIONS) mixer->directions = 0;
+    if (mixer->directions == MOST_DIRECTIONS || 2 * size * mixer->directions > MOST_NUMBERS) mixer->directions = 0;
     HS_LIST_RESERVE(mixer->history, 2 * size * (mixer->directions + 2), error);
     if (mixer->iterates++ && !append(mixer, residual, mapped, independence)) {
         mixer->directions = 0;

@@ -16,7 +16,7 @@ static const double LEAST_RESIDUAL = 1e-3; // to which the solid is solved, as a
 static const double STEADY_NETWORK = 1e-14, STAGE_NETWORK = 1e-9; // tolerances of hs_network_solve
 // A port may be this many times as far off as a cell, since it moves the cells by less than its own error.
 static const double PORT_SLACK = 8;
-enum { MOST_STEADY_ITERATIONS = 1000, MOST_STAGE_ITERATIONS = 60, STALLED_AFTER = 3 };
+enum { MOST_STEADY_ITERATIONS = 3000, MOST_STAGE_ITERATIONS = 60, STALLED_AFTER = 3 };
 
 typedef struct {
     double sum, net; // W, without and with the signs
@@ -50,10 +50,11 @@ static hs_status solve_network(hs_newton *newton, double rate, hs_error *error) 
 static mismatch mismatch_of(const coupled_iteration *iteration) {
     const hs_model *model = iteration->newton->model;
     const hs_network *network = &iteration->newton->couplers.network;
-    mismatch found = {.net = network->gain};
+    mismatch found = {0};
     for (int32_t i = 0; i < model->coupling.ports; i++) {
         const double value = network->state->ports[i], used = iteration->used[i], slope = network->slopes[i];
-        found.sum += slope * fabs(value - used);
+        found.sum += fabs(network->gains[i]);
+        found.net += network->gains[i];
 
         found.noise += 16 * DBL_EPSILON * slope * hs_port_scale(model, i, value);
         if (slope > 0)
@@ -62,7 +63,8 @@ static mismatch mismatch_of(const coupled_iteration *iteration) {
     return found;
 }
 
-// The norm weights each port's squared change in kelvin by its conductance.
+// The residual is the mismatch in watts, which falls steadily towards the solution where g(y) - y need not. The norm
+// divides each port's square of it by that port's conductance.
 static void restart(coupled_iteration *iteration) {
     const hs_model *model = iteration->newton->model;
     const hs_network *network = &iteration->newton->couplers.network;
@@ -70,7 +72,8 @@ static void restart(coupled_iteration *iteration) {
     for (int32_t i = 0; i < model->coupling.ports; i++) {
         const double value = iteration->anchor[i] = network->state->ports[i];
         const double kelvin = fabs(hs_port_kelvin(model, i, value)) + 1;
-        iteration->weights[i] = sqrt(network->slopes[i] * kelvin / hs_port_scale(model, i, value));
+        iteration->weights[i] =
+            network->slopes[i] > 0 ? sqrt(kelvin / (network->slopes[i] * hs_port_scale(model, i, value))) : 0;
     }
 }
 
@@ -86,7 +89,7 @@ static void watch_progress(coupled_iteration *iteration, double size) {
 // Replaces the ports by the next guess. The iterates of a nonlinear model are out of date once the ports have moved
 // far.
 static hs_status mix_ports(coupled_iteration *iteration, double size, hs_error *error) {
-    static const double FAR = 0.1, NONLINEAR_INDEPENDENCE = 0.03, LINEAR_INDEPENDENCE = 1e-4;
+    static const double FAR = 0.25, NONLINEAR_INDEPENDENCE = 0.03, LINEAR_INDEPENDENCE = 1e-4;
     const hs_model *model = iteration->newton->model;
     const bool is_linear = model->coupling.is_linear;
     double *ports = iteration->newton->couplers.now.ports;
@@ -94,7 +97,7 @@ static hs_status mix_ports(coupled_iteration *iteration, double size, hs_error *
     watch_progress(iteration, size);
     bool is_far = false;
     for (int32_t i = 0; i < model->coupling.ports; i++) {
-        iteration->residual[i] = iteration->weights[i] * (ports[i] - iteration->used[i]);
+        iteration->residual[i] = iteration->weights[i] * iteration->newton->couplers.network.gains[i];
         is_far |= fabs(ports[i] - iteration->anchor[i]) > FAR * hs_port_scale(model, i, iteration->anchor[i]);
     }
     if (is_far && !is_linear) {

@@ -51,7 +51,9 @@ static hs_status explain_failure(hs_newton *newton, hs_error *error) {
         "the steady state did not converge: after %lld iterations the cells' heat balances miss by %.2g of the flow. "
         "%s",
         (long long)newton->iterations, found->residual_norm / found->flow,
-        !problem->nonlinear
+        newton->model->coupling.ports && !frozen ? "The couplers return nearly all the heat that they get; look for a "
+                                                   "flow that is far too small, or a resistance that is far too large"
+        : !problem->nonlinear
             ? "Look for extreme contrasts of conductivity or cell size, or a solid that is barely joined"
         : frozen ? "More heat is drawn than can come in above absolute zero; check each negative power and flux"
                  : "Smooth any jump in what depends on T, give `initial` as a first guess, or run a long transient");
@@ -62,40 +64,58 @@ typedef struct {
     hs_snapshot *steady;
 } steady_solve;
 
-// Solves for the controllers' present outputs, starting from the device's temperatures.
-static hs_status solve_plant(const steady_solve *job, hs_error *error) {
+// Goes back to the snapshot, which holds the first guess or the last state that was found.
+static hs_status load_snapshot(const steady_solve *job, hs_error *error) {
+    hs_newton *newton = job->newton;
+    hs_stage_couplers_restore(&newton->couplers, job->steady);
+    return hs_device_state_upload(&newton->work, newton->model, newton->task.state.temperature, job->steady->field,
+                                  error);
+}
+
+// Solves for the controllers' present outputs. If that does not converge, `error` says why.
+static hs_status solve_plant(const steady_solve *job, bool *converged, hs_error *error) {
     hs_newton *newton = job->newton;
     const hs_stage_times now = hs_instant(0);
-    bool converged = true;
+    *converged = true;
     HS_TRY(hs_stage_couplers_set_loads(&newton->couplers, &now, 0, error));
     // Only one layer of cells leaves a narrow ramp in each iteration, so the ramp starts 16 K wide and narrows in
     // stages (continuation).
-    for (int widening = newton->limiter.jumps ? 1 << 20 : 1; widening > 0 && converged; widening /= 4) {
+    for (int widening = newton->limiter.jumps ? 1 << 20 : 1; widening > 0 && *converged; widening /= 4) {
         if (newton->limiter.jumps) HS_TRY(hs_newton_limiter_ramp(newton, widening, error));
-        HS_TRY(hs_coupled_solve(newton, 0, (hs_stage_tolerance){0}, &converged, error));
+        HS_TRY(hs_coupled_solve(newton, 0, (hs_stage_tolerance){0}, converged, error));
     }
-    if (!converged) return explain_failure(newton, error);
+    if (!*converged) return HS_OK;
     hs_coupler_state_copy(&newton->couplers.now, &job->steady->couplers);
     return hs_device_state_download(&newton->work, newton->model, job->steady->field, newton->task.state.temperature,
                                     error);
 }
 
-static hs_status solve_with_outputs(void *context, const double *outputs, double *sensed, hs_error *error) {
+// A trial's warnings are not those of the answer.
+static hs_status solve_with_outputs(void *context, const double *outputs, bool *solved, double *sensed,
+                                    hs_error *error) {
     const steady_solve *job = context;
-    hs_stage_couplers *couplers = &job->newton->couplers;
-    for (int i = 0; i < job->newton->model->problem->controller_count; i++)
-        couplers->now.controllers[i].output = couplers->accepted.controllers[i].output = outputs[i];
-    HS_TRY(solve_plant(job, error));
-    return hs_sensors_read(job->newton->model, job->steady, sensed, error);
+    hs_newton *newton = job->newton;
+    for (int i = 0; i < newton->model->problem->controller_count; i++)
+        job->steady->couplers.controllers[i].output = outputs[i];
+    HS_TRY(load_snapshot(job, error));
+    HS_TRY(solve_plant(job, solved, error));
+    if (*solved) return hs_sensors_read(newton->model, job->steady, sensed, error);
+    newton->found.range_status =
+        newton->found.range_status > HS_BEYOND_TABLE ? newton->found.range_status : HS_IN_RANGE;
+    (void)explain_failure(newton, error);
+    return HS_OK;
 }
 
 static hs_status solve_steady(hs_newton *newton, hs_snapshot *steady, hs_error *error) {
-    const hs_problem *problem = newton->model->problem;
     steady_solve job = {newton, steady};
-    HS_TRY(hs_device_state_upload(&newton->work, newton->model, newton->task.state.temperature, steady->field, error));
-    HS_TRY(problem->controller_count
-               ? hs_steady_control_solve(problem, (hs_steady_plant){solve_with_outputs, &job}, error)
-               : solve_plant(&job, error));
+    bool converged = true;
+    if (newton->model->problem->controller_count) {
+        HS_TRY(hs_steady_control_solve(newton->model, (hs_steady_plant){solve_with_outputs, &job}, error));
+    } else {
+        HS_TRY(load_snapshot(&job, error));
+        HS_TRY(solve_plant(&job, &converged, error));
+    }
+    if (!converged) return explain_failure(newton, error);
     HS_TRY(hs_range_check_report(newton, error));
     const hs_evaluation *found = &newton->found;
     steady->state = (hs_state){.reference = steady->state.reference,

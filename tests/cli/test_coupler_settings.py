@@ -30,6 +30,7 @@ def changed(method, section, index, **settings):
             {"enclosure": True, "emissivity": 1},
             "100% of what this surface sees is not in the enclosure",
         ),
+        ("boundaries", 0, {"on": "zmax"}, "the faces of a 2D plate see no other surface"),
         ("boundaries", 1, {"radiant_temperature": 5}, "radiant_temperature: needs `emissivity`"),
         ("boundaries", 0, {"convection": None, "control": "pid"}, "the boundary has neither"),
         ("sources", 0, {"control": "pdi"}, 'unknown controller "pdi"'),
@@ -87,3 +88,14 @@ def test_check_and_the_summary_name_every_coupler(heatsim):
 
 def test_a_controller_that_acts_on_nothing_gets_a_warning(heatsim):
     assert "acts on nothing" in heatsim.check(changed("implicit", "sources", 0, control=None))["warnings"][0]
+
+
+def test_a_path_in_the_wrong_unit_gets_a_warning(heatsim):
+    config = changed("implicit", "streams", 0, path=[[0.001, 0.0015], [0.001, 0]])
+    assert "the path misses its channel" in heatsim.check(config)["warnings"][0]
+
+
+def test_a_node_below_absolute_zero_gets_a_warning(heatsim):
+    config = changed("implicit", "nodes", 1, power=-1e6) | {"time": {"end": 0.003}}
+    del config["nodes"][0]["to"], config["nodes"][0]["resistance"]
+    assert 'the node "sink" is below absolute zero' in heatsim.run(config).stderr

@@ -156,3 +156,33 @@ def test_a_steady_start_is_bumpless_with_a_node_as_the_sensor(heatsim):
     run = heatsim.run(config | {"controllers": [controller(target=21, period=0.1, gain=0.1, integral_time=1)]})
     assert run.read("series/nodes/sensor") == pytest.approx(21, abs=1e-3)
     assert run.read("series/controllers/loop/output") == pytest.approx(0.21, abs=1e-4)
+
+
+FAN = {"name": "fan", "on": "xmax", "convection": 1000, "ambient": 0, "control": "loop"}
+AIR = {"name": "air", "on": "xmin", "convection": 2, "ambient": 0}
+
+
+@pytest.mark.parametrize(
+    ("power", "boundaries", "cooling", "target", "output"),
+    [
+        ({"power": 0.1}, [FAN], True, 40, 2.5e-6),
+        ({"power": "exp(T / 60)"}, [FAN], True, 50, np.exp(5 / 6) / 5e4),
+        ({"power": "5000 * exp(T / 100)", "control": "loop"}, [AIR], False, 80, 160 / 5000 / np.exp(0.8)),
+        ({"power": -1e5, "control": "loop"}, [AIR | {"emissivity": 1e-9}], True, -15, 3e-4),
+    ],
+    ids=["a fan is the only way out", "leakage", "a heater that runs away", "a cooler that passes absolute zero"],
+)
+def test_a_steady_output_beside_those_that_have_no_steady_state(heatsim, power, boundaries, cooling, target, output):
+    pid = controller(target=target, gain=1, integral_time=1, cooling=cooling)
+    config = lump(1e5, probes=SENSOR, controllers=[pid], sources=[{"name": "wire"} | power], boundaries=boundaries)
+    run = heatsim.run(config | STEADY)
+    assert [mean(run), run.summary["controllers"]["loop"]["output"]] == pytest.approx([target, output], rel=1e-4)
+
+
+@pytest.mark.parametrize("others", [[], [AIR]])
+def test_a_fan_rests_while_a_heater_holds_a_lower_target(heatsim, others):
+    loops = [controller(target=60, hysteresis=1, cooling=True), controller(name="heat", target=50, hysteresis=1)]
+    config = lump(100, probes=SENSOR, controllers=loops, boundaries=[FAN, *others]) | STEADY
+    run = heatsim.run(config | {"sources": [{"name": "wire", "power": 300, "control": "heat"}]})
+    assert mean(run) == pytest.approx(50, abs=1e-3)
+    assert run.summary["controllers"]["loop"]["output"] == pytest.approx(0, abs=2e-7)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import integrate
+from scipy import integrate, optimize
 
 from verification.lumps import STEADY, by, each_method
 from verification.models import SIGMA, block, box, flow, material, probes
@@ -108,3 +108,34 @@ def test_a_closed_cavity_at_one_temperature_stays_there(heatsim):
     config["regions"] = [{"name": "hole", "material": "void", "sphere": {"center": [0.5, 0.45, 0.52], "radius": 0.33}}]
     extremes = heatsim.run(config | {"boundaries": [grey("wall", "hole", 0.3)]}).summary["temperature"]
     assert [extremes["min"], extremes["max"]] == pytest.approx([1200, 1200], abs=1e-7)
+
+
+@pytest.mark.parametrize(("conductivity", "flux"), [(0.05, 200), (0.05, 1200), (0.005, 100), (0.5, 5000)])
+@pytest.mark.parametrize("emissivity", [0.9, 0.1])
+def test_a_well_lagged_furnace(heatsim, conductivity, flux, emissivity):
+    """Radiation returns nearly all the heat that a wall gets. Both walls are 0.1 m thick, and only one is heated."""
+    config = plates(2, conductivity) | STEADY | {"probes": probes(heated=[0.1, 0.5], other=[0.2, 0.5])}
+    heated = grey("heated", "void", emissivity, flux=flux, facing=[1, 0])
+    config["boundaries"] = [held("xmin", 300), held("xmax", 300), grey("other", "void", emissivity), heated]
+    total = 600 + flux * 0.1 / conductivity
+
+    def excess(other):
+        return SIGMA * ((total - other) ** 4 - other**4) / (2 / emissivity - 1) - conductivity / 0.1 * (other - 300)
+
+    other = optimize.brentq(excess, 300, total)
+    assert heatsim.run(config).summary["probes"] == pytest.approx({"heated": total - other, "other": other}, rel=1e-5)
+
+
+def test_a_heater_in_a_lagged_cavity_starts_from_cold(heatsim):
+    config = block([0.5, 0.5], [20, 20], 0.05) | KELVIN | STEADY
+    config["materials"]["metal"] = material(20, 1)
+    config["regions"] = [
+        {"name": "cavity", "material": "void", "box": box([0.1, 0.1], [0.4, 0.4])},
+        {"name": "element", "material": "metal", "circle": {"center": [0.2, 0.2], "radius": 0.04}},
+    ]
+    config["boundaries"] = [
+        {"name": "air", "on": "all", "convection": 10, "ambient": 300},
+        grey("walls", "cavity", 0.9),
+    ]
+    run = heatsim.run(config | {"sources": [{"name": "wire", "region": "element", "power": 1000}]})
+    assert flow(run, "air") == pytest.approx(-1000, rel=1e-5)

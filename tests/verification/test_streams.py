@@ -87,3 +87,10 @@ def test_a_pump_that_stops(heatsim, method):
         body * np.where(times < 1, effectiveness, 1), abs=0.1
     )
     assert run.summary["energy"]["into_streams"] == pytest.approx(-run.summary["energy"]["stored"], rel=1e-6)
+
+
+def test_a_trickle_along_an_insulator(heatsim):
+    """It has 2500 transfer units, so each segment returns nearly all the heat that it gets."""
+    config = block([1, 0.002], [250, 2], 0.2, thickness=0.01) | STEADY | {"sources": [{"name": "chip", "power": 0.04}]}
+    config |= {"boundaries": [wall("ymin", "water", 1000)], "streams": [stream("water", 0.004, 20, [0, 0], [1, 0])]}
+    assert outlet(heatsim.run(config)) == pytest.approx(30, abs=1e-4)

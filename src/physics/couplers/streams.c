@@ -15,8 +15,9 @@
 
 typedef HS_LIST(int64_t) key_list;
 
-// Returns a number that rises along the path, and is the same within a segment.
-static int64_t segment_key(const hs_grid *grid, const hs_stream *stream, const double position[3]) {
+// Returns a number that rises along the path, and is the same within a segment. Raises `*reach` to the distance from
+// the path.
+static int64_t segment_key(const hs_grid *grid, const hs_stream *stream, const double position[3], double *reach) {
     int nearest_leg = 0;
     double least = INFINITY, nearest[3] = {0};
     for (int leg = 0; leg + 1 < stream->points; leg++) {
@@ -31,6 +32,7 @@ static int64_t segment_key(const hs_grid *grid, const hs_stream *stream, const d
         }
         if (distance < least) least = distance, nearest_leg = leg, memcpy(nearest, point, sizeof point);
     }
+    *reach = fmax(*reach, sqrt(least));
     int64_t planes = 0; // that the leg has crossed
     for (int axis = 0; axis < grid->dimensions; axis++)
         planes +=
@@ -56,13 +58,15 @@ static int64_t sort_unique(int64_t *keys, int64_t count) {
 static hs_status place_stream(hs_model *model, const hs_stream *stream, hs_error *error) {
     hs_coupling *coupling = &model->coupling;
     hs_condition *const first = model->conditions.items, *const end = first + model->conditions.count;
+    double *reach = &coupling->stream_reaches[stream - model->problem->streams];
     HS_SCOPED(hs_list_free) key_list held = {0};
     HS_SCOPED(hs_list_free) key_list own = {0};
     for (const hs_condition *face = first; face < end; face++) {
         if (face->term->boundary->stream != stream) continue;
-        HS_LIST_PUSH(held, segment_key(&model->mesh->grid, stream, face->position), error);
+        HS_LIST_PUSH(held, segment_key(&model->mesh->grid, stream, face->position, reach), error);
         if (face->ordinal >= 0) HS_LIST_PUSH(own, held.items[held.count - 1], error);
     }
+    HS_TRY(hs_comm_max(model->mesh->slab.comm, reach, 1, error));
     int64_t count = sort_unique(own.items, own.count), next = 0;
     g_autofree void *gathered = NULL;
     HS_TRY(hs_comm_allgather(model->mesh->slab.comm, own.items, &count, sizeof *own.items, &gathered, error));
@@ -89,6 +93,7 @@ static hs_status place(hs_model *model, hs_error *error) {
     const hs_problem *problem = model->problem;
     hs_coupling *coupling = &model->coupling;
     HS_POOL_NEW(&model->pool, coupling->first_segments, problem->stream_count + 1, error);
+    HS_POOL_NEW(&model->pool, coupling->stream_reaches, problem->stream_count, error);
     for (int i = 0; i <= problem->stream_count; i++) {
         coupling->first_segments[i] = coupling->ports;
         if (i < problem->stream_count) HS_TRY(place_stream(model, &problem->streams[i], error));
