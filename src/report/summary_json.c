@@ -16,15 +16,15 @@ double hs_summary_rate(const hs_summary *summary) {
 bool hs_warn_below_absolute_zero(const hs_simulation *simulation, const hs_warnings *warnings) {
     const hs_problem *problem = simulation->setup.problem;
     const hs_statistics *solid = &simulation->measures.solid;
-    const double lowest = problem->units.absolute_zero - 1e-3;
+    const double zero = problem->units.absolute_zero;
     const char *advice = "check the sign and the size of each power and flux";
     for (int index = 0; index < problem->node_count; index++) {
         const hs_lumped_node *node = &problem->nodes[index];
-        if (!(simulation->measures.readings[node->reading] < lowest)) continue;
-        hs_warn(warnings, NULL, "the node \"%s\" is below absolute zero; %s", node->name, advice);
+        if (hs_value_is_zero(&node->power) || simulation->measures.readings[node->reading] > zero) continue;
+        hs_warn(warnings, NULL, "the node \"%s\" has reached absolute zero; %s", node->name, advice);
         return true;
     }
-    if (!(solid->min < lowest)) return false;
+    if (!(solid->min < zero - 1e-3)) return false;
     hs_warn(warnings, NULL, "the temperature at %s is below absolute zero; %s",
             hs_position_format(problem, solid->min_at).text, advice);
     return true;
