@@ -16,6 +16,7 @@ examples_table = custom_target(
     'cold_plate.cfg',
     'extrusion.cfg',
     'extrusion.dxf',
+    'floorplan.cfg',
     'hatch.cfg',
     'hatch_path.txt',
     'hot_plate.cfg',

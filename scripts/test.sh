@@ -19,7 +19,7 @@ for argument; do
 done
 
 # Meson uses ccache wherever it is installed.
-install_packages "${BUILD_PACKAGES[@]}" ccache libcmocka-dev ffmpeg locales man-db xvfb tesseract-ocr tesseract-ocr-eng
+install_packages "${BUILD_PACKAGES[@]}" ccache libcmocka-dev ffmpeg locales man-db ngspice xvfb tesseract-ocr tesseract-ocr-eng
 install_python
 build -Dtests=true "${meson_options[@]}"
 

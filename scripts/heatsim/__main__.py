@@ -1,4 +1,4 @@
-"""python -m heatsim: the figures of `heatsim.plot`, from a shell."""
+"""python -m heatsim: the figures of `heatsim.plot`, and the report, from a shell."""
 
 import argparse
 import sys
@@ -9,7 +9,9 @@ from typing import Any
 
 import matplotlib
 
-from . import Error, plot
+from . import Error, plot, report
+from ._result import READINGS
+from .plot._series import USUAL_KINDS
 
 FIGURES: dict[str, Callable[..., Any]] = {name: getattr(plot, name) for name in plot.__all__}
 
@@ -30,25 +32,26 @@ def _add_field_options(parser: argparse.ArgumentParser) -> None:
     _add_colour_options(parser, "inferno")
     parser.add_argument("--flow", type=int, nargs="?", const=True, metavar="LINES", help="draw lines of heat flow")
     parser.add_argument("--no-smooth", dest="smooth", action="store_false", help="give each cell one colour")
-    parser.add_argument("--mirror", action="store_true", help="show both halves of an axisymmetric part")
+    parser.add_argument("--mirror", action="store_true", help="show both halves of a symmetric 2D part")
     parser.add_argument("--stretch", action=argparse.BooleanOptionalAction, help="fill the figure, out of proportion")
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("python -m heatsim", description="Draws a figure of a heatsim result.")
+    parser = argparse.ArgumentParser("python -m heatsim", description="Draws a figure of a result, or a report.")
     commands = parser.add_subparsers(dest="figure", required=True)
 
     def add(name: str, purpose: str, kinds: str = "PNG, PDF or SVG (default: NAME.{}.png beside the result)") -> Any:
         command = commands.add_parser(name, help=purpose, description=purpose, argument_default=argparse.SUPPRESS)
         command.add_argument("result", type=Path, help="an .h5 file that heatsim wrote")
         command.add_argument("-o", "--output", type=Path, metavar="FILE", help=kinds.format(name))
-        command.add_argument("--dpi", type=float, help="pixels an inch")
+        if name in FIGURES:
+            command.add_argument("--dpi", type=float, help="pixels an inch")
         return command
 
     field = add("field", "a frame, with outlines and isotherms")
     surface = add("surface", "a 3D part from outside")
     line = add("line", "a field along a straight line")
-    series = add("series", "probes, regions or heat flows against time")
+    series = add("series", "probes, regions, heat flows or the couplers' readings against time")
     pool = add("pool", "the melt pool, with its liquidus isotherm")
     pool.add_argument("--name", choices=["temperature", "peak_temperature"], help="the second shows all that melted")
     pool.add_argument("--time", type=float, help="the frame nearest to this (default: the last with a pool)")
@@ -71,16 +74,20 @@ def _parser() -> argparse.ArgumentParser:
     line.add_argument("--time", type=float, nargs="+", help="the frames nearest to these (default: the last)")
     for end in ("start", "end"):
         line.add_argument(f"--{end}", type=float, nargs="+", required=True, metavar="X", help="x, y and in 3D z")
-    series.add_argument("--kind", choices=["probes", "regions", "heat_flow", "solid", "melt_pool"])
+    series.add_argument("--kind", choices=[*USUAL_KINDS, "melt_pool", *READINGS])
     series.add_argument("--names", nargs="+", metavar="NAME", help="only these")
     _add_field_options(animate)
     animate.add_argument("--fps", type=float, help="frames a second (default: so that it lasts about 8 seconds)")
     animate.add_argument("--most-frames", type=int, help="thin the frames to this many (default: 300)")
+    page = add("report", "one page to hand in", "an HTML file (default: NAME.report.html beside the result)")
+    page.add_argument("--notes", metavar="TEXT", help="plain text for the top of the page")
     return parser
 
 
 def _draw(figure: str, result: Path, output: Path | None = None, **options: Any) -> Path:
     stem = result.name.removesuffix(".h5")
+    if figure == "report":
+        return report(result, output or result.with_name(f"{stem}.report.html"), **options)
     file = output or result.with_name(f"{stem}.gif" if figure == "animate" else f"{stem}.{figure}.png")
     if file.exists() and file.samefile(result):
         raise ValueError(f"{file} is the result itself; give the figure another name")

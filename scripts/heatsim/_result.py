@@ -1,6 +1,7 @@
 """A result file as one lazy xarray Dataset."""
 
 import functools
+import json
 import os
 import re
 import stat
@@ -26,6 +27,15 @@ _OUTLINE = {
     "materials": ("facet", "side"),
     "cells": ("point",),
 }
+# The readings that have a row for each item: their dimension, and their path under series/.
+READINGS = {
+    "nodes": ("node", "nodes/{}"),
+    "stream_outlet": ("stream", "streams/{}/outlet"),
+    "stream_heat_flow": ("stream", "streams/{}/heat_flow"),
+    "controller_output": ("controller", "controllers/{}/output"),
+    "source_power": ("source", "sources/{}/power"),
+    "radiation": ("boundary", "boundaries/{}/radiation"),
+}
 _STATISTICS = {"min": "lowest", "mean": "mean", "max": "highest"}
 
 
@@ -38,7 +48,7 @@ class _Contents(NamedTuple):
 
 
 class _Stored(BackendArray):
-    """The leading part of a dataset, or the rows that several datasets make."""
+    """The leading part of a dataset, or the rows that several datasets make. A row without a dataset is NaN."""
 
     def __init__(self, source: Source, datasets: str | Sequence[str], shape: tuple[int, ...], dtype: Any) -> None:
         self.source, self.datasets, self.shape, self.dtype = source, datasets, shape, np.dtype(dtype)
@@ -55,7 +65,8 @@ class _Stored(BackendArray):
             if isinstance(self.datasets, str):
                 return np.asarray(file[self.datasets][key])
             rows, columns = (np.arange(length)[part] for part, length in zip(key, self.shape, strict=True))
-            values = [file[self.datasets[row]][key[1:]] for row in np.atleast_1d(rows)]
+            paths = [self.datasets[row] for row in np.atleast_1d(rows)]
+            values = [file[path][key[1:]] if path in file else np.full(np.shape(columns), np.nan) for path in paths]
         return np.array(values, self.dtype).reshape(np.shape(rows) + np.shape(columns))
 
 
@@ -93,6 +104,11 @@ def _labels(dataset: h5py.Dataset) -> dict[str, Any]:
     return {name: dataset.attrs[name] for name in ("long_name", "units") if name in dataset.attrs}
 
 
+def settings_of(file: h5py.File) -> dict[str, str]:
+    """The record of the physics, by dotted names. Parameters have their values in it."""
+    return dict(re.findall(r"^(\S+) = (.*)", file.attrs.get("physics", ""), re.MULTILINE))
+
+
 def _lazy(dimensions: Sequence[Hashable], stored: _Stored, labels: dict[str, Any]) -> xr.Variable:
     """Arithmetic drops the encoding, which therefore tells the stored values from those derived from them."""
     return xr.Variable(dimensions, indexing.LazilyIndexedArray(stored), labels, {"source": stored.source.path})
@@ -127,10 +143,10 @@ def _thickness(file: h5py.File) -> float | None:
     """An earlier release has it only in the record of the physics, where it may be an expression."""
     if "thickness" in file.attrs:
         return float(file.attrs["thickness"])
-    given = re.search(r"^domain\.thickness = (.*)", file.attrs.get("physics", ""), re.MULTILINE)
+    given = settings_of(file).get("domain.thickness")
     if not given:
         return 1 / METRES[file["x"].attrs["units"]]
-    return float(given[1]) if re.fullmatch(r"[\d.]+(e[-+]\d+)?", given[1]) else None
+    return float(given) if re.fullmatch(r"[\d.]+(e[-+]\d+)?", given) else None
 
 
 def _shares(source: Source, file: h5py.File, *names: str) -> _Stored:
@@ -182,8 +198,12 @@ def _add_series(source: Source, series: h5py.Group, data: _Contents) -> None:
         add_rows(f"region_{ending}", "region", "regions", f"/{ending}", labels)
     for ending in _STATISTICS:
         add_one(f"solid_{ending}", f"temperature/{ending}")
-    for ending in ("stored", "sources"):
+    for ending in series["energy"]:
         add_one(f"energy_{ending}", f"energy/{ending}")
+    for name, (dimension, path) in READINGS.items():
+        group, _, ending = path.partition("/{}")
+        if found := next(filter(series.__contains__, map(path.format, series.get(group, ()))), None):
+            add_rows(name, dimension, group, ending, _labels(series[found]))
     if "liquid_volume" in series:
         add_one("liquid_volume", "liquid_volume")
         add_rows("region_liquid_volume", "region", "regions", "/liquid_volume", _labels(series["liquid_volume"]))
@@ -196,6 +216,27 @@ def _add_series(source: Source, series: h5py.Group, data: _Contents) -> None:
         )
 
 
+def _add_stream_paths(settings: dict[str, str], data: _Contents) -> None:
+    """The shorter paths end in NaN."""
+    if "stream" not in data.coords:
+        return
+    paths = [np.array(json.loads(settings[f"streams.{name}.path"]), float) for name in data.coords["stream"].values]
+    padded = [np.pad(each, ((0, max(map(len, paths)) - len(each)), (0, 0)), constant_values=np.nan) for each in paths]
+    data.coords["stream_path"] = xr.Variable(("stream", "path_point", "path_axis"), padded, data.coords["x"].attrs)
+
+
+def _add_bridge(source: Source, bridge: h5py.Group, data: _Contents) -> None:
+    samples = data.coords["sample_time"].size
+    for name, item in bridge.items():
+        if isinstance(item, h5py.Dataset):
+            dimensions, stored, labels = [], _Stored(source, item.name, (samples,), float), _labels(item)
+        else:
+            rows = [item[each] for each in sorted(item, key=lambda each: (len(each), each))]
+            stored = _Stored(source, [row.name for row in rows], (len(rows), samples), float)
+            dimensions, labels = ["flanking" if name == "u" else "bridge_axis"], _labels(rows[0])
+        data.variables[f"bridge_{name}"] = _lazy([*dimensions, "sample_time"], stored, labels)
+
+
 def _add_errors(record: str, data: _Contents) -> None:
     lines = [line.removeprefix("error.").split(" = ") for line in record.splitlines() if line.startswith("error.")]
     if lines:
@@ -205,7 +246,7 @@ def _add_errors(record: str, data: _Contents) -> None:
         data.variables["error"] = xr.Variable("quantity", [float(value) for _, value in lines], labels)
 
 
-def _read(source: Source, file: h5py.File) -> xr.Dataset:
+def read(source: Source, file: h5py.File) -> xr.Dataset:
     if "heatsim_version" not in file.attrs or "frames_written" not in file:
         raise BadInput(f"{source.path} is not a heatsim result; a checkpoint is for resuming alone")
     if (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
@@ -217,8 +258,14 @@ def _read(source: Source, file: h5py.File) -> xr.Dataset:
     kept = ("title", "geometry", "method", "device", "config", "heatsim_version")
     data.attrs.update({name: file.attrs[name] for name in kept if name in file.attrs})
     data.attrs.update(finished=finished, format_version=version)
+    settings = settings_of(file)
+    if "domain.symmetry" in settings:
+        data.attrs["symmetry"] = " ".join(re.findall(r"\w+", settings["domain.symmetry"]))
     _add_geometry(source, file, data)
     _add_series(source, file["series"], data)
+    if "bridge" in file["series"]:
+        _add_bridge(source, file["series/bridge"], data)
+    _add_stream_paths(settings, data)
     _add_errors(file.attrs.get("estimate", "") if finished else "", data)
     return xr.Dataset(*data)
 
@@ -228,7 +275,7 @@ class _Backend(BackendEntrypoint):
         try:
             source = Source(filename_or_obj)
             with source.open() as file:
-                data = _read(source, file)
+                data = read(source, file)
         except (KeyError, OSError) as cause:
             if isinstance(cause, KeyError) or type(cause) is OSError:
                 raise BadInput(f"{filename_or_obj} is not a heatsim result, or it is damaged") from cause
