@@ -56,6 +56,7 @@ def test_every_reading_opens_and_is_drawn():
     assert not set(expected) & (set(plain) | set(heatsim.difference(data, plain)))
 
 
+@pytest.mark.filterwarnings("ignore:.*the path misses its channel")
 def test_the_models_picture_has_a_streams_path():
     def length_drawn(start):
         heatsim.check(coupled(), {"streams.water.path": [[start, 1], [0, 1]]}, picture="model.png")

@@ -158,3 +158,12 @@ def test_refusals_write_nothing():
         with pytest.raises(heatsim.BadInput, match=words):
             heatsim.report(result, name, **options)
     assert not Path("page.html").exists() and heatsim.open("output/model.h5").attrs["finished"]
+
+
+def test_a_bridge(quick_figures):
+    """The wall's U is 0.2, and only 1.5 of its 2 m count as flanking. With 0.25 inside, fRsi is 1 - 0.25 / 4.75."""
+    bridge = {"inside": "inside", "outside": "outside", "flanking": [{"at": [0, 1], "length": 1.5}]}
+    facts = Page(heatsim.report(run(wall(bridge=bridge)), "page.html")).table("Thermal conductance")
+    figures = {name.split()[-1]: value(text.replace(",", "")) for name, [text] in facts.items()}
+    assert [figures[name] for name in ("L", "ψ", "fRsi")] == approx([0.4, 0.1, 1 - 0.25 / 4.75], abs=1e-4)
+    assert facts["U of flanking element 1"] == ["0.2 W/(m² K), over 1.5 m"]
