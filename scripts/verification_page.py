@@ -112,6 +112,11 @@ obey the maximum principle, and survive mirroring, rotation, extrusion and a cha
 | `test_singular_formulas.py` | Properties that have poles, or are undefined, outside the run's temperatures. |
 | `test_narrow_features.py` | Narrow bands of latent heat, and short pulses anywhere in a long run. |
 | `test_jumps.py` | Thermostats, boiling curves, and jumps in convection and conductivity. |
+| `test_enclosures.py` | Grey plates, cylinders and spheres, a floating shield, open cavities and mirror planes. |
+| `test_streams.py` | The outlet's energy balance, heat exchangers' closed forms, and no overshoot at a slow flow. |
+| `test_nodes.py` | Exact solutions of lumped networks, with tiny and zero capacities. |
+| `test_controllers.py` | A thermostat's period, a sampled PID loop, anti-windup, and steady outputs. |
+| `test_couplers_together.py` | All four couplers in one model: its energy, each method, a resume and CUDA. |
 | `test_same_bits.py` | The same bits on any thread count, instruction set and device, and after a resume. |
 | `test_examples.py` | Every config runs without warnings and agrees with a simpler calculation. |
 """
