@@ -322,18 +322,24 @@ def test_films_the_full_screen_and_large_text(show, heatsim):
     window.expect(lambda pixels: pixels.shape == (421, 701, 3) and window.field()[2] > 500)
 
 
-def test_a_saved_probe_on_a_surface_keeps_the_readings_of_an_earlier_model(show, heatsim):
+def test_a_saved_result_has_the_moment_of_a_shape_and_the_surface_reading_of_that_time(show, heatsim):
+    """The regular frames are a thousand steps apart."""
     config = still(
         parameters={"wall": 50},
         boundaries=[{"name": "held", "on": "xmin", "temperature": "wall"}],
         probes=[{"name": "face", "at": [0, 2]}],
-        time={"step": 1, "steps": 10},
+        time={"step": 1e-9, "steps": 100000},
     )
     window = show("view", config, "--paused")
-    window.press("period", "period")
+    place = placer(0, 8, 4, PLOT)
+    window.press("period", "5")
+    window.read(HEADER, "step 1 paused")
+    window.drag(place(4, 1), place(6, 3))
+    window.press("period")
     window.read(HEADER, "step 2 paused")
     type_into(window, (1120, window.find_word("wall")[1]), "90")
     with h5py.File(save(window, "r", heatsim.folder / "model-001.h5")) as file:
+        np.testing.assert_allclose(file["time"], [0, 1e-9, 2e-9])
         np.testing.assert_allclose(file["series/probes/face"][1:], [50, 90])
 
 

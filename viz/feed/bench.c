@@ -97,6 +97,7 @@ hs_status hs_bench_edit(hs_bench *bench, const hs_edit *edit, int gesture, hs_er
     HS_TRY(rebuild(bench, after, bench->run, &point, error));
     const bool changes_physics = edit->kind != HS_EDIT_THERMOMETER;
     if (changes_physics) note_new_physics(bench);
+    bench->history.is_due |= hs_edit_is_shape(edit);
     if (changes_physics && bench->run->is_carried) hs_bench_pass_end(bench);
     if (bench->run->is_carried && differ_only_at_start(physics, problem_of(bench)->physics))
         hs_link_send_notice(bench->link, "This changes only the temperatures at the start. Press r to restart.", false);

@@ -28,11 +28,13 @@ void hs_history_follow(hs_history *history, hs_simulation *simulation, hs_scene 
     if (time->steady || most < 2) return;
     if (history->count) {
         const double last = history->frames[history->count - 1].moment->time;
-        if (hs_intervals_by(simulation->state.time, history->interval) <= hs_intervals_by(last, history->interval))
-            return;
+        const bool is_later =
+            hs_intervals_by(simulation->state.time, history->interval) > hs_intervals_by(last, history->interval);
+        if (!is_later && !history->is_due) return;
     } else {
         history->interval = time->end / fmin(FRAMES_IN_RUN, most - 1);
     }
+    history->is_due = false;
     while (history->count >= most) thin_out(history);
     history->frames[history->count].lineage = lineage;
     if (hs_moment_take(simulation, scene, &history->frames[history->count].moment, &(hs_error){""}) == HS_OK)

@@ -21,6 +21,7 @@ typedef struct {
     } frames[HS_MOST_HISTORY];
     int count;
     double interval; // between frames, s
+    bool is_due;     // the next moment is kept, however soon it comes
 } hs_history;
 
 // Keeps the simulation's present moment if a frame is due, and there is memory for it. A history that is full drops

@@ -257,7 +257,8 @@ hs_status hs_watch_update(hs_watch *watch, const hs_window_message *from_window,
         if (from_window->commands[i].kind == HS_VIEW_COMMAND_STEP && from_window->commands[i].number > 0 && !ended)
             watch->until_step = hs_max(watch->until_step, now.step) + from_window->commands[i].number;
     const bool idle = from_window->settings.paused || ended || now.clock < watch->held_until;
-    if (traces_only_couplers(watch) && now.step != watch->last_update.step) plot_probes(watch, now.time, NULL);
+    if (traces_only_couplers(watch) && now.step != watch->last_update.step)
+        plot_probes(watch, now.time, watch->readings);
     adapt_batch(watch, now);
     update_status(watch, now, ended, idle);
     if (idle) {
@@ -265,12 +266,13 @@ hs_status hs_watch_update(hs_watch *watch, const hs_window_message *from_window,
         watch->next_tick = now.clock + TICK;
     }
     watch->longest_step = INFINITY;
-    const int64_t due = idle ? 0 : steps_due(watch, now, from_window->settings.speed, next_step_size(watch, state));
+    const double step_size = next_step_size(watch, state);
+    const int64_t due = idle ? 0 : steps_due(watch, now, from_window->settings.speed, step_size);
     const bool goes_singly = isfinite(watch->longest_step) || traces_only_couplers(watch);
     *steps = ended ? 0 : hs_min(hs_max(due, watch->until_step - now.step), goes_singly ? 1 : watch->batch);
 
     watch->sampler.reference = state->reference;
-    watch->sampler.is_solver_behind = due >= watch->batch;
+    watch->sampler.is_solver_behind = due >= watch->batch && watch->longest_step >= step_size;
     const hs_status status = hs_view_sampler_update(&watch->sampler, &from_window->settings, !idle, error);
     now.clock = hs_clock();
     watch->last_update = now;
