@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 import xarray as xr
 from matplotlib import pyplot
 from matplotlib.axes import Axes
@@ -42,6 +43,11 @@ def hatch(data: xr.Dataset, left: Axes, right: Axes) -> None:
 def balcony(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.field(data.sel(x=slice(-450, 900), y=slice(-400, 600)), cmap="coolwarm", flow=True, extremes=False, ax=left)
     plot.line(data, (-1000, 100), (1860, 100), ax=right)
+
+
+def window_frame(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data.sel(x=slice(0, 140)), cmap="coolwarm", extremes=False, ax=left)
+    plot.line(data, (75, 18), (75, 88), ax=right)
 
 
 def bracket(data: xr.Dataset, left: Axes, right: Axes) -> None:
@@ -83,6 +89,15 @@ def hot_plate(data: xr.Dataset, left: Axes, right: Axes) -> None:
 def section_in_fire(data: xr.Dataset, left: Axes, right: Axes) -> None:
     plot.field(data, mirror=True, ax=left)
     plot.series(data, ax=right)
+
+
+def floorplan(data: xr.Dataset, left: Axes, right: Axes) -> None:
+    plot.field(data, z=0, ax=left)
+    impedance = heatsim.reduce(CONFIGS / "floorplan.cfg").impedance(np.geomspace(1e-4, 100)).sel(source="core0")
+    for output in ("core0", "core1", "cache", "gpu"):
+        right.loglog(impedance.time, impedance.sel(output=output), label=output)
+    right.set(xlabel="time (s)", ylabel="impedance from core0 (K/W)", ylim=(0.01, 3))
+    right.legend()
 
 
 def melt_pool(data: xr.Dataset, left: Axes, right: Axes) -> None:
@@ -176,6 +191,7 @@ PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
     chip,
     cold_plate,
     extrusion,
+    floorplan,
     hatch,
     hot_plate,
     laser,
@@ -191,6 +207,7 @@ PICTURES: list[Callable[[xr.Dataset, Axes, Axes], None]] = [
     shaft,
     steel_sheet,
     weld,
+    window_frame,
 ]
 
 

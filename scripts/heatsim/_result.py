@@ -242,7 +242,7 @@ def _add_errors(record: str, data: _Contents) -> None:
     if lines:
         data.coords["quantity"] = xr.Variable("quantity", np.array([name for name, _ in lines], str))
         end = float(record.partition("\ntime = ")[2].partition("\n")[0])
-        labels = {"long_name": "estimated error, in kelvin or watts", "time": end}
+        labels = {"long_name": "estimated error, in the unit of its quantity", "time": end}
         data.variables["error"] = xr.Variable("quantity", [float(value) for _, value in lines], labels)
 
 

@@ -1,6 +1,7 @@
 core_sources += files(
   'bounds.c',
   'box_bounds.c',
+  'bridge.c',
   'calculus.c',
   'conversion.c',
   'cubature.c',
@@ -15,6 +16,7 @@ core_sources += files(
   'input_field.c',
   'library.c',
   'library_curves.c',
+  'linearity.c',
   'material_law.c',
   'names.c',
   'parser.c',
