@@ -30,6 +30,12 @@ typedef struct {
     bool is_scrap;
 } hs_cut_cell;
 
+// What the heat that is made in a thin layer adds to a temperature, as mesh/layer_heating.h derives it.
+typedef struct {
+    double per_density; // K per W/m³
+    int32_t zone;       // whose sources give that density
+} hs_layer_rise;
+
 // A parallelogram of the true surface.
 typedef struct {
     double centre[3], edges[2][3];
@@ -47,8 +53,9 @@ typedef struct {
     // The surface that it stands for, if its boundary's flux depends on position, or else the part that a beam reaches.
     // A face of a plate has no facets, but lies over the cell's portions.
     int32_t first_facet, facet_count;
-    double share; // of those facets' area that is the patch's
-    int32_t zone; // just under the surface; it is not set on a face of a plate
+    double share;       // of those facets' area that is the patch's
+    int32_t zone;       // just under the surface; it is not set on a face of a plate
+    hs_layer_rise rise; // of the surface above the cell, if a heated coat lies between them and no heat leaves
 } hs_cut_patch;
 
 // A portion of a thin layer, whose temperature is not that of the cell that holds it, but lies between those at two
@@ -57,10 +64,11 @@ typedef struct {
     int64_t holder;
     double volume;
     int32_t zone;
-    int64_t cells[2];      // at the ends
-    int32_t patches[2];    // the cut patch whose surface is the end, or HS_UNSET for the cell itself
-    double mean, faces[2]; // the shares of the way from the first end to the second
-    double points[2][3];   // on the two faces
+    int64_t cells[2];                  // at the ends
+    int32_t patches[2];                // the cut patch whose surface is the end, or HS_UNSET for the cell itself
+    double mean, faces[2];             // the shares of the way from the first end to the second
+    double points[2][3];               // on the two faces
+    hs_layer_rise rises[3], mean_rise; // at the first face, in the middle and at the second face, and over the volume
 } hs_layer_piece;
 
 // The lists cover the cells that this rank holds, in the order of their numbers.

@@ -1,10 +1,14 @@
 #include "mesh/cut_probes.h"
 
 #include "mesh/boundary_choice.h"
+#include "mesh/layer_heating.h"
 #include "mesh/local_fit.h"
+
+#include <limits.h>
 
 // These distances are in cells. A position typed to four or five digits is on the surface that it means.
 static const double REACH = 2, ON_SURFACE = 2e-3, NEAR_SURFACE = 0.6, LONGEST_MOVE = 1;
+static const double NEAR_INTERFACE = 1.5;
 
 // A change of material near a point.
 typedef struct {
@@ -35,6 +39,13 @@ static hs_ray ray_through(const hs_grid *grid, const double point[3], const doub
     return ray;
 }
 
+enum { BETWEEN_SOLIDS = INT_MIN }; // in place of a material
+
+static bool is_wanted(int before, int after, int material) {
+    if (material == BETWEEN_SOLIDS) return before != HS_VOID && after != HS_VOID;
+    return material == HS_UNSET || before == material || after == material;
+}
+
 // Keeps the nearest change along a line that has a material on one side, or any change for HS_UNSET.
 static hs_status search_line(hs_caster *caster, const double point[3], const double direction[3], int material,
                              interface *nearest) {
@@ -44,9 +55,7 @@ static hs_status search_line(hs_caster *caster, const double point[3], const dou
          change++) {
         const int before = material_before(caster, change), after = material_after(caster, change);
         const double distance = fabs(2 * change->t - 1) * REACH;
-        if (before == after || (material != HS_UNSET && before != material && after != material) ||
-            distance >= nearest->distance)
-            continue;
+        if (before == after || !is_wanted(before, after, material) || distance >= nearest->distance) continue;
         *nearest = (interface){*change, .distance = distance};
         hs_ray_point(&ray, change->t, nearest->point);
     }
@@ -85,15 +94,30 @@ hs_status hs_point_beside(hs_caster *caster, const hs_change *change, const doub
     return hs_boundary_before(caster, &surface, mesh->problem->boundary_count, &result->boundary);
 }
 
+// Adds the fits at several points, each with its share. It adds none unless all of them have something to read.
+static hs_status fit_all(hs_caster *caster, const hs_fit_point *points, const double *shares, int count,
+                         hs_probe_site *site) {
+    for (int i = 0; i < count; i++) {
+        if (!(fabs(shares[i]) > 0)) continue;
+        const int64_t before = site->terms.count;
+        HS_TRY(hs_local_fit(caster, &points[i], shares[i], site));
+        if (site->terms.count > before) continue;
+        site->terms.count = 0;
+        break;
+    }
+    return HS_OK;
+}
+
 // One side of a thin layer.
 typedef struct {
     hs_fit_point fit;
-    double resistance; // from the probe; infinite if there is no temperature to read on this side
-    double contact;    // the part of that which lies in contacts
+    hs_layer_walk walk; // from the probe; its resistance is infinite if there is no temperature to read on this side
+    double contact;     // the part of that resistance which lies in contacts
     bool is_found;
 } layer_side;
 
-// Follows the normal from a point in a layer, through any further layers, to a boundary or a better conductor.
+// Follows the normal from a point in a layer, through any further layers, to a boundary or a better conductor. The
+// side's walk must have been started.
 static hs_status find_layer_side(hs_caster *caster, const hs_fit_point *from, const double normal[3],
                                  layer_side *side) {
     const hs_mesh *mesh = caster->mesh;
@@ -101,47 +125,92 @@ static hs_status find_layer_side(hs_caster *caster, const hs_fit_point *from, co
     for (int axis = 0; axis < 3; axis++) ray.from[axis] = from->point[axis], ray.step[axis] /= 2;
     HS_TRY(hs_cast_anywhere(caster, &ray));
     const double own = hs_normal_conductivity(mesh, from->material, normal), length = sqrt(hs_dot(ray.step, ray.step));
-    *side = (layer_side){0};
     for (int64_t i = 0; i < caster->changes.count; i++) {
         interface at = {caster->changes.items[i], .distance = 0};
         const int before = material_before(caster, &at.change), after = material_after(caster, &at.change);
         const double thickness = length * (at.change.t - (i ? caster->changes.items[i - 1].t : 0));
         if (before == HS_VOID) break;
-        side->resistance +=
-            thickness / hs_normal_conductivity(mesh, before, normal) + hs_contact_between(mesh, before, after);
+        hs_layer_walk_through(&side->walk, mesh, at.change.before, thickness,
+                              hs_normal_conductivity(mesh, before, normal));
+        hs_layer_walk_past_contact(&side->walk, hs_contact_between(mesh, before, after));
         side->contact += hs_contact_between(mesh, before, after);
         if (after != HS_VOID && hs_normal_conductivity(mesh, after, normal) <= own) continue;
         hs_ray_point(&ray, at.change.t, at.point);
         side->is_found = true;
         HS_TRY(hs_point_beside(caster, &at.change, at.point, after != HS_VOID, &side->fit));
-        if (after == HS_VOID && side->fit.boundary == HS_UNSET) side->resistance = INFINITY;
+        if (after == HS_VOID && side->fit.boundary == HS_UNSET) side->walk.resistance = INFINITY;
         break;
     }
     return HS_OK;
 }
 
+// Whether a zone has a source whose rise the interpolation across a layer would leave out.
+static bool is_heated_unevenly(const hs_mesh *mesh, int32_t zone) {
+    for (int i = 0; zone != HS_UNSET && i < mesh->problem->source_count; i++) {
+        const hs_source *source = &mesh->problem->sources[i];
+        if (hs_source_heats(mesh, source, zone) && !hs_source_gives_layer_rise(source)) return true;
+    }
+    return false;
+}
+
 // A poor conductor that is only a cell or two thick has too few cells of its own, so the temperature in it is
-// interpolated by resistance between its two sides.
-static hs_status fit_in_layer(hs_caster *caster, const hs_fit_point *at, const double normal[3], hs_probe_site *site) {
-    layer_side sides[2];
+// interpolated by resistance between its two sides, and its sources add their rise.
+static hs_status fit_in_layer(hs_caster *caster, const hs_fit_point *at, const interface *face, hs_probe_site *site) {
+    const double *normal = face->change.normal;
+    double curvature = face->change.curvature;
+    if (caster->mesh->grid.axisymmetric && face->point[0] > 0) curvature += normal[0] / face->point[0];
+    const double area = 1 + curvature * hs_dot(hs_ray_between(face->point, at->point).step, normal);
+    layer_side sides[2] = {{.walk = {area, curvature, .heated = HS_UNSET}}};
     HS_TRY(find_layer_side(caster, at, normal, &sides[0]));
+    sides[1].walk = (hs_layer_walk){area, -curvature, .heated = sides[0].walk.heated};
     HS_TRY(find_layer_side(caster, at, (double[3]){-normal[0], -normal[1], -normal[2]}, &sides[1]));
     if (!sides[0].is_found || !sides[1].is_found) return HS_OK;
     if (sides[0].fit.material == at->material && sides[1].fit.material == at->material) return HS_OK;
-    if (2 * (sides[0].contact + sides[1].contact) > sides[0].resistance + sides[1].resistance) {
-        HS_TRY(hs_local_fit(caster, at, 1, site)); // between contacts, the layer's own cells know better
+    const double resistances[2] = {sides[0].walk.resistance, sides[1].walk.resistance};
+    if (2 * (sides[0].contact + sides[1].contact) > resistances[0] + resistances[1] ||
+        is_heated_unevenly(caster->mesh, sides[1].walk.heated)) {
+        HS_TRY(hs_local_fit(caster, at, 1, site)); // the layer's own cells know better
         if (site->terms.count) return HS_OK;
     }
-    const double first = 1 / (1 + sides[0].resistance / sides[1].resistance);
-    for (int i = 0; i < 2; i++) {
-        const int64_t count = site->terms.count;
-        const double share = i ? 1 - first : first;
-        if (share > 0) HS_TRY(hs_local_fit(caster, &sides[i].fit, share, site));
-        if (!(share > 0) || site->terms.count > count) continue;
-        site->terms.count = 0;
-        break;
-    }
+    const double first = 1 / (1 + resistances[0] / resistances[1]);
+    HS_TRY(fit_all(caster, (hs_fit_point[]){sides[0].fit, sides[1].fit}, (double[]){first, 1 - first}, 2, site));
+    if (site->terms.count) site->rise = hs_layer_rise_between(&sides[0].walk, &sides[1].walk);
     return HS_OK;
+}
+
+// The cells of a poor conductor stop short of its interface with a better one, so its fit extrapolates there. The
+// better conductor's fit shows by how much that errs on the interface, and the error dies away with the distance.
+static hs_status fit_near_interface(hs_caster *caster, const hs_fit_point *at, const interface *face,
+                                    hs_probe_site *site) {
+    const hs_mesh *mesh = caster->mesh;
+    const int before = material_before(caster, &face->change), after = material_after(caster, &face->change);
+    const bool is_after = after == at->material;
+    const int other = is_after ? before : after;
+    if (face->distance >= NEAR_INTERFACE || (!is_after && before != at->material) ||
+        hs_contact_between(mesh, before, after) > 0 ||
+        hs_normal_conductivity(mesh, other, face->change.normal) <=
+            hs_normal_conductivity(mesh, at->material, face->change.normal))
+        return HS_OK;
+    hs_fit_point points[3] = {*at};
+    HS_TRY(hs_point_beside(caster, &face->change, face->point, is_after, &points[1]));
+    HS_TRY(hs_point_beside(caster, &face->change, face->point, !is_after, &points[2]));
+    points[1].is_near_surface = points[2].is_near_surface = at->is_near_surface;
+    const double share = pow(1 - face->distance / NEAR_INTERFACE, 2);
+    return fit_all(caster, points, (double[]){1, -share, share}, 3, site);
+}
+
+// The nearest change may be a layer's rim, or the axis, so the nearest one between two solids is tried next.
+static hs_status fit_beside_conductor(hs_caster *caster, const hs_fit_point *at, const interface *nearest,
+                                      hs_probe_site *site) {
+    HS_TRY(fit_in_layer(caster, at, nearest, site));
+    interface inner = *nearest;
+    if (!site->terms.count &&
+        !is_wanted(material_before(caster, &inner.change), material_after(caster, &inner.change), BETWEEN_SOLIDS)) {
+        HS_TRY(find_interface(caster, at->point, BETWEEN_SOLIDS, &inner));
+        if (!isfinite(inner.distance)) return HS_OK;
+        HS_TRY(fit_in_layer(caster, at, &inner, site));
+    }
+    return site->terms.count ? HS_OK : fit_near_interface(caster, at, &inner, site);
 }
 
 hs_status hs_probe_check_contact(const hs_mesh *mesh, const hs_probe *probe, int first, int second, hs_error *error) {
@@ -182,7 +251,7 @@ hs_status hs_cut_probe_place(hs_caster *caster, const hs_probe *probe, hs_probe_
     if (is_outside && nearest.distance > LONGEST_MOVE) return HS_OK;
     if (is_outside || nearest.distance < ON_SURFACE) HS_TRY(move_to_interface(caster, probe, &nearest, &fit));
     if (fit.boundary == HS_UNSET && isfinite(nearest.distance))
-        HS_TRY(fit_in_layer(caster, &fit, nearest.change.normal, site));
+        HS_TRY(fit_beside_conductor(caster, &fit, &nearest, site));
     if (!site->terms.count) HS_TRY(hs_local_fit(caster, &fit, 1, site));
     const int64_t fitted = site->terms.count;
     HS_TRY(hs_local_fit_add_limits(caster->mesh, fit.point, site, caster->error));

@@ -92,6 +92,7 @@ typedef struct {
     int count, cells_per_point;
     hs_probe_cell *cells; // of each point in turn
     HS_LIST(hs_probe_term) terms;
+    hs_layer_rise rise; // above their sum
 } hs_probe_site;
 
 // The two geometry edges that lie closest together on a graded axis. A null origin stands for the domain's edge.

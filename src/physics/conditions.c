@@ -4,6 +4,7 @@
 #include "physics/conduction.h"
 #include "physics/exchange.h"
 #include "physics/face_flux.h"
+#include "physics/layer_rise.h"
 
 #include <stdlib.h>
 
@@ -48,6 +49,8 @@ static hs_status add_condition(hs_model *model, hs_condition condition, hs_error
             .conductance = term->coefficient->of_time || condition.nonlinear ? 0 : condition.steady.conductance};
         condition.channel = model->varying.count;
         HS_LIST_PUSH(model->varying, (int32_t)model->conditions.count, error);
+    } else { // the film sees the cell through any heated coat, which makes it seem warmer
+        condition.steady.gain -= condition.steady.conductance * hs_coat_constant_rise(model, &condition);
     }
     HS_LIST_PUSH(model->conditions, condition, error);
     return HS_OK;

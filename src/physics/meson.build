@@ -22,6 +22,7 @@ core_sources += files(
   'gaussian.c',
   'goldak.c',
   'initial.c',
+  'layer_rise.c',
   'limits.c',
   'migration.c',
   'network.c',

@@ -158,6 +158,6 @@ hs_status hs_diagnose_model(const hs_model *model, hs_method method, const hs_wa
     diagnose_solidification(model->mesh, warnings);
     if (method == HS_METHOD_EXPLICIT) diagnose_thin_cell(model, warnings);
     HS_TRY(hs_diagnose_resolution(model, warnings, error));
-    HS_TRY(hs_diagnose_held_layers(model->mesh, warnings, error));
+    HS_TRY(hs_diagnose_held_layers(model, warnings, error));
     return hs_diagnose_close_layers(model->mesh, warnings, error);
 }

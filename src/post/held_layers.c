@@ -1,11 +1,14 @@
 // A cell has one material law. What it holds of another material counts as more of its own, by the ratio of their
 // nominal heat capacities, and conducts at the nominal temperature.
 #include "comm/sums.h"
+#include "mesh/layer_heating.h"
+#include "physics/layer_rise.h"
 #include "post/resolution.h"
 #include "post/thin_layers.h"
 #include "post/warning_counter.h"
 
 static const double NOTABLE_CAPACITY = 0.02; // as a share of a region's own
+static const double NOTABLE_HEAT = 0.02;     // as a share of a coat's
 // A region's conductivity follows the temperature unless more than this share of it lies in other materials' cells.
 static const double MOST_OF_IT = 0.5;
 
@@ -16,6 +19,7 @@ enum {
     AWAY_WIDTHS,     // the same, times the cells' widths
     AWAY_RESISTANCE, // the same, times the cells' resistances per area
     GUESTS,          // the heat capacity of other materials that its own cells hold
+    MISLED,          // the volume of it whose heat should leave by its surface, but enters its host
     SUMS_PER_OWNER
 };
 
@@ -38,6 +42,22 @@ static void add_cut_cell(const hs_mesh *mesh, const hs_cut_cell *cut, hs_sums *s
         hs_sums_add(sums, first + AWAY_WIDTHS, volume);
         hs_sums_add(sums, first + AWAY_RESISTANCE, volume / mesh->problem->materials[material].conductivity[0]);
     }
+}
+
+// A film draws on the rise of a heated coat only if the film and the sources are all constant.
+static void add_condition(const hs_model *model, const hs_condition *condition, hs_sums *sums) {
+    const hs_mesh *mesh = model->mesh;
+    const hs_layer_rise rise = hs_rise_of_condition(model, condition);
+    if (rise.per_density == 0 || !hs_owns_cell(mesh, condition->cell)) return;
+    bool is_missed = false;
+    for (int i = 0; i < mesh->problem->source_count; i++) {
+        const hs_source *source = &mesh->problem->sources[i];
+        if (source->region != HS_UNSET && hs_source_heats(mesh, source, rise.zone))
+            is_missed |= condition->channel >= 0 || !model->terms[i].is_constant || !hs_source_gives_layer_rise(source);
+    }
+    if (is_missed)
+        hs_sums_add(sums, (int64_t)hs_zone_owner(mesh->zones, rise.zone) * SUMS_PER_OWNER + MISLED,
+                    condition->area * condition->highest_conductance * rise.per_density);
 }
 
 static double volume_of(const hs_mesh *mesh, int owner) {
@@ -73,7 +93,7 @@ static int largest_guest(const hs_mesh *mesh, int host, const double *totals) {
 static void diagnose_heated(const hs_mesh *mesh, const hs_source *source, const double *totals,
                             hs_warning_counter *tally) {
     const hs_problem *problem = mesh->problem;
-    if (source->region == HS_UNSET) return;
+    if (source->region == HS_UNSET || hs_source_gives_layer_rise(source)) return;
     const int owner = source->region + 1;
     const double *sums = totals + (int64_t)owner * SUMS_PER_OWNER;
     if (sums[AWAY_AREA] == 0 || sums[AWAY] <= MOST_OF_IT * volume_of(mesh, owner)) return;
@@ -81,7 +101,8 @@ static void diagnose_heated(const hs_mesh *mesh, const hs_source *source, const 
     if (own > sums[AWAY_RESISTANCE] / 2 && hs_warning_counter_shows(tally))
         hs_warn(tally->warnings, &source->origin,
                 "the heated region %s is too thin to have cells of its own, so its temperature is that of its sides, "
-                "without the rise inside it, or far too high if it coats a curved surface; %s",
+                "without the rise inside it, which is not found under a profile, a controller or a power that depends "
+                "on temperature; %s",
                 hs_owner_name(problem, owner).text, advice_for(problem, owner, sums).text);
 }
 
@@ -96,6 +117,12 @@ static void diagnose_owner(const hs_mesh *mesh, int owner, const double *totals,
     const char *lost = melts ? "latent heat" : "varying specific heat";
     const double volume = volume_of(mesh, owner), away = sums[AWAY] / volume;
     const double guests = storage_varies ? sums[GUESTS] / (volume * material->capacity) : 0;
+    if (sums[MISLED] > NOTABLE_HEAT * volume && hs_warning_counter_shows(tally))
+        hs_warn(
+            tally->warnings, origin,
+            "this heated coat is too thin to have cells of its own, and its source or its boundary varies, so about "
+            "%.2g%% of its heat enters the solid under it instead of leaving by its surface; %s",
+            100 * sums[MISLED] / volume, advice_for(problem, owner, sums).text);
     if (storage_varies && away > NOTABLE_CAPACITY && hs_warning_counter_shows(tally))
         hs_warn(tally->warnings, origin,
                 "%.3g%% of this %s is too thin to have cells of its own, and so stores heat without its %s; %s",
@@ -115,13 +142,15 @@ static void diagnose_owner(const hs_mesh *mesh, int owner, const double *totals,
             advice_for(problem, guest, totals + (int64_t)guest * SUMS_PER_OWNER).text);
 }
 
-hs_status hs_diagnose_held_layers(const hs_mesh *mesh, const hs_warnings *warnings, hs_error *error) {
+hs_status hs_diagnose_held_layers(const hs_model *model, const hs_warnings *warnings, hs_error *error) {
+    const hs_mesh *mesh = model->mesh;
     const int owners = mesh->problem->region_count + 1;
 
     HS_SCOPED(hs_sums_free) hs_sums sums;
     HS_TRY(hs_sums_start(mesh->slab.comm, (int64_t)owners * SUMS_PER_OWNER, &sums, error));
     for (int64_t i = 0; i < mesh->cuts.cells.count; i++)
         if (hs_owns_cell(mesh, mesh->cuts.cells.items[i].cell)) add_cut_cell(mesh, &mesh->cuts.cells.items[i], &sums);
+    for (int64_t i = 0; i < model->conditions.count; i++) add_condition(model, &model->conditions.items[i], &sums);
     HS_TRY(hs_sums_finish(&sums, error));
     hs_warning_counter tally = {warnings, 0};
     for (int owner = 0; owner < owners; owner++) diagnose_owner(mesh, owner, sums.totals, &tally);

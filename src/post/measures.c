@@ -9,49 +9,18 @@
 #include "physics/sources.h"
 #include "physics/terms.h"
 #include "post/fields.h"
+#include "post/layer_measures.h"
 #include "post/outputs.h"
 #include "post/probes.h"
 
 #include <string.h>
 
-// One array holds the statistics of all sets of cells or faces: the regions, then the boundaries, then the solid. Last
-// comes a set for each region's thin layers, which gathers what its own cells do not show.
-static int solid_set(const hs_problem *problem) {
-    return problem->region_count + problem->boundary_count;
-}
-
-static int layer_set(const hs_problem *problem, int region) {
-    return solid_set(problem) + 1 + region;
-}
-
-static int set_count(const hs_problem *problem) {
-    return layer_set(problem, problem->region_count);
-}
-
-// The sums also share one array. Each set has the three sums of the first enum, and a boundary keeps its heat flow in
-// the slot for the liquid volume. Then come the four global sums of the second enum, and last the probes.
-enum { WEIGHTED, SIZE, LIQUID, FLOW = LIQUID, PER_SET };
+// The global sums.
 enum { NET, ENTERING, CONDUCTANCE, ENTHALPY, FIRST_PROBE };
-
-static int64_t sum_of(int set, int which) {
-    return (int64_t)set * PER_SET + which;
-}
-
-typedef struct {
-    const hs_model *model;
-    const hs_snapshot *snapshot;
-    hs_statistics *sets;
-    hs_sums *sums;
-    int64_t first_global; // the index of the first global sum
-    double frozen_below;  // an offset
-    double *row_highest;  // as in hs_melt_pool_gauge
-    const hs_surface_fit *fit;
-    int64_t next_piece; // among those of the layers
-} measurement;
 
 hs_status hs_measures_create(const hs_model *model, hs_pool *pool, hs_measures *measures, hs_error *error) {
     const hs_problem *problem = model->problem;
-    HS_POOL_NEW(pool, measures->regions, set_count(problem), error);
+    HS_POOL_NEW(pool, measures->regions, hs_set_count(problem), error);
     measures->surfaces = measures->regions + problem->region_count;
     HS_POOL_NEW(pool, measures->heat_flows, problem->boundary_count, error);
     HS_POOL_NEW(pool, measures->probes, problem->probe_count, error);
@@ -60,67 +29,29 @@ hs_status hs_measures_create(const hs_model *model, hs_pool *pool, hs_measures *
     return hs_melt_pool_gauge_create(model, pool, &measures->gauge, error);
 }
 
-// The statistics hold temperature offsets until finish_statistics adds the reference.
-static const hs_statistics NOTHING_YET = {.min = INFINITY, .max = -INFINITY};
 static const hs_statistics NOTHING_MEASURED = {NAN, NAN, NAN, {NAN, NAN, NAN}, {NAN, NAN, NAN}, .size = 0};
 static const hs_melt_pool NO_POOL = {NAN, NAN, NAN};
 
-// Returns the first cell of the piece that has this value, and gives the position of its anchor, or of its part of a
-// patch.
-static hs_index locate(const hs_mesh *mesh, hs_span piece, const hs_patch *patch, const double *values, double value,
-                       double position[3]) {
-    int32_t i = 0;
-    while (i + 1 < piece.count && values[i] != value) i++;
-    const hs_index cell = hs_index_of(&mesh->grid, piece.row, piece.x + i);
-    if (patch)
-        memcpy(position, hs_patch_geometry(mesh, patch, cell).foot, 3 * sizeof *position);
-    else
-        hs_cell_anchor(mesh, cell, position);
-    return cell;
-}
-
-static void note_highest_in_row(measurement *all, int64_t row, double highest) {
+static void note_highest_in_row(hs_measurement *all, int64_t row, double highest) {
     if (!all->row_highest || !(highest > all->frozen_below)) return;
     double *in_row = all->row_highest + (row - hs_slab_rows(&all->model->mesh->slab).low);
     *in_row = hs_greater(*in_row, highest);
 }
 
-// The values are those on a patch, or of the cells themselves if that is null.
-static void update_extremes(measurement *all, int set, hs_span piece, const hs_patch *patch, const double *values,
-                            hs_value_range range) {
-    const hs_mesh *mesh = all->model->mesh;
-    hs_statistics *statistics = &all->sets[set];
-    if (range.lowest < statistics->min)
-        locate(mesh, piece, patch, values, statistics->min = range.lowest, statistics->min_at);
-    if (range.highest <= statistics->max) return;
-    const hs_index cell = locate(mesh, piece, patch, values, statistics->max = range.highest, statistics->max_at);
-    memcpy(statistics->max_cell, cell.at, sizeof cell.at);
-}
-
-static void accumulate(measurement *all, int set, hs_span piece, const double *values, const double *sizes) {
-    hs_sums_add(all->sums, sum_of(set, WEIGHTED), hs_dot_product(values, sizes, piece.count));
-    hs_sums_add(all->sums, sum_of(set, SIZE), hs_sum_of(sizes, piece.count));
-}
-
-static void merge_extremes(void *earlier, const void *later) {
-    hs_statistics *into = earlier;
-    const hs_statistics *other = later;
-    if (other->min < into->min) into->min = other->min, memcpy(into->min_at, other->min_at, sizeof into->min_at);
-    if (other->max <= into->max) return;
-    into->max = other->max;
-    memcpy(into->max_at, other->max_at, sizeof into->max_at);
-    memcpy(into->max_cell, other->max_cell, sizeof into->max_cell);
+static void accumulate(hs_measurement *all, int set, hs_span piece, const double *values, const double *sizes) {
+    hs_sums_add(all->sums, hs_sum_index(set, HS_WEIGHTED), hs_dot_product(values, sizes, piece.count));
+    hs_sums_add(all->sums, hs_sum_index(set, HS_SIZE), hs_sum_of(sizes, piece.count));
 }
 
 // Turns a set's sums into its statistics. `cells` is null for a boundary.
-static void finish_statistics(const measurement *all, int set, const hs_cell_set *cells) {
+static void finish_statistics(const hs_measurement *all, int set, const hs_cell_set *cells) {
     hs_statistics *statistics = &all->sets[set];
-    const double *totals = all->sums->totals + sum_of(set, 0), reference = all->snapshot->state.reference;
-    if (totals[SIZE] == 0) {
+    const double *totals = all->sums->totals + hs_sum_index(set, 0), reference = all->snapshot->state.reference;
+    if (totals[HS_SIZE] == 0) {
         *statistics = NOTHING_MEASURED;
         return;
     }
-    double mean = totals[WEIGHTED] / totals[SIZE];
+    double mean = totals[HS_WEIGHTED] / totals[HS_SIZE];
     // Fitted extremes may lie closer together than the patches' own, and a region may have nothing but scraps.
     if (cells ? statistics->min > statistics->max : statistics->min < statistics->max)
         statistics->min = fmin(statistics->min, mean), statistics->max = fmax(statistics->max, mean);
@@ -128,44 +59,32 @@ static void finish_statistics(const measurement *all, int set, const hs_cell_set
     statistics->mean = reference + mean;
     statistics->min += reference;
     statistics->max += reference;
-    statistics->size = cells ? cells->volume : totals[SIZE];
-    statistics->liquid = cells ? totals[LIQUID] : 0;
+    statistics->size = cells ? cells->volume : totals[HS_SIZE];
+    statistics->liquid = cells ? totals[HS_LIQUID] : 0;
 }
 
-// Whether a coat or a contact lies between a patch and its cell.
-static bool is_on_layer(const hs_mesh *mesh, const hs_patch *patch) {
-    if (patch->side != HS_CUT_SIDE) return false;
-    const hs_cut_patch *cut = hs_cut_of_patch(mesh, patch);
-    return cut->barrier > 0 || hs_zone_material(mesh->zones, cut->zone) != patch->material;
-}
-
-static void update_from_cut_patch(measurement *all, int set, const hs_patch *patch) {
-    const double *offset = &all->fit->offsets[patch->cut];
-    update_extremes(all, set, patch->span, patch, offset, (hs_value_range){*offset, *offset});
-}
-
-static void update_from_cells(measurement *all, int set, hs_span cells, const double *offsets) {
-    if (cells.count > 0) update_extremes(all, set, cells, NULL, offsets, hs_range_of(offsets, cells.count));
+static void update_from_cells(hs_measurement *all, int set, hs_span cells, const double *offsets) {
+    if (cells.count > 0) hs_extremes_take(all, set, cells, NULL, offsets, hs_range_of(offsets, cells.count));
 }
 
 // The extremes of some of a region's cells include their surfaces, apart from those on a coat of another material.
-static void update_from_surfaces(measurement *all, int region, hs_span cells) {
+static void update_from_surfaces(hs_measurement *all, int region, hs_span cells) {
     const hs_mesh *mesh = all->model->mesh;
     if (cells.count <= 0) return;
     HS_WALK_PATCHES(at, all->model, cells) {
         if (at.patch->cut != HS_UNSET) {
-            if (!is_on_layer(mesh, at.patch) || !mesh->regions[region].cells)
-                update_from_cut_patch(all, region, at.patch);
+            if (!hs_patch_is_on_layer(mesh, at.patch) || !mesh->regions[region].cells)
+                hs_extremes_take_patch(all, region, at.patch);
             continue;
         }
         hs_surfaces faces;
         hs_fields_surfaces(all->snapshot, &at, &faces);
-        update_extremes(all, region, at.piece, at.patch, faces.offsets, hs_range_of(faces.offsets, at.piece.count));
+        hs_extremes_take(all, region, at.piece, at.patch, faces.offsets, hs_range_of(faces.offsets, at.piece.count));
     }
 }
 
 // Returns the offsets of a piece. Those in single precision are converted into `room`.
-static const double *offsets_of(const measurement *all, hs_span piece, double *room) {
+static const double *offsets_of(const hs_measurement *all, hs_span piece, double *room) {
     if (all->snapshot->scheme.precision == HS_DOUBLE)
         return (const double *)all->snapshot->field + hs_span_place(all->model->mesh, piece);
     hs_snapshot_offsets(all->model, all->snapshot, piece, room);
@@ -173,7 +92,7 @@ static const double *offsets_of(const measurement *all, hs_span piece, double *r
 }
 
 // Adds a piece of the solid or of a region to its sums, and returns the range of its offsets.
-static hs_value_range measure_piece(measurement *all, int set, int region, hs_span piece, const double *offsets) {
+static hs_value_range measure_piece(hs_measurement *all, int set, int region, hs_span piece, const double *offsets) {
     const hs_model *model = all->model;
     const hs_value_range range = hs_range_of(offsets, piece.count);
     const hs_range cuts = hs_cut_cells_in(model->mesh, piece);
@@ -183,17 +102,17 @@ static hs_value_range measure_piece(measurement *all, int set, int region, hs_sp
     if (cuts.low < cuts.high) {
         accumulate(all, set, piece, offsets, volumes);
     } else {
-        hs_sums_add(all->sums, sum_of(set, WEIGHTED), hs_mesh_integral(model->mesh, piece, offsets));
-        hs_sums_add(all->sums, sum_of(set, SIZE), hs_mesh_span_volume(model->mesh, piece));
+        hs_sums_add(all->sums, hs_sum_index(set, HS_WEIGHTED), hs_mesh_integral(model->mesh, piece, offsets));
+        hs_sums_add(all->sums, hs_sum_index(set, HS_SIZE), hs_mesh_span_volume(model->mesh, piece));
     }
     if (range.highest <= all->frozen_below) return range;
     hs_liquid_fraction_output.evaluate(model, all->snapshot, piece, fractions);
-    hs_sums_add(all->sums, sum_of(set, LIQUID), hs_dot_product(fractions, volumes, piece.count));
+    hs_sums_add(all->sums, hs_sum_index(set, HS_LIQUID), hs_dot_product(fractions, volumes, piece.count));
     return range;
 }
 
 // A cell that holds only a little of a region does not count for its extremes, unless the region has no others.
-static void measure_piece_of_region(measurement *all, int region, hs_span piece) {
+static void measure_piece_of_region(hs_measurement *all, int region, hs_span piece) {
     const hs_mesh *mesh = all->model->mesh;
     double room[HS_PIECE];
     const double *offsets = offsets_of(all, piece, room);
@@ -215,90 +134,15 @@ static void measure_piece_of_region(measurement *all, int region, hs_span piece)
     update_from_surfaces(all, region, (hs_span){piece.row, piece.x + surfaces_from, piece.count - surfaces_from});
 }
 
-static void measure_region(measurement *all, int region) {
+static void measure_region(hs_measurement *all, int region) {
     const hs_spans *spans = &all->model->mesh->regions[region].spans;
     for (hs_range own = HS_OWN_SPANS(all->model->mesh, *spans); own.low < own.high; own.low++)
         for (int64_t done = 0; done < spans->items[own.low].count; done += HS_PIECE)
             measure_piece_of_region(all, region, hs_span_piece(spans->items[own.low], done));
 }
 
-// Whether a link of a zone's chain names a region that has the zone.
-static bool names_region(const hs_problem *problem, const hs_zone *link) {
-    return link->item < problem->region_count && !hs_item_is_covered(link);
-}
-
-static double cell_offset(const measurement *all, int64_t cell) {
-    const int64_t place = hs_place_of(all->model->mesh, cell);
-    if (all->snapshot->scheme.precision == HS_DOUBLE) return ((const double *)all->snapshot->field)[place];
-    double offset = 0;
-    hs_offsets_read(all->snapshot->field, all->snapshot->scheme.precision, place, 1, &offset);
-    return offset;
-}
-
-static void update_at_point(hs_statistics *statistics, double offset, const double point[3]) {
-    if (offset < statistics->min) statistics->min = offset, memcpy(statistics->min_at, point, 3 * sizeof *point);
-    if (offset > statistics->max) statistics->max = offset, memcpy(statistics->max_at, point, 3 * sizeof *point);
-}
-
-// The sums have counted a piece at its holder's temperature, so they get the difference. No heat has yet entered a
-// layer, or reached an interface, in a field that is given as the initial one.
-static void measure_layer_piece(measurement *all, const hs_layer_piece *piece) {
-    const hs_problem *problem = all->model->problem;
-    const bool is_given = all->snapshot->state.time == 0 && !hs_needs_steady_state(problem);
-    if (is_given && piece->volume == 0) return;
-    double ends[2];
-    for (int side = 0; side < 2; side++)
-        ends[side] = piece->patches[side] == HS_UNSET ? cell_offset(all, piece->cells[side])
-                                                      : all->fit->offsets[piece->patches[side]];
-    const double rise = ends[1] - ends[0];
-    const double excess =
-        is_given ? 0 : piece->volume * (ends[0] + piece->mean * rise - cell_offset(all, piece->holder));
-    if (excess != 0) hs_sums_add(all->sums, sum_of(solid_set(problem), WEIGHTED), excess);
-    HS_EACH_ITEM(link, all->model->mesh->zones, piece->zone) {
-        if (!names_region(problem, link)) continue;
-        const int set = layer_set(problem, link->item);
-        if (excess != 0) hs_sums_add(all->sums, sum_of(set, WEIGHTED), excess);
-        if (!all->model->mesh->regions[link->item].cells) hs_sums_add(all->sums, sum_of(set, SIZE), piece->volume);
-        for (int side = 0; side < 2; side++)
-            update_at_point(&all->sets[set], piece->faces[side] == 1 ? ends[1] : ends[0] + piece->faces[side] * rise,
-                            piece->points[side]);
-    }
-}
-
-static void measure_layers_in_row(measurement *all, int64_t row) {
-    const hs_mesh *mesh = all->model->mesh;
-    const hs_layer_piece *pieces = mesh->cuts.layers.items;
-    while (all->next_piece < mesh->cuts.layers.count &&
-           pieces[all->next_piece].holder < (row + 1) * mesh->grid.cells[0])
-        measure_layer_piece(all, &pieces[all->next_piece++]);
-}
-
-// The surface of a coat counts for the coat's regions, whichever cell it is attached to. A better conductor has cells
-// of its own, so its patch on another's cell is only a stray corner.
-static void measure_surface_of_layer(measurement *all, const hs_patch *patch) {
-    const hs_model *model = all->model;
-    const hs_cut_patch *cut = hs_cut_of_patch(model->mesh, patch);
-    const int coat = hs_zone_material(model->mesh->zones, cut->zone);
-    if (hs_conductivity(model, coat, cut->axis) >= hs_conductivity(model, patch->material, cut->axis)) return;
-    HS_EACH_ITEM(link, model->mesh->zones, cut->zone) {
-        if (names_region(model->problem, link))
-            update_from_cut_patch(all, layer_set(model->problem, link->item), patch);
-    }
-}
-
-// Adds a region's layers to it. If it has no cells and lies mostly in layers, the cells that hold it do not count for
-// its extremes.
-static void join_layers(const measurement *all, int region) {
-    const int set = layer_set(all->model->problem, region);
-    if (all->sets[set].min > all->sets[set].max) return;
-    double *totals = all->sums->totals;
-    if (2 * totals[sum_of(set, SIZE)] > totals[sum_of(region, SIZE)]) all->sets[region] = NOTHING_YET;
-    merge_extremes(&all->sets[region], &all->sets[set]);
-    totals[sum_of(region, WEIGHTED)] += totals[sum_of(set, WEIGHTED)];
-}
-
 // The faces count for their boundary, and for the extremes of the solid.
-static void measure_faces(measurement *all, int solid, const hs_term_walk *at) {
+static void measure_faces(hs_measurement *all, int solid, const hs_term_walk *at) {
     const hs_problem *problem = all->model->problem;
     const int set = problem->region_count + (int)(at->term->boundary - problem->boundaries);
     const int32_t count = at->piece.count;
@@ -308,11 +152,11 @@ static void measure_faces(measurement *all, int solid, const hs_term_walk *at) {
     hs_value_range range = hs_range_of(offsets, count);
     note_highest_in_row(all, at->piece.row, range.highest);
     const double *fitted = at->patch->cut == HS_UNSET ? offsets : &all->fit->offsets[at->patch->cut];
-    if (fitted != offsets) range = (hs_value_range){*fitted, *fitted};
-    update_extremes(all, solid, at->piece, at->patch, fitted, range);
-    if (is_on_layer(all->model->mesh, at->patch)) measure_surface_of_layer(all, at->patch);
+    if (fitted != offsets) range = (hs_value_range){*fitted, *fitted}, *offsets = all->fit->own[at->patch->cut];
+    hs_extremes_take(all, solid, at->piece, at->patch, fitted, range);
+    if (hs_patch_is_on_layer(all->model->mesh, at->patch)) hs_layers_measure_surface(all, at->patch);
     if (hs_term_is_unnamed(all->model, at->term)) return;
-    update_extremes(all, set, at->piece, at->patch, fitted, range);
+    hs_extremes_take(all, set, at->piece, at->patch, fitted, range);
     hs_term_weights(at, areas);
     accumulate(all, set, at->piece, offsets, areas);
     const double flow = hs_dot_product(inflows, areas, count);
@@ -320,11 +164,11 @@ static void measure_faces(measurement *all, int solid, const hs_term_walk *at) {
     hs_sums_add(all->sums, all->first_global + CONDUCTANCE, hs_dot_product(faces.conductances, areas, count));
     hs_sums_add(all->sums, all->first_global + NET, flow);
     hs_sums_add(all->sums, all->first_global + ENTERING, hs_dot_product(inflows, areas, count));
-    hs_sums_add(all->sums, sum_of(set, FLOW), flow);
+    hs_sums_add(all->sums, hs_sum_index(set, HS_FLOW), flow);
 }
 
 // Measures the solid and the boundaries, row by row.
-static void measure_solid(measurement *all, int solid) {
+static void measure_solid(hs_measurement *all, int solid) {
     const hs_mesh *mesh = all->model->mesh;
     const hs_span *spans = mesh->solid.spans.items;
     for (hs_range own = HS_OWN_SPANS(mesh, mesh->solid.spans); own.low < own.high; own.low++) {
@@ -335,10 +179,10 @@ static void measure_solid(measurement *all, int solid) {
             const double *offsets = offsets_of(all, piece, room);
             const hs_value_range range = measure_piece(all, solid, HS_UNSET, piece, offsets);
             note_highest_in_row(all, piece.row, range.highest);
-            update_extremes(all, solid, piece, NULL, offsets, range);
+            hs_extremes_take(all, solid, piece, NULL, offsets, range);
         }
         const bool ends_row = own.low + 1 == own.high || spans[own.low + 1].row != span.row;
-        if (ends_row) measure_layers_in_row(all, span.row);
+        if (ends_row) hs_layers_measure_row(all, span.row);
         if (!ends_row || !mesh->patches.count) continue;
         HS_WALK_PATCHES(at, all->model, hs_whole_row(mesh, span.row)) measure_faces(all, solid, &at);
     }
@@ -375,38 +219,38 @@ static void measure_energy(const hs_model *model, const hs_state *state, const d
     if (!model->problem->has_watts) measures->stored = measures->sources = NAN;
 }
 
-static hs_status accumulate_all(measurement *all, hs_error *error) {
+static hs_status accumulate_all(hs_measurement *all, hs_error *error) {
     const hs_model *model = all->model;
     const hs_problem *problem = model->problem;
-    const int sets = set_count(problem);
-    for (int i = 0; i < sets; i++) all->sets[i] = NOTHING_YET;
+    const int sets = hs_set_count(problem);
+    for (int i = 0; i < sets; i++) all->sets[i] = HS_NOTHING_YET;
     const hs_range own = hs_slab_rows(&model->mesh->slab);
     for (int64_t i = 0; all->row_highest && i < own.high - own.low; i++) all->row_highest[i] = -INFINITY;
     hs_surface_fit_update(model, all->snapshot, all->fit);
-    measure_solid(all, solid_set(problem));
+    measure_solid(all, hs_solid_set(problem));
     for (int i = 0; i < problem->region_count; i++) measure_region(all, i);
     for (int i = 0; i < problem->probe_count; i++)
         if (hs_probe_is_here(&model->mesh->probes[i]))
             hs_sums_add(all->sums, all->first_global + FIRST_PROBE + i, hs_probe_read(model, all->snapshot, i));
     if (!problem->time.steady) hs_enthalpy_add(model, NULL, all->snapshot, all->sums, all->first_global + ENTHALPY);
     HS_TRY(hs_sums_finish(all->sums, error));
-    return hs_comm_reduce(model->mesh->slab.comm, all->sets, sets, sizeof *all->sets, merge_extremes, error);
+    return hs_comm_reduce(model->mesh->slab.comm, all->sets, sets, sizeof *all->sets, hs_extremes_merge, error);
 }
 
-static void finish_measures(const measurement *all, hs_measures *measures) {
+static void finish_measures(const hs_measurement *all, hs_measures *measures) {
     const hs_model *model = all->model;
     const hs_problem *problem = model->problem;
     const double *totals = all->sums->totals;
-    const int solid = solid_set(problem);
+    const int solid = hs_solid_set(problem);
     finish_statistics(all, solid, &model->mesh->solid);
     measures->solid = all->sets[solid];
     for (int i = 0; i < problem->region_count; i++) {
-        join_layers(all, i);
+        hs_layers_join_region(all, i);
         finish_statistics(all, i, &model->mesh->regions[i]);
     }
     for (int i = 0; i < problem->boundary_count; i++) {
         finish_statistics(all, problem->region_count + i, NULL);
-        measures->heat_flows[i] = problem->has_watts ? totals[sum_of(problem->region_count + i, FLOW)] : NAN;
+        measures->heat_flows[i] = problem->has_watts ? totals[hs_sum_index(problem->region_count + i, HS_FLOW)] : NAN;
     }
     for (int i = 0; i < problem->probe_count; i++) measures->probes[i] = totals[all->first_global + FIRST_PROBE + i];
     for (int64_t i = 0; i < problem->readings.count; i++) measures->readings[i] = all->snapshot->settled.readings[i];
@@ -417,7 +261,7 @@ void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measu
     const hs_problem *problem = model->problem;
     measures->solid = NOTHING_MEASURED;
     measures->solid.liquid = NAN;
-    for (int i = 0; i < set_count(problem); i++) measures->regions[i] = measures->solid;
+    for (int i = 0; i < hs_set_count(problem); i++) measures->regions[i] = measures->solid;
     for (int i = 0; i < problem->boundary_count; i++) measures->heat_flows[i] = NAN;
     for (int64_t i = 0; i < problem->readings.count; i++) measures->readings[i] = NAN;
     memcpy(measures->probes, probes, (size_t)problem->probe_count * sizeof *probes);
@@ -429,15 +273,15 @@ hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, h
     const hs_problem *problem = model->problem;
     const hs_state *state = &snapshot->state;
     HS_SCOPED(hs_sums_free) hs_sums sums;
-    measurement all = {model,
-                       snapshot,
-                       measures->regions,
-                       &sums,
-                       sum_of(set_count(problem), 0),
-                       frozen_below(model, snapshot),
-                       measures->gauge.highest,
-                       &measures->surface_fit,
-                       0};
+    hs_measurement all = {model,
+                          snapshot,
+                          measures->regions,
+                          &sums,
+                          hs_sum_index(hs_set_count(problem), 0),
+                          frozen_below(model, snapshot),
+                          measures->gauge.highest,
+                          &measures->surface_fit,
+                          .rises = {model, .time = state->time}};
     HS_TRY(hs_sums_start(model->mesh->slab.comm, all.first_global + FIRST_PROBE + problem->probe_count, &sums, error));
     HS_TRY(accumulate_all(&all, error));
     finish_measures(&all, measures);

@@ -3,17 +3,8 @@
 #pragma once
 
 #include "post/melt_pool.h"
+#include "post/statistics.h"
 #include "post/surface_fit.h"
-
-// Temperature statistics of a set of cells or faces. The extremes of a set of cells include its boundary faces, and a
-// thin layer is read across its thickness. For an empty set, the temperatures and positions are NaN and `size` is zero.
-typedef struct {
-    double min, mean, max;
-    double min_at[3], max_at[3]; // m
-    double size;                 // volume or area
-    double liquid;               // the molten volume
-    int64_t max_cell[3];         // the cell that has the highest value, at its centre or on a face
-} hs_statistics;
 
 // Everything that is measured from a snapshot. The arrays are indexed like the problem's regions, boundaries and
 // probes. Heat flows and energies are NaN if the problem has no watts, as when a material gives only its diffusivity.

@@ -6,6 +6,8 @@ core_sources += files(
   'extreme_errors.c',
   'fields.c',
   'held_layers.c',
+  'layer_measures.c',
+  'measurement.c',
   'measures.c',
   'melt_pool.c',
   'molten.c',

@@ -1,6 +1,7 @@
 #include "post/probes.h"
 
 #include "physics/conduction.h"
+#include "physics/layer_rise.h"
 #include "physics/terms.h"
 #include "post/fields.h"
 
@@ -89,19 +90,21 @@ static double interpolate(const hs_probe_stencil *stencil, double *values) {
 }
 
 static double read_terms(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_site *site) {
+    hs_rise_reader rises = {model, .time = snapshot->state.time};
     double sum = 0, lowest = INFINITY, highest = -INFINITY;
     for (const hs_probe_term *term = site->terms.items; term < site->terms.items + site->terms.count; term++) {
         double offset = 0;
         hs_offsets_read(snapshot->field, snapshot->scheme.precision, hs_place_of(model->mesh, term->cell), 1, &offset);
         if (term->patch >= 0) {
             const hs_condition *condition = hs_condition_of(model, term->patch, term->cell);
-            offset = hs_fields_surface(condition, hs_fields_exchange(model, snapshot, term->patch, term->cell), offset);
+            const hs_exchange exchange = hs_fields_exchange(model, snapshot, term->patch, term->cell);
+            offset = hs_fields_surface(condition, exchange, offset) + hs_coat_surface_rise(&rises, condition, exchange);
         }
         sum += term->weight * offset;
         lowest = fmin(lowest, offset);
         highest = fmax(highest, offset);
     }
-    return clamp(sum, lowest, highest);
+    return clamp(sum, lowest, highest) + hs_layer_rise_read(&rises, site->rise);
 }
 
 double hs_probe_site_read(const hs_model *model, const hs_snapshot *snapshot, const hs_probe_site *site) {

@@ -2,6 +2,7 @@
 
 #include "mesh/least_squares.h"
 #include "mesh/patches.h"
+#include "physics/layer_rise.h"
 #include "post/fields.h"
 
 #include <string.h>
@@ -146,6 +147,7 @@ static double fitted_offset(const hs_surface_fit *fit, int64_t patch) {
 
 void hs_surface_fit_update(const hs_model *model, const hs_snapshot *snapshot, const hs_surface_fit *fit) {
     const hs_mesh *mesh = model->mesh;
+    hs_rise_reader rises = {model, .time = snapshot->state.time};
     for (int64_t i = 0; mesh->cuts.patches.count && i < mesh->patches.count; i++) {
         const hs_patch *patch = &mesh->patches.items[i];
         if (patch->cut == HS_UNSET) continue;
@@ -153,7 +155,9 @@ void hs_surface_fit_update(const hs_model *model, const hs_snapshot *snapshot, c
         double behind = 0;
         hs_snapshot_offsets(model, snapshot, patch->span, &behind);
         const hs_exchange exchange = hs_fields_exchange(model, snapshot, i, cell);
-        fit->own[patch->cut] = hs_fields_surface(hs_condition_of(model, i, cell), exchange, behind);
+        const hs_condition *condition = hs_condition_of(model, i, cell);
+        fit->own[patch->cut] =
+            hs_fields_surface(condition, exchange, behind) + hs_coat_surface_rise(&rises, condition, exchange);
         fit->rises[patch->cut] = fabs(fit->own[patch->cut] - behind);
     }
     for (int64_t i = 0; i < mesh->cuts.patches.count; i++) fit->offsets[i] = fitted_offset(fit, i);

@@ -19,7 +19,7 @@ typedef struct {
     hs_range *stencils; // of `terms`
     hs_fit_term *terms;
     double *doubts;      // how far a patch may move, as a multiple of its rise
-    double *own, *rises; // working space
+    double *own, *rises; // its offset before the fit, with that of any heated coat, and how far that is from its cell's
     double *offsets;     // the result
 } hs_surface_fit;
 

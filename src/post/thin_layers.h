@@ -6,7 +6,7 @@
 
 // Warns where properties that depend on temperature, or the rise inside a heated layer, are lost, because a layer is
 // held by cells of another material.
-hs_status hs_diagnose_held_layers(const hs_mesh *mesh, const hs_warnings *warnings, hs_error *error);
+hs_status hs_diagnose_held_layers(const hs_model *model, const hs_warnings *warnings, hs_error *error);
 // Warns of thin layers that share a cell, and of a hairline void between two solids.
 hs_status hs_diagnose_close_layers(const hs_mesh *mesh, const hs_warnings *warnings, hs_error *error);
 

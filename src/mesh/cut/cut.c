@@ -146,7 +146,8 @@ static hs_cut_patch patch_of(const hs_cutter *cutter, const hs_record *record, c
     const double resistance = sums->area / sums->conductance;
     hs_cut_patch patch = {.area = sums->area,
                           .barrier = resistance * sums->barrier_share / sums->area,
-                          .zone = cutter->groups.items[sums->first_group].zone};
+                          .zone = cutter->groups.items[sums->first_group].zone,
+                          .rise = {sums->rise.per_density / sums->area, sums->rise.zone}};
     double most = 0;
     for (int axis = 0; axis < domain->dimensions; axis++) {
         patch.normal[axis] = sums->normal[axis];

@@ -2,7 +2,7 @@
 // uses the open part of each face. Conduction across it uses depths along the normal, and true areas.
 //
 //  1. scan.c     Rays through strips of each row give volumes, apertures and bits of surface.
-//  2. owners.c   Each cell gets one material, and an anchor inside it.
+//  2. owners.c   Each cell gets one material, and an anchor inside it. coats.c keeps cells from a heated coat.
 //  3. links.c    A ray from anchor to anchor gives each link its resistance.
 //  4. barriers.c The conduction along a barrier goes to links on its own side.
 //  5. volumes.c  Each material's volume goes to cells of that material.
@@ -15,6 +15,7 @@
 #pragma once
 
 #include "mesh/boundary_choice.h"
+#include "mesh/layer_heating.h"
 #include "mesh/paths.h"
 
 enum { HS_NONE = -1 }; // in place of an index in one of the cutter's lists
@@ -57,7 +58,8 @@ typedef struct {
     int32_t beside[HS_SIDES]; // the neighbours' records
     int32_t zone;             // at the anchor
     int32_t first_part, first_group, first_patch;
-    int16_t material;
+    int16_t material, host;
+    bool is_on_coat; // whether it has part of a heated coat, whose volume goes to cells of the material `host`
     bool is_mixed, is_shallow, has_crossing;
     bool is_layer; // whether it belongs to a thin layer behind a contact, in whose middle its anchor lies
     float solid_share, own_share; // the parts of its volume that are solid, and that are of its material
@@ -86,6 +88,7 @@ typedef struct {
 // The sums, weighted by area, that make a cut patch.
 typedef struct {
     double area, conductance, barrier_share, foot[3], normal[3];
+    hs_layer_rise rise;
     int32_t boundary, next;
     int32_t first_group; // that gave it area
     int32_t group;       // if the patch keeps the facets of one group, and otherwise HS_NONE
@@ -252,6 +255,7 @@ static inline bool hs_record_is_open(const hs_cutter *cutter, const hs_record *r
 
 hs_status hs_cut_scan(hs_cutter *cutter);
 hs_status hs_cut_choose_owners(hs_cutter *cutter);
+hs_status hs_cut_take_from_coat(hs_cutter *cutter, hs_record *record); // a part of choosing
 hs_status hs_cut_link_cells(hs_cutter *cutter);
 hs_status hs_cut_measure_interfaces(hs_cutter *cutter); // a part of linking
 hs_status hs_cut_restore_along_barriers(hs_cutter *cutter);
@@ -261,6 +265,8 @@ hs_status hs_cut_attach_surfaces(hs_cutter *cutter);
 hs_status hs_cut_borrow(hs_cutter *cutter);
 hs_status hs_cut_trace_layers(hs_cutter *cutter); // once the mesh has the cells and the patches
 
+// Gives the host of the heated coat whose surface a group is, or HS_VOID, and the walk from that surface to the host.
+hs_status hs_cut_find_coat(hs_cutter *cutter, const hs_bit_group *group, int *host, hs_layer_walk *inward);
 // Lists a transfer from a record to the one at some steps from it.
 hs_status hs_volume_send(hs_cutter *cutter, const hs_record *record, const int steps[3], int32_t zone, double volume);
 // Returns the area that a material has on both sides of the face between two records.

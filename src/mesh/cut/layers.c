@@ -4,23 +4,15 @@
 //
 //     r(x) = ∫ dx / (k A) + the sum of contact / A,    with A = 1 + curvature * x.
 //
-// Over a thickness t, the mean by volume lies 1/2 + curvature * t / 6 of the way from one face to the other. Nothing
-// here changes the equations: it only tells the measurements where to read.
-#include "mesh/cut/cutter.h"
+// Over a thickness t, the mean by volume lies 1/2 + curvature * t / 6 of the way from one face to the other. Sources
+// add the rise of mesh/layer_heating.h. Nothing here changes the equations: it only tells the measurements where to
+// read.
+#include "mesh/cut/strata.h"
 
 // A rank holds the patches of HS_LEAST_MARGIN - 1 layers beyond its own. A portion lies one step from its cell, a cell
 // is sought one step further than CELL_STEPS, and a patch's reading takes in those up to two steps away.
 enum { CELL_STEPS = 3, PATCH_STEPS = 2 };
-static const double PARALLEL = 0.8; // the least cosine between a layer's faces and its traverse
-static const double SLIVER = 0.05;  // of a neighbour's share
-
-// A chord of the ray in one zone. Distances run along the normal, from the group's point.
-typedef struct {
-    double from, to;
-    double normal[3]; // at `from`, pointing onwards
-    int32_t zone;
-    int material;
-} stratum;
+static const double SLIVER = 0.05; // of a neighbour's share
 
 typedef struct {
     hs_layer_piece piece;
@@ -34,10 +26,7 @@ typedef struct {
     bool heats_anywhere; // whether a source is not confined to a region
     // The rest describes the last ray.
     const hs_record *record;
-    const hs_bit_group *group;
-    double width, curvature; // the cell's width along the normal
-    double best;             // the highest conductivity
-    HS_LIST(stratum) strata;
+    hs_strata strata;
 } layer_survey;
 
 // One end of a traverse.
@@ -46,62 +35,23 @@ typedef struct {
     const hs_record *record;
     int32_t patch;
     double resistance; // from the layer's face
+    double reach;      // where the ray enters the void, or the cell's stratum
 } traverse_end;
 
 static void release(layer_survey *survey) {
     free(survey->traverses.items);
-    free(survey->strata.items);
-}
-
-static double conductivity_of(const layer_survey *survey, int material) {
-    return hs_normal_conductivity(survey->cutter->mesh, material, survey->group->normal);
-}
-
-static double spread_at(const layer_survey *survey, double distance) {
-    return fmin(fmax(1 + survey->curvature * distance, 0.25), 4);
+    hs_strata_free(&survey->strata);
 }
 
 static double resistance_between(const layer_survey *survey, int material, double from, double to) {
-    return fabs(to - from) / conductivity_of(survey, material) / spread_at(survey, (from + to) / 2);
-}
-
-static void point_at(const layer_survey *survey, double distance, double point[3]) {
-    for (int axis = 0; axis < 3; axis++)
-        point[axis] = survey->group->point[axis] + distance * survey->group->normal[axis];
+    return fabs(to - from) / hs_strata_conductivity(&survey->strata, material) /
+           hs_strata_spread(&survey->strata, (from + to) / 2);
 }
 
 static void wrap_point(const hs_domain *domain, double point[3]) {
     for (int axis = 0; axis < domain->dimensions; axis++)
         if (domain->periodic[axis])
             point[axis] -= domain->size[axis] * floor((point[axis] - domain->low[axis]) / domain->size[axis]);
-}
-
-static hs_status list_strata(layer_survey *survey) {
-    hs_cutter *cutter = survey->cutter;
-    const hs_bit_group *group = survey->group;
-    survey->curvature = group->curvature;
-    if (cutter->grid->axisymmetric && group->point[0] > 0) survey->curvature += group->normal[0] / group->point[0];
-    survey->width = survey->best = 0;
-    for (int axis = 0; axis < cutter->grid->dimensions; axis++)
-        survey->width += fabs(group->normal[axis]) * hs_record_width(cutter, survey->record, axis);
-    const double reach = 2 * survey->width;
-    double ends[2][3];
-    point_at(survey, -reach, ends[0]);
-    point_at(survey, reach, ends[1]);
-    const hs_ray ray = hs_ray_between(ends[0], ends[1]);
-    HS_TRY(hs_cast_anywhere(&cutter->caster, &ray));
-    survey->strata.count = 0;
-    stratum next = {-reach, .zone = cutter->caster.start};
-    for (int64_t i = 0; i <= cutter->caster.changes.count; i++) {
-        const hs_change *change = i < cutter->caster.changes.count ? &cutter->caster.changes.items[i] : NULL;
-        next.to = change ? (2 * change->t - 1) * reach : reach;
-        next.material = hs_zone_material(cutter->zones, next.zone);
-        survey->best = fmax(survey->best, conductivity_of(survey, next.material));
-        HS_LIST_PUSH(survey->strata, next, cutter->error);
-        if (change)
-            next = (stratum){next.to, 0, {change->normal[0], change->normal[1], change->normal[2]}, change->after, 0};
-    }
-    return HS_OK;
 }
 
 // Returns the square of the distance, in cells, between two points near the survey's cell.
@@ -118,12 +68,12 @@ static double cells_apart(const layer_survey *survey, const double first[3], con
 }
 
 // Takes a large patch near the point where the ray leaves the solid. `sign` is the way in which it goes.
-static hs_status find_patch(layer_survey *survey, const stratum *outside, int sign, traverse_end *end) {
+static hs_status find_patch(layer_survey *survey, const hs_stratum *outside, int sign, traverse_end *end) {
     enum { SIDE = 2 * PATCH_STEPS + 1 };
     hs_cutter *cutter = survey->cutter;
     hs_surface_point at = {
         .side = HS_UNSET, .beyond = hs_zone_owner(cutter->zones, outside->zone), .zone = outside[-sign].zone};
-    point_at(survey, sign > 0 ? outside->from : outside->to, at.point);
+    hs_strata_point(&survey->strata, end->reach, at.point);
     wrap_point(&cutter->mesh->problem->domain, at.point);
     for (int axis = 0; axis < 3; axis++) {
         at.normal[axis] = sign * outside[sign < 0].normal[axis];
@@ -144,18 +94,18 @@ static hs_status find_patch(layer_survey *survey, const stratum *outside, int si
             const double distance = 0.25 + cells_apart(survey, patch->foot, at.point);
             if (patch->area <= most * distance * distance) continue;
             most = patch->area / (distance * distance);
-            *end = (traverse_end){ON_PATCH, other, sums->stored, end->resistance};
+            *end = (traverse_end){ON_PATCH, other, sums->stored, end->resistance, end->reach};
         }
     }
     return HS_OK;
 }
 
 // Looks for a cell of a stratum, a little way behind the face by which the ray enters it.
-static hs_status find_cell(layer_survey *survey, const stratum *host, int sign, traverse_end *end) {
+static hs_status find_cell(layer_survey *survey, const hs_stratum *host, int sign, traverse_end *end) {
     hs_cutter *cutter = survey->cutter;
-    const double face = sign > 0 ? host->from : host->to, thickness = host->to - host->from;
+    const double face = end->reach, thickness = host->to - host->from;
     double point[3], centre[3], anchor[3];
-    point_at(survey, face + sign * fmin(thickness / 2, survey->width / 4), point);
+    hs_strata_point(&survey->strata, face + sign * fmin(thickness / 2, survey->strata.width / 4), point);
     hs_cell_centre(cutter->grid, hs_record_cell(survey->record), centre);
     int steps[3] = {0}, neighbour = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -172,11 +122,12 @@ static hs_status find_cell(layer_survey *survey, const stratum *host, int sign, 
     hs_anchor_near(cutter, found, point, anchor);
     double distance = 0;
     for (int axis = 0; axis < 3; axis++)
-        distance += survey->group->normal[axis] *
-                    (centre[axis] + anchor[axis] - found->anchor[axis] - survey->group->point[axis]);
+        distance += survey->strata.group->normal[axis] *
+                    (centre[axis] + anchor[axis] - found->anchor[axis] - survey->strata.group->point[axis]);
     const double depth = fmin(fmax(sign * (distance - face), 0), thickness);
-    *end = (traverse_end){IN_CELL, found, HS_UNSET,
-                          end->resistance + resistance_between(survey, host->material, face, face + sign * depth)};
+    *end =
+        (traverse_end){IN_CELL, found, HS_UNSET,
+                       end->resistance + resistance_between(survey, host->material, face, face + sign * depth), face};
     return HS_OK;
 }
 
@@ -184,12 +135,13 @@ static hs_status find_cell(layer_survey *survey, const stratum *host, int sign, 
 static hs_status find_end(layer_survey *survey, int64_t last, int sign, traverse_end *end) {
     *end = (traverse_end){NOT_FOUND};
     for (int64_t i = last + sign; i >= 0 && i < survey->strata.count && end->kind == NOT_FOUND; i += sign) {
-        const stratum *next = &survey->strata.items[i];
+        const hs_stratum *next = &survey->strata.items[i];
+        end->reach = sign > 0 ? next->from : next->to;
         if (next->material == HS_VOID) return find_patch(survey, next, sign, end);
         end->resistance += hs_contact_between(survey->cutter->mesh, next[-sign].material, next->material) /
-                           spread_at(survey, sign > 0 ? next->from : next->to);
-        const bool is_thick = i == 0 || i + 1 == survey->strata.count || next->to - next->from >= survey->width;
-        if (is_thick || conductivity_of(survey, next->material) == survey->best)
+                           hs_strata_spread(&survey->strata, end->reach);
+        const bool is_thick = i == 0 || i + 1 == survey->strata.count || next->to - next->from >= survey->strata.width;
+        if (is_thick || hs_strata_conductivity(&survey->strata, next->material) == survey->strata.best)
             HS_TRY(find_cell(survey, next, sign, end));
         if (end->kind == NOT_FOUND) end->resistance += resistance_between(survey, next->material, next->from, next->to);
     }
@@ -198,7 +150,7 @@ static hs_status find_end(layer_survey *survey, int64_t last, int sign, traverse
 
 // Returns the strata of the layer of a material that is nearest to the group. The range is empty unless it is thin.
 static hs_range find_thin_layer(const layer_survey *survey, int material) {
-    const stratum *strata = survey->strata.items;
+    const hs_stratum *strata = survey->strata.items;
     hs_range layer = {0, 0};
     double least = INFINITY;
     for (int64_t i = 0; i < survey->strata.count; i++) {
@@ -207,16 +159,42 @@ static hs_range find_thin_layer(const layer_survey *survey, int material) {
     }
     while (layer.low > 0 && strata[layer.low - 1].material == material) layer.low--;
     while (layer.high < survey->strata.count && strata[layer.high].material == material) layer.high++;
-    const bool is_thin = layer.low > 0 && layer.high < survey->strata.count &&
-                         strata[layer.high].from - strata[layer.low].from < (1 - 1e-6) * survey->width &&
-                         hs_dot(strata[layer.low].normal, survey->group->normal) > PARALLEL &&
-                         hs_dot(strata[layer.high].normal, survey->group->normal) > PARALLEL;
-    return is_thin ? layer : (hs_range){0, 0};
+    return hs_strata_are_thin(&survey->strata, layer, 1) ? layer : (hs_range){0, 0};
+}
+
+// Returns what sources add at a distance within a layer. A zone's own sources come before those of other strata.
+static hs_layer_rise rise_at(const layer_survey *survey, hs_range layer, int32_t zone, const traverse_end ends[2],
+                             double distance) {
+    const hs_stratum *strata = survey->strata.items;
+    int32_t heated = hs_zone_is_heated(survey->cutter->mesh, zone) ? zone : HS_UNSET;
+    hs_layer_walk walks[2];
+    for (int side = 0; side < 2; side++) {
+        walks[side] = hs_strata_walk(&survey->strata, distance, ends[side].reach, heated);
+        heated = walks[side].heated;
+        const double face = strata[side ? layer.high : layer.low].from;
+        const double inside = resistance_between(survey, strata[layer.low].material, distance, face);
+        walks[side].resistance = ends[side].kind == INSULATED ? INFINITY : inside + ends[side].resistance;
+    }
+    return hs_layer_rise_between(&walks[0], &walks[1]);
+}
+
+// Fills in a piece's rises. Their mean is by Simpson's rule.
+static void find_rises(const layer_survey *survey, hs_range layer, const traverse_end ends[2], const double faces[2],
+                       hs_layer_piece *piece) {
+    const double distances[3] = {faces[0], (faces[0] + faces[1]) / 2, faces[1]};
+    double sum = 0, weights = 0;
+    for (int i = 0; i < 3; i++) {
+        const double weight = (i == 1 ? 4 : 1) * hs_strata_spread(&survey->strata, distances[i]);
+        piece->rises[i] = rise_at(survey, layer, piece->zone, ends, distances[i]);
+        sum += weight * piece->rises[i].per_density;
+        weights += weight;
+    }
+    piece->mean_rise = (hs_layer_rise){sum / weights, piece->rises[1].zone};
 }
 
 // A zone may have only a part of its layer's thickness.
 static traverse traverse_of(const layer_survey *survey, hs_range layer, int32_t zone, const traverse_end ends[2]) {
-    const stratum *strata = survey->strata.items;
+    const hs_stratum *strata = survey->strata.items;
     const int material = strata[layer.low].material;
     const double from = strata[layer.low].from, to = strata[layer.high].from;
     const double total = ends[0].resistance + resistance_between(survey, material, from, to) + ends[1].resistance;
@@ -230,14 +208,17 @@ static traverse traverse_of(const layer_survey *survey, hs_range layer, int32_t 
         found.piece.patches[side] = end->patch;
         found.piece.faces[side] =
             (ends[0].resistance + resistance_between(survey, material, from, faces[side])) / total;
-        point_at(survey, faces[side], found.piece.points[side]);
+        hs_strata_point(&survey->strata, faces[side], found.piece.points[side]);
         wrap_point(&survey->cutter->mesh->problem->domain, found.piece.points[side]);
         if (end->kind == IN_CELL)
-            found.is_poorest &= conductivity_of(survey, end->record->material) > conductivity_of(survey, material);
+            found.is_poorest &= hs_strata_conductivity(&survey->strata, end->record->material) >
+                                hs_strata_conductivity(&survey->strata, material);
     }
-    const double bend = survey->curvature * (faces[1] - faces[0]) / spread_at(survey, (faces[0] + faces[1]) / 2);
+    const double bend =
+        survey->strata.curvature * (faces[1] - faces[0]) / hs_strata_spread(&survey->strata, (faces[0] + faces[1]) / 2);
     found.piece.mean =
         found.piece.faces[0] + (found.piece.faces[1] - found.piece.faces[0]) * (0.5 + fmin(fmax(bend, -1), 1) / 6);
+    find_rises(survey, layer, ends, faces, &found.piece);
     return found;
 }
 
@@ -250,7 +231,7 @@ static const hs_bit_group *choose_group(const hs_cutter *cutter, const hs_record
     double most = 0;
     HS_EACH_LINKED(group, cutter->groups, record->first_group) {
         if (group->inner != material && group->outer != material) continue;
-        if (tried && fabs(hs_dot(tried->normal, group->normal)) > PARALLEL) continue;
+        if (tried && fabs(hs_dot(tried->normal, group->normal)) > HS_PARALLEL_STRATA) continue;
         const double weight = group->area * (group->zone == part->zone || group->beyond == part->zone ? 1e6 : 1);
         if (weight > most) most = weight, best = group;
     }
@@ -279,11 +260,11 @@ static hs_status find_traverse(layer_survey *survey, const hs_record *record, co
     const int material = hs_part_material(cutter, part);
     *found = HS_NONE;
     survey->record = record;
-    survey->group = NULL;
+    const hs_bit_group *group = NULL;
     for (int turn = 0; turn < 2 && *found == HS_NONE; turn++) {
-        survey->group = choose_group(cutter, record, part, survey->group);
-        if (!survey->group || !may_need_traverse(cutter, record, survey->group, material)) break;
-        HS_TRY(list_strata(survey));
+        group = choose_group(cutter, record, part, group);
+        if (!group || !may_need_traverse(cutter, record, group, material)) break;
+        HS_TRY(hs_strata_list(survey->cutter, group, &survey->strata));
         const hs_range layer = find_thin_layer(survey, material);
         if (layer.low == layer.high) continue;
         traverse_end ends[2];

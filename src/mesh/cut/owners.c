@@ -128,6 +128,7 @@ static hs_status choose_owner(hs_cutter *cutter, hs_record *record) {
         if (!record->is_layer && group->outer != HS_VOID)
             HS_TRY(give_to_layer(cutter, record, group, group->beyond, 1));
     }
+    if (!record->is_layer) HS_TRY(hs_cut_take_from_coat(cutter, record));
     HS_EACH_PART(part, cutter, record) {
         const float share = (float)(part->amounts[HS_VOLUME] / hs_record_volume(cutter, record));
         if (hs_part_material(cutter, part) != HS_VOID) record->solid_share += share;

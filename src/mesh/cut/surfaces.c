@@ -21,6 +21,8 @@ typedef struct {
     double start[3];  // just inside the surface
     double curvature; // with that about the axis of an axisymmetric model
     double wall;      // the thickness of the solid, or infinity if that is several cells
+    int host;         // the material under a heated coat, or HS_VOID
+    hs_layer_walk coat;
 } surface;
 
 // A cell that may get area. Its shift brings it to the surface's side of a periodic seam.
@@ -115,6 +117,15 @@ static bool can_merge(const hs_patch_sums *patch, const hs_bit_group *group, dou
            ratio < 1.25 && hs_dot(patch->normal, group->normal) > 0.7 * patch->area;
 }
 
+// The heat of a coat is given to its host's cells, so it raises the surface above them.
+static void add_coat_rise(const surface *at, double area, double resistance, hs_patch_sums *patch) {
+    hs_layer_walk inward = at->coat;
+    inward.resistance = hs_greater(inward.resistance, resistance);
+    const hs_layer_rise rise =
+        hs_layer_rise_between(&inward, &(hs_layer_walk){.heated = inward.heated, .resistance = INFINITY});
+    patch->rise = (hs_layer_rise){patch->rise.per_density + area * rise.per_density, rise.zone};
+}
+
 // Adds a receiver's area to one of its cell's patches. The foot follows the conormal k n, along which heat flows.
 static hs_status settle(hs_cutter *cutter, const surface *at, const receiver *cell) {
     const hs_bit_group *group = at->group;
@@ -136,6 +147,7 @@ static hs_status settle(hs_cutter *cutter, const surface *at, const receiver *ce
     }
     const double way = cell->depth / hs_normal_conductivity(cutter->mesh, record->material, group->normal);
     patch->area += cell->area;
+    if (record->material == at->host) add_coat_rise(at, cell->area, resistance, patch);
     patch->conductance += cell->area / resistance;
     patch->barrier_share += cell->area * hs_lesser(hs_greater(cell->barrier, 0), resistance - cell->floor) / resistance;
     for (int axis = 0; axis < cutter->grid->dimensions; axis++) {
@@ -267,6 +279,7 @@ static hs_status attach_group(hs_cutter *cutter, hs_record *record, const hs_bit
     surface at = {.group = group, .curvature = group->curvature};
     if (cutter->grid->axisymmetric) at.curvature += group->normal[0] / group->point[0];
     HS_TRY(measure_wall(cutter, record, &at));
+    HS_TRY(hs_cut_find_coat(cutter, group, &at.host, &at.coat));
     receiver cell = {.record = record, .is_open = true, .area = group->area};
     cutter->path.count = 0;
     HS_TRY(measure_receiver(cutter, &at, &cell));

@@ -5,7 +5,7 @@
 // A cell takes at most this multiple of its own volume, since a sliver could not conduct away the heat of much more.
 static const double MOST_TAKEN = 3;
 
-typedef enum { SAME_OWNER, SAME_MATERIAL, ANY_SOLID } taker_kind;
+typedef enum { SAME_OWNER, SAME_MATERIAL, HOST, ANY_SOLID } taker_kind;
 
 // Returns the crossing link on one of a record's sides, or null.
 static const hs_crossing_link *crossing_beside(const hs_cutter *cutter, hs_record *record, int side) {
@@ -30,18 +30,21 @@ static hs_status send(hs_cutter *cutter, const hs_record *record, int neighbour,
 
 // Shares out a volume of a zone among the nearest and fullest neighbours of one kind, and subtracts what they take.
 static hs_status share_out(hs_cutter *cutter, hs_record *record, int32_t zone, taker_kind kind, double *volume) {
-    const int material = hs_zone_material(cutter->zones, zone);
+    const int material = kind == HOST ? record->host : hs_zone_material(cutter->zones, zone);
     double weights[HS_NEIGHBOURHOOD] = {0}, room[HS_NEIGHBOURHOOD] = {0}, largest = 0;
     for (int number = 0; number<HS_NEIGHBOURHOOD && * volume> 0; number++) {
         int steps[3];
         const double nearness = hs_neighbour_steps(number, steps);
         const hs_record *other = hs_record_near(cutter, record, steps);
-        if (!other || other == record || other->material == HS_VOID) continue;
+        if (!other || (other == record && kind != HOST) || other->material == HS_VOID) continue;
         if (kind == SAME_OWNER ? !hs_record_has_owner(cutter, other, zone)
-                               : kind == SAME_MATERIAL && other->material != material)
+                               : kind != ANY_SOLID && other->material != material)
             continue;
-        largest = hs_greater(largest, weights[number] = nearness * (other->own_share + 1e-9));
-        room[number] = kind == ANY_SOLID ? INFINITY : MOST_TAKEN * other->own_share * hs_record_volume(cutter, other);
+        const double fullness = other->own_share + 1e-9; // a host's slivers have no limit, and so must be passed over
+        largest = hs_greater(largest, weights[number] = nearness * (kind == HOST ? pow(fullness, 3) : fullness));
+        room[number] = kind == HOST || kind == ANY_SOLID
+                           ? INFINITY
+                           : MOST_TAKEN * other->own_share * hs_record_volume(cutter, other);
     }
     double total = 0, total_room = 0;
     for (int number = 0; number < HS_NEIGHBOURHOOD; number++) {
@@ -121,6 +124,8 @@ static hs_status share_across_layer(hs_cutter *cutter, hs_record *record, hs_par
 
 static hs_status move_foreign_part(hs_cutter *cutter, hs_record *record, hs_part *part) {
     double share = 0, *volume = &part->amounts[HS_VOLUME];
+    if (record->is_on_coat) HS_TRY(share_out(cutter, record, part->zone, HOST, volume));
+    if (*volume == 0) return HS_OK;
     if (record->material != HS_VOID) HS_TRY(share_that_stays(cutter, record, part, &share));
     double leaving = (1 - share) * *volume;
     const double offered = leaving;

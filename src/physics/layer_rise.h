@@ -1,0 +1,29 @@
+// The rise inside a heated layer that has no cells, in kelvin. The steady one is q c, where c is the layer's rise per
+// power density. In a transient run it follows q through a first-order lag of the time constant τ = ρ c_p c, which is
+// right both for a short pulse and for a slow change.
+#pragma once
+
+#include "physics/model.h"
+
+// Reads rises at one time. It remembers the lagged densities of the sources that vary, whose means take long to find.
+enum { HS_REMEMBERED_LAGS = 64 };
+typedef struct {
+    const hs_model *model;
+    double time;
+    struct {
+        bool is_known;
+        int source, lag;
+        double power;
+    } remembered[HS_REMEMBERED_LAGS];
+} hs_rise_reader;
+
+double hs_layer_rise_read(hs_rise_reader *reader, hs_layer_rise rise);
+// Returns the steady rise that the constant sources give to the surface of a condition.
+double hs_coat_constant_rise(const hs_model *model, const hs_condition *condition);
+// Returns what a heated coat adds to the surface temperature that a condition's exchange gives.
+double hs_coat_surface_rise(hs_rise_reader *reader, const hs_condition *condition, hs_exchange exchange);
+
+static inline hs_layer_rise hs_rise_of_condition(const hs_model *model, const hs_condition *condition) {
+    if (!condition->is_cut) return (hs_layer_rise){0, 0};
+    return hs_cut_of_patch(model->mesh, &model->mesh->patches.items[condition->patch])->rise;
+}

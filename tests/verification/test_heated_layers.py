@@ -1,0 +1,107 @@
+"""Heated insulating layers that are thinner than a cell, and probes in an insulator beside a metal."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.integrate import cumulative_trapezoid
+
+from harness import ROOT
+from verification.curved_cases import AXISYMMETRIC, HELD, PLANAR, SOLID, Grid, film
+
+pytestmark = pytest.mark.quick
+
+METAL, BORE, COVER = 100, 0.5, 1.4
+DEPTHS = (0.25, 0.5, 0.9)  # of the probes, in thicknesses of the layer
+
+
+def heated_layer(grid, thickness, h, is_covered=False):
+    """The layer has a unit resistance and makes a unit flux. It lies on a metal shell whose bore is held at zero."""
+    radii, conductivities = [COVER, 1 + thickness, 1, BORE], [METAL, thickness, METAL, 0]
+    first = int(not is_covered)
+    config = grid.shells(radii[first], radii[first:], conductivities[first:])
+    config["regions"][1 - first]["name"], config["regions"][-1]["name"] = "layer", "hole"
+    skin = [{"name": "skin", "on": "void", **film(h)}] if h else []
+    points = [point * (1 + thickness * depth) for point in grid.rim() for depth in DEPTHS]
+    return config | {
+        "sources": [{"name": "heat", "region": "layer", "power_density": 1 / thickness}],
+        "boundaries": [*skin, {"name": "bore", "on": "hole", "temperature": 0}],
+        "probes": [{"name": f"p{i}", "at": list(point)} for i, point in enumerate(points)],
+    }
+
+
+def exact_profile(grid, thickness, h, is_covered):
+    """Radii across the layer, the temperatures there, and the heat that flows to the bore."""
+    d, r = grid.dimensions, np.linspace(1, 1 + thickness, 2001)
+
+    def resistance(inner, outer, k):
+        return (np.log(outer / inner) if d == 2 else 1 / inner - 1 / outer) / k
+
+    made = (r**d - 1) / (d * thickness)
+    to_bore = resistance(BORE, 1, METAL) + resistance(1, r, thickness)
+    sag = cumulative_trapezoid(made / (thickness * r ** (d - 1)), r, initial=0)
+    inward = made[-1]
+    if h:
+        outside = resistance(r[-1], COVER, METAL) + COVER ** (1 - d) / h if is_covered else r[-1] ** (1 - d) / h
+        inward = (sag[-1] + outside * made[-1]) / (to_bore[-1] + outside)
+    return r, inward * to_bore - sag, 2 * np.pi * (d - 1) * inward
+
+
+@pytest.mark.parametrize(
+    ("grid", "cells"),
+    [(Grid(PLANAR, 10, 0), 0.05), (Grid(AXISYMMETRIC, 10, 1), 0.9), (Grid(SOLID, 8, 2), 0.5)],
+    ids=str,
+)
+@pytest.mark.parametrize(("h", "is_covered"), [(0, False), (1, False), (HELD, False), (HELD, True)])
+def test_a_heated_layer_has_the_rise_of_the_closed_form(heatsim, grid, cells, h, is_covered):
+    thickness = cells / grid.cells
+    run = heatsim.run(heated_layer(grid, thickness, h, is_covered))
+    r, exact, inward = exact_profile(grid, thickness, h, is_covered)
+    summary, layer, tolerance = run.summary, run.summary["regions"]["layer"], 0.015 * exact.max()
+    mean = np.average(exact, weights=r ** (grid.dimensions - 1))
+    found = [layer["min"], layer["mean"], layer["max"], summary["temperature"]["max"]]
+    assert found == approx([exact.min(), mean, exact.max(), exact.max()], abs=tolerance)
+    at_probes = np.interp(1 + thickness * np.array(DEPTHS), r, exact)
+    assert list(summary["probes"].values()) == approx(list(at_probes) * len(grid.rim()), abs=tolerance)
+    assert np.nanmax(run.read()) < exact.max()
+    assert "too thin" not in run.stderr
+    if not is_covered:
+        assert -summary["boundaries"]["bore"]["heat_flow"] == approx(inward, rel=0.015)
+    if h and not is_covered:
+        assert summary["boundaries"]["skin"]["mean"] == approx(exact[-1], abs=tolerance)
+
+
+def test_a_chosen_grid_finds_the_rise_of_a_heated_coat(heatsim):
+    config = heated_layer(Grid(PLANAR, 10, 0), 0.01, 0)
+    del config["domain"]
+    exact = exact_profile(Grid(PLANAR, 10, 0), 0.01, 0, False)[1].max()
+    assert heatsim.run(config).summary["temperature"]["max"] == approx(exact, rel=0.01)
+
+
+@pytest.mark.parametrize(("power", "start"), [("100", 0), ("100 * (t > 0.02)", 0.02)])
+@pytest.mark.parametrize(("fourier", "tolerance"), [(0.02, 0.03), (0.5, 0.12), (5, 0.01)])
+def test_the_rise_grows_as_heat_soaks_into_the_coat(heatsim, power, start, fourier, tolerance):
+    """The coat is a slab with one cold face. Its time to soak is 0.01, and the metal adds next to nothing."""
+    config = heated_layer(Grid(PLANAR, 10, 0), 0.01, 0) | {"initial": 0, "time": {"end": start + 0.01 * fourier}}
+    config["materials"]["m1"]["conductivity"] = 1e4
+    config["sources"][0]["power_density"] = power
+    z = np.pi * (np.arange(50) + 0.5)
+    exact = 0.5 - np.sum(2 * np.sin(z) / z**3 * np.exp(-z * z * fourier))
+    assert heatsim.run(config).summary["regions"]["layer"]["max"] == approx(exact, rel=tolerance)
+
+
+@pytest.mark.parametrize(("h", "warns"), [(1, True), (0.01, False)])
+def test_a_varying_film_on_a_heated_coat_is_warned_of(heatsim, h, warns):
+    config = heated_layer(Grid(PLANAR, 10, 0), 0.01, h) | {"initial": 0, "time": {"end": 1}}
+    config["boundaries"][0]["ambient"] = "t"
+    found = [each for each in heatsim.check(config)["warnings"] if "of its heat enters" in each]
+    assert ["about 25%" in each for each in found] == [True] * warns
+
+
+def test_probes_follow_the_logarithm_right_up_to_a_wire(heatsim):
+    """They are within a twentieth of the drop across the first cell of the sleeve."""
+    radii, angles = np.meshgrid([1, 1.003, 1.03, 1.1, 1.2, 1.3, 1.6, 2.9], np.radians(np.arange(0, 90, 7)))
+    points = zip((radii * np.cos(angles)).flat, (radii * np.sin(angles)).flat, strict=True)
+    probes = ", ".join(f'{{ name = "p{i}"; at = [{x:.9f}, {y:.9f}]; }}' for i, (x, y) in enumerate(points))
+    config = (ROOT / "configs/lesson_wire.cfg").read_text().replace('{ name = "core"; at = [0, 0]; }', probes)
+    exact = 20 + (1 / (3e-3 * 25) + np.log(3 / radii.ravel()) / 0.15) / np.pi
+    assert list(heatsim.run(config).summary["probes"].values()) == approx(list(exact), abs=0.02)
