@@ -11,7 +11,10 @@ from ._display import show_results_in_notebooks as _show_results_in_notebooks
 from ._errors import BadInput, Error, ModelWarning
 from ._pyvista import to_pyvista
 from ._questions import flow, profile
+from ._reduce import reduce
+from ._reduced_model import ReducedModel
 from ._reductions import integral, mean, time_to
+from ._report import report
 from ._result import open
 from ._run import Run, check, run
 from ._simulation import Simulation
@@ -21,6 +24,7 @@ __all__ = [
     "BadInput",
     "Error",
     "ModelWarning",
+    "ReducedModel",
     "Run",
     "Simulation",
     "check",
@@ -32,6 +36,8 @@ __all__ = [
     "open",
     "plot",
     "profile",
+    "reduce",
+    "report",
     "run",
     "sweep",
     "time_to",

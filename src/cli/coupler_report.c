@@ -17,15 +17,6 @@ static double area_of(const hs_model *model, const void *fluid) {
     return area;
 }
 
-static double length_of(const hs_stream *stream) {
-    double length = 0;
-    for (int i = 1; i < stream->points; i++) {
-        const double *from = stream->path[i - 1], *to = stream->path[i];
-        length += hypot(hypot(to[0] - from[0], to[1] - from[1]), to[2] - from[2]);
-    }
-    return length;
-}
-
 static int segments_of(const hs_model *model, int stream) {
     return model->coupling.first_segments[stream + 1] - model->coupling.first_segments[stream];
 }
@@ -74,7 +65,7 @@ void hs_couplers_print(const hs_model *model) {
     for (int i = 0; i < problem->stream_count; i++) {
         const hs_stream *stream = &problem->streams[i];
         printf("%-10s %s: %g %s long in %d segments, on %g %s² of surface; %g W/K at the start\n", i ? "" : "Streams",
-               stream->name, length_of(stream) / units->length, units->length_name, segments_of(model, i),
+               stream->name, stream->length / units->length, units->length_name, segments_of(model, i),
                area_of(model, stream) / pow(units->length, 2), units->length_name,
                hs_value_at(&stream->flow, NULL, 0) * stream->specific_heat);
     }
@@ -103,7 +94,7 @@ json_t *hs_couplers_json_add(json_t *root, const hs_model *model) {
     for (int i = 0; i < problem->stream_count; i++) {
         const hs_stream *stream = &problem->streams[i];
         streams = hs_json_set(streams, stream->name,
-                              json_pack("{sf si sf}", "length", length_of(stream) / problem->units.length, "segments",
+                              json_pack("{sf si sf}", "length", stream->length / problem->units.length, "segments",
                                         segments_of(model, i), "area", area_of(model, stream)));
     }
     for (const hs_controller *each = problem->controllers; each < problem->controllers + problem->controller_count;
@@ -122,14 +113,16 @@ json_t *hs_couplers_json_add(json_t *root, const hs_model *model) {
 
 // ---- The summary.
 
-static hs_phrase reading_text(const hs_simulation *simulation, int reading) {
+hs_phrase hs_reading_format(const hs_simulation *simulation, int reading) {
     const hs_problem *problem = simulation->setup.problem;
     const double *errors = hs_errors_of(simulation), *error = NULL;
     const char *units = problem->readings.items[reading].units;
     for (int64_t i = 0; errors && i < problem->estimated_readings.count; i++)
         if (problem->estimated_readings.items[i] == reading) error = errors + hs_reading_quantities(problem) + i;
-    return hs_phrase_format("%s %s", hs_value_format(simulation->measures.readings[reading], error).text,
-                            units ? units : hs_degrees_symbol(problem->units.temperature_name));
+    const hs_phrase value = hs_value_format(simulation->measures.readings[reading], error);
+    if (units && strcmp(units, "1") == 0) return value;
+    if (units && strcmp(units, "W/(m^2 K)") == 0) units = "W/(m² K)";
+    return hs_phrase_format("%s %s", value.text, units ? units : hs_degrees_symbol(problem->units.temperature_name));
 }
 
 static void print_controller(const hs_simulation *simulation, const hs_controller *controller) {
@@ -137,7 +130,7 @@ static void print_controller(const hs_simulation *simulation, const hs_controlle
     printf("  %-22s output %.4g", controller->name, simulation->measures.readings[controller->reading]);
     for (const hs_source *source = problem->sources; source < problem->sources + problem->source_count; source++)
         if (source->control == controller && isfinite(simulation->measures.readings[source->reading]))
-            printf("; %s gives %s", source->name, reading_text(simulation, source->reading).text);
+            printf("; %s gives %s", source->name, hs_reading_format(simulation, source->reading).text);
     putchar('\n');
 }
 
@@ -145,14 +138,15 @@ void hs_readings_print(const hs_simulation *simulation) {
     const hs_problem *problem = simulation->setup.problem;
     if (problem->node_count) puts("\nNodes");
     for (const hs_lumped_node *node = problem->nodes; node < problem->nodes + problem->node_count; node++)
-        printf("  %-22s %s\n", node->name, reading_text(simulation, node->reading).text);
+        printf("  %-22s %s\n", node->name, hs_reading_format(simulation, node->reading).text);
     if (problem->stream_count) puts("\nStreams");
     for (const hs_stream *stream = problem->streams; stream < problem->streams + problem->stream_count; stream++)
-        printf("  %-22s leaves at %s, and takes up %s\n", stream->name, reading_text(simulation, stream->reading).text,
-               reading_text(simulation, stream->reading + 1).text);
+        printf("  %-22s leaves at %s, and takes up %s\n", stream->name,
+               hs_reading_format(simulation, stream->reading).text,
+               hs_reading_format(simulation, stream->reading + 1).text);
     if (problem->has_enclosure) puts("\nNet radiation absorbed");
     for (const hs_boundary *each = problem->boundaries; each < problem->boundaries + problem->boundary_count; each++)
-        if (each->enclosure) printf("  %-22s %s\n", each->name, reading_text(simulation, each->reading).text);
+        if (each->enclosure) printf("  %-22s %s\n", each->name, hs_reading_format(simulation, each->reading).text);
     if (problem->controller_count) puts("\nControllers");
     for (int i = 0; i < problem->controller_count; i++) print_controller(simulation, &problem->controllers[i]);
 }

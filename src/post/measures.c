@@ -219,20 +219,19 @@ static void measure_energy(const hs_model *model, const hs_state *state, const d
     if (!model->problem->has_watts) measures->stored = measures->sources = NAN;
 }
 
-static hs_status accumulate_all(hs_measurement *all, hs_error *error) {
+static hs_status accumulate_all(hs_measurement *all, bool with_enthalpy, hs_error *error) {
     const hs_model *model = all->model;
     const hs_problem *problem = model->problem;
     const int sets = hs_set_count(problem);
-    for (int i = 0; i < sets; i++) all->sets[i] = HS_NOTHING_YET;
     const hs_range own = hs_slab_rows(&model->mesh->slab);
     for (int64_t i = 0; all->row_highest && i < own.high - own.low; i++) all->row_highest[i] = -INFINITY;
-    hs_surface_fit_update(model, all->snapshot, all->fit);
     measure_solid(all, hs_solid_set(problem));
     for (int i = 0; i < problem->region_count; i++) measure_region(all, i);
     for (int i = 0; i < problem->probe_count; i++)
         if (hs_probe_is_here(&model->mesh->probes[i]))
             hs_sums_add(all->sums, all->first_global + FIRST_PROBE + i, hs_probe_read(model, all->snapshot, i));
-    if (!problem->time.steady) hs_enthalpy_add(model, NULL, all->snapshot, all->sums, all->first_global + ENTHALPY);
+    if (!problem->time.steady && with_enthalpy)
+        hs_enthalpy_add(model, NULL, all->snapshot, all->sums, all->first_global + ENTHALPY);
     HS_TRY(hs_sums_finish(all->sums, error));
     return hs_comm_reduce(model->mesh->slab.comm, all->sets, sets, sizeof *all->sets, hs_extremes_merge, error);
 }
@@ -269,21 +268,54 @@ void hs_measures_of_probes(const hs_model *model, const double *probes, hs_measu
     measures->melt_pool = NO_POOL;
 }
 
-hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error) {
+// The sums must be freed even after a failure.
+static hs_status start_measuring(const hs_model *model, const hs_snapshot *snapshot, bool with_enthalpy,
+                                 hs_measures *measures, hs_sums *sums, hs_measurement *all, hs_error *error) {
+    const hs_problem *problem = model->problem;
+    *all = (hs_measurement){model,
+                            snapshot,
+                            measures->regions,
+                            sums,
+                            hs_sum_index(hs_set_count(problem), 0),
+                            with_enthalpy ? frozen_below(model, snapshot) : INFINITY,
+                            with_enthalpy ? measures->gauge.highest : NULL,
+                            &measures->surface_fit,
+                            .rises = {model, .time = snapshot->state.time}};
+    for (int i = 0; i < hs_set_count(problem); i++) all->sets[i] = HS_NOTHING_YET;
+    hs_surface_fit_update(model, snapshot, all->fit);
+    return hs_sums_start(model->mesh->slab.comm, all->first_global + FIRST_PROBE + problem->probe_count, sums, error);
+}
+
+hs_status hs_measures_linear_means(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures,
+                                   const int *regions, int64_t count, double *means, hs_error *error) {
+    const int solid = hs_solid_set(model->problem);
+    HS_SCOPED(hs_sums_free) hs_sums sums;
+    hs_measurement all;
+    HS_TRY(start_measuring(model, snapshot, false, measures, &sums, &all, error));
+    for (int64_t i = 0; i < model->mesh->cuts.patches.count; i++) all.fit->offsets[i] = all.fit->own[i];
+    bool needs_solid = model->mesh->cuts.layers.count > 0;
+    for (int64_t i = 0; i < count; i++) needs_solid |= regions[i] == HS_UNSET;
+    if (needs_solid) measure_solid(&all, solid);
+    for (int64_t i = 0; i < count; i++)
+        if (regions[i] != HS_UNSET) measure_region(&all, regions[i]);
+    HS_TRY(hs_sums_finish(&sums, error));
+    for (int64_t i = 0; i < count; i++) {
+        const int set = regions[i] == HS_UNSET ? solid : regions[i];
+        if (set != solid) hs_layers_join_region(&all, set);
+        means[i] = snapshot->state.reference +
+                   sums.totals[hs_sum_index(set, HS_WEIGHTED)] / sums.totals[hs_sum_index(set, HS_SIZE)];
+    }
+    return HS_OK;
+}
+
+static hs_status take(const hs_model *model, const hs_snapshot *snapshot, bool with_enthalpy, hs_measures *measures,
+                      hs_error *error) {
     const hs_problem *problem = model->problem;
     const hs_state *state = &snapshot->state;
     HS_SCOPED(hs_sums_free) hs_sums sums;
-    hs_measurement all = {model,
-                          snapshot,
-                          measures->regions,
-                          &sums,
-                          hs_sum_index(hs_set_count(problem), 0),
-                          frozen_below(model, snapshot),
-                          measures->gauge.highest,
-                          &measures->surface_fit,
-                          .rises = {model, .time = state->time}};
-    HS_TRY(hs_sums_start(model->mesh->slab.comm, all.first_global + FIRST_PROBE + problem->probe_count, &sums, error));
-    HS_TRY(accumulate_all(&all, error));
+    hs_measurement all;
+    HS_TRY(start_measuring(model, snapshot, with_enthalpy, measures, &sums, &all, error));
+    HS_TRY(accumulate_all(&all, with_enthalpy, error));
     finish_measures(&all, measures);
     measures->melt_pool = NO_POOL;
     if (isfinite(measures->solid.mean) && isfinite(hs_rounded(measures->solid.max, problem->precision)))
@@ -294,4 +326,13 @@ hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, h
                    "temperature that is far too large%s",
                    state->time / problem->units.time, problem->units.time_name, (long long)state->step,
                    problem->precision == HS_SINGLE ? " for single precision" : "");
+}
+
+hs_status hs_measures_take(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures, hs_error *error) {
+    return take(model, snapshot, true, measures, error);
+}
+
+hs_status hs_measures_take_temperatures(const hs_model *model, const hs_snapshot *snapshot, hs_measures *measures,
+                                        hs_error *error) {
+    return take(model, snapshot, false, measures, error);
 }

@@ -1,6 +1,7 @@
 #include "report/summary_json.h"
 
 #include "problem/names.h"
+#include "report/bridge_json.h"
 #include "report/error_json.h"
 
 const char *hs_summary_status(const hs_summary *summary) {
@@ -16,10 +17,17 @@ double hs_summary_rate(const hs_summary *summary) {
 bool hs_warn_below_absolute_zero(const hs_simulation *simulation, const hs_warnings *warnings) {
     const hs_problem *problem = simulation->setup.problem;
     const hs_statistics *solid = &simulation->measures.solid;
-    if (!(solid->min < problem->units.absolute_zero - 1e-3)) return false;
-    hs_warn(warnings, NULL,
-            "the temperature at %s is below absolute zero; check the sign and the size of each power and flux",
-            hs_position_format(problem, solid->min_at).text);
+    const double zero = problem->units.absolute_zero;
+    const char *advice = "check the sign and the size of each power and flux";
+    for (int index = 0; index < problem->node_count; index++) {
+        const hs_lumped_node *node = &problem->nodes[index];
+        if (hs_value_is_zero(&node->power) || simulation->measures.readings[node->reading] > zero) continue;
+        hs_warn(warnings, NULL, "the node \"%s\" has reached absolute zero; %s", node->name, advice);
+        return true;
+    }
+    if (!(solid->min < zero - 1e-3)) return false;
+    hs_warn(warnings, NULL, "the temperature at %s is below absolute zero; %s",
+            hs_position_format(problem, solid->min_at).text, advice);
     return true;
 }
 
@@ -102,5 +110,6 @@ json_t *hs_summary_json(const hs_summary *summary) {
     root = hs_json_set(root, "sources", sources_json(setup->model));
     root = hs_json_set(root, "solidification", solidification_json(summary->simulation));
     root = add_measures(root, problem, &summary->simulation->measures);
-    return hs_error_json_add(add_readings(root, problem, &summary->simulation->measures), summary->simulation);
+    root = hs_error_json_add(add_readings(root, problem, &summary->simulation->measures), summary->simulation);
+    return hs_bridge_json_add(root, problem, summary->simulation->measures.readings);
 }

@@ -3,9 +3,11 @@
 #include "base/clock.h"
 #include "io/gather.h"
 #include "physics/assembly.h"
+#include "physics/couplers/controllers.h"
 #include "physics/enthalpy.h"
 #include "physics/exchange.h"
 #include "physics/migration.h"
+#include "run/bridge.h"
 #include "solve/start.h"
 
 void hs_simulation_unload(hs_simulation *simulation) {
@@ -40,6 +42,7 @@ hs_status hs_simulation_start(hs_simulation *simulation, hs_error *error) {
     const double start = hs_clock();
     HS_TRY(
         hs_start_fill(setup->model, &setup->device.placement, &setup->request.warnings, &simulation->snapshot, error));
+    HS_TRY(hs_bridge_solve(setup, &simulation->snapshot, error));
     if (hs_needs_steady_state(setup->problem)) simulation->solve_seconds = hs_clock() - start;
     return HS_OK;
 }
@@ -186,6 +189,8 @@ hs_status hs_simulation_go_on(hs_simulation *simulation, hs_error *error) {
     // Only steps past the end keep this size.
     state->step_size =
         fmin(schedule->longest, simulation->setup.problem->time.end / (hs_steps_adapt(schedule) ? 100 : 1));
+    if (schedule->scheme.linear_explicit)
+        state->step_size = fmin(state->step_size, hs_tick_after(simulation->setup.problem, 0));
     return set_stepper(simulation, error);
 }
 

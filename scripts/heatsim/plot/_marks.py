@@ -1,4 +1,4 @@
-"""What sections and surfaces both carry: isotherms, the marks of probes and extremes, and the legend of materials."""
+"""What is drawn over a field: isotherms, streams, the marks of probes and extremes, and the legend."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,14 +11,15 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.contour import ContourSet
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import FancyArrowPatch, Patch
 
 from ._colours import is_light
 from ._common import Values
 from ._labels import Level, Name
 from ._readings import Extreme
 
-INK = "#20242a"
+INK, COOLANT = "#20242a", "#0b3d91"
+ARROW_ROOM = 0.3  # of the picture, between the arrowheads on a stream
 # None of these is in the default colour map. Further materials repeat them, with dashes.
 MATERIAL_COLOURS = ("#3d8bff", "#3fd24f", "#ffb0f0", "#b5b5b5", "#0a8a6a", "#c8f5f0", "#8a9400", "#2626d0")
 MOST_NAMED_PROBES, MOST_MATERIALS = 12, 16
@@ -27,6 +28,14 @@ MOST_NAMED_PROBES, MOST_MATERIALS = 12, 16
 def material_style(material: int) -> dict[str, Any]:
     rounds, index = divmod(material, len(MATERIAL_COLOURS))
     return {"edgecolor": MATERIAL_COLOURS[index], "linestyle": ("solid", "dashed", "dotted")[rounds % 3]}
+
+
+def material_kinds(data: xr.Dataset) -> tuple[list[str], list[int]]:
+    """Each material's name, and the first material of that name. All cavities of a kind share a name and a style, so
+    their numbers are left out."""
+    names = [str(name).partition(" ")[0] for name in data["material"].attrs.get("names", [])]
+    firsts: dict[str, int] = {}
+    return names, [firsts.setdefault(name, index) for index, name in enumerate(names)]
 
 
 def levels_within(levels: Sequence[float], low: float, high: float) -> list[float]:
@@ -63,6 +72,30 @@ def mark_probes(ax: Axes, points: Values) -> None:
     _mark(ax, points, "o", ms=4, mfc="white", mec="black", mew=0.7, zorder=4)
 
 
+def draw_streams(ax: Axes, paths: Sequence[Values]) -> list[Line2D]:
+    """Each path gets arrowheads, from the inlet to the outlet. Returns the key for the legend, if there is any path."""
+    sizes, halo = (
+        np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1),
+        [patheffects.withStroke(linewidth=2.4, foreground="w")],
+    )
+    style: dict[str, Any] = {"color": COOLANT, "path_effects": halo, "zorder": 3.5, "in_layout": False}
+    for path in paths:
+        ax.plot(*path.T, lw=1.2, scalex=False, scaley=False, gid="stream", **style)
+        along = np.append(0, np.linalg.norm(np.diff(path / sizes, axis=0), axis=1).cumsum())
+        count = min(max(round(along[-1] / ARROW_ROOM), 1), 40) if along[-1] else 0
+        for middle in (np.arange(count) + 0.5) * along[-1] / max(count, 1):
+            ends = np.transpose([np.interp([middle - 1e-3, middle], along, each) for each in path.T])
+            arrow = FancyArrowPatch(*map(tuple, ends), arrowstyle="-|>", mutation_scale=17, shrinkA=0, shrinkB=0, lw=0)
+            arrow.set(**style)
+            ax.add_artist(arrow)
+    return [Line2D([], [], color=COOLANT, lw=1.2, label="stream")] if paths else []
+
+
+def paths_of_streams(data: xr.Dataset) -> list[Values]:
+    paths = data["stream_path"].values if "stream_path" in data.variables else ()
+    return [path[~np.isnan(path[:, 0])] for path in paths]
+
+
 def name_probes(labels: Sequence[str], points: Values) -> list[Name]:
     return list(map(Name, labels, points)) if len(points) <= MOST_NAMED_PROBES else []
 
@@ -84,11 +117,12 @@ def add_legend(
     ax: Axes, data: xr.Dataset, materials: Sequence[int], drop: float, others: Sequence[Line2D] = ()
 ) -> None:
     """It lies `drop` points below the axes. One material needs no colour to tell it from the rest."""
-    names = data["material"].attrs.get("names", [])
+    names, firsts = material_kinds(data)
+    materials = sorted({firsts[each] if each < len(firsts) else each for each in materials})
     listed = [each for each in materials if each < len(names)][:MOST_MATERIALS]
     styles = [material_style(each) if len(materials) > 1 else {"edgecolor": INK} for each in listed]
     keys: list[Artist] = [Patch(facecolor="none", linewidth=1.4 if len(listed) > 1 else 0.8, **each) for each in styles]
-    labels = [str(names[each]) for each in listed]
+    labels = [names[each] for each in listed]
     if len(materials) > MOST_MATERIALS:
         keys, labels = [*keys, Patch(visible=False)], [*labels, f"and {len(materials) - MOST_MATERIALS} more"]
     keys, labels = [*keys, *others], [*labels, *(str(each.get_label()) for each in others)]
