@@ -23,6 +23,7 @@ class LinearSystem(Session):
         self.outputs: list[str] = facts["regions"] + [
             f"probes.{name}" if name in facts["regions"] else name for name in facts["probes"]
         ]
+        self.has_probes = bool(facts["probes"])
         self.constants = np.array(facts["constants"], float)
         self.without_capacity: list[str] = facts["without_capacity"]
         self.time_unit: str = facts["time_unit"]
@@ -41,9 +42,9 @@ class LinearSystem(Session):
             self._check(self._library.heatsim_linear_source(self._open_handle(), source, *rows))
         return loads, direct
 
-    def multiply(self, vectors: Array) -> Array:
-        """K x."""
-        products = np.array(vectors, order="C")
+    def multiply(self, vectors: Array, products: Array) -> Array:
+        """Puts K x into `products`, and returns that."""
+        products[:] = vectors
         self._check(self._library.heatsim_linear_multiply(self._open_handle(), len(products), products))
         return products
 

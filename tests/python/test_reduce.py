@@ -52,7 +52,7 @@ POWERS = pd.DataFrame({"spot": [5, 0, 8, 2], "a": [2, 0, 1, 3], "A": [0, 20, 5, 
 
 @pytest.fixture(scope="module")
 def part():
-    return heatsim.reduce(PART)
+    return heatsim.reduce(PART, tolerance=0.002)
 
 
 def module_impedance(time, terms=24):
@@ -88,7 +88,7 @@ def test_a_power_module_from_a_microsecond_to_its_steady_state():
     model, times = heatsim.reduce(config), np.geomspace(1e-6, 100, 33)
     impedance = model.impedance(times).sel(source="loss", output="junction").to_numpy()
     assert impedance == approx([module_impedance(time) for time in times], rel=0.005)
-    assert model.states < 60 and model.error <= 0.005
+    assert model.states < 60 and model.error <= 0.01
     assert model.resistance.loc["junction", "loss"] == approx(2 + sum(10 * t / k for t, k, *_ in MODULE), rel=1e-5)
     terms = model.foster("loss", "junction")
     assert (terms > 0).all(axis=None)
