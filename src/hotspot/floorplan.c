@@ -11,7 +11,7 @@ enum { MOST_BYTES = 16 << 20 };
 // Floorplans are rounded to a micrometre, so edges that should meet may be a few apart, and would make slivers of
 // cells. Edges are joined within this distance, if that is also a small share of the narrowest block.
 static const double JOINING_DISTANCE = 1e-5, JOINING_SHARE = 0.02;
-static const double LEAST_SIDE = 1e-7; // of the die's
+static const double LEAST_SHARE = 1e-6; // of the whole model along the same axis, for a block's side or a thickness
 
 static hs_status read_block(const hs_word_file *file, int layer, hs_chip *chip, hs_error *error) {
     static const char *const FIELDS[] = {"the width",       "the height",        "the left edge",
@@ -80,9 +80,6 @@ static hs_status join_edges(hs_chip *chip, int axis, double *distance, hs_error 
         *distance = fmin(*distance, JOINING_SHARE * (block->high[axis] - block->low[axis]));
     }
     qsort(edges, (size_t)count, sizeof *edges, hs_compare_numbers);
-    for (const hs_block *block = chip->blocks.items; block < chip->blocks.items + chip->blocks.count; block++)
-        if (block->high[axis] - block->low[axis] <= LEAST_SIDE * edges[count - 1].at)
-            return HS_REJECT(error, &block->origin, "the block is narrower than %g of the die", LEAST_SIDE);
     for (int64_t first = 0, end = 0; first < count; first = end) {
         while (end < count && edges[end].at - edges[first].at <= *distance) end++;
         for (int64_t i = first; i < end; i++) *edges[i].place = first ? edges[(first + end) / 2].at : 0;
@@ -118,11 +115,26 @@ static hs_status place_along(hs_chip *chip, int axis, hs_error *error) {
     return HS_OK;
 }
 
+static hs_status check_proportions(const hs_chip *chip, hs_error *error) {
+    const hs_chip_layer *sink = &chip->layers[chip->layer_count - 1];
+    const double side = fmax(sink->high[0] - sink->low[0], sink[-1].high[0] - sink[-1].low[0]);
+    for (const hs_block *block = chip->blocks.items; block < chip->blocks.items + chip->blocks.count; block++)
+        if (fmin(block->high[0] - block->low[0], block->high[1] - block->low[1]) < LEAST_SHARE * side)
+            return HS_REJECT(error, &block->origin, "the block is narrower than %g of the package's %g m", LEAST_SHARE,
+                             side);
+    for (const hs_chip_layer *layer = chip->layers; layer <= sink; layer++)
+        if (layer->thickness < LEAST_SHARE * sink->high[2])
+            return HS_REJECT(error, NULL,
+                             "the layer \"%s\" is %g m thick, which is less than %g of the whole stack's %g m",
+                             layer->name, layer->thickness, LEAST_SHARE, sink->high[2]);
+    return HS_OK;
+}
+
 hs_status hs_chip_place_layers(hs_chip *chip, hs_error *error) {
     for (int axis = 0; axis < 2; axis++) HS_TRY(place_along(chip, axis, error));
     for (int i = 0; i < chip->layer_count; i++) {
         chip->layers[i].low[2] = i ? chip->layers[i - 1].high[2] : 0;
         chip->layers[i].high[2] = chip->layers[i].low[2] + chip->layers[i].thickness;
     }
-    return HS_OK;
+    return check_proportions(chip, error);
 }
