@@ -1,7 +1,11 @@
 core_sources += files(
   'boundary_choice.c',
+  'bridge_survey.c',
   'build.c',
+  'building_survey.c',
   'caster.c',
+  'cavities.c',
+  'cavity_lookup.c',
   'cell_means.c',
   'cut/barriers.c',
   'cut/bits.c',
