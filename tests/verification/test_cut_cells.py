@@ -207,6 +207,18 @@ def test_an_anisotropic_ball_under_a_gradient(heatsim, grid):
     assert np.nanmedian(abs(run.read("heat_flux")[-1] - [0, -3, 0][: grid.axes])) < 3 * 0.5 / grid.cells**2
 
 
+@pytest.mark.parametrize("h", [3, HELD])
+@pytest.mark.parametrize("grid", [*SHIFTED, Grid(PLANAR, 40, 0)], ids=str)
+def test_the_heat_flux_is_right_up_to_a_curved_surface(heatsim, grid, h):
+    """A source of D for each unit of volume drives the flux q = r. No cell errs by more than that changes over two."""
+    heat = {"sources": [{"name": "heat", "power_density": grid.dimensions}], "output": {"fields": ["heat_flux"]}}
+    run = heatsim.run(unit_ball(grid, film(h)) | heat)
+    axes = [run.read(name) for name in "zyx"[-grid.axes :]]
+    centres = np.stack(np.meshgrid(*axes, indexing="ij")[::-1], axis=-1)
+    exact = centres / np.maximum(np.linalg.norm(centres, axis=-1, keepdims=True), 1)
+    assert np.nanmax(np.linalg.norm(run.read("heat_flux")[-1] - exact, axis=-1)) < 2 / grid.cells
+
+
 @pytest.mark.quick
 @pytest.mark.parametrize(
     "conductivity", ["1 + 2*T", {"table": [[-1, 1], [0.5, 1], [0.5, 3], [9, 3]]}], ids=["line", "step"]
