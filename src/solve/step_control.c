@@ -200,9 +200,9 @@ static hs_status take_step(hs_step_control *control, hs_state *state, double lim
             return accept(control, state, &step, error);
         }
         if (!departed) {
-        wanted = length > step.longest && isnormal(longest) ? longest : factor * length;
-        if (step.done && step.error <= tolerance) wanted = early - state->time, least_range = 0;
-}
+            wanted = length > step.longest && isnormal(longest) ? longest : factor * length;
+            if (step.done && step.error <= tolerance) wanted = early - state->time, least_range = 0;
+        }
         HS_TRY(control->integrator->reject(control, error));
     }
 }

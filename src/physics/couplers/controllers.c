@@ -34,7 +34,8 @@ void hs_controller_tick(const hs_controller *controller, double sensed, hs_contr
 double hs_tick_after(const hs_problem *problem, double time) {
     double first = INFINITY;
     for (int i = 0; i < problem->controller_count && !problem->time.steady; i++)
-        first = fmin(first, (hs_intervals_by(time, problem->controllers[i].period) + 1) * problem->controllers[i].period);
+        first =
+            fmin(first, (hs_intervals_by(time, problem->controllers[i].period) + 1) * problem->controllers[i].period);
     return first;
 }
 
