@@ -101,11 +101,12 @@ static hs_status describe_parameters(const hs_config_record *config, const hs_sc
     return HS_OK;
 }
 
-// The config's own materials come first, then the built-in ones, and the void last. A material that has only a
+// The void comes first, then the config's own materials, and then the built-in ones. A material that has only a
 // diffusivity cannot be joined by another.
 static hs_status describe_palette(const hs_config_record *config, hs_scene *scene, hs_error *error) {
     const hs_node *own = hs_node_find(config->root, "materials");
     HS_POOL_NEW(&scene->pool, scene->palette, (own ? own->count : 0) + hs_library_count + 1, error);
+    scene->palette[scene->palette_count++] = "void";
     if (scene->has_watts) {
         HS_EACH_CHILD(material, own) {
             HS_TRY(copy_text(&scene->pool, material->key, &scene->palette[scene->palette_count++], error));
@@ -115,7 +116,6 @@ static hs_status describe_palette(const hs_config_record *config, hs_scene *scen
     } else {
         scene->palette[scene->palette_count++] = scene->description.materials[0];
     }
-    scene->palette[scene->palette_count++] = "void";
     return HS_OK;
 }
 

@@ -35,7 +35,8 @@ struct hs_film {
     GMutex lock;
     GCond changed;
     uint32_t *latest; // a picture that the thread has yet to take, or null
-    bool is_stopped, is_done, is_whole;
+    gint64 end;       // when the recording was stopped; G_MAXINT64 until then
+    bool is_done, is_whole;
 };
 
 static bool write_all(int descriptor, const char *bytes, size_t count) {
@@ -49,18 +50,18 @@ static bool write_all(int descriptor, const char *bytes, size_t count) {
     return true;
 }
 
-// Waits until a time, and for a first picture. Swaps in any new picture, and returns whether the film goes on.
-static bool await_frame(hs_film *film, gint64 due, uint32_t **picture) {
+// Waits until a time, and for a first picture. Swaps in any new picture, and returns the film's end.
+static gint64 await_frame(hs_film *film, gint64 due, uint32_t **picture) {
     g_mutex_lock(&film->lock);
-    while (!film->is_stopped && !*picture && !film->latest) g_cond_wait(&film->changed, &film->lock);
-    while (!film->is_stopped && g_cond_wait_until(&film->changed, &film->lock, due)) continue;
+    while (film->end == G_MAXINT64 && !*picture && !film->latest) g_cond_wait(&film->changed, &film->lock);
+    while (film->end == G_MAXINT64 && g_cond_wait_until(&film->changed, &film->lock, due)) continue;
     if (film->latest) {
         free(*picture);
         *picture = g_steal_pointer(&film->latest);
     }
-    const bool goes_on = !film->is_stopped;
+    const gint64 end = film->end;
     g_mutex_unlock(&film->lock);
-    return goes_on;
+    return end;
 }
 
 // If the encoder falls more than a second behind, the frames that it has missed are left out.
@@ -70,9 +71,10 @@ static void *feed_encoder(void *context) {
     bool is_whole = true;
     gint64 due = g_get_monotonic_time();
     for (bool goes_on = true; goes_on && is_whole;) {
-        goes_on = await_frame(film, due, &picture);
+        const gint64 end = await_frame(film, due, &picture);
+        goes_on = due < end;
         is_whole = picture && write_all(film->pipe, (const char *)picture, film->bytes);
-        due = MAX(due + G_TIME_SPAN_SECOND / film->rate, g_get_monotonic_time() - G_TIME_SPAN_SECOND);
+        due = MAX(due + G_TIME_SPAN_SECOND / film->rate, MIN(g_get_monotonic_time(), end) - G_TIME_SPAN_SECOND);
     }
     free(picture);
     is_whole &= close(film->pipe) == 0;
@@ -125,7 +127,8 @@ hs_status hs_film_start(const char *name, hs_film_format format, const int size[
         return HS_FAIL(error, "Recording needs ffmpeg, which is not on the PATH; install the package ffmpeg.");
     hs_film *made = malloc(sizeof *made);
     if (!made) return HS_OUT_OF_MEMORY(error);
-    *made = (hs_film){.rate = FORMATS[format].rate, .bytes = sizeof(uint32_t) * size[0] * size[1], .wake = wake};
+    *made = (hs_film){
+        .rate = FORMATS[format].rate, .bytes = sizeof(uint32_t) * size[0] * size[1], .wake = wake, .end = G_MAXINT64};
     g_mutex_init(&made->lock);
     g_cond_init(&made->changed);
     hs_status status = hs_new_file_claim(name, FORMATS[format].ending, &made->file, error);
@@ -147,7 +150,7 @@ void hs_film_show(hs_film *film, uint32_t *pixels) {
 
 void hs_film_stop(hs_film *film) {
     g_mutex_lock(&film->lock);
-    film->is_stopped = true;
+    film->end = MIN(film->end, g_get_monotonic_time());
     g_cond_signal(&film->changed);
     g_mutex_unlock(&film->lock);
 }
