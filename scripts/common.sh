@@ -41,8 +41,6 @@ configure() {
     if command -v nvidia-smi >/dev/null && ! command -v nvcc >/dev/null; then
         echo "There is an NVIDIA driver but no nvcc, so this build is for the CPU alone. The CUDA toolkit has nvcc."
     fi
-    # This keeps ccache from nvcc, so that tools which read compile_commands.json still recognise the CUDA files.
-    if command -v nvcc >/dev/null; then export CUDACXX=${CUDACXX:-nvcc}; fi
     if [[ -f build/build.ninja ]]; then
         meson setup --reconfigure build "$@" >/dev/null
     else
