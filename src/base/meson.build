@@ -5,6 +5,7 @@ core_sources += files(
   'memory_limits.c',
   'phrase.c',
   'reductions.c',
+  'sort.c',
   'text_file.c',
   'worker.c',
 )

@@ -1,5 +1,6 @@
 #include "solve/probe_reader.h"
 
+#include "base/sort.h"
 #include "post/probes.h"
 
 #include <glib.h>
@@ -27,16 +28,10 @@ static hs_status list_own_cells(const hs_model *model, cell_list *cells, hs_erro
     return HS_OK;
 }
 
-static int compare_cells(const void *a, const void *b) {
-    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
 static hs_status join_into_spans(hs_probe_reader *reader, int64_t *cells, int64_t count, hs_error *error) {
     const int64_t width = reader->model->mesh->grid.cells[0];
-    if (count) qsort(cells, (size_t)count, sizeof *cells, compare_cells);
+    count = hs_sort_unique(cells, count);
     for (int64_t i = 0; i < count; i++) {
-        if (i > 0 && cells[i] == cells[i - 1]) continue;
         if (i == 0 || cells[i] != cells[i - 1] + 1 || cells[i] % width == 0)
             HS_LIST_PUSH(reader->spans, ((hs_span){cells[i] / width, (int32_t)(cells[i] % width), 0}), error);
         reader->spans.items[reader->spans.count - 1].count++;

@@ -10,6 +10,7 @@
 #include "physics/coupler.h"
 
 #include "base/scoped.h"
+#include "base/sort.h"
 
 #include <glib.h>
 
@@ -40,20 +41,6 @@ static int64_t segment_key(const hs_grid *grid, const hs_stream *stream, const d
     return ((int64_t)nearest_leg << 40) + planes;
 }
 
-static int compare_keys(const void *a, const void *b) {
-    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
-// Sorts the keys and drops the repeats. Returns how many are left.
-static int64_t sort_unique(int64_t *keys, int64_t count) {
-    int64_t kept = 0;
-    if (count) qsort(keys, (size_t)count, sizeof *keys, compare_keys);
-    for (int64_t i = 0; i < count; i++)
-        if (!kept || keys[i] != keys[kept - 1]) keys[kept++] = keys[i];
-    return kept;
-}
-
 // Only a segment that has faces gets a port.
 static hs_status place_stream(hs_model *model, const hs_stream *stream, hs_error *error) {
     hs_coupling *coupling = &model->coupling;
@@ -67,11 +54,11 @@ static hs_status place_stream(hs_model *model, const hs_stream *stream, hs_error
         if (face->ordinal >= 0) HS_LIST_PUSH(own, held.items[held.count - 1], error);
     }
     HS_TRY(hs_comm_max(model->mesh->slab.comm, reach, 1, error));
-    int64_t count = sort_unique(own.items, own.count), next = 0;
+    int64_t count = hs_sort_unique(own.items, own.count), next = 0;
     g_autofree void *gathered = NULL;
     HS_TRY(hs_comm_allgather(model->mesh->slab.comm, own.items, &count, sizeof *own.items, &gathered, error));
     int64_t *keys = gathered;
-    count = sort_unique(keys, count);
+    count = hs_sort_unique(keys, count);
     if (!count)
         return HS_REJECT(error, &stream->origin,
                          "the stream touches no surface; give the boundary on its channel's walls to = \"%s\", and "

@@ -48,8 +48,8 @@ static void add_patches(flux_fit *fit, hs_span cell) {
 // NOLINTNEXTLINE(misc-no-recursion): it takes MOST_STEPS at most
 static void add_cell(flux_fit *fit, hs_index index, int steps) {
     const hs_mesh *mesh = fit->model->mesh;
-    const int64_t number = hs_cell_number(&mesh->grid, index), width = mesh->grid.cells[0];
-    const hs_span cell = {number / width, (int32_t)index.at[0], 1};
+    const int64_t number = hs_cell_number(&mesh->grid, index);
+    const hs_span cell = {hs_row_of(&mesh->grid, index), (int32_t)index.at[0], 1};
     const double own = depth_rank(mesh, number);
     add_patches(fit, cell);
     for (int side = 0; side < 2 * fit->equations.count; side++) {
